@@ -1,1 +1,23 @@
-fn main() {}
+//! The command line of `cargo xtask`.
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use xtask::{bench, e2e};
+
+/// Development tasks of ctxroute
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Test ctxroute in real coding agents, against a scripted model (needs Linux, npm, git, ip and tmux)
+    E2e(e2e::Options),
+    /// Time whole runs of the release binary
+    Bench(bench::Options),
+}
+
+fn main() -> anyhow::Result<ExitCode> {
+    match Task::parse() {
+        Task::E2e(options) => e2e::run(options),
+        Task::Bench(options) => bench::run(options).map(|()| ExitCode::SUCCESS),
+    }
+}

@@ -1,0 +1,50 @@
+//! The table of benchmarks.
+
+use anyhow::Result;
+
+use super::measure::Subject;
+use super::subjects::{Lab, first_call, later_call, program};
+
+/// Something to time, with its name in the table.
+pub struct Side {
+    pub name: &'static str,
+    pub set_up: fn(&Lab) -> Result<Subject>,
+}
+
+/// A row of the table. Any side can be the subject of one case and the baseline of another.
+pub struct Case {
+    pub subject: Side,
+    pub baseline: Side,
+}
+
+const TRUE: Side = Side {
+    name: "/bin/true",
+    set_up: |lab| program(lab, &["/bin/true"]),
+};
+const FIRST_100: Side = Side {
+    name: "first call, 100 docs",
+    set_up: |lab| first_call(lab, 100),
+};
+const FIRST_1000: Side = Side {
+    name: "first call, 1,000 docs",
+    set_up: |lab| first_call(lab, 1_000),
+};
+const LATER_100: Side = Side {
+    name: "later call, 100 docs",
+    set_up: |lab| later_call(lab, 100),
+};
+const LATER_1000: Side = Side {
+    name: "later call, 1,000 docs",
+    set_up: |lab| later_call(lab, 1_000),
+};
+
+pub const CASES: &[Case] = &[
+    case(FIRST_100, TRUE),
+    case(FIRST_1000, TRUE),
+    case(LATER_100, TRUE),
+    case(LATER_1000, TRUE),
+];
+
+const fn case(subject: Side, baseline: Side) -> Case {
+    Case { subject, baseline }
+}

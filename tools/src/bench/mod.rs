@@ -1,0 +1,62 @@
+//! Benchmarks. Each times two whole processes in turn, so that both meet the same load.
+
+mod cases;
+pub mod corpus;
+mod measure;
+mod subjects;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::cargo;
+use cases::CASES;
+use subjects::Lab;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Run only the cases whose name contains this
+    filter: Option<String>,
+    /// Time this binary instead of building one
+    #[arg(long, value_name = "PATH")]
+    binary: Option<PathBuf>,
+    /// How many times to run each side of a case
+    #[arg(long, default_value_t = 300, value_parser = clap::value_parser!(u32).range(1..))]
+    runs: u32,
+}
+
+/// Prints a Markdown table with a row for each case.
+pub fn run(options: Options) -> Result<()> {
+    let filter = options.filter.unwrap_or_default();
+    let cases: Vec<_> = CASES
+        .iter()
+        .filter(|case| case.subject.name.contains(&filter))
+        .collect();
+    ensure!(!cases.is_empty(), "no case has `{filter}` in its name");
+    let binary = cargo::binary(options.binary.as_deref(), "release")?;
+
+    row(["Case", "Median", "Against", "Median", "Ratio"]);
+    row(["---", "--:", "---", "--:", "--:"]);
+    for case in cases {
+        let lab = Lab::new(&binary)?;
+        let (subject, baseline) = (&case.subject, &case.baseline);
+        let medians = measure::compare(
+            (subject.set_up)(&lab)?,
+            (baseline.set_up)(&lab)?,
+            options.runs,
+        )
+        .with_context(|| format!("case `{}`", subject.name))?;
+        row([
+            subject.name,
+            &format!("{:.2} ms", medians.subject * 1e3),
+            baseline.name,
+            &format!("{:.2} ms", medians.baseline * 1e3),
+            &format!("{:.2}×", medians.ratio),
+        ]);
+    }
+    Ok(())
+}
+
+fn row([case, time, against, baseline, ratio]: [&str; 5]) {
+    println!("| {case:<26} | {time:>9} | {against:<24} | {baseline:>9} | {ratio:>7} |");
+}

@@ -1,0 +1,106 @@
+//! The processes that the benchmarks time.
+
+use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde_json::json;
+use tempfile::TempDir;
+
+use super::corpus::{self, PROBE_FILE, PROBE_MARKS};
+use super::measure::{Invocation, Subject};
+use crate::sandbox::Sandbox;
+
+/// Longer than the age below which the index does not trust a file's timestamps.
+const SETTLE: Duration = Duration::from_millis(250);
+
+/// The binary under test, and a scratch folder that lasts for one case.
+pub struct Lab {
+    binary: PathBuf,
+    scratch: TempDir,
+}
+
+impl Lab {
+    pub fn new(binary: &Path) -> Result<Self> {
+        Ok(Self {
+            binary: binary.to_owned(),
+            scratch: tempfile::tempdir()?,
+        })
+    }
+
+    fn sandbox(&self) -> Result<Sandbox> {
+        Sandbox::new(self.scratch.path(), &self.binary)
+    }
+
+    fn project_with(&self, docs: usize) -> Result<Sandbox> {
+        let sandbox = self.sandbox()?;
+        for (path, text) in (0..docs).map(corpus::doc) {
+            sandbox.write(format!(".ctxroute/docs/{path}"), &text)?;
+        }
+        thread::sleep(SETTLE);
+        Ok(sandbox)
+    }
+}
+
+/// Another program, started as the hook is. `argv[0]` is a full path.
+pub fn program(lab: &Lab, argv: &'static [&str]) -> Result<Subject> {
+    let sandbox = lab.sandbox()?;
+    Ok(Box::new(move |_| {
+        let mut command = sandbox.command(argv[0]);
+        command.args(&argv[1..]);
+        Ok(Invocation {
+            command,
+            stdin: String::new(),
+            expected: &[],
+        })
+    }))
+}
+
+/// The first call of a new session, which delivers the three probes.
+pub fn first_call(lab: &Lab, docs: usize) -> Result<Subject> {
+    let (sandbox, binary) = (lab.project_with(docs)?, lab.binary.clone());
+    Ok(Box::new(move |round| {
+        Ok(edit_call(&sandbox, &binary, round, round, &PROBE_MARKS))
+    }))
+}
+
+/// A further call of one session. It selects the three probes and delivers the `dumb` one.
+pub fn later_call(lab: &Lab, docs: usize) -> Result<Subject> {
+    let (sandbox, binary) = (lab.project_with(docs)?, lab.binary.clone());
+    Ok(Box::new(move |round| {
+        Ok(edit_call(&sandbox, &binary, 0, round, &PROBE_MARKS[2..]))
+    }))
+}
+
+/// Claude Code's PreToolUse hook for an edit of the file that the probes match.
+fn edit_call(
+    sandbox: &Sandbox,
+    binary: &Path,
+    session: u32,
+    call: u32,
+    expected: &'static [&str],
+) -> Invocation {
+    let project = sandbox.project();
+    let payload = json!({
+        "session_id": format!("session-{session}"),
+        "transcript_path": sandbox.home().join("transcript.jsonl"),
+        "cwd": project,
+        "permission_mode": "default",
+        "model": "claude-opus-5-6",
+        "context_window": {"context_window_size": 1_000_000},
+        "hook_event_name": "PreToolUse",
+        "tool_name": "Edit",
+        "tool_input": {"file_path": project.join(PROBE_FILE), "old_string": "a()", "new_string": "b()"},
+        "tool_use_id": format!("toolu_{call}"),
+    });
+    let mut command = sandbox.command(binary);
+    command
+        .args(["hook", "--harness", "claude-code"])
+        .env("CLAUDE_PROJECT_DIR", project);
+    Invocation {
+        command,
+        stdin: payload.to_string(),
+        expected,
+    }
+}

@@ -1,0 +1,106 @@
+//! End-to-end tests: real harnesses, a scripted model, and assertions on what the model receives.
+//!
+//! A test takes a [`Rig`], writes docs, plays a [`script::Script`] and reads the [`run::Run`].
+//! A harness only ever runs with a scratch home, no inherited variable and a made-up key, in a
+//! network namespace that has loopback alone.
+
+mod claude;
+mod codex;
+mod harness;
+mod json_lines;
+mod mock;
+mod namespace;
+mod npm;
+mod rig;
+pub mod run;
+pub mod script;
+pub mod terminal;
+mod tests;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use libtest_mimic::{Arguments, Trial};
+
+use crate::cargo;
+use harness::Harness;
+pub use rig::Rig;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Run only the tests whose name contains this
+    filter: Option<String>,
+    /// Test this binary instead of building one
+    #[arg(long, value_name = "PATH")]
+    binary: Option<PathBuf>,
+    /// Keep the files of the tests that pass, too
+    #[arg(long)]
+    keep: bool,
+    /// The folder of the installed harnesses; given only to the run inside the namespace
+    #[arg(long, hide = true)]
+    installed: Option<PathBuf>,
+}
+
+/// Does what needs the network, then starts again without one to run the tests.
+pub fn run(options: Options) -> Result<ExitCode> {
+    let binary = cargo::binary(options.binary.as_deref(), "dev")?;
+    if let Some(installed) = &options.installed {
+        namespace::start_loopback()?;
+        return run_tests(&options, &binary, installed);
+    }
+    let installed = cargo::target_dir()?.join("harnesses");
+    for harness in harness::ALL {
+        harness.package().install(&installed)?;
+    }
+    let status = namespace::command(&std::env::current_exe()?)?
+        .args(["e2e", "--binary"])
+        .arg(binary)
+        .arg("--installed")
+        .arg(installed)
+        .args(options.keep.then_some("--keep"))
+        .args(options.filter)
+        .status()?;
+    Ok(ExitCode::from(u8::from(!status.success())))
+}
+
+fn run_tests(options: &Options, binary: &Path, installed: &Path) -> Result<ExitCode> {
+    let mut trials = Vec::new();
+    for test in tests::all() {
+        for &harness in test.harnesses {
+            let program = harness.package().program(installed)?;
+            let (binary, keep) = (binary.to_owned(), options.keep);
+            let name = format!("{}::{}", harness.id(), test.name);
+            trials.push(Trial::test(name, move || {
+                run_test(test.body, harness, program, binary, keep)
+                    .map_err(|error| format!("{error:#}").into())
+            }));
+        }
+    }
+    let arguments = Arguments {
+        filter: options.filter.clone(),
+        ..Arguments::default()
+    };
+    Ok(libtest_mimic::run(&arguments, trials).exit_code())
+}
+
+fn run_test(
+    body: tests::Body,
+    harness: &'static dyn Harness,
+    program: PathBuf,
+    binary: PathBuf,
+    keep: bool,
+) -> Result<()> {
+    // Outside the checkout, because harnesses read settings from every folder above a project.
+    let mut scratch = tempfile::Builder::new()
+        .prefix("ctxroute-e2e-")
+        .disable_cleanup(true)
+        .tempdir()?;
+    let result = Rig::new(scratch.path(), harness, program, binary).and_then(|rig| body(&rig));
+    let files = format!("files and logs: {}", scratch.path().display());
+    if keep {
+        eprintln!("{files}");
+    }
+    scratch.disable_cleanup(keep || result.is_err());
+    result.map_err(|error| anyhow::anyhow!("{error:#}\n{files}"))
+}

@@ -1,0 +1,109 @@
+//! What a test is given: a sandbox, and one harness to run in it.
+
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+use super::harness::{Harness, Launch};
+use super::mock::Mock;
+use super::run::Run;
+use super::script::Script;
+use super::terminal::Terminal;
+use crate::sandbox::Sandbox;
+
+/// A [`Sandbox`] whose user has a harness.
+pub struct Rig {
+    sandbox: Sandbox,
+    harness: &'static dyn Harness,
+    program: PathBuf,
+    binary: PathBuf,
+}
+
+impl Deref for Rig {
+    type Target = Sandbox;
+
+    fn deref(&self) -> &Sandbox {
+        &self.sandbox
+    }
+}
+
+impl Rig {
+    pub(super) fn new(
+        parent: &Path,
+        harness: &'static dyn Harness,
+        program: PathBuf,
+        binary: PathBuf,
+    ) -> Result<Self> {
+        let sandbox = Sandbox::new(parent, &binary)?;
+        Ok(Self {
+            sandbox,
+            harness,
+            program,
+            binary,
+        })
+    }
+
+    /// Runs `ctxroute init` for the harness, with `flags` added.
+    pub fn init(&self, flags: &[&str]) -> Result<String> {
+        self.ctxroute(&[&["init", "--harness", self.harness.id(), "--yes"], flags].concat())
+    }
+
+    /// The same user in a new, empty repository.
+    pub fn elsewhere(&self) -> Result<Self> {
+        Ok(self.with(self.another_project("elsewhere")?))
+    }
+
+    /// Another user, with a home of their own and what this project has committed.
+    pub fn teammate(&self) -> Result<Self> {
+        let teammate = Sandbox::new(self.root(), &self.binary)?;
+        teammate.git(&["pull", "-q", &self.project().to_string_lossy()])?;
+        Ok(self.with(teammate))
+    }
+
+    /// Plays a whole session with no terminal. Every step must be played, and no hook may fail.
+    pub fn run(&self, script: &Script) -> Result<Run> {
+        let run = self.run_with_hook_errors(script)?;
+        let errors = &run.report.hook_errors;
+        ensure!(errors.is_empty(), "hooks failed:\n{}", errors.join("\n"));
+        Ok(run)
+    }
+
+    /// Like [`Self::run`], but leaves the hooks that failed in the report.
+    pub fn run_with_hook_errors(&self, script: &Script) -> Result<Run> {
+        let mock = Mock::start(self.harness.api(), script, self)?;
+        let launch = self.launch(script, &mock);
+        let report = self.harness.play(self.harness.prepare(&launch)?, &launch)?;
+        Ok(Run {
+            requests: mock.finish()?,
+            report,
+        })
+    }
+
+    /// Opens the terminal UI. The script gives the model's steps; the test types the prompts.
+    pub fn terminal(&self, script: &Script, columns: u16) -> Result<Terminal<'_>> {
+        let mock = Mock::start(self.harness.api(), script, self)?;
+        let command = self.harness.prepare(&self.launch(script, &mock))?;
+        let terminal = Terminal::open(self, &command, columns, mock)?;
+        terminal.wait_for(self.harness.ready_mark())?;
+        Ok(terminal)
+    }
+
+    fn launch<'a>(&'a self, script: &'a Script, mock: &'a Mock) -> Launch<'a> {
+        Launch {
+            program: &self.program,
+            sandbox: self,
+            script,
+            url: &mock.url,
+        }
+    }
+
+    fn with(&self, sandbox: Sandbox) -> Self {
+        Self {
+            sandbox,
+            harness: self.harness,
+            program: self.program.clone(),
+            binary: self.binary.clone(),
+        }
+    }
+}

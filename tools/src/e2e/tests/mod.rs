@@ -1,0 +1,59 @@
+//! The tests, and the harnesses that each runs in.
+
+mod cadence;
+mod delivery;
+mod large;
+mod permission;
+mod wiring;
+
+use anyhow::Result;
+
+use super::Rig;
+use super::claude::ClaudeCode;
+use super::codex::Codex;
+use super::harness::{ALL, Harness};
+
+const CLAUDE_CODE: &[&dyn Harness] = &[&ClaudeCode];
+const CODEX: &[&dyn Harness] = &[&Codex];
+
+/// The body of a doc, for the tests that need only one.
+const ADVICE: &str = "Amounts are integer minor units.";
+
+pub type Body = fn(&Rig) -> Result<()>;
+
+pub struct Test {
+    pub name: &'static str,
+    pub harnesses: &'static [&'static dyn Harness],
+    pub body: Body,
+}
+
+macro_rules! tests {
+    ($($harnesses:ident: $body:path,)*) => {
+        vec![$(Test { name: stringify!($body), harnesses: $harnesses, body: $body }),*]
+    };
+}
+
+pub fn all() -> Vec<Test> {
+    tests![
+        ALL: delivery::doc_follows_its_shell_command,
+        ALL: delivery::doc_follows_its_edit,
+        ALL: delivery::enforce_stops_an_edit_and_says_why,
+        ALL: delivery::enforce_stops_a_shell_command_and_says_why,
+        ALL: cadence::once_comes_once,
+        ALL: cadence::once_comes_again_after_a_manual_compaction,
+        ALL: cadence::once_comes_again_after_an_automatic_compaction,
+        ALL: cadence::once_comes_separately_to_a_subagent,
+        ALL: large::from_a_tool_call,
+        ALL: large::at_session_start,
+        ALL: large::after_a_manual_compaction,
+        ALL: large::after_an_automatic_compaction,
+        ALL: large::at_subagent_start,
+        ALL: large::from_a_tool_call_in_a_subagent,
+        ALL: permission::doc_does_not_skip_the_prompt,
+        CLAUDE_CODE: permission::doc_does_not_skip_the_prompt_in_the_terminal,
+        ALL: wiring::teammate_with_the_binary_gets_docs,
+        ALL: wiring::teammate_without_the_binary_is_undisturbed,
+        ALL: wiring::teammate_without_the_binary_sees_no_error_in_the_terminal,
+        CODEX: wiring::tracked_hooks_file_is_wired_from_home_for_this_repository_only,
+    ]
+}

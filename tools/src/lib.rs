@@ -1,0 +1,7 @@
+//! Development tasks. They know ctxroute only as a binary.
+
+pub mod bench;
+mod cargo;
+pub mod e2e;
+mod process;
+pub mod sandbox;
