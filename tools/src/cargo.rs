@@ -11,9 +11,7 @@ use crate::process;
 /// The absolute path of `given`, or else of the binary that cargo builds with `profile`.
 pub fn binary(given: Option<&Path>, profile: &str) -> Result<PathBuf> {
     if let Some(path) = given {
-        return path
-            .canonicalize()
-            .with_context(|| format!("cannot find `{}`", path.display()));
+        return path.canonicalize().with_context(|| format!("cannot find `{}`", path.display()));
     }
     let format = "--message-format=json-render-diagnostics";
     cargo(&["build", "--profile", profile, format])?

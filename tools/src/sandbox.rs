@@ -23,17 +23,12 @@ impl Sandbox {
     /// A new user, in a new folder under `parent`, who has installed `binary` as `ctxroute`.
     /// The files stay until the caller removes `parent`.
     pub fn new(parent: &Path, binary: &Path) -> Result<Self> {
-        let root = TempDir::with_prefix_in("user-", parent)?
-            .keep()
-            .canonicalize()?;
+        let root = TempDir::with_prefix_in("user-", parent)?.keep().canonicalize()?;
         for folder in ["home", "bin", "tmp"] {
             fs::create_dir(root.join(folder))?;
         }
         symlink(binary, root.join("bin/ctxroute"))?;
-        let user = Self {
-            project: root.clone(),
-            root,
-        };
+        let user = Self { project: root.clone(), root };
         user.write(user.home().join(".gitconfig"), GIT_CONFIG)?;
         // A login shell takes the system's `PATH` unless the user's profile sets it again.
         let profile = format!("PATH='{}'\n", user.path_variable());
@@ -45,10 +40,7 @@ impl Sandbox {
     pub fn another_project(&self, name: &str) -> Result<Self> {
         let project = self.root.join(name);
         process::stdout(self.command("git").args(["init", "-q"]).arg(&project))?;
-        Ok(Self {
-            root: self.root.clone(),
-            project,
-        })
+        Ok(Self { root: self.root.clone(), project })
     }
 
     /// The folder that holds the home, the projects and the logs.

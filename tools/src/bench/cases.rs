@@ -17,33 +17,14 @@ pub struct Case {
     pub baseline: Side,
 }
 
-const TRUE: Side = Side {
-    name: "/bin/true",
-    set_up: |lab| program(lab, &["/bin/true"]),
-};
-const FIRST_100: Side = Side {
-    name: "first call, 100 docs",
-    set_up: |lab| first_call(lab, 100),
-};
-const FIRST_1000: Side = Side {
-    name: "first call, 1,000 docs",
-    set_up: |lab| first_call(lab, 1_000),
-};
-const LATER_100: Side = Side {
-    name: "later call, 100 docs",
-    set_up: |lab| later_call(lab, 100),
-};
-const LATER_1000: Side = Side {
-    name: "later call, 1,000 docs",
-    set_up: |lab| later_call(lab, 1_000),
-};
+const TRUE: Side = Side { name: "/bin/true", set_up: |lab| program(lab, &["/bin/true"]) };
+const FIRST_100: Side = Side { name: "first call, 100 docs", set_up: |lab| first_call(lab, 100) };
+const FIRST_1000: Side = Side { name: "first call, 1,000 docs", set_up: |lab| first_call(lab, 1_000) };
+const LATER_100: Side = Side { name: "later call, 100 docs", set_up: |lab| later_call(lab, 100) };
+const LATER_1000: Side = Side { name: "later call, 1,000 docs", set_up: |lab| later_call(lab, 1_000) };
 
-pub const CASES: &[Case] = &[
-    case(FIRST_100, TRUE),
-    case(FIRST_1000, TRUE),
-    case(LATER_100, TRUE),
-    case(LATER_1000, TRUE),
-];
+pub const CASES: &[Case] =
+    &[case(FIRST_100, TRUE), case(FIRST_1000, TRUE), case(LATER_100, TRUE), case(LATER_1000, TRUE)];
 
 const fn case(subject: Side, baseline: Side) -> Case {
     Case { subject, baseline }

@@ -57,10 +57,7 @@ fn trigger(rng: &mut Rng, i: usize, area: &str, team: &str, part: &str) -> Strin
     match rng.below(100) {
         0..60 => {
             let both = format!("[{file}, {folder}]");
-            format!(
-                "match: {}",
-                rng.pick(&[&folder, &file, &file, &command, &both])
-            )
+            format!("match: {}", rng.pick(&[&folder, &file, &file, &command, &both]))
         }
         60..72 => {
             let (a, b) = (rng.word(WORDS), rng.word(WORDS));
@@ -69,10 +66,7 @@ fn trigger(rng: &mut Rng, i: usize, area: &str, team: &str, part: &str) -> Strin
             let grouped = format!(r#"[["{team}"], ["{a}", "{b}"]]"#);
             format!("match: {pattern}\nscope: {}", rng.pick(&[&flat, &grouped]))
         }
-        72..82 => format!(
-            "match: {folder}\nexclude: [node_modules, {}]",
-            rng.word(WORDS)
-        ),
+        72..82 => format!("match: {folder}\nexclude: [node_modules, {}]", rng.word(WORDS)),
         82..92 => {
             let first = format!(r#"{{"pattern": "{file}", "scope": ["{team}"]}}"#);
             let second = format!(r#"{{"pattern": "{folder}", "exclude": ["fixtures"]}}"#);
@@ -125,17 +119,8 @@ mod tests {
     /// Figures can be compared only while they come from the same docs.
     #[test]
     fn the_first_thousand_docs_never_change() {
-        let all: String = (0..1_000)
-            .map(doc)
-            .map(|(path, text)| path + &text)
-            .collect();
-        let digest: String = Sha256::digest(all)
-            .iter()
-            .map(|byte| format!("{byte:02x}"))
-            .collect();
-        assert_eq!(
-            digest,
-            "dfce77c2710b04947c2ff3cb0f92fe69096f127c9b4356226034d73b1a5e663e"
-        );
+        let all: String = (0..1_000).map(doc).map(|(path, text)| path + &text).collect();
+        let digest: String = Sha256::digest(all).iter().map(|byte| format!("{byte:02x}")).collect();
+        assert_eq!(digest, "dfce77c2710b04947c2ff3cb0f92fe69096f127c9b4356226034d73b1a5e663e");
     }
 }

@@ -28,10 +28,7 @@ pub struct Options {
 /// Prints a Markdown table with a row for each case.
 pub fn run(options: Options) -> Result<()> {
     let filter = options.filter.unwrap_or_default();
-    let cases: Vec<_> = CASES
-        .iter()
-        .filter(|case| case.subject.name.contains(&filter))
-        .collect();
+    let cases: Vec<_> = CASES.iter().filter(|case| case.subject.name.contains(&filter)).collect();
     ensure!(!cases.is_empty(), "no case has `{filter}` in its name");
     let binary = cargo::binary(options.binary.as_deref(), "release")?;
 
@@ -40,12 +37,8 @@ pub fn run(options: Options) -> Result<()> {
     for case in cases {
         let lab = Lab::new(&binary)?;
         let (subject, baseline) = (&case.subject, &case.baseline);
-        let medians = measure::compare(
-            (subject.set_up)(&lab)?,
-            (baseline.set_up)(&lab)?,
-            options.runs,
-        )
-        .with_context(|| format!("case `{}`", subject.name))?;
+        let medians = measure::compare((subject.set_up)(&lab)?, (baseline.set_up)(&lab)?, options.runs)
+            .with_context(|| format!("case `{}`", subject.name))?;
         row([
             subject.name,
             &format!("{:.2} ms", medians.subject * 1e3),

@@ -23,10 +23,7 @@ pub struct Lab {
 
 impl Lab {
     pub fn new(binary: &Path) -> Result<Self> {
-        Ok(Self {
-            binary: binary.to_owned(),
-            scratch: tempfile::tempdir()?,
-        })
+        Ok(Self { binary: binary.to_owned(), scratch: tempfile::tempdir()? })
     }
 
     fn sandbox(&self) -> Result<Sandbox> {
@@ -49,38 +46,24 @@ pub fn program(lab: &Lab, argv: &'static [&str]) -> Result<Subject> {
     Ok(Box::new(move |_| {
         let mut command = sandbox.command(argv[0]);
         command.args(&argv[1..]);
-        Ok(Invocation {
-            command,
-            stdin: String::new(),
-            expected: &[],
-        })
+        Ok(Invocation { command, stdin: String::new(), expected: &[] })
     }))
 }
 
 /// The first call of a new session, which delivers the three probes.
 pub fn first_call(lab: &Lab, docs: usize) -> Result<Subject> {
     let (sandbox, binary) = (lab.project_with(docs)?, lab.binary.clone());
-    Ok(Box::new(move |round| {
-        Ok(edit_call(&sandbox, &binary, round, round, &PROBE_MARKS))
-    }))
+    Ok(Box::new(move |round| Ok(edit_call(&sandbox, &binary, round, round, &PROBE_MARKS))))
 }
 
 /// A further call of one session. It selects the three probes and delivers the `dumb` one.
 pub fn later_call(lab: &Lab, docs: usize) -> Result<Subject> {
     let (sandbox, binary) = (lab.project_with(docs)?, lab.binary.clone());
-    Ok(Box::new(move |round| {
-        Ok(edit_call(&sandbox, &binary, 0, round, &PROBE_MARKS[2..]))
-    }))
+    Ok(Box::new(move |round| Ok(edit_call(&sandbox, &binary, 0, round, &PROBE_MARKS[2..]))))
 }
 
 /// Claude Code's PreToolUse hook for an edit of the file that the probes match.
-fn edit_call(
-    sandbox: &Sandbox,
-    binary: &Path,
-    session: u32,
-    call: u32,
-    expected: &'static [&str],
-) -> Invocation {
+fn edit_call(sandbox: &Sandbox, binary: &Path, session: u32, call: u32, expected: &'static [&str]) -> Invocation {
     let project = sandbox.project();
     let payload = json!({
         "session_id": format!("session-{session}"),
@@ -95,12 +78,6 @@ fn edit_call(
         "tool_use_id": format!("toolu_{call}"),
     });
     let mut command = sandbox.command(binary);
-    command
-        .args(["hook", "--harness", "claude-code"])
-        .env("CLAUDE_PROJECT_DIR", project);
-    Invocation {
-        command,
-        stdin: payload.to_string(),
-        expected,
-    }
+    command.args(["hook", "--harness", "claude-code"]).env("CLAUDE_PROJECT_DIR", project);
+    Invocation { command, stdin: payload.to_string(), expected }
 }

@@ -29,9 +29,7 @@ impl Launch<'_> {
     /// The harness in the sandbox, with the script's arguments and variables.
     pub fn command(&self) -> Command {
         let mut command = self.sandbox.command(self.program);
-        command
-            .args(&self.script.args)
-            .envs(self.script.env.clone());
+        command.args(&self.script.args).envs(self.script.env.clone());
         command
     }
 }

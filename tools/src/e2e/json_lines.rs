@@ -26,10 +26,7 @@ pub struct JsonLines {
 impl JsonLines {
     /// Starts `command`. Its stderr and the messages received go to `harness.log` in `logs`.
     pub fn spawn(mut command: Command, logs: &Path) -> Result<Self> {
-        let log = File::options()
-            .create(true)
-            .append(true)
-            .open(logs.join("harness.log"))?;
+        let log = File::options().create(true).append(true).open(logs.join("harness.log"))?;
         let mut child = command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -38,32 +35,17 @@ impl JsonLines {
             .context("cannot start the harness")?;
         let stdout = BufReader::new(child.stdout.take().context("no stdout")?);
         let (sender, lines) = mpsc::channel();
-        thread::spawn(move || {
-            stdout
-                .lines()
-                .map_while(Result::ok)
-                .try_for_each(|line| sender.send(line))
-        });
-        Ok(Self {
-            child,
-            lines,
-            log,
-            deadline: Instant::now() + PATIENCE,
-        })
+        thread::spawn(move || stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        Ok(Self { child, lines, log, deadline: Instant::now() + PATIENCE })
     }
 
     pub fn send(&mut self, message: &Value) -> Result<()> {
         let stdin = self.child.stdin.as_mut().context("no stdin")?;
-        stdin
-            .write_all(format!("{message}\n").as_bytes())
-            .context("the harness has stopped reading")
+        stdin.write_all(format!("{message}\n").as_bytes()).context("the harness has stopped reading")
     }
 
     pub fn receive(&mut self) -> Result<Value> {
-        let line = self
-            .lines
-            .recv_timeout(self.time_left())
-            .context("the harness has exited or hangs")?;
+        let line = self.lines.recv_timeout(self.time_left()).context("the harness has exited or hangs")?;
         writeln!(self.log, "{line}")?;
         serde_json::from_str(&line).with_context(|| format!("the harness printed `{line}`"))
     }
@@ -71,10 +53,7 @@ impl JsonLines {
     /// Closes the child's stdin, after which it must exit with status 0.
     pub fn finish(mut self) -> Result<()> {
         drop(self.child.stdin.take());
-        let status = self
-            .child
-            .wait_timeout(self.time_left())?
-            .context("the harness does not exit")?;
+        let status = self.child.wait_timeout(self.time_left())?.context("the harness does not exit")?;
         ensure!(status.success(), "the harness ended with {status}");
         Ok(())
     }

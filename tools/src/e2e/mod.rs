@@ -72,15 +72,11 @@ fn run_tests(options: &Options, binary: &Path, installed: &Path) -> Result<ExitC
             let (binary, keep) = (binary.to_owned(), options.keep);
             let name = format!("{}::{}", harness.id(), test.name);
             trials.push(Trial::test(name, move || {
-                run_test(test.body, harness, program, binary, keep)
-                    .map_err(|error| format!("{error:#}").into())
+                run_test(test.body, harness, program, binary, keep).map_err(|error| format!("{error:#}").into())
             }));
         }
     }
-    let arguments = Arguments {
-        filter: options.filter.clone(),
-        ..Arguments::default()
-    };
+    let arguments = Arguments { filter: options.filter.clone(), ..Arguments::default() };
     Ok(libtest_mimic::run(&arguments, trials).exit_code())
 }
 
@@ -92,10 +88,7 @@ fn run_test(
     keep: bool,
 ) -> Result<()> {
     // Outside the checkout, because harnesses read settings from every folder above a project.
-    let mut scratch = tempfile::Builder::new()
-        .prefix("ctxroute-e2e-")
-        .disable_cleanup(true)
-        .tempdir()?;
+    let mut scratch = tempfile::Builder::new().prefix("ctxroute-e2e-").disable_cleanup(true).tempdir()?;
     let result = Rig::new(scratch.path(), harness, program, binary).and_then(|rig| body(&rig));
     let files = format!("files and logs: {}", scratch.path().display());
     if keep {

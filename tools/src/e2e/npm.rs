@@ -35,10 +35,7 @@ impl Package {
                 .arg(&spec),
         )?;
         let program = self.program_in_prefix()?;
-        ensure!(
-            staging.path().join(&program).exists(),
-            "`{spec}` came without `{program}`"
-        );
+        ensure!(staging.path().join(&program).exists(), "`{spec}` came without `{program}`");
         Ok(fs::rename(staging.path(), self.prefix(parent))?)
     }
 
@@ -57,9 +54,6 @@ impl Package {
             "aarch64" => "arm64",
             other => bail!("`{}` has no build for {other}", self.name),
         };
-        Ok(format!(
-            "node_modules/{}-linux-{cpu}/{}",
-            self.name, self.program
-        ))
+        Ok(format!("node_modules/{}-linux-{cpu}/{}", self.name, self.program))
     }
 }

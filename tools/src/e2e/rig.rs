@@ -29,19 +29,9 @@ impl Deref for Rig {
 }
 
 impl Rig {
-    pub(super) fn new(
-        parent: &Path,
-        harness: &'static dyn Harness,
-        program: PathBuf,
-        binary: PathBuf,
-    ) -> Result<Self> {
+    pub(super) fn new(parent: &Path, harness: &'static dyn Harness, program: PathBuf, binary: PathBuf) -> Result<Self> {
         let sandbox = Sandbox::new(parent, &binary)?;
-        Ok(Self {
-            sandbox,
-            harness,
-            program,
-            binary,
-        })
+        Ok(Self { sandbox, harness, program, binary })
     }
 
     /// Runs `ctxroute init` for the harness, with `flags` added.
@@ -74,10 +64,7 @@ impl Rig {
         let mock = Mock::start(self.harness.api(), script, self)?;
         let launch = self.launch(script, &mock);
         let report = self.harness.play(self.harness.prepare(&launch)?, &launch)?;
-        Ok(Run {
-            requests: mock.finish()?,
-            report,
-        })
+        Ok(Run { requests: mock.finish()?, report })
     }
 
     /// Opens the terminal UI. The script gives the model's steps; the test types the prompts.
@@ -90,20 +77,10 @@ impl Rig {
     }
 
     fn launch<'a>(&'a self, script: &'a Script, mock: &'a Mock) -> Launch<'a> {
-        Launch {
-            program: &self.program,
-            sandbox: self,
-            script,
-            url: &mock.url,
-        }
+        Launch { program: &self.program, sandbox: self, script, url: &mock.url }
     }
 
     fn with(&self, sandbox: Sandbox) -> Self {
-        Self {
-            sandbox,
-            harness: self.harness,
-            program: self.program.clone(),
-            binary: self.binary.clone(),
-        }
+        Self { sandbox, harness: self.harness, program: self.program.clone(), binary: self.binary.clone() }
     }
 }

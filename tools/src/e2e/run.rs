@@ -30,11 +30,7 @@ impl Request {
     /// Fails unless `needle` is in the request exactly `times` times.
     pub fn has(&self, needle: &str, times: usize) -> Result<()> {
         let found = self.text.matches(needle).count();
-        ensure!(
-            found == times,
-            "{} has `{needle}` {found} times, not {times}",
-            self.label
-        );
+        ensure!(found == times, "{} has `{needle}` {found} times, not {times}", self.label);
         Ok(())
     }
 }
@@ -61,10 +57,7 @@ pub struct Run {
 impl Run {
     /// The requests of one lane. Request `i` is the one that the lane's step `i` answered.
     pub fn lane(&self, lane: &Lane) -> Vec<&Request> {
-        self.requests
-            .iter()
-            .filter(|request| request.lane == *lane)
-            .collect()
+        self.requests.iter().filter(|request| request.lane == *lane).collect()
     }
 
     /// The main agent's requests, which must be `N`.
@@ -83,7 +76,6 @@ impl Run {
     }
 
     fn exactly<const N: usize>(&self, lane: &Lane) -> Result<[&Request; N]> {
-        <[_; N]>::try_from(self.lane(lane))
-            .map_err(|found| anyhow!("{lane:?} has {} requests, not {N}", found.len()))
+        <[_; N]>::try_from(self.lane(lane)).map_err(|found| anyhow!("{lane:?} has {} requests, not {N}", found.len()))
     }
 }

@@ -67,23 +67,10 @@ pub struct Step {
 pub(super) enum Action {
     Say(String),
     Shell(String),
-    Create {
-        path: String,
-        text: String,
-    },
-    Edit {
-        path: String,
-        old: String,
-        new: String,
-    },
-    Subagent {
-        lane: String,
-        steps: Vec<Step>,
-    },
-    Tool {
-        name: String,
-        input: Value,
-    },
+    Create { path: String, text: String },
+    Edit { path: String, old: String, new: String },
+    Subagent { lane: String, steps: Vec<Step> },
+    Tool { name: String, input: Value },
 }
 
 impl Step {
@@ -107,10 +94,7 @@ impl Step {
 
 impl From<Action> for Step {
     fn from(action: Action) -> Self {
-        Self {
-            actions: vec![action],
-            tokens: 1_000,
-        }
+        Self { actions: vec![action], tokens: 1_000 }
     }
 }
 
@@ -126,39 +110,22 @@ pub fn shell(command: &str) -> Step {
 
 /// Creates a file in the project with the harness's edit tool.
 pub fn create(path: &str, text: &str) -> Step {
-    Action::Create {
-        path: path.into(),
-        text: text.into(),
-    }
-    .into()
+    Action::Create { path: path.into(), text: text.into() }.into()
 }
 
 /// Replaces whole lines of a file in the project with the harness's edit tool.
 pub fn edit(path: &str, old: &str, new: &str) -> Step {
-    Action::Edit {
-        path: path.into(),
-        old: old.into(),
-        new: new.into(),
-    }
-    .into()
+    Action::Edit { path: path.into(), old: old.into(), new: new.into() }.into()
 }
 
 /// Starts a subagent that plays `steps`, and waits for it. Its requests are those of `lane`.
 pub fn subagent(lane: &str, steps: impl IntoIterator<Item = Step>) -> Step {
-    Action::Subagent {
-        lane: lane.into(),
-        steps: steps.into_iter().collect(),
-    }
-    .into()
+    Action::Subagent { lane: lane.into(), steps: steps.into_iter().collect() }.into()
 }
 
 /// Calls a tool by the name and with the input that one harness gives it.
 pub fn tool(name: &str, input: Value) -> Step {
-    Action::Tool {
-        name: name.into(),
-        input,
-    }
-    .into()
+    Action::Tool { name: name.into(), input }.into()
 }
 
 /// The prompt of the subagent of `lane`, by which its requests are recognised.

@@ -20,17 +20,10 @@ pub struct Terminal<'a> {
 }
 
 impl<'a> Terminal<'a> {
-    pub(super) fn open(
-        sandbox: &'a Sandbox,
-        ui: &Command,
-        columns: u16,
-        mock: Mock,
-    ) -> Result<Self> {
+    pub(super) fn open(sandbox: &'a Sandbox, ui: &Command, columns: u16, mock: Mock) -> Result<Self> {
         let socket = tempfile::tempdir_in(sandbox.root())?.keep().join("tmux");
         let tmux = Tmux { sandbox, socket };
-        let variables = ui
-            .get_envs()
-            .filter_map(|(name, value)| Some((name, value?)));
+        let variables = ui.get_envs().filter_map(|(name, value)| Some((name, value?)));
         process::stdout(
             tmux.command()
                 .envs(variables)
@@ -55,6 +48,18 @@ impl<'a> Terminal<'a> {
         self.tmux.run(&["send-keys", key]).map(drop)
     }
 
+    /// Answers the dialog that shows `question`. A dialog ignores the keys that come just after it opens.
+    pub fn answer(&self, question: &str, key: &str) -> Result<()> {
+        for _ in 0..20 {
+            self.press(key)?;
+            std::thread::sleep(std::time::Duration::from_millis(500));
+            if !self.screen()?.contains(question) {
+                return Ok(());
+            }
+        }
+        anyhow::bail!("`{question}` stays on the screen")
+    }
+
     /// The text on the screen.
     pub fn screen(&self) -> Result<String> {
         self.tmux.run(&["capture-pane", "-p"])
@@ -68,10 +73,7 @@ impl<'a> Terminal<'a> {
     /// Ends the UI. Every step must have been played.
     pub fn close(self) -> Result<Run> {
         drop(self.tmux);
-        Ok(Run {
-            requests: self.mock.finish()?,
-            report: Report::default(),
-        })
+        Ok(Run { requests: self.mock.finish()?, report: Report::default() })
     }
 
     fn wait_until(&self, text: &str, shown: impl Fn(&str) -> bool) -> Result<String> {
@@ -81,10 +83,7 @@ impl<'a> Terminal<'a> {
             if shown(&screen) {
                 return Ok(screen);
             }
-            ensure!(
-                Instant::now() < deadline,
-                "`{text}` never came on the screen:\n{screen}"
-            );
+            ensure!(Instant::now() < deadline, "`{text}` never came on the screen:\n{screen}");
             thread::sleep(Duration::from_millis(100));
         }
     }

@@ -23,10 +23,7 @@ impl Api for Messages {
 
     fn purpose<'a>(&self, body: &'a Value) -> Purpose<'a> {
         let prompts = || items(&body["messages"]).filter(|message| message["role"] == "user");
-        if prompts()
-            .next_back()
-            .is_some_and(|last| last.to_string().contains(COMPACTION_PROMPT))
-        {
+        if prompts().next_back().is_some_and(|last| last.to_string().contains(COMPACTION_PROMPT)) {
             Purpose::Compaction
         } else if items(&body["tools"]).next().is_none() {
             Purpose::Aside(say("A title"))
@@ -52,10 +49,7 @@ impl Api for Messages {
                 json!({"type": "content_block_stop", "index": index}),
             ]);
         }
-        let only_text = step
-            .actions
-            .iter()
-            .all(|action| matches!(action, Action::Say(_)));
+        let only_text = step.actions.iter().all(|action| matches!(action, Action::Say(_)));
         let stop = json!({"stop_reason": if only_text { "end_turn" } else { "tool_use" }});
         events.push(json!({"type": "message_delta", "delta": stop, "usage": usage}));
         events.push(json!({"type": "message_stop"}));
@@ -67,20 +61,13 @@ impl Api for Messages {
 fn block(action: &Action, id: &str, project: &Path) -> (Value, Value) {
     let (name, input) = match action {
         Action::Say(text) => {
-            return (
-                json!({"type": "text", "text": ""}),
-                json!({"type": "text_delta", "text": text}),
-            );
+            return (json!({"type": "text", "text": ""}), json!({"type": "text_delta", "text": text}));
         }
         Action::Shell(command) => ("Bash", json!({"command": command})),
-        Action::Create { path, text } => (
-            "Write",
-            json!({"file_path": project.join(path), "content": text}),
-        ),
-        Action::Edit { path, old, new } => (
-            "Edit",
-            json!({"file_path": project.join(path), "old_string": old, "new_string": new}),
-        ),
+        Action::Create { path, text } => ("Write", json!({"file_path": project.join(path), "content": text})),
+        Action::Edit { path, old, new } => {
+            ("Edit", json!({"file_path": project.join(path), "old_string": old, "new_string": new}))
+        }
         Action::Subagent { lane, .. } => (
             "Agent",
             json!({

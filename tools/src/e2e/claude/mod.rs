@@ -25,11 +25,7 @@ impl Harness for ClaudeCode {
     }
 
     fn package(&self) -> Package {
-        Package {
-            name: "@anthropic-ai/claude-code",
-            version: "2.1.358",
-            program: "claude".into(),
-        }
+        Package { name: "@anthropic-ai/claude-code", version: "2.1.358", program: "claude".into() }
     }
 
     fn api(&self) -> &'static dyn Api {
@@ -66,8 +62,7 @@ impl Harness for ClaudeCode {
                 Turn::Prompt(text) => text,
                 Turn::Compact => "/compact",
             };
-            claude
-                .send(&json!({"type": "user", "message": {"role": "user", "content": prompt}}))?;
+            claude.send(&json!({"type": "user", "message": {"role": "user", "content": prompt}}))?;
             finish_turn(&mut claude, &mut report)?;
         }
         claude.finish()?;
@@ -83,10 +78,8 @@ fn finish_onboarding(sandbox: &Sandbox) -> Result<()> {
         false => json!({}),
     };
     config["hasCompletedOnboarding"] = json!(true);
-    config["customApiKeyResponses"] =
-        json!({"approved": [API_KEY[API_KEY.len() - 20..]], "rejected": []});
-    config["projects"][sandbox.project().display().to_string()]["hasTrustDialogAccepted"] =
-        json!(true);
+    config["customApiKeyResponses"] = json!({"approved": [API_KEY[API_KEY.len() - 20..]], "rejected": []});
+    config["projects"][sandbox.project().display().to_string()]["hasTrustDialogAccepted"] = json!(true);
     sandbox.write(path, &config.to_string())
 }
 

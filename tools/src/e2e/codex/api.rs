@@ -24,10 +24,7 @@ impl Api for Responses {
 
     fn purpose<'a>(&self, body: &'a Value) -> Purpose<'a> {
         let prompts = || items(&body["input"]).filter(|item| item["role"] == "user");
-        let last = prompts()
-            .next_back()
-            .map(Value::to_string)
-            .unwrap_or_default();
+        let last = prompts().next_back().map(Value::to_string).unwrap_or_default();
         if last.contains(COMPACTION_PROMPT) {
             Purpose::Compaction
         } else if last.contains(TITLE_PROMPT) {
@@ -44,9 +41,7 @@ impl Api for Responses {
         let mut events = vec![json!({"type": "response.created", "response": {"id": id}})];
         for (index, action) in step.actions.iter().enumerate() {
             let item = item(action, &format!("call_{number}_{index}"));
-            events.push(
-                json!({"type": "response.output_item.done", "output_index": index, "item": item}),
-            );
+            events.push(json!({"type": "response.output_item.done", "output_index": index, "item": item}));
         }
         let usage = json!({"input_tokens": step.tokens, "output_tokens": 10, "total_tokens": step.tokens + 10});
         events.push(json!({"type": "response.completed", "response": {"id": id, "usage": usage}}));
@@ -69,18 +64,12 @@ fn item(action: &Action, id: &str) -> Value {
             "content": [{"type": "output_text", "text": text}],
         }),
         Action::Shell(command) => call(id, "exec_command", &json!({"cmd": command})),
-        Action::Create { path, text } => {
-            patch(id, &format!("*** Add File: {path}\n{}", marked('+', text)))
-        }
+        Action::Create { path, text } => patch(id, &format!("*** Add File: {path}\n{}", marked('+', text))),
         Action::Edit { path, old, new } => {
             let hunk = marked('-', old) + &marked('+', new);
             patch(id, &format!("*** Update File: {path}\n@@\n{hunk}"))
         }
-        Action::Subagent { lane, .. } => call(
-            id,
-            "multi_agent_v1.spawn_agent",
-            &json!({"message": task(lane)}),
-        ),
+        Action::Subagent { lane, .. } => call(id, "multi_agent_v1.spawn_agent", &json!({"message": task(lane)})),
         Action::Tool { name, input } => call(id, name, input),
     }
 }

@@ -19,15 +19,8 @@ pub struct AppServer {
 impl AppServer {
     pub fn start(mut codex: Command, sandbox: &Sandbox) -> Result<Self> {
         codex.arg("app-server");
-        let mut server = Self {
-            lines: JsonLines::spawn(codex, sandbox.root())?,
-            calls: 0,
-            report: Report::default(),
-        };
-        server.call(
-            "initialize",
-            json!({"clientInfo": {"name": "xtask", "version": "0"}}),
-        )?;
+        let mut server = Self { lines: JsonLines::spawn(codex, sandbox.root())?, calls: 0, report: Report::default() };
+        server.call("initialize", json!({"clientInfo": {"name": "xtask", "version": "0"}}))?;
         server.lines.send(&json!({"method": "initialized"}))?;
         Ok(server)
     }
@@ -36,23 +29,17 @@ impl AppServer {
     pub fn call(&mut self, method: &str, params: Value) -> Result<Value> {
         self.calls += 1;
         let id = self.calls;
-        self.lines
-            .send(&json!({"id": id, "method": method, "params": params}))?;
-        let mut reply =
-            self.wait_for(|message| message["id"] == id && message["method"].is_null())?;
+        self.lines.send(&json!({"id": id, "method": method, "params": params}))?;
+        let mut reply = self.wait_for(|message| message["id"] == id && message["method"].is_null())?;
         ensure!(reply["error"].is_null(), "`{method}` failed: {reply}");
         Ok(reply["result"].take())
     }
 
     /// Waits for the end of the running turn of `thread`, which must succeed.
     pub fn finish_turn(&mut self, thread: &Value) -> Result<()> {
-        let end = self.wait_for(|message| {
-            message["method"] == "turn/completed" && message["params"]["threadId"] == *thread
-        })?;
-        ensure!(
-            end["params"]["turn"]["status"] == "completed",
-            "the turn failed: {end}"
-        );
+        let end =
+            self.wait_for(|message| message["method"] == "turn/completed" && message["params"]["threadId"] == *thread)?;
+        ensure!(end["params"]["turn"]["status"] == "completed", "the turn failed: {end}");
         Ok(())
     }
 
@@ -70,14 +57,11 @@ impl AppServer {
                 return Ok(message);
             } else if method.ends_with("/requestApproval") {
                 self.report.permission_prompts += 1;
-                self.lines
-                    .send(&json!({"id": message["id"], "result": {"decision": "decline"}}))?;
+                self.lines.send(&json!({"id": message["id"], "result": {"decision": "decline"}}))?;
             } else if method == "hook/completed" {
                 let run = &message["params"]["run"];
                 self.report.hook_runs += 1;
-                if run["status"] == "failed"
-                    || items(&run["entries"]).any(|entry| entry["kind"] == "error")
-                {
+                if run["status"] == "failed" || items(&run["entries"]).any(|entry| entry["kind"] == "error") {
                     self.report.hook_errors.push(run.to_string());
                 }
             }

@@ -51,17 +51,9 @@ pub fn store_trust(launch: &Launch) -> Result<()> {
     let listed = codex.call("hooks/list", json!({"cwds": [project]}))?;
     let listed = &listed["data"][0];
     let mut complaints = items(&listed["warnings"]).chain(items(&listed["errors"]));
-    ensure!(
-        complaints.next().is_none(),
-        "Codex dislikes the hooks: {listed}"
-    );
+    ensure!(complaints.next().is_none(), "Codex dislikes the hooks: {listed}");
     let hashes = items(&listed["hooks"])
-        .filter_map(|hook| {
-            Some((
-                hook["key"].as_str()?,
-                json!({"trusted_hash": hook["currentHash"]}),
-            ))
-        })
+        .filter_map(|hook| Some((hook["key"].as_str()?, json!({"trusted_hash": hook["currentHash"]}))))
         .collect();
     merge(&mut codex, "hooks.state", hashes)?;
     codex.finish().map(drop)

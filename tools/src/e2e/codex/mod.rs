@@ -30,10 +30,7 @@ impl Harness for Codex {
         Package {
             name: "@openai/codex",
             version: "0.177.3",
-            program: format!(
-                "vendor/{}-unknown-linux-musl/bin/codex",
-                std::env::consts::ARCH
-            ),
+            program: format!("vendor/{}-unknown-linux-musl/bin/codex", std::env::consts::ARCH),
         }
     }
 
@@ -56,10 +53,9 @@ impl Harness for Codex {
         let thread = &started["thread"]["id"];
         for turn in &launch.script.turns {
             match turn {
-                Turn::Prompt(text) => codex.call(
-                    "turn/start",
-                    json!({"threadId": thread, "input": [{"type": "text", "text": text}]}),
-                ),
+                Turn::Prompt(text) => {
+                    codex.call("turn/start", json!({"threadId": thread, "input": [{"type": "text", "text": text}]}))
+                }
                 Turn::Compact => codex.call("thread/compact/start", json!({"threadId": thread})),
             }?;
             codex.finish_turn(thread)?;

@@ -72,9 +72,7 @@ impl Drop for Mock {
 }
 
 fn serve(server: &Server, api: &dyn Api, mut model: Model) -> Result<Vec<Request>> {
-    let event_stream: Header = "content-type: text/event-stream"
-        .parse()
-        .map_err(|()| anyhow!("bad header"))?;
+    let event_stream: Header = "content-type: text/event-stream".parse().map_err(|()| anyhow!("bad header"))?;
     for mut request in server.incoming_requests() {
         if request.url().split('?').next() != Some(api.path()) {
             request.respond(Response::empty(404))?;

@@ -55,43 +55,23 @@ impl Model {
                 (lane, step.unwrap_or_else(|| say("The script has ended.")))
             }
         };
-        let events = self
-            .api
-            .events(&step, self.requests.len(), &body, &self.project);
-        let index = self
-            .requests
-            .iter()
-            .filter(|request| request.lane == lane)
-            .count();
+        let events = self.api.events(&step, self.requests.len(), &body, &self.project);
+        let index = self.requests.iter().filter(|request| request.lane == lane).count();
         let label = format!("request {index} of {lane:?}");
         let text = text(self.api.conversation(&body));
         writeln!(self.log, "======== {label}\n{text}")?;
-        self.requests.push(Request {
-            lane,
-            body,
-            text,
-            label,
-        });
+        self.requests.push(Request { lane, body, text, label });
         Ok(events)
     }
 
     fn lane_of(&self, prompts: &str) -> Lane {
-        let started =
-            |lane: &&Lane| matches!(lane, Lane::Subagent(name) if prompts.contains(&task(name)));
-        self.lanes
-            .keys()
-            .find(started)
-            .cloned()
-            .unwrap_or(Lane::Main)
+        let started = |lane: &&Lane| matches!(lane, Lane::Subagent(name) if prompts.contains(&task(name)));
+        self.lanes.keys().find(started).cloned().unwrap_or(Lane::Main)
     }
 
     pub fn finish(self) -> Result<Vec<Request>> {
         for (lane, steps) in &self.lanes {
-            ensure!(
-                steps.is_empty(),
-                "{} steps of {lane:?} were never played",
-                steps.len()
-            );
+            ensure!(steps.is_empty(), "{} steps of {lane:?} were never played", steps.len());
         }
         Ok(self.requests)
     }

@@ -8,8 +8,7 @@ use crate::e2e::run::Run;
 use crate::e2e::script::{Script, Step, say, shell, subagent};
 
 pub fn once_comes_once(rig: &Rig) -> Result<()> {
-    let script =
-        Script::new([read(), read(), say("Done.")]).prompt("Again.", [read(), say("Done.")]);
+    let script = Script::new([read(), read(), say("Done.")]).prompt("Again.", [read(), say("Done.")]);
     let run = play(rig, &script)?;
 
     let [_, first, second, _, next_turn] = run.main()?;
@@ -19,9 +18,7 @@ pub fn once_comes_once(rig: &Rig) -> Result<()> {
 }
 
 pub fn once_comes_again_after_a_manual_compaction(rig: &Rig) -> Result<()> {
-    let script = Script::new([read(), say("Done.")])
-        .compact()
-        .prompt("Again.", [read(), read(), say("Done.")]);
+    let script = Script::new([read(), say("Done.")]).compact().prompt("Again.", [read(), read(), say("Done.")]);
     comes_again(&play(rig, &script)?)
 }
 

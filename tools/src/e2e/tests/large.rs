@@ -21,9 +21,7 @@ pub fn at_session_start(rig: &Rig) -> Result<()> {
 }
 
 pub fn after_a_manual_compaction(rig: &Rig) -> Result<()> {
-    let script = Script::new([shell("echo other"), say("Done.")])
-        .compact()
-        .prompt("Again.", [say("Done.")]);
+    let script = Script::new([shell("echo other"), say("Done.")]).compact().prompt("Again.", [say("Done.")]);
     follows_the_compaction(&with_session_doc(rig, &script)?)
 }
 

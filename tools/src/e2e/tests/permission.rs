@@ -22,7 +22,7 @@ pub fn doc_does_not_skip_the_prompt_in_the_terminal(rig: &Rig) -> Result<()> {
     terminal.wait_for("Do you want to create a.rs?")?;
     ensure!(!rig.exists("a.rs"), "the call ran before the user answered");
 
-    terminal.press("Enter")?;
+    terminal.answer("Do you want to create a.rs?", "Enter")?;
     terminal.wait_for("All finished.")?;
     ensure!(rig.exists("a.rs"), "the call did not run once allowed");
     let run = terminal.close()?;

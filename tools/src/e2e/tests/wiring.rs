@@ -14,9 +14,8 @@ pub fn teammate_with_the_binary_gets_docs(rig: &Rig) -> Result<()> {
 pub fn teammate_without_the_binary_is_undisturbed(rig: &Rig) -> Result<()> {
     let teammate = teammate_without_binary(rig)?;
     let helper = subagent("helper", [shell("cp a.rs b.rs"), say("Helped.")]);
-    let script = Script::new([create("a.rs", "new\n"), helper, say("Done.")])
-        .compact()
-        .prompt("Again.", [say("Done.")]);
+    let script =
+        Script::new([create("a.rs", "new\n"), helper, say("Done.")]).compact().prompt("Again.", [say("Done.")]);
 
     let run = teammate.run_with_hook_errors(&script)?;
 
@@ -24,9 +23,7 @@ pub fn teammate_without_the_binary_is_undisturbed(rig: &Rig) -> Result<()> {
     ensure!(run.report.hook_runs > 0, "the shared hooks never ran");
     ensure!(errors.is_empty(), "the teammate saw errors: {errors:#?}");
     ensure!(teammate.read("b.rs")? == "new\n", "a call was blocked");
-    run.requests
-        .iter()
-        .try_for_each(|request| request.has(ADVICE, 0))
+    run.requests.iter().try_for_each(|request| request.has(ADVICE, 0))
 }
 
 pub fn teammate_without_the_binary_sees_no_error_in_the_terminal(rig: &Rig) -> Result<()> {
@@ -45,18 +42,14 @@ pub fn teammate_without_the_binary_sees_no_error_in_the_terminal(rig: &Rig) -> R
 }
 
 pub fn tracked_hooks_file_is_wired_from_home_for_this_repository_only(rig: &Rig) -> Result<()> {
-    let tracked =
-        r#"{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "touch stopped"}]}]}}"#;
+    let tracked = r#"{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "touch stopped"}]}]}}"#;
     rig.write(".codex/hooks.json", tracked)?;
     rig.commit()?;
 
     rig.init(&[])?;
     rig.doc("money", "match: a.rs", ADVICE)?;
 
-    ensure!(
-        rig.read(".codex/hooks.json")? == tracked,
-        "`init` changed a tracked file"
-    );
+    ensure!(rig.read(".codex/hooks.json")? == tracked, "`init` changed a tracked file");
     delivers(rig, 1)?;
     ensure!(rig.exists("stopped"), "the team's own hook did not run");
 
