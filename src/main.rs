@@ -1,1 +1,5 @@
-fn main() {}
+//! The `ctxroute` program.
+
+fn main() -> std::process::ExitCode {
+    ctxroute::main()
+}

@@ -1,0 +1,223 @@
+//! The config: its keys and their types.
+
+pub mod layer;
+pub mod locate;
+pub mod types;
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+use types::{Absolute, Enforcing, Groups, Listed, Ranged, Written};
+
+use crate::lang::category::Category;
+use crate::lang::keys::Keys;
+use crate::lang::rule::{Filters, Mode, Name, Rule, Settings, Sieve, Unit};
+use crate::lang::{Header, Pattern};
+
+type Count = Ranged<1, { u32::MAX as u64 }>;
+/// A key of the JavaScript ctxroute that is accepted and does nothing.
+type Unused = Option<serde_json::Value>;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct Config {
+    #[serde(rename = "$schema")]
+    _schema: Unused,
+    /// `false` silences every doc.
+    pub enabled: Option<bool>,
+    /// Whether the user sees a line that names the docs delivered.
+    pub show_notification: Option<bool>,
+    /// The `mode` of docs that set none. Skills do not take it.
+    pub mode: Option<Mode>,
+    /// The `threshold` of docs that set none.
+    pub default_threshold: Option<Count>,
+    /// The `driftUnit` of docs that set none.
+    pub default_drift_unit: Option<Unit>,
+    /// Whether docs are dropped on the calls in `filterList`, or on all others.
+    pub filter_mode: Option<FilterMode>,
+    /// Tool names, MCP server names, or `*`.
+    pub filter_list: Listed<String>,
+    /// Settings of MCP servers, by name.
+    pub servers: IndexMap<String, Server>,
+    /// Settings for all docs of a source.
+    pub defaults: Defaults,
+    /// Skills to deliver like docs, by name.
+    pub skills: IndexMap<String, Skill>,
+    #[serde(rename = "skillsWithoutPerimeter")]
+    _skills_without_perimeter: Unused,
+    /// Lowers the size of one hook output.
+    pub budget_injection: Option<Ranged<200, { u32::MAX as u64 }>>,
+    /// How many hooks `init` declares to drain the outbox after a batch of calls.
+    pub frames: Option<Ranged<1, 256>>,
+    /// How many hooks `init` declares at the start of a session or a subagent.
+    pub start_frames: Option<Ranged<1, 256>>,
+    #[serde(rename = "afterFrames")]
+    _after_frames: Unused,
+    /// Where session state and the journal are kept.
+    pub state_dir: Option<Absolute>,
+    /// The folder of this root's MCP docs.
+    pub docs_dir: Option<Absolute>,
+    /// The folder of this root's session docs.
+    pub session_docs_dir: Option<Absolute>,
+    #[serde(rename = "http")]
+    _http: Unused,
+    /// The journal.
+    pub logging: Logging,
+    #[serde(rename = "lint")]
+    _lint: Unused,
+    #[serde(rename = "wrapUp")]
+    _wrap_up: Unused,
+}
+
+words! {
+    FilterMode {
+        None = "none",
+        Whitelist = "whitelist",
+        Blacklist = "blacklist",
+    }
+}
+
+words! {
+    /// The step that selects a doc. It orders the docs, and chooses their `defaults`.
+    Source {
+        File = "file",
+        Tool = "tool",
+        Mcp = "mcp",
+        Skill = "skill",
+        Session = "session",
+    }
+}
+
+words! {
+    LogLevel {
+        Error = "error",
+        Debug = "debug",
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct Server {
+    /// The dotted path of the parameter that names a sub-tool.
+    pub sub_tool_param: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct Logging {
+    /// `debug` also records each delivery.
+    pub level: Option<LogLevel>,
+    /// The size at which the journal rotates.
+    pub max_bytes: Option<Ranged<16_384, 8_388_608>>,
+    /// How many files of the journal are kept.
+    pub kept_files: Option<Ranged<1, 10>>,
+    #[serde(rename = "note")]
+    _note: Unused,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Defaults {
+    pub file: SourceDefaults,
+    pub tool: SourceDefaults,
+    pub mcp: SourceDefaults,
+    pub skill: SourceDefaults,
+    pub session: SessionDefaults,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SessionDefaults {
+    pub category: Option<Written<Category>>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct SourceDefaults {
+    pub mode: Option<Mode>,
+    pub threshold: Option<Count>,
+    pub drift_unit: Option<Unit>,
+    pub enforce: Option<Enforcing>,
+    pub category: Option<Written<Category>>,
+    pub response: Option<Written<Sieve>>,
+    pub filter_mode: Option<FilterMode>,
+    pub filter_list: Listed<String>,
+    pub scope: Written<Groups>,
+    pub exclude: Written<Vec<Pattern>>,
+    pub keys: Option<Written<Keys>>,
+    #[serde(rename = "note")]
+    _note: Unused,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct Skill {
+    pub r#match: Written<Vec<Pattern>>,
+    /// Takes precedence over `match`.
+    pub rules: Written<Vec<Rule>>,
+    /// `SERVER`, `SERVER/TOOL` or `SERVER/SUB`.
+    pub servers: Written<Vec<Name>>,
+    pub tool: Written<Vec<Name>>,
+    pub scope: Written<Groups>,
+    pub exclude: Written<Vec<Pattern>>,
+    pub keys: Option<Written<Keys>>,
+    pub mode: Option<Mode>,
+    pub threshold: Option<Count>,
+    pub drift_unit: Option<Unit>,
+    pub enforce: Option<Enforcing>,
+    pub category: Option<Written<Category>>,
+    pub response: Option<Written<Sieve>>,
+    #[serde(rename = "note")]
+    _note: Unused,
+}
+
+impl Config {
+    pub fn is_enabled(&self) -> bool {
+        self.enabled != Some(false)
+    }
+
+    /// Session docs take only a category, which is in `defaults.session`.
+    pub fn defaults_of(&self, source: Source) -> Option<&SourceDefaults> {
+        match source {
+            Source::File => Some(&self.defaults.file),
+            Source::Tool => Some(&self.defaults.tool),
+            Source::Mcp => Some(&self.defaults.mcp),
+            Source::Skill => Some(&self.defaults.skill),
+            Source::Session => None,
+        }
+    }
+
+    /// Whether a default lets `match` read a parameter that it otherwise does not.
+    pub fn widens_match(&self) -> bool {
+        [&self.defaults.file, &self.defaults.skill]
+            .iter()
+            .any(|defaults| defaults.keys.as_ref().is_some_and(|keys| keys.0.widens_match()))
+    }
+}
+
+impl Skill {
+    pub fn header(&self) -> Header {
+        let skill = self.clone();
+        Header {
+            rules: if skill.rules.0.is_empty() {
+                skill.r#match.0.into_iter().map(Rule::of_match).collect()
+            } else {
+                skill.rules.0
+            },
+            tools: skill.tool.0,
+            servers: skill.servers.0,
+            filters: Filters {
+                sieve: Sieve { scope: skill.scope.0.0, exclude: skill.exclude.0 },
+                keys: skill.keys.map(|keys| keys.0),
+            },
+            settings: Settings {
+                mode: skill.mode,
+                threshold: skill.threshold.map(|count| count.0),
+                unit: skill.drift_unit,
+                enforce: skill.enforce.map(|enforce| enforce.0),
+                category: skill.category.map(|category| category.0),
+                response: skill.response.map(|response| response.0),
+            },
+            ..Header::default()
+        }
+    }
+}

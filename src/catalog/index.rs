@@ -1,0 +1,112 @@
+//! The compiled index of one folder of docs.
+//!
+//! Reading it borrows from its bytes. A doc's rule is decoded only if one of its needles is in the call.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::Problem;
+use crate::lang::document::Document;
+use crate::lang::key::Kind;
+use crate::lang::lower::{Lowered, lower};
+use crate::lang::{Code, Diagnostic, Header, Span};
+use crate::text::{self, fold, hash};
+
+const SEPARATOR: &str = "\0";
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Index<'a> {
+    /// A hash of everything but the files that the contents depend on.
+    pub key: u64,
+    #[serde(borrow)]
+    pub entries: Vec<Entry<'a>>,
+}
+
+/// A folder or a file. Its stamp tells whether the entry still holds.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Entry<'a> {
+    pub name: &'a str,
+    pub stamp: u64,
+    needles: &'a str,
+    /// A [`Header`] and the hash of its body. Empty unless this is a valid doc.
+    rule: &'a [u8],
+    /// Empty if there are none.
+    problems: &'a [u8],
+}
+
+/// What an [`Entry`] borrows while an index is built.
+#[derive(Clone, Debug, Default)]
+pub struct Compiled {
+    needles: String,
+    rule: Vec<u8>,
+    problems: Vec<u8>,
+}
+
+/// Decodes and lowers one file.
+pub fn read_doc(bytes: &[u8], kind: Kind) -> (String, Lowered) {
+    let (text, malformed) = text::decode(bytes);
+    let mut lowered = lower(&Document::split(&text), kind);
+    if let Some(at) = text.find(char::REPLACEMENT_CHARACTER).filter(|_| malformed) {
+        let span = Span::new(at, at + char::REPLACEMENT_CHARACTER.len_utf8());
+        let warning = Diagnostic::new(Code::NotUtf8, span, "the text is not UTF-8, so some characters are lost");
+        lowered.diagnostics.insert(0, warning.help("save the file as UTF-8"));
+    }
+    (text, lowered)
+}
+
+impl Compiled {
+    pub fn of_doc(path: &Path, name: &str, bytes: &[u8], kind: Kind) -> Self {
+        let (text, lowered) = read_doc(bytes, kind);
+        let told = lowered.diagnostics.into_iter().filter(|found| found.is_error() || found.code == Code::NotUtf8);
+        let mut compiled =
+            Self::of_problems(&told.take(10).map(|found| Problem::new(path, &text, found)).collect::<Vec<_>>());
+        if let Some(header) = lowered.header {
+            compiled.needles = match kind {
+                Kind::Mcp => fold(name.trim_end_matches(".md").split('/').next().unwrap_or_default()),
+                _ => header.needles().unwrap_or_default().join(SEPARATOR),
+            };
+            compiled.rule = encode(&(header, hash(Document::split(&text).body)));
+        }
+        compiled
+    }
+
+    pub fn of_problems(problems: &[Problem]) -> Self {
+        Self { problems: if problems.is_empty() { Vec::new() } else { encode(&problems) }, ..Self::default() }
+    }
+
+    pub fn entry<'a>(&'a self, name: &'a str, stamp: u64) -> Entry<'a> {
+        Entry { name, stamp, needles: &self.needles, rule: &self.rule, problems: &self.problems }
+    }
+}
+
+fn encode(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_allocvec(value).unwrap_or_default()
+}
+
+impl Entry<'_> {
+    /// The doc's rule and the hash of its body, unless no call with this haystack can trigger it.
+    pub fn candidate(&self, haystack: Option<&str>) -> Option<(Header, u64)> {
+        let possible = !self.rule.is_empty()
+            && haystack.is_none_or(|haystack| self.needles.split('\0').any(|needle| haystack.contains(needle)));
+        possible.then(|| postcard::from_bytes(self.rule).ok())?
+    }
+
+    pub fn problems(&self) -> Vec<Problem> {
+        if self.problems.is_empty() { Vec::new() } else { postcard::from_bytes(self.problems).unwrap_or_default() }
+    }
+}
+
+impl<'a> Index<'a> {
+    pub fn encode(&self) -> Vec<u8> {
+        let mut bytes = encode(self);
+        bytes.extend(hash(&bytes).to_le_bytes());
+        bytes
+    }
+
+    /// `None` if the bytes are damaged.
+    pub fn decode(bytes: &'a [u8]) -> Option<Self> {
+        let (contents, checksum) = bytes.split_last_chunk()?;
+        (hash(contents) == u64::from_le_bytes(*checksum)).then(|| postcard::from_bytes(contents).ok())?
+    }
+}

@@ -1,0 +1,78 @@
+//! The docs that apply to an event, with the config of each.
+
+pub mod config;
+pub mod index;
+pub mod load;
+pub mod places;
+pub mod problem;
+pub mod project;
+pub mod shelf;
+pub mod skill;
+pub mod workspace;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use config::Config;
+pub use problem::Problem;
+pub use workspace::Workspace;
+
+use crate::lang::Header;
+use crate::lang::document::Document;
+use crate::lang::key::Kind;
+use crate::{limits, platform, text};
+
+#[derive(Debug, Default)]
+pub struct Catalog {
+    /// The user's, the project's, then those of packages.
+    pub roots: Vec<Root>,
+    pub docs: Vec<Doc>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Root {
+    pub config: Arc<Config>,
+    /// For the user's root, its config before the project's overrides it.
+    pub own_config: Option<Arc<Config>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Doc {
+    /// An index into [`Catalog::roots`].
+    pub root: usize,
+    pub origin: Origin,
+    /// The path within its folder, or a skill's name.
+    pub name: String,
+    /// What the model and the user know the doc by. No two docs have the same.
+    pub label: String,
+    pub header: Header,
+    pub body: Body,
+    /// A hash of the body.
+    pub hash: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Doc(Kind),
+    /// An entry of `skills`, with its place there.
+    Skill(usize),
+}
+
+#[derive(Clone, Debug)]
+pub enum Body {
+    /// Read only when the doc is due.
+    File(PathBuf),
+    Text(String),
+}
+
+impl Doc {
+    pub fn read_body(&self) -> Option<String> {
+        match &self.body {
+            Body::Text(text) => Some(text.clone()),
+            Body::File(path) => {
+                let (text, _) = text::decode(&platform::read(path, limits::DOC_BYTES).ok()?);
+                Some(Document::split(&text).body.to_owned())
+            }
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! A diagnostic that is tied to a file.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::lang::{Code, Diagnostic, Span};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Problem {
+    pub path: PathBuf,
+    pub line: usize,
+    pub column: usize,
+    pub diagnostic: Diagnostic,
+}
+
+impl Problem {
+    pub fn new(path: &Path, text: &str, diagnostic: Diagnostic) -> Self {
+        let (line, column) = diagnostic.span.position(text);
+        Self { path: path.to_owned(), line, column, diagnostic }
+    }
+
+    pub fn unreadable(path: &Path, error: &std::io::Error) -> Self {
+        let code = if error.kind() == std::io::ErrorKind::FileTooLarge { Code::OverLimit } else { Code::Unreadable };
+        let message = match path.is_symlink() && crate::platform::is_absent(error) {
+            true => "the link leads nowhere".into(),
+            false => format!("cannot read it: {error}"),
+        };
+        Self::new(path, "", Diagnostic::new(code, Span::default(), message))
+    }
+
+    /// `file:line:column`.
+    pub fn place(&self) -> String {
+        format!("{}:{}:{}", self.path.display(), self.line, self.column)
+    }
+}
+
+impl std::fmt::Display for Problem {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let help = self.diagnostic.help.as_ref().map_or(String::new(), |help| format!(" ({help})"));
+        f.write_str(&crate::text::excerpt(&format!("{}: {}{help}", self.place(), self.diagnostic.message), 800))
+    }
+}

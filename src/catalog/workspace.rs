@@ -1,0 +1,49 @@
+//! The project of an event, and the config in force there.
+
+use std::path::{Path, PathBuf};
+
+use super::config::layer::Layer;
+use super::places::Places;
+use super::project::{Project, ROOT_NAME};
+use super::{Config, Problem};
+
+#[derive(Debug)]
+pub struct Workspace {
+    pub places: Places,
+    pub project: Project,
+    /// The project's root.
+    pub root: PathBuf,
+    pub user_layer: Layer,
+    pub project_layer: Layer,
+    /// The project's over the user's.
+    pub merged: Layer,
+    /// What is wrong with those files.
+    pub problems: Vec<Problem>,
+}
+
+impl Workspace {
+    pub fn open(places: Places, project: Project) -> Self {
+        let root = project.top.join(ROOT_NAME);
+        Self::with_root(places, project, root)
+    }
+
+    /// With another folder in the place of the project's root.
+    pub fn with_root(places: Places, project: Project, root: PathBuf) -> Self {
+        let mut problems = Vec::new();
+        let user_layer = match &places.config_file {
+            Some(file) => Layer::read(file, &mut problems),
+            None => Layer::of_root(&places.root, &mut problems),
+        };
+        let project_layer = Layer::of_root(&root, &mut problems);
+        Self { merged: user_layer.merged(&project_layer), places, project, root, user_layer, project_layer, problems }
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.merged.config
+    }
+
+    pub fn state_dir(&self) -> &Path {
+        let configured = self.config().state_dir.as_ref().map(|folder| &folder.0);
+        self.places.forced_state.as_ref().or(configured).unwrap_or(&self.places.state)
+    }
+}

@@ -1,0 +1,101 @@
+//! The commands that people type. Each exits 0 if all is well, 1 for findings, and 2 for misuse.
+
+/// Prints a line. A reader that has gone away, as `head` does, is no error.
+macro_rules! say {
+    ($($format:tt)*) => {{
+        use std::io::Write as _;
+        writeln!(anstream::stdout(), $($format)*).ok();
+    }};
+}
+
+mod explain;
+mod init;
+mod remove;
+mod setup;
+mod wording;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use clap::builder::PossibleValuesParser;
+use clap::builder::TypedValueParser;
+use clap::{Parser, Subcommand};
+
+use crate::catalog::Workspace;
+use crate::catalog::places::Places;
+use crate::catalog::project::Project;
+use crate::harness::{self, Harness};
+use crate::text::printable;
+
+/// Puts the right Markdown doc into a coding agent's context at the tool call that it names
+#[derive(Parser)]
+#[command(name = "ctxroute", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Init(init::Init),
+    Remove(remove::Remove),
+    Explain(explain::Explain),
+    Hook(crate::hook::Arguments),
+}
+
+pub fn main(args: &[OsString]) -> ExitCode {
+    let result = match Cli::parse_from(args).command {
+        Command::Init(command) => command.run(),
+        Command::Remove(command) => command.run(),
+        Command::Explain(command) => command.run(),
+        // Listed for its help. It has its own entry.
+        Command::Hook(_) => Ok(ExitCode::SUCCESS),
+    };
+    result.unwrap_or_else(|error| {
+        eprintln!("error: {}", printable(&format!("{error:#}")));
+        ExitCode::from(2)
+    })
+}
+
+/// Where a command looks for docs.
+#[derive(clap::Args, Default)]
+struct Location {
+    /// Act as if started in this folder
+    #[arg(long, value_name = "DIR")]
+    cwd: Option<PathBuf>,
+    /// Use this folder in the place of the project's .ctxroute/
+    #[arg(long, value_name = "DIR")]
+    root: Option<PathBuf>,
+    /// Use this file as the user's config
+    #[arg(long, value_name = "FILE")]
+    ctxroute_config: Option<PathBuf>,
+}
+
+impl Location {
+    fn cwd(&self) -> Result<PathBuf> {
+        let cwd = self.cwd.as_deref().unwrap_or(Path::new("."));
+        cwd.canonicalize().or_else(|_| std::path::absolute(cwd)).context("cannot tell the current folder")
+    }
+
+    fn workspace(&self) -> Result<Workspace> {
+        let (places, project) = (Places::from_env(self.ctxroute_config.clone()), Project::find(None, &self.cwd()?));
+        let Some(root) = &self.root else { return Ok(Workspace::open(places, project)) };
+        ensure!(root.join("docs").is_dir(), "`{}` is no root: it has no `docs` folder", root.display());
+        Ok(Workspace::with_root(places, project, root.canonicalize()?))
+    }
+}
+
+fn harness_parser() -> impl TypedValueParser<Value = &'static dyn Harness> {
+    PossibleValuesParser::new(harness::ids()).try_map(|id| harness::find(&id).ok_or("unknown harness"))
+}
+
+/// A path as short as it can be said from here.
+fn shown(path: &Path) -> String {
+    let within = |base: Option<PathBuf>| {
+        Some(path.strip_prefix(base?).ok()?.display().to_string()).filter(|rest| !rest.is_empty())
+    };
+    let in_home = || within(dirs::home_dir()).map(|rest| format!("~/{rest}"));
+    printable(&within(std::env::current_dir().ok()).or_else(in_home).unwrap_or_else(|| path.display().to_string()))
+}

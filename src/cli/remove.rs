@@ -1,0 +1,56 @@
+//! `ctxroute remove`.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use super::setup::{Options, setup};
+use super::{Location, shown};
+use crate::harness::wiring::Scope;
+use crate::harness::{self};
+use crate::install::plan::Plan;
+use crate::install::{self};
+
+/// Take ctxroute's hooks out of your agents' settings. Your docs stay
+///
+/// By default this undoes what `init` did in this project on this machine.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  ctxroute remove                  undo `init` in this project
+  ctxroute remove --harness codex  only for Codex
+  ctxroute remove --user           undo `init --user`")]
+pub struct Remove {
+    #[command(flatten)]
+    options: Options,
+}
+
+impl Remove {
+    pub fn run(self) -> Result<ExitCode> {
+        let (options, scope) = (&self.options, self.options.scope());
+        let workspace = Location::default().workspace()?;
+        let setup = setup(&workspace)?;
+        let mut plan = Plan::new(&workspace.places.state)?;
+        for harness in if options.harnesses.is_empty() { harness::ALL } else { &options.harnesses } {
+            install::unwire(&mut plan, &setup, *harness, scope)?;
+            // Shared wiring that came with the clone is the team's, and takes `--shared`.
+            if scope == Scope::Personal
+                && harness.sites(&setup, Scope::Shared).iter().any(|site| plan.has_record_of(&site.path))
+            {
+                install::unwire(&mut plan, &setup, *harness, Scope::Shared)?;
+            }
+        }
+        if plan.changes().next().is_none() {
+            let hint = if scope == Scope::Personal {
+                " For the team's wiring use `--shared`, and for that of every project `--user`."
+            } else {
+                ""
+            };
+            say!("Nothing to remove.{hint}");
+        } else if options.carry_out(plan)? {
+            let root = if scope == Scope::User { &workspace.places.root } else { &workspace.root };
+            say!("\nThe hooks are gone. Your docs and config in {}/ are untouched.", shown(root));
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}

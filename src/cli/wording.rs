@@ -1,0 +1,56 @@
+//! The engine's evidence, in words.
+
+use crate::engine::cadence::Timing;
+use crate::engine::evidence::{Evidence, Hit, Miss, Objection, Trigger};
+use crate::lang::Key;
+use crate::text::{counted, excerpt};
+use crate::words::listed;
+
+const VALUE_WIDTH: usize = 120;
+
+pub fn evidence(evidence: &Evidence<'_>) -> String {
+    let (pattern, value) = (excerpt(evidence.pattern, VALUE_WIDTH), excerpt(evidence.value, VALUE_WIDTH));
+    match evidence.trigger {
+        Trigger::Start => "it is a session doc".into(),
+        Trigger::Name => format!("its name `{pattern}` is met by the tool `{value}`"),
+        trigger => format!("{trigger} `{pattern}` is met by {} `{value}`", excerpt(evidence.fact, VALUE_WIDTH)),
+    }
+}
+
+pub fn timing(hit: &Hit<'_>, timing: Timing) -> String {
+    match timing {
+        Timing::Due => format!("delivered ({})", hit.settings.mode),
+        Timing::Refuses => "refuses the call".into(),
+        Timing::Delivered => "already delivered, and not due again in this context".into(),
+        Timing::Early(left) => {
+            let unit = if hit.settings.unit == crate::lang::rule::Unit::Tool { "call" } else { "turn" };
+            format!("already delivered, due again in {}", counted(left as usize, unit))
+        }
+    }
+}
+
+pub fn miss(miss: &Miss<'_>) -> String {
+    match miss {
+        Miss::Disabled => "the config has `enabled: false`".into(),
+        Miss::Silent => "it has `inject: never`".into(),
+        Miss::NoTrigger => "none of its triggers fires".into(),
+        Miss::Rejected(fired, why) => format!("{}, but {}", evidence(fired), objection(why)),
+    }
+}
+
+fn objection(objection: &Objection<'_>) -> String {
+    match objection {
+        Objection::Git => "every command is git, which mutes text patterns".into(),
+        Objection::Unmet(key, group) => format!(
+            "{key} finds none of {}",
+            listed(group.iter().map(|pattern| excerpt(&pattern.written, VALUE_WIDTH)))
+        ),
+        Objection::Excluded(key, pattern, value) => {
+            let key = if *key == Key::Exclude { key.to_string() } else { format!("{key}.exclude") };
+            format!("{key} finds `{}` in `{}`", excerpt(&pattern.written, VALUE_WIDTH), excerpt(value, VALUE_WIDTH))
+        }
+        Objection::Filtered => "the config's `filterMode` drops docs on this tool".into(),
+        Objection::Category => "this agent is not in its `category`".into(),
+        Objection::Phase => "docs with `response` are decided after the call, and all others before it".into(),
+    }
+}

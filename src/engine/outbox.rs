@@ -1,0 +1,121 @@
+//! The text that a context is still owed. Every reply that can reach the model takes what fits.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+
+use crate::event::Cap;
+use crate::text::hash;
+
+const SEPARATOR: &str = "\n\n---\n\n";
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Outbox(VecDeque<Letter>);
+
+/// A doc on its way.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Letter {
+    label: String,
+    /// Of the whole body.
+    hash: u64,
+    /// What has not gone out yet.
+    rest: String,
+    /// What follows the source tag.
+    numbering: String,
+    parts_sent: usize,
+}
+
+impl Letter {
+    pub fn new(label: &str, body: String) -> Self {
+        Self { label: label.to_owned(), hash: hash(&body), rest: body, ..Self::default() }
+    }
+
+    /// As one of several docs of a call.
+    pub fn numbered(self, number: usize, of: usize) -> Self {
+        Self { numbering: if of > 1 { format!(" [DOC {number}/{of}]") } else { String::new() }, ..self }
+    }
+
+    /// The label, or its end if it would leave the text no room.
+    fn label(&self, cap: Cap) -> String {
+        let reversed: String = self.label.chars().rev().collect();
+        fitting(&reversed, Cap { size: cap.size / 4, ..cap }).chars().rev().collect()
+    }
+
+    /// Replies reach the model in any order, so each part of a cut doc says where it belongs.
+    fn heading(&self, cap: Cap) -> String {
+        format!("[part {} of {}]\n", self.parts_sent + 1, self.label(cap))
+    }
+
+    /// All that is left, if it fits in `room`.
+    fn whole(&self, cap: Cap, room: usize) -> Option<String> {
+        let heading = if self.parts_sent == 0 { String::new() } else { self.heading(cap) };
+        let tag = format!("\n[source: {}]{}", self.label(cap), self.numbering);
+        let size = room.checked_sub(cap.measure.of(&heading) + cap.measure.of(&tag))?;
+        (fitting(&self.rest, Cap { size, ..cap }) == self.rest).then(|| heading + &self.rest + &tag)
+    }
+
+    /// Cuts off the lines that fit in `room`. A line is cut only if it is too long for a reply of its own.
+    fn part(&mut self, cap: Cap, room: usize) -> Option<String> {
+        let heading = self.heading(cap);
+        let footer = |what: &str| format!("\n[{what} continues in part {}]", self.parts_sent + 2);
+        let size = room.checked_sub(cap.measure.of(&heading) + footer("line").len())?;
+        // The last part has some text beside its tag.
+        let (last, _) = self.rest.char_indices().next_back()?;
+        let head = fitting(&self.rest[..last], Cap { size, ..cap });
+        let (text, taken, footer) = match head.rfind('\n') {
+            Some(end) => (&head[..end], end + 1, footer("text")),
+            None if room == cap.size => (head, head.len(), footer("line")),
+            None => return None,
+        };
+        let part = heading + text + &footer;
+        self.rest.drain(..taken);
+        self.parts_sent += 1;
+        Some(part)
+    }
+}
+
+/// The longest start of `text` that fits.
+fn fitting(text: &str, cap: Cap) -> &str {
+    let mut used = 0;
+    let over = text.char_indices().find(|(_, c)| {
+        used += cap.measure.of_char(*c);
+        used > cap.size
+    });
+    over.map_or(text, |(at, _)| &text[..at])
+}
+
+impl Outbox {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// A doc that is still queued is not queued again.
+    pub fn push(&mut self, letter: Letter) {
+        if !self.0.iter().any(|queued| queued.hash == letter.hash && queued.label == letter.label) {
+            self.0.push_back(letter);
+        }
+    }
+
+    /// Lets the letters of `urgent` go before those that wait here.
+    pub fn put_first(&mut self, mut urgent: Self) {
+        urgent.0.retain(|letter| self.0.iter().all(|queued| queued.label != letter.label));
+        urgent.0.append(&mut self.0);
+        *self = urgent;
+    }
+
+    /// Takes out as much as one reply can carry.
+    pub fn drain(&mut self, cap: Cap) -> String {
+        let (mut pieces, mut room) = (Vec::new(), cap.size);
+        while let Some(letter) = self.0.front_mut() {
+            let Some(whole) = letter.whole(cap, room) else {
+                pieces.extend(letter.part(cap, room));
+                break;
+            };
+            room = room.saturating_sub(cap.measure.of(&whole) + SEPARATOR.len());
+            pieces.push(whole);
+            self.0.pop_front();
+        }
+        pieces.join(SEPARATOR)
+    }
+}

@@ -1,0 +1,82 @@
+//! What a session remembers between runs of the hook.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::cadence::Record;
+use super::outbox::Outbox;
+use super::{Outcome, Verdict};
+use crate::event::{Event, EventId, Kind};
+
+/// The runs of the hook for one event start together, so a decision need not be kept for long.
+const DECISION_SECONDS: u64 = 60;
+const DECISIONS_KEPT: usize = 64;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct State {
+    /// By agent id. That of the main agent is empty.
+    pub contexts: BTreeMap<String, Context>,
+    /// Hashes of what the user has been told once.
+    told: BTreeSet<u64>,
+    /// Oldest first.
+    decisions: Vec<Decision>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Context {
+    pub turn: u64,
+    /// By the doc's label.
+    pub records: BTreeMap<String, Record>,
+    pub outbox: Outbox,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Decision {
+    id: EventId,
+    at: u64,
+    pub verdict: Verdict,
+    /// Labels.
+    pub selected: Vec<String>,
+}
+
+impl State {
+    /// The decision that another run has made on this very event.
+    pub fn decision_on(&self, event: &Event, now: u64) -> Option<&Decision> {
+        self.decisions.iter().find(|decision| Some(&decision.id) == event.id.as_ref() && decision.is_recent(now))
+    }
+
+    /// The decision on the first report of a call that is reported twice.
+    pub fn parent_of(&self, event: &Event) -> Option<&Decision> {
+        let Kind::Before(call) = &event.kind else { return None };
+        self.decisions.iter().rfind(|decision| Some(&decision.id.name) == call.parent.as_ref())
+    }
+
+    pub fn remember(&mut self, event: &Event, now: u64, outcome: &Outcome<'_>) {
+        let Some(id) = event.id.clone() else { return };
+        let selected = outcome.selected.iter().map(|(hit, _)| hit.doc.label.clone()).collect();
+        self.decisions.retain(|decision| decision.is_recent(now));
+        self.decisions.push(Decision { id, at: now, verdict: outcome.verdict.clone(), selected });
+        self.decisions.drain(..self.decisions.len().saturating_sub(DECISIONS_KEPT));
+    }
+
+    /// Forgets what a context has been given. The main agent takes its subagents with it.
+    pub fn compact(&mut self, context: &str) {
+        self.contexts.retain(|id, _| !context.is_empty() && id != context);
+        // The start that follows each compaction looks like the one before it.
+        self.decisions.clear();
+    }
+
+    /// Whether the user has yet to hear this in this session. From now on they have.
+    pub fn first_telling(&mut self, message: &str) -> bool {
+        self.told.insert(crate::text::hash(message))
+    }
+}
+
+impl Decision {
+    fn is_recent(&self, now: u64) -> bool {
+        now.abs_diff(self.at) <= DECISION_SECONDS
+    }
+}

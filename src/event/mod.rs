@@ -1,0 +1,127 @@
+//! What a harness tells us, in terms that belong to none of them, and the facts read from it.
+
+pub mod commands;
+pub mod facts;
+pub mod patch;
+pub mod shell;
+pub mod values;
+
+use std::path::PathBuf;
+
+use serde_json::Value as Json;
+
+pub use facts::Facts;
+
+#[derive(Clone, Debug)]
+pub struct Event {
+    pub session: String,
+    /// `None` for the main agent.
+    pub agent: Option<Agent>,
+    pub cwd: PathBuf,
+    /// Set if another run of the hook can be told to be about this very event.
+    pub id: Option<EventId>,
+    pub kind: Kind,
+    pub channel: Channel,
+}
+
+#[derive(Clone, Debug)]
+pub struct Agent {
+    pub id: String,
+    pub kind: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct EventId {
+    /// The harness's id of the call or the prompt.
+    pub name: String,
+    /// A hash of the whole payload.
+    pub fingerprint: u64,
+}
+
+#[derive(Clone, Debug)]
+pub enum Kind {
+    /// A context begins or is taken up again: a session or a subagent.
+    Start,
+    /// The user's words.
+    Prompt(String),
+    /// A tool is about to run.
+    Before(Call),
+    /// A tool has answered, or failed.
+    After(Call, Json),
+    /// The context is about to be replaced by a summary.
+    Compact,
+    /// Nothing to decide, though perhaps a chance to reach the model.
+    Other,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Call {
+    pub tool: String,
+    /// Other names that docs know this tool by.
+    pub aliases: Vec<String>,
+    pub input: Json,
+    pub action: Action,
+    /// The id of the call that this one is a second report of.
+    pub parent: Option<String>,
+}
+
+/// What a tool does with its parameters.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Action {
+    #[default]
+    Read,
+    Write,
+    Patch,
+}
+
+/// What the reply to an event can carry.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Channel {
+    /// Room for text that the model reads. `None` if the event cannot reach it.
+    pub context: Option<Cap>,
+    /// Room for the reason of a refusal.
+    pub reason: Option<Cap>,
+    /// Whether the model may never be shown that reason.
+    pub reason_hidden: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Cap {
+    pub size: usize,
+    pub measure: Measure,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Measure {
+    Utf16,
+    Bytes,
+}
+
+impl Measure {
+    pub fn of_char(self, c: char) -> usize {
+        match self {
+            Self::Utf16 => c.len_utf16(),
+            Self::Bytes => c.len_utf8(),
+        }
+    }
+
+    pub fn of(self, text: &str) -> usize {
+        text.chars().map(|c| self.of_char(c)).sum()
+    }
+}
+
+impl Event {
+    /// The key of this event's context within its session.
+    pub fn context(&self) -> &str {
+        self.agent.as_ref().map_or("", |agent| &agent.id)
+    }
+}
+
+impl Kind {
+    pub fn call(&self) -> Option<&Call> {
+        match self {
+            Self::Before(call) | Self::After(call, _) => Some(call),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! One adapter for each harness: all that the rest of the program knows of it.
+
+mod claude_code;
+mod codex;
+mod nested;
+pub mod payload;
+pub mod wiring;
+
+use std::path::PathBuf;
+
+use payload::Payload;
+use serde_json::Value as Json;
+use wiring::{Scope, Setup, Site};
+
+use crate::engine::Verdict;
+use crate::event::{Call, Event};
+
+pub static ALL: &[&dyn Harness] = &[&claude_code::ClaudeCode, &codex::Codex];
+
+pub fn find(id: &str) -> Option<&'static dyn Harness> {
+    // The JavaScript ctxroute's hooks spell it so.
+    let id = if id == "claudeCode" { "claude-code" } else { id };
+    ALL.iter().copied().find(|harness| harness.profile().id == id)
+}
+
+pub fn ids() -> impl Iterator<Item = &'static str> {
+    ALL.iter().map(|harness| harness.profile().id)
+}
+
+pub struct Profile {
+    pub id: &'static str,
+    pub name: &'static str,
+    /// The command that starts it.
+    pub program: &'static str,
+    /// Its folder, in a project or in the home folder.
+    pub folder: &'static str,
+    /// The variable in which it names the project's directory.
+    pub project_variable: Option<&'static str>,
+    /// What the user must do before hooks run.
+    pub trust_step: Option<&'static str>,
+}
+
+/// How one declaration of the hook was started.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Invocation<'a> {
+    pub event: Option<&'a str>,
+    pub frame: Option<usize>,
+    /// The size of output that the declaration allows. 0 is no limit.
+    pub budget: Option<usize>,
+}
+
+/// What one run has to say.
+#[derive(Debug, Default)]
+pub struct Reply {
+    pub verdict: Verdict,
+    /// For the model.
+    pub context: String,
+    /// For the user.
+    pub notices: Vec<String>,
+}
+
+pub trait Harness: Sync {
+    fn profile(&self) -> &'static Profile;
+
+    /// The event, and the harness's name for it.
+    fn decode(&self, payload: Payload, invocation: Invocation<'_>) -> Result<(Event, String), String>;
+
+    /// A call of one of the harness's tools.
+    fn call(&self, tool: String, input: Json) -> Call;
+
+    /// `None` prints nothing.
+    fn encode(&self, event_name: &str, reply: &Reply) -> Option<Json>;
+
+    /// The settings files that may hold this scope's wiring. `init` writes to the first.
+    fn sites(&self, setup: &Setup<'_>, scope: Scope) -> Vec<Site>;
+
+    /// The handlers of each event. `command` takes the arguments to add to the hook's.
+    fn handlers(&self, setup: &Setup<'_>, command: &dyn Fn(&str) -> String) -> Vec<(&'static str, Vec<Json>)>;
+
+    fn project_dir(&self) -> Option<PathBuf> {
+        self.profile().project_variable.and_then(crate::catalog::places::variable)
+    }
+}

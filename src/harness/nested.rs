@@ -1,0 +1,69 @@
+//! The hook dialect that Claude Code began and Codex shares.
+
+use serde_json::{Map, Value as Json, json};
+
+use super::payload::Payload;
+use super::{Harness, Invocation, Reply};
+use crate::engine::Verdict;
+use crate::event::{Agent, Call, Channel, Event, EventId, Kind};
+
+/// The event, with no channel yet. `prompt_key` is the field that identifies a prompt.
+pub fn decode(
+    harness: &dyn Harness,
+    mut payload: Payload,
+    invocation: Invocation<'_>,
+    prompt_key: &str,
+) -> Result<(Event, String), String> {
+    let name =
+        payload.text("hook_event_name").or(invocation.event).ok_or("the payload has no `hook_event_name`")?.to_owned();
+    let call = |payload: &mut Payload| {
+        let tool = payload.text("tool_name").ok_or("the payload has no `tool_name`")?.to_owned();
+        let parent = payload.text("parent_tool_use_id").map(str::to_owned);
+        Ok::<_, &str>(Call { parent, ..harness.call(tool, payload.take("tool_input")) })
+    };
+    let kind = match name.as_str() {
+        "SessionStart" | "SubagentStart" => Kind::Start,
+        "UserPromptSubmit" => Kind::Prompt(payload.text("prompt").unwrap_or_default().to_owned()),
+        "PreToolUse" => Kind::Before(call(&mut payload)?),
+        "PostToolUse" => Kind::After(call(&mut payload)?, payload.take("tool_response")),
+        "PostToolUseFailure" => Kind::After(call(&mut payload)?, payload.take("error")),
+        "PreCompact" => Kind::Compact,
+        _ => Kind::Other,
+    };
+    let id = match kind {
+        // A start has no id, but its frames get the same payload.
+        Kind::Start => invocation.frame.map(|_| "start"),
+        Kind::Prompt(_) => payload.text(prompt_key),
+        _ => payload.text("tool_use_id"),
+    };
+    let text = |key| payload.text(key).map(str::to_owned);
+    let event = Event {
+        session: text("session_id").unwrap_or_default(),
+        agent: text("agent_id").map(|id| Agent { id, kind: text("agent_type") }),
+        cwd: text("cwd").map(Into::into).or_else(|| std::env::current_dir().ok()).unwrap_or_default(),
+        id: id.map(|name| EventId { name: name.to_owned(), fingerprint: payload.fingerprint }),
+        kind,
+        channel: Channel::default(),
+    };
+    Ok((event, name))
+}
+
+pub fn encode(event_name: &str, reply: &Reply) -> Option<Json> {
+    let mut specific = Map::new();
+    if !reply.context.is_empty() {
+        specific.insert("additionalContext".into(), json!(reply.context));
+    }
+    if let Verdict::Refuse(reason) = &reply.verdict {
+        specific.insert("permissionDecision".into(), json!("deny"));
+        specific.insert("permissionDecisionReason".into(), json!(reason));
+    }
+    let mut output = Map::new();
+    if !specific.is_empty() {
+        specific.shift_insert(0, "hookEventName".into(), json!(event_name));
+        output.insert("hookSpecificOutput".into(), specific.into());
+    }
+    if !reply.notices.is_empty() {
+        output.insert("systemMessage".into(), json!(reply.notices.join("\n")));
+    }
+    (!output.is_empty()).then(|| output.into())
+}

@@ -1,0 +1,58 @@
+//! Reads the JSON that a harness writes to the hook.
+
+use std::io::Read;
+
+use serde_json::{Map, Value as Json};
+
+use crate::limits::{self, PAYLOAD_BYTES, PAYLOAD_LEVELS};
+
+pub struct Payload {
+    pub fields: Map<String, Json>,
+    /// A hash of its bytes.
+    pub fingerprint: u64,
+}
+
+impl Payload {
+    /// No error quotes the payload.
+    pub fn read(from: impl Read) -> Result<Self, String> {
+        let mut bytes = Vec::with_capacity(4096);
+        from.take(PAYLOAD_BYTES as u64 + 1)
+            .read_to_end(&mut bytes)
+            .map_err(|error| format!("the payload cannot be read: {error}"))?;
+        if bytes.len() > PAYLOAD_BYTES {
+            return Err(format!("the payload is over the limit of {}", limits::size(PAYLOAD_BYTES)));
+        }
+        let json = serde_json::from_slice(&bytes)
+            .or_else(|_| serde_json::from_str(&mend_surrogates(&crate::text::decode(&bytes).0)));
+        match json {
+            Ok(Json::Object(fields)) => Ok(Self { fields, fingerprint: crate::text::hash(&bytes) }),
+            Ok(_) => Err("the payload is not a JSON object".into()),
+            Err(error) if error.to_string().contains("recursion limit") => {
+                Err(format!("the payload nests past the limit of {PAYLOAD_LEVELS} levels"))
+            }
+            Err(error) => Err(format!("the payload is not JSON: {error}")),
+        }
+    }
+
+    /// A field that holds some text.
+    pub fn text(&self, key: &str) -> Option<&str> {
+        self.fields.get(key)?.as_str().filter(|text| !text.is_empty())
+    }
+
+    pub fn take(&mut self, key: &str) -> Json {
+        self.fields.get_mut(key).map(Json::take).unwrap_or_default()
+    }
+}
+
+/// A harness written in JavaScript may cut a string in the middle of an emoji, and escape the half that is left.
+fn mend_surrogates(json: &str) -> std::borrow::Cow<'_, str> {
+    let Ok(escapes) =
+        regex::Regex::new(r"(?i-u)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})")
+    else {
+        return json.into();
+    };
+    escapes.replace_all(
+        json,
+        |found: &regex::Captures<'_>| if found.get(1).is_some() { r"\ufffd".into() } else { found[0].to_owned() },
+    )
+}

@@ -1,0 +1,100 @@
+//! Where a harness's settings declare the hook, and in which words.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use crate::catalog::Workspace;
+
+const FRAMES: u64 = 4;
+const START_FRAMES: u64 = 16;
+/// Well over the longest wait for a session's lock.
+pub const TIMEOUT_SECONDS: u64 = 30;
+const PROGRAM: &str = "ctxroute";
+
+words! {
+    Scope {
+        /// This project, for this user.
+        Personal = "personal",
+        /// This project, for everyone who clones it.
+        Shared = "shared",
+        /// Every project of this user.
+        User = "user",
+    }
+}
+
+pub struct Setup<'a> {
+    pub workspace: &'a Workspace,
+    /// The full path of this program.
+    pub program: PathBuf,
+}
+
+/// A settings file, and the form that our commands have in it.
+#[derive(Clone, Debug)]
+pub struct Site {
+    pub path: PathBuf,
+    pub form: Form,
+}
+
+/// One file may hold the wiring of several scopes. The form of a command tells which it belongs to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// The program is looked up in `PATH`, as it must be on a teammate's machine.
+    Portable,
+    FullPath,
+    /// A full path, for one repository alone.
+    OnlyIn(PathBuf),
+}
+
+impl Setup<'_> {
+    pub fn frames(&self) -> u64 {
+        self.workspace.config().frames.map_or(FRAMES, |frames| frames.0)
+    }
+
+    pub fn start_frames(&self) -> u64 {
+        self.workspace.config().start_frames.map_or(START_FRAMES, |frames| frames.0)
+    }
+
+    pub fn is_tracked(&self, path: &Path) -> bool {
+        let mut git = Command::new("git");
+        git.args(["ls-files", "--error-unmatch", "--"]).arg(path).current_dir(&self.workspace.project.top);
+        git.stdout(Stdio::null()).stderr(Stdio::null()).status().is_ok_and(|status| status.success())
+    }
+
+    /// A shell command that runs the hook, and is silent where the program is missing.
+    pub fn command(&self, harness: &str, form: &Form, arguments: &str) -> String {
+        let program = if *form == Form::Portable { PROGRAM.into() } else { quote(&self.program) };
+        format!(
+            "command -v {program} >/dev/null || exit 0; exec {program} hook --harness {harness}{arguments}{}",
+            form.limit()
+        )
+    }
+}
+
+impl Form {
+    fn limit(&self) -> String {
+        if let Self::OnlyIn(repository) = self { format!(" --only-in {}", quote(repository)) } else { String::new() }
+    }
+
+    pub fn owns(&self, command: &str) -> bool {
+        let portable = command
+            .split(['|', ';'])
+            .any(|part| part.trim_start().trim_start_matches("exec ").starts_with(&format!("{PROGRAM} hook ")));
+        is_ours(command)
+            && match self {
+                Self::Portable => portable,
+                Self::FullPath => !portable && !command.contains(" --only-in "),
+                Self::OnlyIn(_) => command.ends_with(&self.limit()),
+            }
+    }
+}
+
+/// The program may have been given another name.
+pub fn is_ours(command: &str) -> bool {
+    (command.contains(PROGRAM) || command.contains(" >/dev/null || exit 0; exec "))
+        && command.contains(" hook --harness ")
+}
+
+pub fn quote(path: &Path) -> String {
+    // Only a NUL cannot be quoted, and no path has one.
+    shlex::try_quote(&path.to_string_lossy()).unwrap_or_default().into_owned()
+}

@@ -1,0 +1,59 @@
+//! The hook's command line.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{CommandFactory, FromArgMatches, Parser};
+
+use crate::harness::Invocation;
+
+/// Answer one event of a harness: a payload on stdin, a reply or nothing on stdout
+///
+/// `ctxroute init` declares this command in the harness's settings. It always exits 0.
+#[derive(Debug, Parser)]
+#[command(name = "ctxroute hook", args_override_self = true)]
+pub struct Arguments {
+    /// The harness that is calling
+    #[arg(long, value_name = "ID", default_value = "claude-code")]
+    pub harness: String,
+    /// The event, for a payload that does not name it
+    #[arg(long, value_name = "NAME")]
+    event: Option<String>,
+    /// Tells apart several declarations for one event
+    #[arg(long, value_name = "K")]
+    pub frame: Option<usize>,
+    /// The size of output that this declaration allows; 0 for the most that the harness takes
+    #[arg(long, value_name = "N")]
+    pub budget: Option<usize>,
+    /// Do nothing outside this repository
+    #[arg(long, value_name = "DIR")]
+    pub only_in: Option<PathBuf>,
+    /// Use this file as the user's config
+    #[arg(long, value_name = "FILE")]
+    pub ctxroute_config: Option<PathBuf>,
+    /// The JavaScript ctxroute's hooks pass this.
+    #[arg(long, hide = true)]
+    frames: Option<usize>,
+}
+
+impl Arguments {
+    /// With a bad flag, those before it and a complaint. `None` if there was only help to print.
+    pub fn read(args: &[OsString]) -> Option<(Self, Option<String>)> {
+        let error = match Self::try_parse_from(args) {
+            Ok(arguments) => return Some((arguments, None)),
+            Err(error) => error,
+        };
+        error.print().ok();
+        let complaint = error.use_stderr().then(|| error.to_string())?;
+        let complaint = complaint.lines().next().unwrap_or_default().trim_start_matches("error: ");
+        let matches = Self::command().ignore_errors(true).try_get_matches_from(args).ok();
+        let arguments = matches
+            .and_then(|matches| Self::from_arg_matches(&matches).ok())
+            .or_else(|| Self::try_parse_from(&args[..1]).ok())?;
+        Some((arguments, Some(format!("the hook's command has a bad flag: {complaint}"))))
+    }
+
+    pub fn invocation(&self) -> Invocation<'_> {
+        Invocation { event: self.event.as_deref(), frame: self.frame, budget: self.budget }
+    }
+}

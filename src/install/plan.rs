@@ -1,0 +1,160 @@
+//! The files that a command will change. Nothing is written until all of them are known to be sound.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use crate::store::versioned::{self, Versioned};
+use crate::text::hash;
+
+/// A kind of file that we share with the user.
+pub struct Format {
+    pub without_ours: fn(&str) -> Result<String>,
+}
+
+/// What `init` has done on this machine, so that `remove` can undo it to the byte.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Record {
+    files: BTreeMap<PathBuf, Original>,
+    /// Those that we created.
+    folders: BTreeSet<PathBuf>,
+}
+
+impl Versioned for Record {
+    const VERSION: u32 = 1;
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Original {
+    /// `None` if there was no file.
+    text: Option<String>,
+    /// A hash of what we left there. If that has changed, so has the user's part.
+    written: u64,
+}
+
+#[derive(Debug)]
+pub struct Change {
+    pub purpose: String,
+    /// `None` is no file.
+    pub before: Option<String>,
+    pub after: Option<String>,
+}
+
+pub struct Plan {
+    changes: IndexMap<PathBuf, Change>,
+    record: Record,
+    record_path: PathBuf,
+}
+
+impl Plan {
+    pub fn new(state_dir: &Path) -> Result<Self> {
+        let record_path = state_dir.join("installs.json");
+        let record = versioned::read(&record_path).map_err(|error| anyhow!("{} {error}", record_path.display()))?;
+        Ok(Self { changes: IndexMap::new(), record, record_path })
+    }
+
+    pub fn changes(&self) -> impl Iterator<Item = (&PathBuf, &Change)> {
+        self.changes.iter().filter(|(_, change)| change.before != change.after)
+    }
+
+    /// Whether `init` has written to this file on this machine.
+    pub fn has_record_of(&self, path: &Path) -> bool {
+        self.record.files.contains_key(path)
+    }
+
+    /// Adds a file that belongs to the user from then on. One that exists is left alone.
+    pub fn give(&mut self, path: PathBuf, purpose: &str, text: &str) {
+        if path.symlink_metadata().is_err() {
+            self.changes.insert(path, Change { purpose: purpose.into(), before: None, after: Some(text.into()) });
+        }
+    }
+
+    /// Changes our part of a shared file.
+    pub fn edit(
+        &mut self,
+        path: &Path,
+        purpose: &str,
+        format: &Format,
+        edit: impl FnOnce(&str) -> Result<String>,
+    ) -> Result<()> {
+        self.try_edit(path, purpose, format, edit)
+            .with_context(|| format!("cannot edit {}, so nothing was changed", path.display()))
+    }
+
+    fn try_edit(
+        &mut self,
+        path: &Path,
+        purpose: &str,
+        format: &Format,
+        edit: impl FnOnce(&str) -> Result<String>,
+    ) -> Result<()> {
+        if !self.changes.contains_key(path) {
+            let before = match fs::read_to_string(path) {
+                Err(error) if crate::platform::is_absent(&error) => None,
+                read => Some(read?),
+            };
+            self.changes.insert(path.to_owned(), Change { purpose: purpose.into(), after: before.clone(), before });
+        }
+        let change = &mut self.changes[path];
+        let current = change.after.clone().unwrap_or_default();
+        let edited = edit(&current)?;
+        if edited == current {
+            return Ok(());
+        }
+        let original = match self.record.files.remove(path) {
+            Some(original) if original.written == hash(&current) => original.text,
+            _ => change.after.as_deref().map(format.without_ours).transpose()?,
+        };
+        if (format.without_ours)(&edited)? == edited {
+            change.after = original;
+        } else {
+            self.record.files.insert(path.to_owned(), Original { text: original, written: hash(&edited) });
+            let missing = path.ancestors().skip(1).take_while(|folder| !folder.exists());
+            self.record.folders.extend(missing.map(Path::to_owned));
+            change.after = Some(edited);
+        }
+        Ok(())
+    }
+
+    pub fn apply(mut self) -> Result<()> {
+        let save = |plan: &Self| {
+            versioned::write(&plan.record_path, &plan.record)
+                .with_context(|| format!("cannot write {}", plan.record_path.display()))
+        };
+        save(&self)?;
+        for (path, change) in self.changes() {
+            put(path, change.after.as_deref()).with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        // Deepest first. Only an empty folder can be removed.
+        let emptied =
+            |folder: &&PathBuf| self.changes().any(|(path, change)| change.after.is_none() && path.starts_with(folder));
+        for folder in self.record.folders.iter().rev().filter(emptied) {
+            fs::remove_dir(folder).ok();
+        }
+        self.record.folders.retain(|folder| folder.exists());
+        save(&self)
+    }
+}
+
+/// Writes through a link, in one step, and keeps the file's permissions.
+fn put(path: &Path, text: Option<&str>) -> std::io::Result<()> {
+    match (path.canonicalize(), text) {
+        (Ok(real), None) => fs::remove_file(real),
+        (Ok(real), Some(text)) => {
+            let mut draft = tempfile::NamedTempFile::new_in(real.parent().unwrap_or(&real))?;
+            draft.write_all(text.as_bytes())?;
+            draft.as_file().set_permissions(real.metadata()?.permissions())?;
+            Ok(draft.persist(real).map(drop)?)
+        }
+        (Err(_), text) => {
+            fs::create_dir_all(path.parent().unwrap_or(path))?;
+            fs::write(path, text.unwrap_or_default())
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Splits a file into its header and its body.
+
+use super::node::Entry;
+use super::{Code, Diagnostic, Span, syntax};
+use crate::limits::{self, HEADER_BYTES};
+
+const FENCE: &str = "---";
+
+pub struct Document<'a> {
+    pub text: &'a str,
+    /// The opening fence, even one that is never closed.
+    pub fence: Option<Span>,
+    /// What stands between the fences.
+    pub header: Option<Span>,
+    /// What is delivered.
+    pub body: &'a str,
+}
+
+impl<'a> Document<'a> {
+    pub fn split(text: &'a str) -> Self {
+        let mut lines = text.split_inclusive('\n').scan(0, |end, line| {
+            let start = std::mem::replace(end, *end + line.len());
+            Some((Span::new(start, *end), line.trim_end()))
+        });
+        let opening = lines.find(|(_, line)| !line.is_empty()).filter(|(_, line)| line.trim_start() == FENCE);
+        // An indented fence closes only a header that was opened so: it may be a line of a block scalar.
+        let fences =
+            opening.and_then(|(first, typed)| Some((first, lines.find(|(_, line)| [typed, FENCE].contains(line))?.0)));
+        Self {
+            text,
+            fence: opening.map(|(first, typed)| Span::new(first.start, first.start + typed.len())),
+            header: fences.map(|(first, last)| Span::new(first.end, last.start)),
+            body: text[fences.map_or(0, |(_, last)| last.end)..].trim(),
+        }
+    }
+
+    /// The header's entries in order, without those that a later one repeats.
+    pub fn entries(&self, found: &mut Vec<Diagnostic>) -> Result<Vec<Entry>, Diagnostic> {
+        let Some(span) = self.header else { return Ok(Vec::new()) };
+        if span.end - span.start > HEADER_BYTES {
+            let message = format!("the header is over the limit of {}", limits::size(HEADER_BYTES));
+            return Err(Diagnostic::new(Code::OverLimit, self.fence.unwrap_or_default(), message));
+        }
+        let mut entries = syntax::parse(self.text, span, found)?;
+        drop_repeats(&mut entries, found);
+        Ok(entries)
+    }
+
+    /// Why there is no header.
+    pub fn missing_header(&self) -> Diagnostic {
+        let first_line = Span::new(0, self.text.find('\n').unwrap_or(self.text.len()));
+        let (message, help) = match self.fence {
+            Some(_) => ("the header is never closed", "end it with a line of `---`"),
+            None if self.text.contains('\0') => {
+                ("the text has NUL bytes, as UTF-16 without a byte-order mark has", "save the file as UTF-8")
+            }
+            None => (
+                "the doc has no header",
+                "start the file with a line of `---`, a trigger such as `match: deploy.sh`, and `---` again",
+            ),
+        };
+        Diagnostic::new(Code::NoHeader, self.fence.unwrap_or(first_line), message).help(help)
+    }
+}
+
+fn drop_repeats(entries: &mut Vec<Entry>, found: &mut Vec<Diagnostic>) {
+    use super::node::Value;
+    let mut seen = std::collections::HashSet::new();
+    entries.reverse();
+    entries.retain(|entry| {
+        let last = seen.insert(entry.key.to_lowercase());
+        if !last {
+            let message = format!("`{}` is given again below, and only the last one counts", entry.key);
+            found.push(
+                Diagnostic::new(Code::RepeatedKey, entry.key_span, message)
+                    .help("keep one, with a list for several values"),
+            );
+        }
+        last
+    });
+    entries.reverse();
+    let mut nodes: Vec<_> = entries.iter_mut().map(|entry| &mut entry.node).collect();
+    while let Some(node) = nodes.pop() {
+        match &mut node.value {
+            Value::Map(inner) => drop_repeats(inner, found),
+            Value::List(items) => nodes.extend(items),
+            _ => {}
+        }
+    }
+}

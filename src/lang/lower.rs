@@ -1,0 +1,140 @@
+//! Lowers the entries of a header to a rule, and checks that its keys go together.
+
+use super::category::Category;
+use super::document::Document;
+use super::key::Kind;
+use super::node::{Entry, Node, Value};
+use super::rule::{Enforce, Rule};
+use super::value::{Lower, count, field, groups, some, word};
+use super::{Code, Diagnostic, Header, Key, Span};
+use crate::words::{Word, listed};
+
+words! {
+    Inject {
+        Never = "never",
+    }
+}
+
+/// What came of one file.
+#[derive(Debug, Default)]
+pub struct Lowered {
+    /// `None` if the doc is invalid or has no body.
+    pub header: Option<Header>,
+    /// The keys that were accepted, and where each stands.
+    pub keys: Vec<(Key, Span)>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Lowered {
+    pub fn place(&self, key: Key) -> Option<Span> {
+        self.keys.iter().find(|(given, _)| *given == key).map(|(_, span)| *span)
+    }
+}
+
+/// An error disables a routed doc. In a doc of another kind it costs only its key.
+pub fn lower(document: &Document<'_>, kind: Kind) -> Lowered {
+    let mut lowered = Lowered::default();
+    let mut header = Header::default();
+    let entries = document.entries(&mut lowered.diagnostics).unwrap_or_else(|error| {
+        lowered.diagnostics.push(error);
+        Vec::new()
+    });
+    for entry in &entries {
+        match set(&mut header, entry, kind) {
+            Ok(key) => lowered.keys.push((key, entry.key_span)),
+            Err(error) => lowered.diagnostics.push(error),
+        }
+    }
+    let failed = |lowered: &Lowered| lowered.diagnostics.iter().any(Diagnostic::is_error);
+    if kind == Kind::Routed && document.header.is_none() && !document.body.is_empty() {
+        lowered.diagnostics.push(document.missing_header());
+    } else if kind == Kind::Routed && document.header.is_some() && !failed(&lowered) {
+        lowered.diagnostics.extend(lacks_trigger(&lowered, document).or_else(|| lone_star(&header)));
+    }
+    lowered.diagnostics.extend(conflicts(&lowered, &header));
+    if document.body.is_empty() {
+        let empty = Diagnostic::new(
+            Code::EmptyBody,
+            document.fence.unwrap_or_default(),
+            "the doc has no body, so it counts as absent",
+        );
+        lowered.diagnostics.push(empty.help("write what the agent should know below the header"));
+    } else if kind != Kind::Routed || !failed(&lowered) {
+        lowered.header = Some(header);
+    }
+    lowered
+}
+
+fn set(header: &mut Header, entry: &Entry, kind: Kind) -> Result<Key, Diagnostic> {
+    let key: Key = field(entry).map_err(|unknown| match entry.key.eq_ignore_ascii_case("mcp") {
+        true => unknown.help("an MCP doc is chosen by its name: `docs/mcp/SERVER.md`"),
+        false => unknown,
+    })?;
+    if !kind.admits(key) {
+        let admitted = listed(Key::ALL.iter().filter(|key| kind.admits(**key)));
+        let misplaced = Diagnostic::new(Code::UnknownKey, entry.key_span, format!("{kind} docs do not take `{key}`"));
+        return Err(misplaced.help(format!("their keys are {admitted}")));
+    }
+    assign(header, key, &entry.node, kind)
+        .map_err(|error| Diagnostic { message: format!("`{key}`: {}", error.message), ..error })?;
+    Ok(key)
+}
+
+fn assign(header: &mut Header, key: Key, node: &Node, kind: Kind) -> Result<(), Diagnostic> {
+    let settings = &mut header.settings;
+    match key {
+        Key::Match => header.rules = some(node)?.into_iter().map(Rule::of_match).collect(),
+        Key::Rules => header.rules = some(node)?,
+        Key::Tool => header.tools = some(node)?,
+        Key::Inject => header.silent = word::<Inject>(node)? == Inject::Never,
+        Key::Scope => header.filters.sieve.scope = groups(node)?,
+        Key::Exclude => header.filters.sieve.exclude = Lower::lower(node)?,
+        Key::Keys => header.filters.keys = Some(Lower::lower(node)?),
+        Key::Response => settings.response = Some(Lower::lower(node)?),
+        Key::Category => match Category::lower(node)? {
+            category if kind == Kind::Session && category.has_free_name() => {
+                return Err(node.bad("a session doc takes only `role:` and `type:` names"));
+            }
+            category => settings.category = Some(category),
+        },
+        Key::Rank => header.rank = Some(Lower::lower(node)?),
+        Key::Mode => settings.mode = Some(word(node)?),
+        Key::Threshold => settings.threshold = Some(count(node)?),
+        Key::DriftUnit => settings.unit = Some(word(node)?),
+        Key::Enforce => settings.enforce = Some(Lower::lower(node)?),
+        Key::Note if matches!(node.value, Value::Marked(_)) => return Err(node.expected("text")),
+        Key::Note => {}
+    }
+    Ok(())
+}
+
+fn lacks_trigger(lowered: &Lowered, document: &Document<'_>) -> Option<Diagnostic> {
+    let triggers = listed(Key::ALL.iter().filter(|key| key.is_trigger()));
+    let error = Diagnostic::new(Code::NoTrigger, document.fence?, "the doc has no trigger");
+    (!lowered.keys.iter().any(|(key, _)| key.is_trigger() || *key == Key::Inject))
+        .then(|| error.help(format!("add one of {triggers}, or `inject: never` if it is meant to be silent")))
+}
+
+fn lone_star(header: &Header) -> Option<Diagnostic> {
+    let star = header.tools.iter().find(|name| name.text == "*")?;
+    let error = Diagnostic::new(Code::Conflict, star.span, "`tool: \"*\"` without a filter would fire on every call");
+    header.filters.sieve.is_empty().then(|| error.help("add `scope` or `exclude`"))
+}
+
+fn conflicts(lowered: &Lowered, header: &Header) -> Vec<Diagnostic> {
+    let mut pairs = vec![
+        (Key::Match, Key::Rules, "make each pattern an entry of `rules`"),
+        (Key::Scope, Key::Rules, "give each entry of `rules` its own `scope`"),
+        (Key::Exclude, Key::Rules, "give each entry of `rules` its own `exclude`"),
+    ];
+    let triggers = Key::ALL.iter().filter(|key| key.is_trigger());
+    pairs.extend(triggers.map(|trigger| (Key::Inject, *trigger, "a doc either has a trigger or is silent")));
+    if header.settings.enforce != Some(Enforce::Off) {
+        pairs.push((Key::Enforce, Key::Response, "a call that has answered can no longer be refused"));
+    }
+    let found = pairs.into_iter().filter_map(|(key, other, help)| {
+        let span = lowered.place(other).and(lowered.place(key))?;
+        Some(Diagnostic::new(Code::Conflict, span, format!("`{key}` does not go with `{other}`")).help(help))
+    });
+    found.collect()
+}

@@ -1,0 +1,18 @@
+//! From the text of a doc to its rule: parse generously, then reject while lowering.
+
+pub mod category;
+pub mod diagnostic;
+pub mod document;
+pub mod key;
+pub mod keys;
+pub mod lower;
+pub mod node;
+pub mod pattern;
+pub mod rule;
+pub mod syntax;
+pub mod value;
+
+pub use diagnostic::{Code, Diagnostic, Span};
+pub use key::Key;
+pub use pattern::Pattern;
+pub use rule::Header;

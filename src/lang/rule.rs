@@ -1,0 +1,120 @@
+//! The rule IR: what a header means, with every value checked.
+
+use serde::{Deserialize, Serialize};
+
+use super::category::Category;
+use super::keys::Keys;
+use super::{Pattern, Span};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Header {
+    /// The entries of `rules`, or one rule for each pattern of `match`.
+    pub rules: Vec<Rule>,
+    pub tools: Vec<Name>,
+    /// Only a skill has these.
+    pub servers: Vec<Name>,
+    pub filters: Filters,
+    pub rank: Option<f64>,
+    /// `inject: never`.
+    pub silent: bool,
+    pub settings: Settings,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rule {
+    pub pattern: Pattern,
+    /// The filters of a `rules` entry. A pattern of `match` has the header's instead.
+    pub filters: Option<Filters>,
+    pub rank: Option<f64>,
+}
+
+/// The name of a tool or an MCP server.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Name {
+    pub text: String,
+    pub span: Span,
+}
+
+/// `scope` and `exclude`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Sieve {
+    /// Every group needs one of its patterns. A flat list is one group.
+    pub scope: Vec<Vec<Pattern>>,
+    pub exclude: Vec<Pattern>,
+}
+
+impl Sieve {
+    pub fn is_empty(&self) -> bool {
+        self.scope.is_empty() && self.exclude.is_empty()
+    }
+}
+
+/// A sieve over the parameters of a call, and the parameters that each operator reads.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Filters {
+    pub sieve: Sieve,
+    pub keys: Option<Keys>,
+}
+
+/// The keys that fall back to the config when a doc leaves them out.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    pub mode: Option<Mode>,
+    pub threshold: Option<u64>,
+    pub unit: Option<Unit>,
+    pub enforce: Option<Enforce>,
+    pub category: Option<Category>,
+    pub response: Option<Sieve>,
+}
+
+words! {
+    Mode {
+        /// Every time.
+        Dumb = "dumb",
+        /// Once in a context.
+        Once = "once",
+        /// Again after it has gone unselected for a while.
+        Smart = "smart",
+    }
+}
+
+words! {
+    /// What the distance of a `smart` doc counts.
+    Unit {
+        Tool = "tool",
+        Turn = "turn",
+    }
+}
+
+words! {
+    Enforce {
+        Off = "false",
+        /// Refuse the call that delivers the doc, and let the next one pass.
+        Due = "true",
+    }
+}
+
+impl Rule {
+    pub fn of_match(pattern: Pattern) -> Self {
+        Self { pattern, filters: None, rank: None }
+    }
+}
+
+impl Header {
+    /// Folded texts, one of which is in every call that can trigger this doc. `None` if no such list is known.
+    pub fn needles(&self) -> Option<Vec<String>> {
+        let mut needles = Vec::new();
+        for rule in &self.rules {
+            let own = rule.filters.as_ref().and_then(|filters| filters.keys.as_ref());
+            if own.or(self.filters.keys.as_ref()).is_some_and(Keys::widens_match) {
+                return None;
+            }
+            needles.extend(rule.pattern.needles()?);
+        }
+        for name in &self.tools {
+            needles.push(crate::text::fold(name.text.split('*').max_by_key(|part| part.len())?));
+        }
+        needles.extend(self.servers.iter().filter_map(|name| name.text.split('/').next()).map(crate::text::fold));
+        Some(needles)
+    }
+}

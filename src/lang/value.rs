@@ -1,0 +1,143 @@
+//! Gives a written value the type that its key wants. Headers and config share these.
+
+use super::node::{Entry, Node, Value};
+use super::rule::{Enforce, Filters, Name, Rule, Sieve};
+use super::{Code, Diagnostic, Pattern};
+use crate::words::{Word, listed, nearest};
+
+pub trait Lower: Sized {
+    fn lower(node: &Node) -> Result<Self, Diagnostic>;
+}
+
+/// A list that may be empty.
+impl<T: Lower> Lower for Vec<T> {
+    fn lower(node: &Node) -> Result<Self, Diagnostic> {
+        node.items().iter().map(T::lower).collect()
+    }
+}
+
+/// A list that may not.
+pub fn some<T: Lower>(node: &Node) -> Result<Vec<T>, Diagnostic> {
+    node.some_items()?.iter().map(T::lower).collect()
+}
+
+/// A list of lists. A flat list is one group, and an empty list is none.
+pub fn groups<T: Lower>(node: &Node) -> Result<Vec<Vec<T>>, Diagnostic> {
+    let is_group = |item: &Node| matches!(item.value, Value::List(_));
+    match node.items() {
+        items if items.iter().all(is_group) => items.iter().map(some).collect(),
+        items if items.iter().any(is_group) => Err(node
+            .bad("the list mixes groups and single values")
+            .help("put brackets around each group, as in `[[a, b], [c]]`")),
+        _ => Ok(vec![some(node)?]),
+    }
+}
+
+pub fn word<W: Word>(node: &Node) -> Result<W, Diagnostic> {
+    let typed = node.text().unwrap_or_default();
+    W::parse(typed).ok_or_else(|| suggest::<W>(node.expected(&format!("one of {}", listed(W::words()))), typed))
+}
+
+/// The key of an entry, which must be one of the words `W`.
+pub fn field<W: Word>(entry: &Entry) -> Result<W, Diagnostic> {
+    W::parse(&entry.key).ok_or_else(|| {
+        let unknown = Diagnostic::new(Code::UnknownKey, entry.key_span, format!("unknown key `{}`", entry.key));
+        suggest::<W>(unknown.help(format!("the keys are {}", listed(W::words()))), &entry.key)
+    })
+}
+
+fn suggest<W: Word>(diagnostic: Diagnostic, typo: &str) -> Diagnostic {
+    match nearest(typo, W::words()) {
+        Some(meant) => diagnostic.help(format!("did you mean `{meant}`?")),
+        None => diagnostic,
+    }
+}
+
+impl Lower for f64 {
+    fn lower(node: &Node) -> Result<Self, Diagnostic> {
+        let number = match &node.value {
+            Value::Number(number) => Some(*number),
+            Value::Text(text) => text.parse().ok(),
+            _ => None,
+        };
+        // Adding zero turns -0 into 0, so that the two rank alike.
+        number.filter(|number| number.is_finite()).map(|number| number + 0.0).ok_or_else(|| node.expected("a number"))
+    }
+}
+
+pub fn count(node: &Node) -> Result<u64, Diagnostic> {
+    match f64::lower(node) {
+        Ok(number) if number >= 1.0 && number.fract() == 0.0 => Ok(number as u64),
+        _ => Err(node.expected("a whole number of at least 1")),
+    }
+}
+
+impl Lower for Enforce {
+    fn lower(node: &Node) -> Result<Self, Diagnostic> {
+        match node.text().unwrap_or_default().to_lowercase().as_str() {
+            "yes" => Ok(Self::Due),
+            "no" => Ok(Self::Off),
+            _ => word(node),
+        }
+    }
+}
+
+impl Lower for Name {
+    fn lower(node: &Node) -> Result<Self, Diagnostic> {
+        Ok(Self { text: node.text()?.to_owned(), span: node.span })
+    }
+}
+
+words! {
+    SieveKey {
+        Scope = "scope",
+        Exclude = "exclude",
+    }
+}
+
+/// The value of `response`.
+impl Lower for Sieve {
+    fn lower(node: &Node) -> Result<Self, Diagnostic> {
+        let Value::Map(entries) = &node.value else { return Err(node.expected("a map with `scope` or `exclude`")) };
+        let mut sieve = Self::default();
+        for entry in entries {
+            match field(entry)? {
+                SieveKey::Scope => sieve.scope = groups(&entry.node)?,
+                SieveKey::Exclude => sieve.exclude = Lower::lower(&entry.node)?,
+            }
+        }
+        if sieve.is_empty() { Err(node.bad("there is no pattern")) } else { Ok(sieve) }
+    }
+}
+
+words! {
+    RuleKey {
+        Pattern = "pattern",
+        Scope = "scope",
+        Exclude = "exclude",
+        Keys = "keys",
+        Rank = "rank",
+    }
+}
+
+/// An entry of `rules`.
+impl Lower for Rule {
+    fn lower(node: &Node) -> Result<Self, Diagnostic> {
+        let Value::Map(entries) = &node.value else { return Err(node.expected("a map with a `pattern`")) };
+        let (mut pattern, mut filters, mut rank) = (None, Filters::default(), None);
+        for entry in entries {
+            match field(entry)? {
+                RuleKey::Pattern => pattern = Some(Pattern::lower(&entry.node)?),
+                RuleKey::Scope => filters.sieve.scope = groups(&entry.node)?,
+                RuleKey::Exclude => filters.sieve.exclude = Lower::lower(&entry.node)?,
+                RuleKey::Keys => filters.keys = Some(Lower::lower(&entry.node)?),
+                RuleKey::Rank => rank = Some(Lower::lower(&entry.node)?),
+            }
+        }
+        Ok(Self {
+            pattern: pattern.ok_or_else(|| node.bad("this entry has no `pattern`"))?,
+            filters: Some(filters),
+            rank,
+        })
+    }
+}

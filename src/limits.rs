@@ -1,0 +1,20 @@
+//! The sizes past which an input is refused.
+
+pub const PAYLOAD_BYTES: usize = 64 << 20;
+/// The depth at which `serde_json` gives up.
+pub const PAYLOAD_LEVELS: usize = 128;
+pub const DOC_BYTES: usize = 4 << 20;
+pub const HEADER_BYTES: usize = 64 << 10;
+pub const HEADER_LEVELS: usize = 16;
+pub const DOCS_IN_FOLDER: usize = 100_000;
+/// All the paths that are derived from the shell commands of one call.
+pub const DERIVED_BYTES: usize = 16 << 20;
+pub const SHELL_SECONDS: u64 = 2;
+
+/// A size as messages and the manual name it.
+pub fn size(bytes: usize) -> String {
+    match bytes >> 20 {
+        0 => format!("{} KiB", bytes >> 10),
+        mebibytes => format!("{mebibytes} MiB"),
+    }
+}

@@ -1,0 +1,77 @@
+//! The record of what went wrong. It holds no prompt, command or file text.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::catalog::config::{LogLevel, Logging};
+use crate::platform;
+
+const VERSION: u32 = 1;
+const MAX_BYTES: u64 = 262_144;
+const KEPT_FILES: u64 = 2;
+
+/// One line of the journal.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Entry {
+    pub version: u32,
+    /// In seconds since the epoch.
+    pub time: u64,
+    pub level: LogLevel,
+    pub code: String,
+    pub detail: String,
+}
+
+pub struct Journal {
+    folder: PathBuf,
+    logging: Logging,
+}
+
+impl Journal {
+    pub fn new(state_dir: &Path, logging: &Logging) -> Self {
+        Self { folder: state_dir.to_owned(), logging: logging.clone() }
+    }
+
+    /// The current file is generation 0.
+    fn file(&self, generation: u64) -> PathBuf {
+        self.folder.join(if generation == 0 { "journal.jsonl".into() } else { format!("journal.{generation}.jsonl") })
+    }
+
+    pub fn error(&self, code: &str, detail: &str) {
+        if let Err(error) = self.append(LogLevel::Error, code, detail) {
+            writeln!(io::stderr(), "ctxroute: {code}: {detail} (the journal cannot be written: {error})").ok();
+        }
+    }
+
+    pub fn debug(&self, code: &str, detail: &str) {
+        if self.logging.level == Some(LogLevel::Debug) {
+            self.append(LogLevel::Debug, code, detail).ok();
+        }
+    }
+
+    fn append(&self, level: LogLevel, code: &str, detail: &str) -> io::Result<()> {
+        let entry = Entry {
+            version: VERSION,
+            time: platform::now().as_secs(),
+            level,
+            code: code.into(),
+            detail: crate::text::excerpt(detail, 1000),
+        };
+        let line = serde_json::to_string(&entry)? + "\n";
+        let limit = self.logging.max_bytes.map_or(MAX_BYTES, |bytes| bytes.0);
+        if self.file(0).metadata().is_ok_and(|file| file.len() + line.len() as u64 > limit) {
+            self.rotate();
+        }
+        platform::open_private(&self.file(0), std::fs::File::options().append(true))?.write_all(line.as_bytes())
+    }
+
+    /// A file may be missing, or another run may be rotating too.
+    fn rotate(&self) {
+        let oldest = self.logging.kept_files.map_or(KEPT_FILES, |files| files.0) - 1;
+        std::fs::remove_file(self.file(oldest)).ok();
+        for generation in (0..oldest).rev() {
+            std::fs::rename(self.file(generation), self.file(generation + 1)).ok();
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! JSON files that carry the version of their format, are private, and are replaced in one step.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::platform;
+
+/// A type that is stored.
+pub trait Versioned: Serialize + DeserializeOwned + Default {
+    const VERSION: u32;
+}
+
+#[derive(Serialize, Deserialize)]
+struct Envelope<T> {
+    version: u32,
+    data: T,
+}
+
+#[derive(Debug)]
+pub enum ReadError {
+    Io(io::Error),
+    Corrupt,
+    /// A later release wrote the file. It must be left as it is.
+    Newer(u32),
+}
+
+impl std::fmt::Display for ReadError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Io(error) => write!(f, "cannot be read: {error}"),
+            Self::Corrupt => write!(f, "is corrupt"),
+            Self::Newer(version) => write!(f, "has format {version}, which needs a newer ctxroute"),
+        }
+    }
+}
+
+impl std::error::Error for ReadError {}
+
+/// A missing file holds the default.
+pub fn read<T: Versioned>(path: &Path) -> Result<T, ReadError> {
+    #[derive(Deserialize)]
+    struct Version {
+        version: u32,
+    }
+    let bytes = match platform::read(path, usize::MAX) {
+        Err(error) if platform::is_absent(&error) => return Ok(T::default()),
+        read => read.map_err(ReadError::Io)?,
+    };
+    match serde_json::from_slice::<Envelope<T>>(&bytes) {
+        Ok(envelope) if envelope.version == T::VERSION => Ok(envelope.data),
+        _ => match serde_json::from_slice(&bytes) {
+            Ok(Version { version }) if version > T::VERSION => Err(ReadError::Newer(version)),
+            _ => Err(ReadError::Corrupt),
+        },
+    }
+}
+
+/// New contents that are on disk, and not yet in force.
+#[must_use]
+pub struct Staged {
+    draft: PathBuf,
+    path: PathBuf,
+}
+
+/// The draft's name is fixed, so that killed writers leave one file at most. Rival writers need a lock.
+pub fn stage<T: Versioned>(path: &Path, data: &T) -> io::Result<Staged> {
+    let draft = path.with_extension("draft");
+    let bytes = serde_json::to_vec(&Envelope { version: T::VERSION, data })?;
+    platform::open_private(&draft, std::fs::File::options().write(true).truncate(true))?.write_all(&bytes)?;
+    Ok(Staged { draft, path: path.to_owned() })
+}
+
+impl Staged {
+    pub fn commit(self) -> io::Result<()> {
+        platform::replace(&self.draft, &self.path)
+    }
+}
+
+pub fn write<T: Versioned>(path: &Path, data: &T) -> io::Result<()> {
+    stage(path, data)?.commit()
+}

@@ -1,0 +1,64 @@
+//! Small operations on text that every layer shares.
+
+/// A file's text, with `\n` for every line break, and whether some bytes had to be replaced.
+pub fn decode(bytes: &[u8]) -> (String, bool) {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    match text.contains('\r') {
+        true => (text.replace("\r\n", "\n").replace('\r', "\n"), malformed),
+        false => (text.into_owned(), malformed),
+    }
+}
+
+/// The form in which text patterns compare: lower case, with `/` for `\`.
+///
+/// Each character folds on its own, so a substring of a text is a substring of it after folding too.
+pub fn fold(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase().replace('\\', "/");
+    }
+    let same = |c| match c {
+        '\\' => '/',
+        'ς' => 'σ',
+        other => other,
+    };
+    text.chars().flat_map(char::to_lowercase).map(same).collect()
+}
+
+/// Whether `text` is `pattern` with any run of characters in place of each `*`.
+pub fn wildcard(pattern: &str, text: &str) -> bool {
+    let Some((first, rest)) = pattern.split_once('*') else { return pattern == text };
+    let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
+    text.strip_prefix(first)
+        .and_then(|text| text.strip_suffix(last))
+        .and_then(|text| middle.split('*').try_fold(text, |text, part| Some(text.split_once(part)?.1)))
+        .is_some()
+}
+
+/// A stable hash, for keys that are stored. It does not resist forgery.
+pub fn hash(bytes: impl AsRef<[u8]>) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(bytes.as_ref())
+}
+
+/// Text that cannot steer a terminal: control characters but line breaks and tabs are spelled out.
+pub fn printable(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c.is_control() && c != '\n' && c != '\t' {
+            true => safe.extend(c.escape_default()),
+            false => safe.push(c),
+        }
+    }
+    safe
+}
+
+/// The start of `text` as one printable line of about `width` characters at most.
+pub fn excerpt(text: &str, width: usize) -> String {
+    let end = text.char_indices().nth(width).map_or(text.len(), |(at, _)| at);
+    let more = if end < text.len() { "…" } else { "" };
+    printable(&text[..end]).replace('\n', "\\n") + more
+}
+
+/// `1 doc`, `2 docs`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
