@@ -1,0 +1,139 @@
+//! `ctxroute init` and `ctxroute remove`.
+
+use serde_json::json;
+
+use crate::world::*;
+
+const BOTH: [&str; 2] = ["--harness", "claude-code,codex"];
+const LOCAL: &str = ".claude/settings.local.json";
+const SETTINGS: &[&str] = &[
+    "{}",
+    "",
+    "{\"hooks\":{}}\n",
+    "\u{feff}{\r\n\t\"model\": \"x\" // mine\r\n}",
+    "// top\n{\n    \"hooks\": {\"PreToolUse\": [{\"matcher\": \"Bash\", \"hooks\": [{\"type\": \"command\", \"command\": \"mine\"}]},]},\n}\n",
+];
+
+fn init(world: &World, flags: &[&str]) -> String {
+    world.ok(&[&["init"], &BOTH[..], flags].concat())
+}
+
+#[test]
+fn init_twice_changes_nothing_and_remove_restores_every_byte() {
+    let files = [LOCAL, ".claude/settings.json", ".codex/hooks.json", "~/.claude/settings.json", "~/.codex/hooks.json"];
+    for scope in [&[][..], &["--shared"], &["--user"]] {
+        for settings in SETTINGS.iter().map(Some).chain([None]) {
+            let world = World::new();
+            world.doc("mine", "match: a.rs").write(".git/info/exclude", "no-final-newline");
+            for (file, settings) in files.iter().filter_map(|file| Some((file, settings?))) {
+                world.write(file, settings);
+            }
+            let before = world.files();
+            init(&world, scope);
+            let wired = world.files();
+            assert_ne!(wired, before);
+            has(&init(&world, scope), "Nothing to change");
+            assert_eq!(world.files(), wired);
+            world.ok(&[&["remove"], scope].concat());
+            assert_eq!(world.files(), before, "{scope:?} {settings:?}");
+        }
+    }
+}
+
+#[test]
+fn only_the_starter_root_shows_in_git_and_it_outlives_remove() {
+    let world = World::new();
+    has(&init(&world, &[]), "Codex runs a hook only once you trust it");
+    assert_eq!(world.sh("git status --porcelain"), "?? .ctxroute/\n");
+    world.ok(&["remove", "--harness", "codex"]);
+    assert_eq!(world.sh("git status --porcelain; ls -A"), "?? .ctxroute/\n.claude\n.ctxroute\n.git\n");
+    world.ok(&["remove"]);
+    assert_eq!(world.sh("ls -A"), ".ctxroute\n.git\n");
+}
+
+#[test]
+fn edits_made_in_between_are_kept() {
+    let world = World::new();
+    let original = "{\n  // mine\n  \"model\": \"x\",\n  \"hooks\": {\n    \"PreToolUse\": [\n      { \"hooks\": [{ \"command\": \"mine\" }] }\n    ]\n  }\n}\n";
+    world.write(LOCAL, original);
+    init(&world, &[]);
+    world.write(LOCAL, world.read(LOCAL).replace("\"x\"", "\"y\""));
+    world.write(".ctxroute/config.yaml", "frames: 2");
+    init(&world, &[]);
+    assert_eq!(world.read(LOCAL).matches("--frame 3\"").count(), 2);
+    world.ok(&["remove"]);
+    assert_eq!(world.read(LOCAL), original.replace("\"x\"", "\"y\""));
+}
+
+#[test]
+fn a_dry_run_and_a_file_that_does_not_parse_change_nothing() {
+    let world = World::new();
+    let before = world.files();
+    has(&init(&world, &["--dry-run"]), "create  .claude/settings.local.json");
+    assert_eq!(world.files(), before);
+    for broken in ["{\n  \"a\": 1\n  \"b\": 2\n}", "[]", "{\"hooks\": []}"] {
+        let before = world.write(".codex/hooks.json", broken).files();
+        for command in ["init", "remove"] {
+            let output = world.run(&[command, BOTH[0], BOTH[1]]);
+            assert_eq!(output.code, Some(2));
+            has(&output.stderr, "cannot edit $TOP/project/.codex/hooks.json");
+        }
+        assert_eq!(world.files(), before);
+    }
+}
+
+#[test]
+fn a_link_is_written_through_and_permissions_are_kept() {
+    let world = World::new();
+    world
+        .write("~/dotfiles/claude.json", "{}\n")
+        .sh("chmod 640 ~/dotfiles/*; mkdir ~/.claude; ln -s ../dotfiles/claude.json ~/.claude/settings.json");
+    init(&world, &["--user"]);
+    has(&world.read("~/dotfiles/claude.json"), " hook --harness claude-code");
+    world.ok(&["remove", "--user"]);
+    assert_eq!(world.sh("test -L ~/.claude/settings.json && stat -c %a ~/dotfiles/* && cat ~/dotfiles/*"), "640\n{}\n");
+}
+
+#[test]
+fn shared_wiring_names_no_path_and_replaces_personal_wiring() {
+    let world = World::new();
+    init(&world, &[]);
+    init(&world, &["--shared"]);
+    for file in [".claude/settings.json", ".codex/hooks.json"] {
+        has(&world.read(file), "command -v ctxroute >/dev/null || exit 0; exec ctxroute hook --harness");
+        assert!(!world.read(file).contains(BINARY));
+    }
+    assert!(!world.path(LOCAL).exists());
+    assert_eq!(world.sh("git status --porcelain"), "?? .claude/\n?? .codex/\n?? .ctxroute/\n");
+}
+
+#[test]
+fn beside_a_tracked_codex_file_the_home_is_wired_for_this_repository() {
+    let world = World::new();
+    world.write(".codex/hooks.json", "{}").sh("git add -A; git commit -qm x; git init -q ../other");
+    world.write("~/.config/ctxroute/docs/a.md", "---\nmatch: a.rs\nmode: dumb\n---\n@@a@@");
+    init(&world, &[]);
+    assert_eq!(world.read(".codex/hooks.json"), "{}");
+    has(&world.read("~/.codex/hooks.json"), &world.expand("--only-in $PROJECT\""));
+    let fired = |cwd| {
+        world
+            .hook_with(&["--harness", "codex", "--only-in", "$PROJECT"], &with(bash("cat a.rs"), json!({"cwd": cwd})))
+            .markers()
+    };
+    assert_eq!(fired("$PROJECT/sub"), ["a"]);
+    assert_eq!(fired("$TOP/other"), NONE);
+    world.ok(&["remove"]);
+    assert!(!world.path("~/.codex").exists());
+}
+
+#[test]
+fn a_renamed_binary_in_an_awkward_folder_wires_itself() {
+    let world = World::new();
+    world.doc("a", "match: a.rs").write("payload", world.expand(&read("a.rs").to_string()));
+    world.sh(&format!(
+        "mkdir \"$HOME/it's \\$x\"; cp {BINARY} \"$HOME/it's \\$x/cr\"; ~/it*/cr init --harness claude-code"
+    ));
+    let settings: serde_json::Value = serde_json::from_str(&world.read(LOCAL)).unwrap();
+    let command = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"].as_str().unwrap();
+    assert_eq!(markers(&world.sh(&format!("({command}) < payload"))), ["a"]);
+}

@@ -1,0 +1,13 @@
+//! Tests of the whole binary, each in a scratch home.
+
+#![allow(clippy::unwrap_used, clippy::panic, reason = "the helpers of tests fail as tests do")]
+
+mod bad_input;
+mod delivery;
+mod explain;
+mod install;
+mod layers;
+mod locations;
+mod scenarios;
+mod state;
+mod world;
