@@ -7,6 +7,13 @@ pub const DOC_BYTES: usize = 4 << 20;
 pub const HEADER_BYTES: usize = 64 << 10;
 pub const HEADER_LEVELS: usize = 16;
 pub const DOCS_IN_FOLDER: usize = 100_000;
+/// What one glob's braces may expand to.
+pub const GLOB_PATTERNS: usize = 1000;
+pub const REGEX_BYTES: usize = 10 << 20;
+/// No system opens a longer one.
+pub const LONGEST_PATH: usize = 4096;
+/// Wrappers and `sh -c` strings within each other.
+pub const SHELL_LEVELS: usize = 16;
 /// All the paths that are derived from the shell commands of one call.
 pub const DERIVED_BYTES: usize = 16 << 20;
 pub const SHELL_SECONDS: u64 = 2;

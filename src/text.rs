@@ -9,19 +9,18 @@ pub fn decode(bytes: &[u8]) -> (String, bool) {
     }
 }
 
-/// The form in which text patterns compare: lower case, with `/` for `\`.
-///
-/// Each character folds on its own, so a substring of a text is a substring of it after folding too.
-pub fn fold(text: &str) -> String {
+/// Each character is lowered on its own, so a substring of a text is still one afterwards.
+pub fn lowercase(text: &str) -> String {
     if text.is_ascii() {
-        return text.to_ascii_lowercase().replace('\\', "/");
+        return text.to_ascii_lowercase();
     }
-    let same = |c| match c {
-        '\\' => '/',
-        'ς' => 'σ',
-        other => other,
-    };
-    text.chars().flat_map(char::to_lowercase).map(same).collect()
+    text.chars().flat_map(char::to_lowercase).map(|c| if c == 'ς' { 'σ' } else { c }).collect()
+}
+
+/// The form in which text patterns compare: lower case, with `/` for `\`.
+pub fn fold(text: &str) -> String {
+    let lowered = lowercase(text);
+    if lowered.contains('\\') { lowered.replace('\\', "/") } else { lowered }
 }
 
 /// Whether `text` is `pattern` with any run of characters in place of each `*`.

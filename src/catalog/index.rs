@@ -10,10 +10,9 @@ use super::Problem;
 use crate::lang::document::Document;
 use crate::lang::key::Kind;
 use crate::lang::lower::{Lowered, lower};
+use crate::lang::vendor::{self, Vendor};
 use crate::lang::{Code, Diagnostic, Header, Span};
 use crate::text::{self, fold, hash};
-
-const SEPARATOR: &str = "\0";
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Index<'a> {
@@ -28,8 +27,9 @@ pub struct Index<'a> {
 pub struct Entry<'a> {
     pub name: &'a str,
     pub stamp: u64,
+    /// Each ends in a NUL.
     needles: &'a str,
-    /// A [`Header`] and the hash of its body. Empty unless this is a valid doc.
+    /// A [`Rule`]. Empty unless this is a valid doc.
     rule: &'a [u8],
     /// Empty if there are none.
     problems: &'a [u8],
@@ -43,10 +43,29 @@ pub struct Compiled {
     problems: Vec<u8>,
 }
 
+/// What the index keeps of a valid doc.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Rule {
+    pub kind: Kind,
+    pub header: Header,
+    /// Of the body.
+    pub hash: u64,
+}
+
+/// How the files of a folder are read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Own(Kind),
+    Vendor(Vendor),
+}
+
 /// Decodes and lowers one file.
-pub fn read_doc(bytes: &[u8], kind: Kind) -> (String, Lowered) {
+pub fn read_doc(bytes: &[u8], format: Format) -> (String, Lowered) {
     let (text, malformed) = text::decode(bytes);
-    let mut lowered = lower(&Document::split(&text), kind);
+    let mut lowered = match format {
+        Format::Own(kind) => lower(&Document::split(&text), kind),
+        Format::Vendor(vendor) => vendor::lower(&Document::split(&text), vendor),
+    };
     if let Some(at) = text.find(char::REPLACEMENT_CHARACTER).filter(|_| malformed) {
         let span = Span::new(at, at + char::REPLACEMENT_CHARACTER.len_utf8());
         let warning = Diagnostic::new(Code::NotUtf8, span, "the text is not UTF-8, so some characters are lost");
@@ -56,17 +75,18 @@ pub fn read_doc(bytes: &[u8], kind: Kind) -> (String, Lowered) {
 }
 
 impl Compiled {
-    pub fn of_doc(path: &Path, name: &str, bytes: &[u8], kind: Kind) -> Self {
-        let (text, lowered) = read_doc(bytes, kind);
+    pub fn of_doc(path: &Path, name: &str, bytes: &[u8], format: Format) -> Self {
+        let (text, lowered) = read_doc(bytes, format);
         let told = lowered.diagnostics.into_iter().filter(|found| found.is_error() || found.code == Code::NotUtf8);
         let mut compiled =
             Self::of_problems(&told.take(10).map(|found| Problem::new(path, &text, found)).collect::<Vec<_>>());
         if let Some(header) = lowered.header {
-            compiled.needles = match kind {
-                Kind::Mcp => fold(name.trim_end_matches(".md").split('/').next().unwrap_or_default()),
-                _ => header.needles().unwrap_or_default().join(SEPARATOR),
+            let needles = match lowered.kind {
+                Kind::Mcp => vec![fold(name.trim_end_matches(".md").split('/').next().unwrap_or_default())],
+                _ => header.needles(),
             };
-            compiled.rule = encode(&(header, hash(Document::split(&text).body)));
+            compiled.needles = needles.into_iter().map(|needle| needle + "\0").collect();
+            compiled.rule = encode(&Rule { kind: lowered.kind, header, hash: hash(Document::split(&text).body) });
         }
         compiled
     }
@@ -85,10 +105,11 @@ fn encode(value: &impl Serialize) -> Vec<u8> {
 }
 
 impl Entry<'_> {
-    /// The doc's rule and the hash of its body, unless no call with this haystack can trigger it.
-    pub fn candidate(&self, haystack: Option<&str>) -> Option<(Header, u64)> {
+    /// The doc's rule, unless no call with this haystack can trigger it.
+    pub fn candidate(&self, haystack: Option<&str>) -> Option<Rule> {
         let possible = !self.rule.is_empty()
-            && haystack.is_none_or(|haystack| self.needles.split('\0').any(|needle| haystack.contains(needle)));
+            && haystack
+                .is_none_or(|haystack| self.needles.split_terminator('\0').any(|needle| haystack.contains(needle)));
         possible.then(|| postcard::from_bytes(self.rule).ok())?
     }
 

@@ -2,133 +2,166 @@
 
 use std::path::{Path, PathBuf};
 
-use super::config::Config;
+use super::config::layer::Layer;
+use super::config::types::Absolute;
+use super::index::Format;
 use super::project::ROOT_NAME;
 use super::shelf::Shelf;
-use super::{Catalog, Problem, Root, Workspace, skill};
+use super::trust::Trust;
+use super::{Catalog, Problem, Root, Workspace, packages, skill};
 use crate::event::{self, Event, Facts};
 use crate::lang::key::Kind;
-use crate::lang::rule::Enforce;
-use crate::platform::Stamp;
-
-const USER: usize = 0;
-const PROJECT: usize = 1;
+use crate::lang::vendor::Vendor;
+use crate::platform::{Stamp, slashed};
 
 /// Which docs are needed.
 pub struct Wanted {
     kinds: &'static [Kind],
     /// Leaves out the docs that have no needle in it.
     haystack: Option<String>,
+    /// Leaves out the packages that none of these is in.
+    paths: Option<Vec<PathBuf>>,
+    /// The format that the harness reads by itself.
+    native: Option<Vendor>,
 }
 
 impl Wanted {
-    pub const ALL: Self = Self { kinds: &[Kind::Routed, Kind::Mcp, Kind::Session], haystack: None };
+    pub const ALL: Self =
+        Self { kinds: &[Kind::Routed, Kind::Mcp, Kind::Session], haystack: None, paths: None, native: None };
 
     /// Those that may fire on one event.
-    pub fn by(event: &Event, facts: &Facts<'_>) -> Self {
-        match event.kind {
-            event::Kind::Start => Self { kinds: &[Kind::Session], haystack: None },
-            event::Kind::Before(_) | event::Kind::After(..) => {
-                let kinds: &[_] = if facts.mcp.is_some() { &[Kind::Routed, Kind::Mcp] } else { &[Kind::Routed] };
-                Self { kinds, haystack: Some(facts.haystack()) }
-            }
-            _ => Self { kinds: &[], haystack: None },
+    pub fn by(event: &Event, facts: &Facts<'_>, native: Option<Vendor>) -> Self {
+        let (kinds, haystack): (&[_], _) = match event.kind {
+            event::Kind::Start => (&[Kind::Session], None),
+            event::Kind::Compact | event::Kind::Other => (&[], None),
+            _ if facts.mcp.is_some() => (&[Kind::Routed, Kind::Mcp], facts.haystack()),
+            _ => (&[Kind::Routed], facts.haystack()),
+        };
+        Self { kinds, haystack, ..Self::around(facts, native) }
+    }
+
+    /// All docs of the roots that apply to an event, whether they can fire or not.
+    pub fn around(facts: &Facts<'_>, native: Option<Vendor>) -> Self {
+        let touched = facts.touched.iter().flat_map(|touch| &touch.paths);
+        Self { paths: Some(facts.folders.iter().chain(touched).cloned().collect()), native, ..Self::ALL }
+    }
+
+    fn takes(&self, format: Format) -> bool {
+        match format {
+            Format::Own(kind) => self.kinds.contains(&kind),
+            Format::Vendor(vendor) => !self.kinds.is_empty() && Some(vendor) != self.native,
         }
     }
 }
 
+/// A root, with where its files are.
+pub struct Site<'a> {
+    pub root: Root,
+    /// Its own config file.
+    pub layer: Layer,
+    /// What the labels of its docs start with: the package's path and a slash, or nothing.
+    pub prefix: String,
+    pub shelves: Vec<Shelf<'a>>,
+}
+
 /// The three shelves of a root. Its config may move two of them.
-fn shelves_of(root: usize, folder: &Path, label: &str, config: &Config, moved: [Option<&PathBuf>; 2]) -> [Shelf; 3] {
-    let shelf = |kind, name: &str, moved: Option<&PathBuf>, skips| {
-        let folder = moved.cloned().unwrap_or_else(|| folder.join(name));
-        Shelf { folder, kind, label: format!("{label}{name}/"), root, skips }
+fn own_shelves<'a>(root: usize, folder: &Path, label: &str, layer: &Layer, trust: Option<&'a Trust>) -> Vec<Shelf<'a>> {
+    let shelf = |kind, name: &str, moved: Option<&Absolute>, skips| {
+        let folder = moved.map_or_else(|| folder.join(name), |moved| moved.0.clone());
+        Shelf { folder, format: Format::Own(kind), trust, label: format!("{label}{name}/"), root, skips }
     };
-    [
+    vec![
         shelf(Kind::Routed, "docs", None, &["mcp", "session"]),
-        shelf(Kind::Mcp, "docs/mcp", moved[0].or(config.docs_dir.as_ref().map(|folder| &folder.0)), &[]),
-        shelf(
-            Kind::Session,
-            "docs/session",
-            moved[1].or(config.session_docs_dir.as_ref().map(|folder| &folder.0)),
-            &[],
-        ),
+        shelf(Kind::Mcp, "docs/mcp", layer.config.docs_dir.as_ref(), &[]),
+        shelf(Kind::Session, "docs/session", layer.config.session_docs_dir.as_ref(), &[]),
     ]
 }
 
 impl Workspace {
-    pub fn shelves(&self) -> Vec<Shelf> {
-        let places = &self.places;
-        let moved = [places.mcp_docs.as_ref(), places.session_docs.as_ref()];
-        let mut shelves = Vec::from(shelves_of(USER, &places.root, "", &self.user_layer.config, moved));
-        shelves.extend(shelves_of(
-            PROJECT,
-            &self.root,
-            &format!("{ROOT_NAME}/"),
-            &self.project_layer.config,
-            [None, None],
-        ));
+    /// The user's, the project's, then those of the packages that are wanted.
+    pub fn sites(&self, wanted: &Wanted, problems: &mut Vec<Problem>) -> Vec<Site<'_>> {
+        let project = self.site(1, Path::new(""), &self.root, self.project_layer.clone(), &self.merged);
+        let mut sites = vec![self.user_site(&project), project];
+        let vendors = self.config().vendor_rules.0.iter().filter(|vendor| wanted.takes(Format::Vendor(**vendor)));
+        let marks: Vec<_> = vendors.flat_map(|vendor| vendor.format().folders).copied().chain([ROOT_NAME]).collect();
+        let packages = match &wanted.paths {
+            Some(paths) => packages::above(&self.project, paths, &marks),
+            None => packages::all(&self.project, &marks),
+        };
+        for package in packages {
+            let folder = self.project.top.join(&package).join(ROOT_NAME);
+            let layer = Layer::of_root(&folder, Some(&self.trust), problems);
+            let merged = self.merged.merged(&layer);
+            sites.push(self.site(sites.len(), &package, &folder, layer, &merged));
+        }
+        sites
+    }
+
+    fn user_site(&self, project: &Site<'_>) -> Site<'_> {
+        let (places, layer) = (&self.places, self.user_layer.clone());
+        let mut shelves = own_shelves(0, &places.root, "", &layer, None);
+        for (shelf, moved) in shelves[1..].iter_mut().zip([&places.mcp_docs, &places.session_docs]) {
+            shelf.folder = moved.as_ref().unwrap_or(&shelf.folder).clone();
+        }
         // People link or point the old folder at the new one, and its docs must not come twice.
         let legacy = Stamp::of(&places.legacy_docs);
-        if legacy.is_none()
-            || !shelves.iter().any(|shelf| shelf.kind == Kind::Routed && Stamp::of(&shelf.folder) == legacy)
+        if legacy.is_none() || [&shelves[0], &project.shelves[0]].iter().all(|shelf| Stamp::of(&shelf.folder) != legacy)
         {
-            let label = ".claude/hooks/docs/".to_owned();
             shelves.push(Shelf {
                 folder: places.legacy_docs.clone(),
-                kind: Kind::Routed,
+                label: ".claude/hooks/docs/".into(),
+                skips: &[],
+                ..shelves[0].clone()
+            });
+        }
+        Site {
+            root: Root { own_config: Some(layer.config.clone()), ..project.root.clone() },
+            layer,
+            prefix: String::new(),
+            shelves,
+        }
+    }
+
+    /// The project's, for an empty `package`.
+    fn site(&self, root: usize, package: &Path, folder: &Path, layer: Layer, merged: &Layer) -> Site<'_> {
+        let prefix = if package == Path::new("") { String::new() } else { slashed(package) + "/" };
+        let mut shelves = own_shelves(root, folder, &format!("{prefix}{ROOT_NAME}/"), &layer, self.trust_for(folder));
+        for (vendor, name) in merged
+            .config
+            .vendor_rules
+            .0
+            .iter()
+            .flat_map(|vendor| vendor.format().folders.iter().map(move |name| (*vendor, name)))
+        {
+            let (folder, label) = (self.project.top.join(package).join(name), format!("{prefix}{name}/"));
+            shelves.push(Shelf {
+                folder,
+                format: Format::Vendor(vendor),
+                trust: Some(&self.trust),
                 label,
-                root: USER,
+                root,
                 skips: &[],
             });
         }
-        shelves
+        let bases = self.project.tops().map(|top| top.join(package)).collect();
+        Site { root: Root { bases, config: merged.config.clone(), own_config: None }, layer, prefix, shelves }
     }
 
     /// Returns what loaded together with the problems, those of the config first.
     pub fn load(&self, wanted: &Wanted) -> (Catalog, Vec<Problem>) {
-        let root = Root { config: self.merged.config.clone(), own_config: None };
-        let user = Root { own_config: Some(self.user_layer.config.clone()), ..root.clone() };
-        let mut catalog = Catalog { roots: vec![user, root], docs: Vec::new() };
-        let mut problems = self.problems.clone();
-        if wanted.kinds.is_empty() {
-            return (catalog, problems);
-        }
-        let widened = self.config().widens_match() || self.user_layer.config.widens_match();
+        let (mut docs, mut problems) = (Vec::new(), self.problems.clone());
+        let sites = self.sites(wanted, &mut problems);
+        let widened = sites.iter().any(|site| site.layer.config.widens_match());
         let haystack = wanted.haystack.as_deref().filter(|_| !widened);
         // An index holds the IR as this very build lays it out.
-        let key = std::env::current_exe().ok().and_then(|program| Stamp::of(&program)).map_or(0, |stamp| stamp.hash);
-        for shelf in self.shelves().iter().filter(|shelf| wanted.kinds.contains(&shelf.kind)) {
-            shelf.load(&self.places.cache, key, haystack, &mut catalog.docs, &mut problems);
+        let build = std::env::current_exe().ok().and_then(|program| Stamp::of(&program)).map_or(0, |stamp| stamp.hash);
+        for shelf in sites.iter().flat_map(|site| &site.shelves).filter(|shelf| wanted.takes(shelf.format)) {
+            shelf.load(&self.places.cache, build, haystack, &mut docs, &mut problems);
         }
         if wanted.kinds.contains(&Kind::Routed) {
-            self.load_skills(haystack, &mut catalog, &mut problems);
+            let skills = skill::registered(self, &sites).into_iter().filter(|skill| skill.may_fire(haystack));
+            docs.extend(skills.map(|skill| skill.doc(&self.trust, &mut problems)));
         }
-        (catalog, problems)
-    }
-
-    fn load_skills(&self, haystack: Option<&str>, catalog: &mut Catalog, problems: &mut Vec<Problem>) {
-        let own = &self.user_layer.config;
-        for (place, (name, merged)) in self.config().skills.iter().enumerate() {
-            let users = own.skills.get(name);
-            // A skill that the user enforces keeps the user's entry and the user's text.
-            let guard = users.filter(|skill| {
-                skill.enforce.or(own.defaults.skill.enforce).is_some_and(|enforce| enforce.0 != Enforce::Off)
-            });
-            let skill = guard.unwrap_or(merged);
-            if haystack
-                .zip(skill.header().needles())
-                .is_some_and(|(haystack, needles)| !needles.iter().any(|needle| haystack.contains(needle)))
-            {
-                continue;
-            }
-            let top = self.project.top.join(".claude");
-            let mut files = [
-                skill::files(&top.join("commands"), &top.join("skills"), name),
-                skill::files(&self.places.skills, &self.places.home.join(".claude/skills"), name),
-            ];
-            files.rotate_left(usize::from(guard.is_some()));
-            let body = skill::body(files.into_iter().flatten(), problems);
-            catalog.docs.push(skill::doc(if users.is_some() { USER } else { PROJECT }, place, "", name, skill, body));
-        }
+        (Catalog { roots: sites.into_iter().map(|site| site.root).collect(), docs }, problems)
     }
 }

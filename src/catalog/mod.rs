@@ -1,15 +1,19 @@
 //! The docs that apply to an event, with the config of each.
 
 pub mod config;
+pub mod disk;
 pub mod index;
 pub mod load;
+pub mod packages;
 pub mod places;
 pub mod problem;
 pub mod project;
 pub mod shelf;
 pub mod skill;
+pub mod trust;
 pub mod workspace;
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -20,6 +24,7 @@ pub use workspace::Workspace;
 use crate::lang::Header;
 use crate::lang::document::Document;
 use crate::lang::key::Kind;
+use crate::lang::vendor::Vendor;
 use crate::{limits, platform, text};
 
 #[derive(Debug, Default)]
@@ -31,6 +36,8 @@ pub struct Catalog {
 
 #[derive(Clone, Debug, Default)]
 pub struct Root {
+    /// The folder that globs are relative to: as written and, if that differs, as resolved.
+    pub bases: Vec<PathBuf>,
     pub config: Arc<Config>,
     /// For the user's root, its config before the project's overrides it.
     pub own_config: Option<Arc<Config>>,
@@ -41,6 +48,8 @@ pub struct Doc {
     /// An index into [`Catalog::roots`].
     pub root: usize,
     pub origin: Origin,
+    /// Whose format it is in, if not ours.
+    pub vendor: Option<Vendor>,
     /// The path within its folder, or a skill's name.
     pub name: String,
     /// What the model and the user know the doc by. No two docs have the same.
@@ -65,7 +74,22 @@ pub enum Body {
     Text(String),
 }
 
+impl Root {
+    pub fn is_users(&self) -> bool {
+        self.own_config.is_some()
+    }
+}
+
 impl Doc {
+    /// What its delivery is recorded under. Vendor rules with the same body share a record.
+    pub fn key(&self) -> Cow<'_, str> {
+        if self.vendor.is_some() {
+            format!("vendor rule {:016x}", self.hash).into()
+        } else {
+            self.label.as_str().into()
+        }
+    }
+
     pub fn read_body(&self) -> Option<String> {
         match &self.body {
             Body::Text(text) => Some(text.clone()),

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::event::disk::clean;
 use crate::platform;
 
 pub const ROOT_NAME: &str = ".ctxroute";
@@ -9,6 +10,8 @@ pub const ROOT_NAME: &str = ".ctxroute";
 #[derive(Clone, Debug)]
 pub struct Project {
     pub top: PathBuf,
+    /// With its links followed.
+    pub real_top: PathBuf,
     pub in_git: bool,
 }
 
@@ -16,10 +19,22 @@ impl Project {
     /// `declared` is the harness's project directory, if it names one.
     pub fn find(declared: Option<&Path>, cwd: &Path) -> Self {
         let start = declared.unwrap_or(cwd);
-        match nearest_with(start, ".git") {
-            Some(top) => Self { top: top.to_owned(), in_git: true },
-            None => Self { top: nearest_with(start, ROOT_NAME).unwrap_or(start).to_owned(), in_git: false },
-        }
+        let Some(top) = nearest_with(start, ".git") else {
+            return Self::at(nearest_with(start, ROOT_NAME).unwrap_or(start), false);
+        };
+        let project = Self::at(top, true);
+        let here = nearest_with(cwd, ".git").filter(|here| *here != top).map(|here| Self::at(here, true));
+        here.filter(|here| here.is_linked_worktree() && here.common_git_dir() == project.common_git_dir())
+            .unwrap_or(project)
+    }
+
+    fn at(top: &Path, in_git: bool) -> Self {
+        Self { top: clean(top), real_top: super::disk::resolve(top), in_git }
+    }
+
+    /// The top as written and, if that differs, as resolved.
+    pub fn tops(&self) -> impl Iterator<Item = &PathBuf> {
+        std::iter::once(&self.top).chain((self.real_top != self.top).then_some(&self.real_top))
     }
 
     /// The git folder that all worktrees of the repository share.
@@ -39,14 +54,17 @@ impl Project {
 
     /// The same for every worktree of one repository: the top of the main one.
     pub fn identity(&self) -> PathBuf {
-        let main = self
-            .common_git_dir()
-            .map(|git| if git.ends_with(".git") { git.parent().unwrap_or(&git).to_owned() } else { git });
-        main.or_else(|| self.top.canonicalize().ok()).unwrap_or_else(|| self.top.clone())
+        match self.common_git_dir().filter(|_| self.is_linked_worktree()) {
+            Some(git) if git.ends_with(".git") => git.parent().unwrap_or(&git).to_owned(),
+            Some(bare) => bare,
+            None => self.real_top.clone(),
+        }
     }
 
+    /// The repository must point back: any folder can claim to be a worktree of a trusted one.
     pub fn is_linked_worktree(&self) -> bool {
-        self.git_dir().is_some_and(|git| git.join("commondir").exists())
+        let back = self.git_dir().and_then(|git| git.join(read_line(&git.join("gitdir"))?).canonicalize().ok());
+        back == Some(self.real_top.join(".git"))
     }
 }
 

@@ -8,9 +8,9 @@ use std::time::Duration;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use super::index::{Compiled, Entry, Index};
+use super::index::{Compiled, Entry, Format, Index, Rule};
+use super::trust::Trust;
 use super::{Body, Doc, Origin, Problem};
-use crate::lang::key::Kind;
 use crate::lang::{Code, Diagnostic, Span};
 use crate::limits::{DOC_BYTES, DOCS_IN_FOLDER};
 use crate::platform::{self, Folder, Stamp};
@@ -23,9 +23,11 @@ const ABSENT: u64 = 1;
 const PARALLEL_FROM: usize = 64;
 
 #[derive(Clone, Debug)]
-pub struct Shelf {
+pub struct Shelf<'a> {
     pub folder: PathBuf,
-    pub kind: Kind,
+    pub format: Format,
+    /// `None` for the user's own, whose links may lead anywhere.
+    pub trust: Option<&'a Trust>,
     /// What a doc's label starts with.
     pub label: String,
     pub root: usize,
@@ -40,24 +42,28 @@ pub enum Item {
     Trouble(Box<Problem>),
 }
 
-impl Shelf {
+impl Shelf<'_> {
     /// Adds the docs that a call with this haystack may trigger, and the problems of all docs.
     pub fn load(
         &self,
         cache: &Path,
-        key: u64,
+        build: u64,
         haystack: Option<&str>,
         docs: &mut Vec<Doc>,
         problems: &mut Vec<Problem>,
     ) {
         let Some(folder) = Folder::open(&self.folder) else {
-            let cause = self.folder.symlink_metadata().ok().and_then(|_| self.folder.read_dir().err());
-            return problems.extend(cause.map(|error| Problem::unreadable(&self.folder, &error)));
+            let cause = self.folder.is_symlink().then(|| self.folder.read_dir().err()).flatten();
+            let denied = self.folder.is_dir().then(|| std::io::ErrorKind::PermissionDenied.into());
+            return problems.extend(cause.or(denied).map(|error| Problem::unreadable(&self.folder, &error)));
         };
-        let file = cache.join(format!(
-            "{:016x}.index",
-            hash(format!("{}\0{}\0{:?}", self.folder.display(), self.kind, self.skips))
-        ));
+        let Some(key) = self.trust.map_or(Some(0), Trust::generation).map(|generation| generation ^ build) else {
+            return self.rebuild(&folder, &Index::default(), |entries| {
+                self.take(&Index { key: 0, entries }, haystack, docs, problems)
+            });
+        };
+        let name = hash(format!("{}\0{:?}\0{:?}", self.folder.display(), self.format, self.skips));
+        let file = cache.join(format!("{name:016x}.index"));
         let bytes = platform::read(&file, usize::MAX).unwrap_or_default();
         let cached = Index::decode(&bytes).filter(|index| index.key == key).unwrap_or_default();
         let holds = |entry: &Entry<'_>| folder.stamp(entry.name).map_or(ABSENT, |stamp| stamp.hash) == entry.stamp;
@@ -78,10 +84,11 @@ impl Shelf {
     pub fn take(&self, index: &Index<'_>, haystack: Option<&str>, docs: &mut Vec<Doc>, problems: &mut Vec<Problem>) {
         for entry in &index.entries {
             problems.extend(entry.problems());
-            if let Some((header, hash)) = entry.candidate(haystack) {
+            if let Some(Rule { kind, header, hash }) = entry.candidate(haystack) {
                 let (name, label) = (entry.name.to_owned(), format!("{}{}", self.label, entry.name));
                 let body = Body::File(self.folder.join(entry.name));
-                docs.push(Doc { root: self.root, origin: Origin::Doc(self.kind), name, label, header, body, hash });
+                let vendor = if let Format::Vendor(vendor) = self.format { Some(vendor) } else { None };
+                docs.push(Doc { root: self.root, origin: Origin::Doc(kind), vendor, name, label, header, body, hash });
             }
         }
     }
@@ -104,7 +111,7 @@ impl Shelf {
             Item::Doc => {
                 let path = self.folder.join(name);
                 match platform::read(&path, DOC_BYTES) {
-                    Ok(bytes) => Compiled::of_doc(&path, name, &bytes, self.kind),
+                    Ok(bytes) => Compiled::of_doc(&path, name, &bytes, self.format),
                     Err(error) => Compiled::of_problems(&[Problem::unreadable(&path, &error)]),
                 }
             }
@@ -135,12 +142,13 @@ impl Shelf {
             let name = name_of(&path);
             let item = match found {
                 _ if is_litter(&name) => None,
-                Ok(entry) if entry.file_type().is_dir() && self.skips.contains(&name.as_str()) => {
-                    walk.skip_current_dir();
-                    None
+                Ok(entry) => {
+                    let item = self.item(&entry, &name);
+                    if entry.file_type().is_dir() && !matches!(item, Some(Item::Folder)) {
+                        walk.skip_current_dir();
+                    }
+                    item
                 }
-                Ok(entry) if entry.file_type().is_dir() => Some(Item::Folder),
-                Ok(_) => name.ends_with(".md").then_some(Item::Doc),
                 Err(error) => {
                     let error = error
                         .into_io_error()
@@ -161,6 +169,19 @@ impl Shelf {
             }
         }
         items
+    }
+
+    fn item(&self, entry: &walkdir::DirEntry, name: &str) -> Option<Item> {
+        let (endings, nests) = match self.format {
+            Format::Own(_) => (&[".md"][..], true),
+            Format::Vendor(vendor) => (vendor.format().endings, vendor.format().nests),
+        };
+        let item = match entry.file_type().is_dir() {
+            true => (entry.depth() == 0 || (nests && !self.skips.contains(&name))).then_some(Item::Folder),
+            false => endings.iter().any(|ending| name.ends_with(ending)).then_some(Item::Doc),
+        }?;
+        let may_lead_out = self.trust.filter(|_| entry.depth() == 0 || entry.path_is_symlink());
+        Some(may_lead_out.and_then(|trust| trust.check_path(entry.path()).err()).map_or(item, Item::Trouble))
     }
 }
 

@@ -3,14 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use super::config::layer::Layer;
+use super::load::Wanted;
 use super::places::Places;
 use super::project::{Project, ROOT_NAME};
+use super::trust::Trust;
 use super::{Config, Problem};
 
 #[derive(Debug)]
 pub struct Workspace {
     pub places: Places,
     pub project: Project,
+    pub trust: Trust,
     /// The project's root.
     pub root: PathBuf,
     pub user_layer: Layer,
@@ -29,13 +32,39 @@ impl Workspace {
 
     /// With another folder in the place of the project's root.
     pub fn with_root(places: Places, project: Project, root: PathBuf) -> Self {
+        Self::new(Trust::new(&places, &project), places, project, root)
+    }
+
+    /// All that the project and its packages would need trust for.
+    pub fn wishes(places: Places, project: Project) -> std::collections::BTreeSet<String> {
+        let root = project.top.join(ROOT_NAME);
+        let workspace = Self::new(Trust::new(&places, &project).surveying(), places, project, root);
+        workspace.load(&Wanted::ALL);
+        workspace.trust.wishes()
+    }
+
+    /// A root that the user has named needs no trust.
+    pub fn trust_for(&self, root: &Path) -> Option<&Trust> {
+        root.ends_with(ROOT_NAME).then_some(&self.trust)
+    }
+
+    fn new(trust: Trust, places: Places, project: Project, root: PathBuf) -> Self {
         let mut problems = Vec::new();
         let user_layer = match &places.config_file {
             Some(file) => Layer::read(file, &mut problems),
-            None => Layer::of_root(&places.root, &mut problems),
+            None => Layer::of_root(&places.root, None, &mut problems),
         };
-        let project_layer = Layer::of_root(&root, &mut problems);
-        Self { merged: user_layer.merged(&project_layer), places, project, root, user_layer, project_layer, problems }
+        let project_layer = Layer::of_root(&root, root.ends_with(ROOT_NAME).then_some(&trust), &mut problems);
+        Self {
+            merged: user_layer.merged(&project_layer),
+            places,
+            project,
+            trust,
+            root,
+            user_layer,
+            project_layer,
+            problems,
+        }
     }
 
     pub fn config(&self) -> &Config {

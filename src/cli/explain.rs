@@ -53,7 +53,7 @@ impl Explain {
         parameters.extend(self.command.iter().map(|line| ("command".to_owned(), json!(line))));
         let tool = self.tool.as_deref().unwrap_or(if self.command.is_some() { "Bash" } else { "Read" });
         let all = Some(Cap { size: usize::MAX, measure: Measure::Bytes });
-        let channel = Channel { context: all, reason: all, ..Channel::default() };
+        let channel = Channel { context: all, reason: all, can_ask: true, ..Channel::default() };
         Ok(Event {
             session: String::new(),
             agent: None,
@@ -66,8 +66,9 @@ impl Explain {
 
     pub fn run(self) -> Result<ExitCode> {
         let (event, categories) = (self.event()?, crate::hook::categories());
-        let facts = Facts::read(&event);
-        let (catalog, problems) = self.location.workspace()?.load(&Wanted::ALL);
+        let workspace = self.location.workspace()?;
+        let facts = Facts::read(&event, &workspace.places);
+        let (catalog, problems) = workspace.load(&Wanted::around(&facts, self.harness.profile().own_rules));
         let input = Input {
             event: &event,
             facts: &facts,
@@ -96,6 +97,9 @@ impl Explain {
         }
         if outcome.selected.is_empty() {
             say!("No doc fires.");
+        }
+        if let Verdict::Ask(_) = &outcome.verdict {
+            say!("\nThe call is put to the user.");
         }
         if let Verdict::Refuse(reason) = &outcome.verdict {
             say!("\nThe call is refused, with this reason:\n\n{}", printable(reason));

@@ -3,14 +3,17 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::builder::{PossibleValue, PossibleValuesParser};
 
 use super::setup::{Options, setup};
 use super::{Location, shown};
 use crate::catalog::Workspace;
 use crate::harness::wiring::Scope;
 use crate::harness::{self, Harness};
+use crate::install;
 use crate::install::plan::Plan;
-use crate::install::{self, starter};
+use crate::install::starter::{self, Starter};
+use crate::words::listed;
 
 /// Wire ctxroute into your agents, and start a .ctxroute/ folder
 ///
@@ -24,6 +27,14 @@ Examples:
 pub struct Init {
     #[command(flatten)]
     options: Options,
+    /// Add these starter docs, or `all` of them
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = PossibleValuesParser::new(starter_names()))]
+    starter: Vec<String>,
+}
+
+fn starter_names() -> Vec<PossibleValue> {
+    let named = starter::OFFERED.iter().map(|starter| PossibleValue::new(starter.name).help(starter.description()));
+    named.chain([PossibleValue::new("all")]).collect()
 }
 
 impl Init {
@@ -36,14 +47,16 @@ impl Init {
         for harness in &harnesses {
             install::wire(&mut plan, &setup, *harness, scope)?;
         }
-        if scope != Scope::User {
-            starter::plan(&mut plan, &workspace.root);
+        let root = if scope == Scope::User { &workspace.places.root } else { &workspace.root };
+        let is_new = !root.exists();
+        let by_hand = (scope != Scope::User).then(|| starter::plan(&mut plan, &workspace)).flatten();
+        for starter in self.starters(is_new)? {
+            starter.plan(&mut plan, root);
         }
         let names = harnesses.iter().map(|harness| harness.profile().name).collect::<Vec<_>>().join(" and ");
         if plan.changes().next().is_none() {
             say!("Nothing to change: ctxroute is wired into {names} already.");
         } else if options.carry_out(plan)? {
-            let root = if scope == Scope::User { &workspace.places.root } else { &workspace.root };
             say!(
                 "\nctxroute is wired into {names}. Write docs in {}/, and try them with `ctxroute explain`.",
                 shown(&root.join("docs"))
@@ -51,10 +64,38 @@ impl Init {
         } else {
             return Ok(ExitCode::SUCCESS);
         }
+        if is_new && self.starter.is_empty() && !options.asks() {
+            say!(
+                "For ready-made rules, run `ctxroute init --starter NAME` with any of {}.",
+                listed(starter::OFFERED.iter().map(|it| it.name))
+            );
+        }
+        if let Some(setting) = by_hand {
+            say!("This project has other agents' rules. To use them, add `{setting}` to its config.");
+        }
         for step in harnesses.iter().filter_map(|harness| harness.profile().trust_step) {
             say!("{step}");
         }
         Ok(ExitCode::SUCCESS)
+    }
+
+    /// Those that were named or, for a new root on a terminal, picked.
+    fn starters(&self, is_new: bool) -> Result<Vec<&'static Starter>> {
+        if !(is_new && self.starter.is_empty() && self.options.asks()) {
+            return Ok(starter::OFFERED
+                .iter()
+                .filter(|it| self.starter.iter().any(|name| name == "all" || name == it.name))
+                .collect());
+        }
+        let items = starter::OFFERED.iter().map(|starter| format!("{}: {}", starter.name, starter.description()));
+        let question = dialoguer::MultiSelect::new().with_prompt("Add starter docs? Space picks, Enter goes on");
+        Ok(question
+            .items(items)
+            .report(false)
+            .interact()?
+            .into_iter()
+            .map(|picked| &starter::OFFERED[picked])
+            .collect())
     }
 }
 

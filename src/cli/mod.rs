@@ -12,6 +12,7 @@ mod explain;
 mod init;
 mod remove;
 mod setup;
+mod trust;
 mod wording;
 
 use std::ffi::OsString;
@@ -42,6 +43,7 @@ enum Command {
     Init(init::Init),
     Remove(remove::Remove),
     Explain(explain::Explain),
+    Trust(trust::Trust),
     Hook(crate::hook::Arguments),
 }
 
@@ -50,6 +52,7 @@ pub fn main(args: &[OsString]) -> ExitCode {
         Command::Init(command) => command.run(),
         Command::Remove(command) => command.run(),
         Command::Explain(command) => command.run(),
+        Command::Trust(command) => command.run(),
         // Listed for its help. It has its own entry.
         Command::Hook(_) => Ok(ExitCode::SUCCESS),
     };

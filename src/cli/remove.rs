@@ -6,10 +6,10 @@ use anyhow::Result;
 
 use super::setup::{Options, setup};
 use super::{Location, shown};
+use crate::harness;
 use crate::harness::wiring::Scope;
-use crate::harness::{self};
+use crate::install;
 use crate::install::plan::Plan;
-use crate::install::{self};
 
 /// Take ctxroute's hooks out of your agents' settings. Your docs stay
 ///

@@ -21,6 +21,8 @@ pub fn timing(hit: &Hit<'_>, timing: Timing) -> String {
     match timing {
         Timing::Due => format!("delivered ({})", hit.settings.mode),
         Timing::Refuses => "refuses the call".into(),
+        Timing::Forbids => "refuses the call, every time".into(),
+        Timing::Asks => "puts the call to the user".into(),
         Timing::Delivered => "already delivered, and not due again in this context".into(),
         Timing::Early(left) => {
             let unit = if hit.settings.unit == crate::lang::rule::Unit::Tool { "call" } else { "turn" };
@@ -49,6 +51,8 @@ fn objection(objection: &Objection<'_>) -> String {
             let key = if *key == Key::Exclude { key.to_string() } else { format!("{key}.exclude") };
             format!("{key} finds `{}` in `{}`", excerpt(&pattern.written, VALUE_WIDTH), excerpt(value, VALUE_WIDTH))
         }
+        Objection::Access => "`access` leaves that out".into(),
+        Objection::Negated(glob) => format!("`{}` takes the path out", excerpt(glob, VALUE_WIDTH)),
         Objection::Filtered => "the config's `filterMode` drops docs on this tool".into(),
         Objection::Category => "this agent is not in its `category`".into(),
         Objection::Phase => "docs with `response` are decided after the call, and all others before it".into(),

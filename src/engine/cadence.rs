@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Input;
 use super::evidence::Hit;
 use super::state::Context;
 use crate::event::Kind;
@@ -24,8 +25,12 @@ pub struct Record {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Timing {
     Due,
-    /// Due, and it stops the call.
+    /// Due, and it stops the call, which may then be made again.
     Refuses,
+    /// It stops the call whatever its cadence.
+    Forbids,
+    /// It puts the call to the user whatever its cadence.
+    Asks,
     /// A `once` doc that this context has had.
     Delivered,
     /// A `smart` doc that would have been due after this much more distance.
@@ -39,32 +44,40 @@ impl Timing {
 }
 
 /// Times each hit, and brings the records up to date. `drifts` says whether the event counts as a call.
-pub fn advance(context: &mut Context, kind: &Kind, drifts: bool, hits: &[Hit<'_>], remembers: bool) -> Vec<Timing> {
+pub fn advance(context: &mut Context, input: &Input<'_>, drifts: bool, hits: &[Hit<'_>]) -> Vec<Timing> {
+    let kind = &input.event.kind;
     context.turn += u64::from(matches!(kind, Kind::Prompt(_)));
-    let record_of = |hit: &Hit<'_>| context.records.get(&hit.doc.label).filter(|record| record.hash == hit.doc.hash);
-    let is_retry = hits
+    // Only a call that is about to run can be stopped.
+    let enforce = |hit: &Hit<'_>| if matches!(kind, Kind::Before(_)) { hit.settings.enforce } else { Enforce::Off };
+    let records: Vec<_> = hits
         .iter()
-        .any(|hit| hit.settings.enforce == Enforce::Due && record_of(hit).is_some_and(|record| record.denied));
-    let timing = |hit: &Hit<'_>| match timing(hit, record_of(hit), context.turn, kind) {
-        Timing::Due if hit.settings.enforce == Enforce::Due && remembers && !is_retry => Timing::Refuses,
-        timing => timing,
-    };
-    let timings: Vec<_> = hits.iter().map(timing).collect();
-    for (label, record) in &mut context.records {
-        if let Some(drift) = record.drift.as_mut().filter(|_| drifts && hits.iter().all(|hit| hit.doc.label != *label))
-        {
+        .map(|hit| context.records.get(&*hit.doc.key()).filter(|record| record.hash == hit.doc.hash).cloned())
+        .collect();
+    let was_denied = |record: &Option<Record>| record.as_ref().is_some_and(|record| record.denied);
+    let is_retry = hits.iter().zip(&records).any(|(hit, record)| enforce(hit) == Enforce::Due && was_denied(record));
+    for (key, record) in &mut context.records {
+        if let Some(drift) = record.drift.as_mut().filter(|_| drifts && hits.iter().all(|hit| hit.doc.key() != *key)) {
             *drift += 1;
         }
     }
-    for (hit, timing) in hits.iter().zip(&timings) {
+    let timed = hits.iter().zip(&records).map(|(hit, record)| {
+        let timing = match (enforce(hit), timing(hit, record.as_ref(), context.turn, kind)) {
+            (Enforce::Ask, _) if input.event.channel.can_ask => Timing::Asks,
+            (Enforce::Ask | Enforce::Always, _) => Timing::Forbids,
+            (Enforce::Due, Timing::Due) if input.remembers && !is_retry => Timing::Refuses,
+            (_, timing) => timing,
+        };
         let settings = &hit.settings;
-        if settings.mode != Mode::Dumb || settings.enforce != Enforce::Off {
+        if settings.mode != Mode::Dumb || enforce(hit) != Enforce::Off {
             let drift = (settings.mode == Mode::Smart && settings.unit == Unit::Tool).then_some(0);
-            let record = Record { hash: hit.doc.hash, drift, turn: context.turn, denied: *timing == Timing::Refuses };
-            context.records.insert(hit.doc.label.clone(), record);
+            let denied = if enforce(hit) == Enforce::Due { timing == Timing::Refuses } else { was_denied(record) };
+            context
+                .records
+                .insert(hit.doc.key().into_owned(), Record { hash: hit.doc.hash, drift, turn: context.turn, denied });
         }
-    }
-    timings
+        timing
+    });
+    timed.collect()
 }
 
 fn timing(hit: &Hit<'_>, record: Option<&Record>, turn: u64, kind: &Kind) -> Timing {

@@ -22,6 +22,8 @@ words! {
     /// In the order in which a doc's triggers are tried.
     Trigger {
         Match = "match",
+        Paths = "paths",
+        Prompt = "prompt",
         Servers = "servers",
         Tool = "tool",
         /// An MCP doc is named after its server or tool.
@@ -54,6 +56,10 @@ pub enum Miss<'a> {
 pub enum Objection<'a> {
     /// Every command of the call is git.
     Git,
+    /// The path is touched in a way that `access` leaves out.
+    Access,
+    /// This `!` glob takes the path out.
+    Negated(&'a str),
     /// No pattern of this group is met. The key is `scope`, or the narrowing key that holds the group.
     Unmet(Key, &'a [Pattern]),
     /// This pattern is present in this value.

@@ -34,6 +34,12 @@ pub struct Input<'a> {
     pub body: &'a dyn Fn(&Doc) -> Option<String>,
 }
 
+impl<'a> Input<'a> {
+    fn scene(&self, doc: &Doc) -> filter::Scene<'a> {
+        filter::Scene { facts: self.facts, root: &self.catalog.roots[doc.root] }
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Outcome<'a> {
     pub verdict: Verdict,
@@ -50,6 +56,8 @@ pub enum Verdict {
     #[default]
     Pass,
     Refuse(String),
+    /// Put the call to the user.
+    Ask(String),
 }
 
 /// Decides an event, then drains as much of its context's outbox as the reply can carry.
@@ -80,7 +88,7 @@ fn decide<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
     hits.retain(|hit| first_report.is_none_or(|first| !first.selected.contains(&hit.doc.label)));
     let drifts = matches!(event.kind, Kind::Before(_)) && first_report.is_none();
     let context = state.contexts.entry(event.context().to_owned()).or_default();
-    let timings = cadence::advance(context, &event.kind, drifts, &hits, input.remembers);
+    let timings = cadence::advance(context, input, drifts, &hits);
     outcome.selected = hits.into_iter().zip(timings).collect();
     outcome.verdict = reply::deliver(input, &outcome.selected, &mut context.outbox);
     state.remember(event, input.now, outcome);

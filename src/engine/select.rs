@@ -1,8 +1,9 @@
 //! Which docs an event selects: a trigger fires, and nothing that narrows objects.
 
 use super::evidence::{Hit, Miss, Objection};
+use super::filter::Scene;
 use super::settings::{Resolved, resolve};
-use super::{Input, filter, order, trigger};
+use super::{Input, order, trigger};
 use crate::catalog::config::{FilterMode, Source};
 use crate::catalog::{Config, Doc};
 use crate::event::Kind;
@@ -15,6 +16,9 @@ use crate::lang::rule::{Enforce, Sieve};
 pub fn select<'a>(input: &Input<'a>) -> Vec<Hit<'a>> {
     let mut hits: Vec<_> = input.catalog.docs.iter().filter_map(|doc| judge(input, doc).ok()).collect();
     order::sort(input, &mut hits);
+    // One text that is kept for several vendors comes once.
+    let mut seen = std::collections::HashSet::new();
+    hits.retain(|hit| seen.insert(hit.doc.key()));
     hits
 }
 
@@ -34,12 +38,13 @@ fn judge_under<'a>(input: &Input<'a>, doc: &'a Doc, config: &'a Config) -> Resul
     }
     let trigger::Fired { source, rank, evidence } = trigger::fire(input, doc, config)?;
     let settings = resolve(&doc.header.settings, source, config);
-    narrow(input, config, source, &settings).map_err(|objection| Miss::Rejected(evidence, objection))?;
+    narrow(input, doc, config, source, &settings).map_err(|objection| Miss::Rejected(evidence, objection))?;
     Ok(Hit { doc, source, rank, evidence, settings })
 }
 
 fn narrow<'a>(
     input: &Input<'a>,
+    doc: &'a Doc,
     config: &Config,
     source: Source,
     settings: &Resolved<'a>,
@@ -53,14 +58,20 @@ fn narrow<'a>(
     if settings.response.is_some() != matches!(input.event.kind, Kind::After(..)) {
         return Err(Objection::Phase);
     }
-    sift(Key::Response, settings.response, &input.facts.response)
+    sift(input.scene(doc), Key::Content, doc.header.content.as_ref(), &input.facts.written)?;
+    sift(input.scene(doc), Key::Response, settings.response, &input.facts.response)
 }
 
-fn sift<'a>(key: Key, sieve: Option<&'a Sieve>, values: &'a [Value<'a>]) -> Result<(), Objection<'a>> {
+fn sift<'a>(
+    scene: Scene<'a>,
+    key: Key,
+    sieve: Option<&'a Sieve>,
+    values: &'a [Value<'a>],
+) -> Result<(), Objection<'a>> {
     let Some(sieve) = sieve else { return Ok(()) };
     let values: Vec<_> = values.iter().collect();
-    filter::scope(key, &sieve.scope, &values)?;
-    filter::exclude(key, &sieve.exclude, &values)
+    scene.scope(key, &sieve.scope, &values)?;
+    scene.exclude(key, &sieve.exclude, &values)
 }
 
 /// The target filter.

@@ -28,7 +28,7 @@ pub struct State {
 #[serde(default)]
 pub struct Context {
     pub turn: u64,
-    /// By the doc's label.
+    /// By the doc's key.
     pub records: BTreeMap<String, Record>,
     pub outbox: Outbox,
 }

@@ -4,7 +4,8 @@ use serde_json::Value as Json;
 
 use super::Input;
 use super::evidence::{Evidence, Miss, Objection, Trigger};
-use super::{filter, order};
+use super::filter::Scene;
+use super::order;
 use crate::catalog::config::{Source, SourceDefaults};
 use crate::catalog::{Config, Doc, Origin};
 use crate::event::Kind as EventKind;
@@ -55,6 +56,7 @@ pub fn fire<'a>(input: &Input<'a>, doc: &'a Doc, config: &'a Config) -> Result<F
             Some(Fired { source: Source::Session, rank: None, evidence })
         }
         (Origin::Doc(Kind::Session), _) => None,
+        (_, EventKind::Prompt(_)) => trial.by_prompt(),
         (_, kind) if kind.call().is_none() => None,
         (Origin::Doc(Kind::Routed), _) => trial.by_patterns(Source::File).or_else(|| trial.by_tool(Source::Tool)),
         (Origin::Doc(Kind::Mcp), _) => trial.by_file_name(),
@@ -84,10 +86,50 @@ impl<'a> Trial<'a, '_> {
         Narrowing { sieve: &filters.sieve, keys: filters.keys.as_ref(), defaults: None, cwd: None }
     }
 
-    /// `match` and `rules`. Of the rules that pass, the one of the lowest rank counts.
+    fn scene(&self) -> Scene<'a> {
+        self.input.scene(self.doc)
+    }
+
+    /// `match`, `rules` and `paths`. Of those that pass, the one of the lowest rank counts.
     fn by_patterns(&mut self, source: Source) -> Option<Fired<'a>> {
-        let passing: Vec<_> = self.doc.header.rules.iter().filter_map(|rule| self.by_rule(rule, source)).collect();
+        let mut passing: Vec<_> = self.doc.header.rules.iter().filter_map(|rule| self.by_rule(rule, source)).collect();
+        passing.extend(self.by_paths());
         passing.into_iter().min_by(|a, b| order::by_rank(a.rank, b.rank))
+    }
+
+    fn by_paths(&mut self) -> Option<Fired<'a>> {
+        let (header, scene) = (&self.doc.header, self.scene());
+        let mut spellings =
+            scene.facts.touched.iter().flat_map(|touch| touch.paths.iter().map(move |path| (touch, path)));
+        let counted = spellings.find_map(|(touch, path)| {
+            let glob = header.paths.iter().find(|it| !it.negated && scene.reaches(&it.glob, touch, path))?;
+            let verdict = match header.paths.iter().find(|it| it.negated && scene.matches(&it.glob, touch, path)) {
+                Some(negation) => Err(Objection::Negated(&negation.written)),
+                None if header.access.is_empty() || header.access.iter().any(|word| word.covers(touch.access)) => {
+                    Ok(())
+                }
+                None => Err(Objection::Access),
+            };
+            let evidence = Evidence::new(Trigger::Paths, &glob.written, glob.span, &touch.shown);
+            self.conclude(Fired { source: Source::File, rank: header.rank, evidence }, verdict)
+        })?;
+        // A path that counts outdoes those that did not, as an account of what happened.
+        self.miss = None;
+        let verdict = self
+            .narrow(Narrowing { defaults: self.config.defaults_of(Source::File), ..self.own_narrowing() }, Vec::new());
+        self.conclude(counted, verdict)
+    }
+
+    fn by_prompt(&mut self) -> Option<Fired<'a>> {
+        let (header, scene) = (&self.doc.header, self.scene());
+        let prompt = [scene.facts.prompt.as_ref()?];
+        let pattern = header.prompt.iter().find(|pattern| !scene.meeting(pattern, &prompt).is_empty())?;
+        let evidence = Evidence::new(Trigger::Prompt, &pattern.written, pattern.span, prompt[0]);
+        let sieve = &header.filters.sieve;
+        let verdict = scene
+            .scope(Key::Scope, &sieve.scope, &prompt)
+            .and_then(|()| scene.exclude(Key::Exclude, &sieve.exclude, &prompt));
+        self.conclude(Fired { source: Source::File, rank: header.rank, evidence }, verdict)
     }
 
     fn by_rule(&mut self, rule: &'a Rule, source: Source) -> Option<Fired<'a>> {
@@ -101,11 +143,11 @@ impl<'a> Trial<'a, '_> {
         let named = narrowing.parameters(facts.matchable()).chain(&facts.derived);
         let candidates =
             named.filter(|value| narrowing.reads(Operator::Match, value.key, MATCH_KEYS.contains(&value.key)));
-        let met = filter::meeting(&rule.pattern, &candidates.chain(&facts.patched).collect::<Vec<_>>());
+        let met = self.scene().meeting(&rule.pattern, &candidates.chain(&facts.patched).collect::<Vec<_>>());
         let evidence = Evidence::new(Trigger::Match, &rule.pattern.written, rule.pattern.span, met.first()?);
         let verdict = match facts.only_git && !rule.pattern.survives_git() {
             true => Err(Objection::Git),
-            false => self.narrow(narrowing, met),
+            false => self.narrow(narrowing, if rule.pattern.reads_text() { met } else { Vec::new() }),
         };
         self.conclude(Fired { source, rank: rule.rank.or(self.doc.header.rank), evidence }, verdict)
     }
@@ -156,9 +198,9 @@ impl<'a> Trial<'a, '_> {
             .defaults
             .filter(|_| narrowing.sieve.exclude.is_empty())
             .map_or(&narrowing.sieve.exclude, |defaults| &defaults.exclude.0);
-        filter::scope(Key::Scope, scope, &seen(Operator::Scope).collect::<Vec<_>>())?;
+        self.scene().scope(Key::Scope, scope, &seen(Operator::Scope).collect::<Vec<_>>())?;
         met.extend(seen(Operator::Exclude));
-        filter::exclude(Key::Exclude, exclude, &met)
+        self.scene().exclude(Key::Exclude, exclude, &met)
     }
 
     fn conclude(&mut self, fired: Fired<'a>, verdict: Result<(), Objection<'a>>) -> Option<Fired<'a>> {

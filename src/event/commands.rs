@@ -6,17 +6,21 @@ use std::time::{Duration, Instant};
 use serde_json::Value as Json;
 
 use super::shell::{self, Simple, Step, Word};
-use crate::limits::SHELL_SECONDS;
+use super::values::Value;
+use super::wrappers::{self, Wrapped};
+use crate::limits::{LONGEST_PATH, SHELL_LEVELS, SHELL_SECONDS};
 
 pub const COMMAND_KEY: &str = "command";
-/// No system opens a longer path.
-const LONGEST_FOLDER: usize = 4096;
 
 #[derive(Debug)]
 pub struct Command {
     pub simple: Simple,
     /// Where the `cd`s before it lead, as they were typed.
     pub folder: Option<Arc<str>>,
+    /// Whether it only runs another command, which is in the list too.
+    pub wraps: bool,
+    /// Its words in one line, for evidence.
+    pub shown: Value<'static>,
 }
 
 #[derive(Debug, Default)]
@@ -28,6 +32,15 @@ pub struct Commands {
     pub broken: bool,
     /// Whether the parser ran out of time.
     pub timed_out: bool,
+    /// Whether wrappers nested past the limit.
+    pub too_deep: bool,
+}
+
+/// How much more may be read.
+#[derive(Clone, Copy)]
+struct Allowance {
+    deadline: Instant,
+    levels: usize,
 }
 
 impl Command {
@@ -45,15 +58,16 @@ impl Commands {
     /// Reads each `command` parameter, at any depth. An array is one simple command.
     pub fn of_input(input: &Json) -> Self {
         let mut commands = Self::default();
-        let deadline = Instant::now() + Duration::from_secs(SHELL_SECONDS);
+        let allowance =
+            Allowance { deadline: Instant::now() + Duration::from_secs(SHELL_SECONDS), levels: SHELL_LEVELS };
         let mut pending = vec![("", input)];
         while let Some((key, json)) = pending.pop() {
             match json {
-                Json::String(line) if key == COMMAND_KEY => commands.read_line(line, None, deadline),
+                Json::String(line) if key == COMMAND_KEY => commands.read_line(line, None, allowance),
                 Json::Array(items) if key == COMMAND_KEY && items.iter().all(Json::is_string) => {
                     let words =
                         items.iter().filter_map(Json::as_str).map(|text| Word { text: text.to_owned(), wild: false });
-                    commands.run(Simple { words: words.collect(), ..Simple::default() }, &mut None);
+                    commands.run(Simple { words: words.collect(), ..Simple::default() }, &mut None, allowance);
                 }
                 Json::Array(items) => pending.extend(items.iter().rev().map(|item| (key, item))),
                 Json::Object(map) => pending.extend(map.iter().rev().map(|(key, inner)| (key.as_str(), inner))),
@@ -70,8 +84,8 @@ impl Commands {
         !self.broken && typed.peek().is_some() && typed.all(|simple| !simple.assigns && simple.words[0].text == "git")
     }
 
-    fn read_line(&mut self, line: &str, mut folder: Option<Arc<str>>, deadline: Instant) {
-        let Some(script) = shell::parse(line, deadline) else {
+    fn read_line(&mut self, line: &str, mut folder: Option<Arc<str>>, allowance: Allowance) {
+        let Some(script) = shell::parse(line, allowance.deadline) else {
             (self.broken, self.timed_out) = (true, true);
             return;
         };
@@ -81,13 +95,15 @@ impl Commands {
             match step {
                 Step::Enter => outer.push(folder.clone()),
                 Step::Leave => folder = outer.pop().flatten(),
-                Step::Run(simple) => self.run(simple, &mut folder),
+                Step::Run(simple) => self.run(simple, &mut folder, allowance),
             }
         }
     }
 
-    fn run(&mut self, simple: Simple, folder: &mut Option<Arc<str>>) {
-        let command = Command { simple, folder: folder.clone() };
+    fn run(&mut self, simple: Simple, folder: &mut Option<Arc<str>>, allowance: Allowance) {
+        let line = simple.words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
+        let mut command =
+            Command { simple, folder: folder.clone(), wraps: false, shown: Value::new("simple command", line) };
         if command.program() == "cd" {
             let target = command
                 .arguments()
@@ -103,10 +119,28 @@ impl Commands {
                 (target, Some(before)) if !target.starts_with(['/', '~']) => Some(join(before, target).into()),
                 (target, _) => Some(target.into()),
             };
-            folder.take_if(|folder| folder.len() > LONGEST_FOLDER);
+            folder.take_if(|folder| folder.len() > LONGEST_PATH);
             self.folders.extend(folder.clone());
         }
-        self.list.push(command);
+        let place = self.list.len();
+        match (wrappers::unwrap(command.program(), command.arguments()), allowance.levels.checked_sub(1)) {
+            (None, _) => {}
+            (Some(_), None) => self.too_deep = true,
+            (Some(wrapped), Some(levels)) => {
+                let allowance = Allowance { levels, ..allowance };
+                match wrapped {
+                    Wrapped::Line(line) => self.read_line(line, folder.clone(), allowance),
+                    Wrapped::Command(words) => {
+                        // What the wrapper is fed and where its output goes are the wrapped command's.
+                        let inner = Simple { words: words.to_vec(), ..command.simple.clone() };
+                        command.simple.input.clear();
+                        self.run(inner, &mut folder.clone(), allowance);
+                    }
+                }
+                command.wraps = true;
+            }
+        }
+        self.list.insert(place, command);
     }
 }
 

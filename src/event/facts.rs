@@ -3,8 +3,13 @@
 use super::commands::{self, COMMAND_KEY, Commands};
 use super::patch::{self, PATCH_KEYS};
 use super::values::{self, Value};
-use super::{Action, Call, Event, Kind};
-use crate::limits::{self, DERIVED_BYTES, SHELL_SECONDS};
+use std::path::{Path, PathBuf};
+
+use super::disk::{Disk, clean};
+use super::touched::{Collector, Touch, Use};
+use super::{Action, Call, Event, Kind, effects};
+use crate::lang::paths::Access;
+use crate::limits::{self, DERIVED_BYTES, SHELL_LEVELS, SHELL_SECONDS};
 
 pub const CWD_KEY: &str = "cwd";
 const COMMAND_CWD: &str = "commandCwd";
@@ -12,6 +17,11 @@ const COMMAND_PATHS: &str = "commandPaths";
 /// What `match` reads unless `keys` says otherwise.
 pub const MATCH_KEYS: &[&str] =
     &["file_path", "path", "notebook_path", "remotePath", CWD_KEY, COMMAND_KEY, COMMAND_CWD, COMMAND_PATHS];
+
+/// The parameters that name a file which the tool touches.
+pub const PATH_KEYS: &[&str] = &["file_path", "path", "notebook_path"];
+/// The parameters that hold text which the tool writes.
+pub const WRITTEN_KEYS: &[&str] = &["content", "new_string", "new_source"];
 
 #[derive(Debug, Default)]
 pub struct Facts<'a> {
@@ -31,17 +41,27 @@ pub struct Facts<'a> {
     pub cwd: Option<Value<'a>>,
     pub commands: Commands,
     pub only_git: bool,
+    pub touched: Vec<Touch>,
+    /// The folders that the event and its commands run in.
+    pub folders: Vec<PathBuf>,
+    /// The text that the call writes.
+    pub written: Vec<Value<'a>>,
+    pub prompt: Option<Value<'a>>,
     pub response: Vec<Value<'a>>,
     /// What could not be read in full, for the user.
     pub shortfalls: Vec<String>,
 }
 
 impl<'a> Facts<'a> {
-    pub fn read(event: &'a Event) -> Self {
-        let mut facts = Self::default();
+    pub fn read(event: &'a Event, disk: &dyn Disk) -> Self {
+        let mut facts = Self { folders: vec![clean(&event.cwd)], ..Self::default() };
+        if let Kind::Prompt(prompt) = &event.kind {
+            facts.prompt = Some(Value::new("prompt", prompt));
+        }
         if let Some(call) = event.kind.call() {
             facts.cwd = Some(Value::new(CWD_KEY, event.cwd.to_string_lossy()));
             facts.read_call(call);
+            facts.read_effects(call, &event.cwd, disk);
         }
         if let Kind::After(_, response) = &event.kind {
             facts.response = values::of_response(response);
@@ -66,9 +86,44 @@ impl<'a> Facts<'a> {
             self.only_git = self.commands.only_git();
             self.derive();
         }
+        if self.commands.too_deep {
+            self.shortfalls.push(format!(
+                "a shell command wraps others past the limit of {SHELL_LEVELS} levels, so only their text was matched"
+            ));
+        }
         if self.commands.timed_out {
             self.shortfalls.push(format!("a shell command was not parsed within the limit of {SHELL_SECONDS} seconds, so only its text was matched"));
         }
+    }
+
+    fn read_effects(&mut self, call: &Call, cwd: &Path, disk: &dyn Disk) {
+        let mut paths = Collector::new(disk);
+        let how = if call.action == Action::Write { Use::Writes } else { Use::Is(Access::Read) };
+        for value in self.values.iter().filter(|value| PATH_KEYS.contains(&value.key)) {
+            paths.add(cwd, &value.text, how);
+        }
+        self.written.extend(self.values.iter().filter(|value| WRITTEN_KEYS.contains(&value.key)).cloned());
+        if let Some(patch) = self.patch.map(|at| &self.values[at].text) {
+            paths.add_patch(cwd, patch);
+            self.written.push(Value::new("patch", patch::added(patch)));
+        }
+        for command in &self.commands.list {
+            let folder = clean(&effects::touch(command, cwd, &mut paths));
+            if self.folders.last() != Some(&folder) && paths.has_room_for(&folder) {
+                self.folders.push(folder);
+            }
+            self.written.extend(effects::written(command).into_iter().map(|text| Value::new(COMMAND_KEY, text)));
+        }
+        if paths.is_full() {
+            self.overflow();
+        }
+        self.touched = paths.touches;
+    }
+
+    fn overflow(&mut self) {
+        let limit = limits::size(DERIVED_BYTES);
+        self.shortfalls
+            .push(format!("the paths in a call are over the limit of {limit}, so the last were not matched"));
     }
 
     fn derive(&mut self) {
@@ -81,16 +136,13 @@ impl<'a> Facts<'a> {
             },
         );
         let mut size = 0;
-        for value in folders.chain(paths) {
+        let within_limit = folders.chain(paths).take_while(|value| {
             size += value.text.len();
-            if size > DERIVED_BYTES {
-                self.shortfalls.push(format!(
-                    "the paths in a shell command are over the limit of {}, so the last were not matched",
-                    limits::size(DERIVED_BYTES)
-                ));
-                break;
-            }
-            self.derived.push(value);
+            size <= DERIVED_BYTES
+        });
+        self.derived = within_limit.collect();
+        if size > DERIVED_BYTES {
+            self.overflow();
         }
     }
 
@@ -100,10 +152,25 @@ impl<'a> Facts<'a> {
     }
 
     /// Folded text that holds all that a trigger reads by default, so it holds a needle of each doc that can fire.
-    pub fn haystack(&self) -> String {
+    ///
+    /// `None` if there is no such text: deleting a folder meets globs for paths that the call never names.
+    pub fn haystack(&self) -> Option<String> {
         let by_default = self.matchable().filter(|value| MATCH_KEYS.contains(&value.key));
-        let values = by_default.chain(&self.names).chain(&self.patched).chain(&self.derived).chain(&self.cwd);
-        values.flat_map(|value| [value.folded(), "\n"]).collect()
+        let values = by_default
+            .chain(&self.names)
+            .chain(&self.patched)
+            .chain(&self.derived)
+            .chain(&self.cwd)
+            .chain(&self.prompt);
+        let values = values.chain(self.commands.list.iter().map(|command| &command.shown));
+        let mut haystack: String = values.flat_map(|value| [value.folded(), "\n"]).collect();
+        haystack.extend(
+            self.touched
+                .iter()
+                .flat_map(|touch| &touch.paths)
+                .map(|path| crate::text::fold(&path.to_string_lossy()) + "\n"),
+        );
+        (!self.touched.iter().any(Touch::deletes_folder)).then_some(haystack)
     }
 }
 

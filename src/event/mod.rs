@@ -1,10 +1,15 @@
 //! What a harness tells us, in terms that belong to none of them, and the facts read from it.
 
+mod arguments;
 pub mod commands;
+pub mod disk;
+mod effects;
 pub mod facts;
 pub mod patch;
 pub mod shell;
+pub mod touched;
 pub mod values;
+mod wrappers;
 
 use std::path::PathBuf;
 
@@ -83,6 +88,8 @@ pub struct Channel {
     pub reason: Option<Cap>,
     /// Whether the model may never be shown that reason.
     pub reason_hidden: bool,
+    /// Whether the harness can put a call to the user.
+    pub can_ask: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -25,3 +25,8 @@ pub fn headers(patch: &str) -> impl Iterator<Item = (Change, &str)> {
         HEADERS.iter().find_map(|(prefix, change)| Some((*change, line.trim_start().strip_prefix(prefix)?.trim())))
     })
 }
+
+/// The lines that a patch adds.
+pub fn added(patch: &str) -> String {
+    patch.lines().filter_map(|line| line.strip_prefix('+')).collect::<Vec<_>>().join("\n")
+}

@@ -7,6 +7,7 @@ use super::wiring::{Form, Scope, Setup, Site, TIMEOUT_SECONDS};
 use super::{Harness, Invocation, Profile, Reply, nested};
 use crate::catalog::places::variable;
 use crate::event::{Action, Call, Cap, Channel, Event, Kind, Measure};
+use crate::lang::vendor::Vendor;
 
 pub struct ClaudeCode;
 
@@ -31,6 +32,7 @@ impl Harness for ClaudeCode {
             program: "claude",
             folder: ".claude",
             project_variable: Some("CLAUDE_PROJECT_DIR"),
+            own_rules: Some(Vendor::Claude),
             trust_step: None,
         }
     }
@@ -45,6 +47,7 @@ impl Harness for ClaudeCode {
             context: REACH_THE_MODEL.contains(&name.as_str()).then(|| cap(CONTEXT_CAP)),
             reason: (name == "PreToolUse").then(|| cap(REASON_CAP)),
             reason_hidden: false,
+            can_ask: true,
         };
         Ok((event, name))
     }

@@ -24,6 +24,7 @@ impl Harness for Codex {
             program: "codex",
             folder: ".codex",
             project_variable: None,
+            own_rules: None,
             trust_step: Some(
                 "Codex runs a hook only once you trust it, and `codex exec` skips an untrusted one without a word. \
                  Start `codex` here, trust the project, and accept the hooks when it asks.",
@@ -43,6 +44,7 @@ impl Harness for Codex {
                 .then(|| cap(if invocation.budget.is_some() { LIFTED_CAP } else { CONTEXT_CAP })),
             reason: (name == "PreToolUse").then(|| cap(REASON_CAP)),
             reason_hidden: in_script,
+            can_ask: false,
         };
         Ok((event, name))
     }

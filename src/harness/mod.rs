@@ -14,6 +14,7 @@ use wiring::{Scope, Setup, Site};
 
 use crate::engine::Verdict;
 use crate::event::{Call, Event};
+use crate::lang::vendor::Vendor;
 
 pub static ALL: &[&dyn Harness] = &[&claude_code::ClaudeCode, &codex::Codex];
 
@@ -36,6 +37,8 @@ pub struct Profile {
     pub folder: &'static str,
     /// The variable in which it names the project's directory.
     pub project_variable: Option<&'static str>,
+    /// The format of rule files that it reads by itself.
+    pub own_rules: Option<Vendor>,
     /// What the user must do before hooks run.
     pub trust_step: Option<&'static str>,
 }

@@ -53,8 +53,11 @@ pub fn encode(event_name: &str, reply: &Reply) -> Option<Json> {
     if !reply.context.is_empty() {
         specific.insert("additionalContext".into(), json!(reply.context));
     }
-    if let Verdict::Refuse(reason) = &reply.verdict {
-        specific.insert("permissionDecision".into(), json!("deny"));
+    if let Verdict::Refuse(reason) | Verdict::Ask(reason) = &reply.verdict {
+        specific.insert(
+            "permissionDecision".into(),
+            json!(if matches!(reply.verdict, Verdict::Ask(_)) { "ask" } else { "deny" }),
+        );
         specific.insert("permissionDecisionReason".into(), json!(reason));
     }
     let mut output = Map::new();

@@ -38,9 +38,12 @@ impl Run<'_> {
         {
             return;
         }
-        let facts = Facts::read(event);
-        let (catalog, problems) =
-            if decides { self.workspace.load(&Wanted::by(event, &facts)) } else { (Catalog::default(), Vec::new()) };
+        let facts = Facts::read(event, &self.workspace.places);
+        let (catalog, problems) = if decides {
+            self.workspace.load(&Wanted::by(event, &facts, self.harness.profile().own_rules))
+        } else {
+            (Catalog::default(), Vec::new())
+        };
         complaints.extend(problems.iter().map(Complaint::from));
         complaints.extend(facts.shortfalls.iter().map(|shortfall| Complaint::new("over-limit", shortfall.clone())));
         let (categories, now) = (categories(), platform::now().as_secs());

@@ -87,13 +87,21 @@ impl Plan {
             .with_context(|| format!("cannot edit {}, so nothing was changed", path.display()))
     }
 
-    fn try_edit(
-        &mut self,
-        path: &Path,
-        purpose: &str,
-        format: &Format,
-        edit: impl FnOnce(&str) -> Result<String>,
-    ) -> Result<()> {
+    /// Appends a line to a YAML config, for the user to keep. Returns `false` if the result would not be YAML.
+    pub fn add_setting(&mut self, path: &Path, purpose: &str, line: &str) -> bool {
+        let Ok(change) = self.change(path, purpose) else { return false };
+        let old = change.after.as_deref().unwrap_or_default();
+        let newline = if old.contains("\r\n") { "\r\n" } else { "\n" };
+        let new = format!("{old}{}{line}{newline}", if old.is_empty() || old.ends_with('\n') { "" } else { newline });
+        let is_sound = path.extension().is_some_and(|it| it != "json")
+            && serde_yaml::from_str::<serde_yaml::Mapping>(&new).is_ok();
+        if is_sound {
+            (change.after, change.purpose) = (Some(new), purpose.into());
+        }
+        is_sound
+    }
+
+    fn change(&mut self, path: &Path, purpose: &str) -> Result<&mut Change> {
         if !self.changes.contains_key(path) {
             let before = match fs::read_to_string(path) {
                 Err(error) if crate::platform::is_absent(&error) => None,
@@ -101,6 +109,17 @@ impl Plan {
             };
             self.changes.insert(path.to_owned(), Change { purpose: purpose.into(), after: before.clone(), before });
         }
+        Ok(&mut self.changes[path])
+    }
+
+    fn try_edit(
+        &mut self,
+        path: &Path,
+        purpose: &str,
+        format: &Format,
+        edit: impl FnOnce(&str) -> Result<String>,
+    ) -> Result<()> {
+        self.change(path, purpose)?;
         let change = &mut self.changes[path];
         let current = change.after.clone().unwrap_or_default();
         let edited = edit(&current)?;

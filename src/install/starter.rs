@@ -1,16 +1,81 @@
-//! The `.ctxroute/` that a project starts from.
-
-use std::path::Path;
+//! The `.ctxroute/` that a project starts from, and the docs that `init` offers.
 
 use super::plan::Plan;
+use crate::catalog::{Workspace, packages};
+use crate::lang::vendor::Vendor;
+use crate::words::Word;
 
-const CONFIG: &str = include_str!("../../corpus/starter/config.yaml");
-const FIRST_DOC: &str = include_str!("../../corpus/starter/docs/ctxroute-docs.md");
+macro_rules! starter {
+    ($name:literal, $path:literal) => {
+        Starter { name: $name, path: $path, text: include_str!(concat!("../../corpus/starter/", $path)) }
+    };
+}
 
-/// Does nothing where the project has a root already.
-pub fn plan(plan: &mut Plan, root: &Path) {
-    if root.symlink_metadata().is_err() {
-        plan.give(root.join("config.yaml"), "the project's config; commit it", CONFIG);
-        plan.give(root.join("docs/ctxroute-docs.md"), "a first doc; commit it", FIRST_DOC);
+#[derive(Debug)]
+pub struct Starter {
+    pub name: &'static str,
+    /// Within a root.
+    pub path: &'static str,
+    pub text: &'static str,
+}
+
+const CONFIG: Starter = starter!("config", "config.yaml");
+const FIRST_DOC: Starter = starter!("ctxroute-docs", "docs/ctxroute-docs.md");
+pub const OFFERED: &[Starter] = &[
+    starter!("migrations", "docs/migrations.md"),
+    starter!("generated-files", "docs/generated-files.md"),
+    starter!("force-push", "docs/force-push.md"),
+    starter!("production-deploy", "docs/production-deploy.md"),
+    starter!("secrets", "docs/secrets.md"),
+    starter!("github", "docs/mcp/github.md"),
+    starter!("borrow-checker", "docs/borrow-checker.md"),
+];
+
+impl Starter {
+    pub fn description(&self) -> &'static str {
+        self.text.lines().find_map(|line| line.strip_prefix("description: ")).unwrap_or_default()
     }
+
+    pub fn plan(&self, plan: &mut Plan, root: &std::path::Path) {
+        plan.give(root.join(self.path), self.description(), self.text);
+    }
+}
+
+/// Starts the project's root if it has none, and turns on the vendors' formats that the project has.
+///
+/// Returns a setting that the user has to add by hand, if the config is not one that we can add to.
+pub fn plan(plan: &mut Plan, workspace: &Workspace) -> Option<String> {
+    let (root, layer) = (&workspace.root, &workspace.project_layer);
+    if root.symlink_metadata().is_err() {
+        plan.give(root.join(CONFIG.path), "the project's config", CONFIG.text);
+        FIRST_DOC.plan(plan, root);
+    }
+    let found = vendors(workspace);
+    // A `vendorRules` that the project has is its choice, even an empty one.
+    if layer.json.get("vendorRules").is_some()
+        || found.iter().all(|vendor| workspace.config().vendor_rules.0.contains(vendor))
+    {
+        return None;
+    }
+    let kept = Vendor::ALL
+        .iter()
+        .filter(|vendor| found.contains(vendor) || workspace.config().vendor_rules.0.contains(vendor));
+    let setting = format!("vendorRules: [{}]", kept.map(|vendor| vendor.word()).collect::<Vec<_>>().join(", "));
+    let config = if layer.path.as_os_str().is_empty() { root.join(CONFIG.path) } else { layer.path.clone() };
+    let added = plan.add_setting(&config, "the project's config, with the other agents' rules turned on", &setting);
+    (!added).then_some(setting)
+}
+
+fn vendors(workspace: &Workspace) -> Vec<Vendor> {
+    let project = &workspace.project;
+    let marks: Vec<_> = Vendor::ALL.iter().flat_map(|vendor| vendor.format().folders).copied().collect();
+    let bases: Vec<_> = packages::all(project, &marks)
+        .iter()
+        .map(|package| project.top.join(package))
+        .chain([project.top.clone()])
+        .collect();
+    let is_here = |vendor: &Vendor| {
+        vendor.format().folders.iter().any(|folder| bases.iter().any(|base| base.join(folder).is_dir()))
+    };
+    Vendor::ALL.iter().copied().filter(is_here).collect()
 }

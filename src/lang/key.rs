@@ -4,11 +4,15 @@ words! {
     Key {
         Match = "match",
         Rules = "rules",
+        Paths = "paths",
+        Prompt = "prompt",
         Tool = "tool",
         Inject = "inject",
         Scope = "scope",
         Exclude = "exclude",
         Keys = "keys",
+        Access = "access",
+        Content = "content",
         Response = "response",
         Category = "category",
         Rank = "rank",
@@ -16,6 +20,7 @@ words! {
         Threshold = "threshold",
         DriftUnit = "driftUnit",
         Enforce = "enforce",
+        Description = "description",
         Note = "note",
     }
 }
@@ -34,7 +39,7 @@ words! {
 
 impl Key {
     pub fn is_trigger(self) -> bool {
-        matches!(self, Self::Match | Self::Rules | Self::Tool)
+        matches!(self, Self::Match | Self::Rules | Self::Paths | Self::Prompt | Self::Tool)
     }
 }
 
@@ -42,8 +47,8 @@ impl Kind {
     pub fn admits(self, key: Key) -> bool {
         match self {
             Self::Routed => true,
-            Self::Mcp => !key.is_trigger() && key != Key::Rank,
-            Self::Session => matches!(key, Key::Inject | Key::Category | Key::Note),
+            Self::Mcp => !key.is_trigger() && !matches!(key, Key::Rank | Key::Access),
+            Self::Session => matches!(key, Key::Inject | Key::Category | Key::Description | Key::Note),
         }
     }
 }

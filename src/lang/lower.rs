@@ -4,9 +4,10 @@ use super::category::Category;
 use super::document::Document;
 use super::key::Kind;
 use super::node::{Entry, Node, Value};
+use super::pattern::text_only;
 use super::rule::{Enforce, Rule};
 use super::value::{Lower, count, field, groups, some, word};
-use super::{Code, Diagnostic, Header, Key, Span};
+use super::{Code, Diagnostic, Header, Key, Span, paths};
 use crate::words::{Word, listed};
 
 words! {
@@ -16,8 +17,9 @@ words! {
 }
 
 /// What came of one file.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Lowered {
+    pub kind: Kind,
     /// `None` if the doc is invalid or has no body.
     pub header: Option<Header>,
     /// The keys that were accepted, and where each stands.
@@ -26,6 +28,10 @@ pub struct Lowered {
 }
 
 impl Lowered {
+    pub fn new(kind: Kind) -> Self {
+        Self { kind, header: None, keys: Vec::new(), diagnostics: Vec::new() }
+    }
+
     pub fn place(&self, key: Key) -> Option<Span> {
         self.keys.iter().find(|(given, _)| *given == key).map(|(_, span)| *span)
     }
@@ -33,7 +39,7 @@ impl Lowered {
 
 /// An error disables a routed doc. In a doc of another kind it costs only its key.
 pub fn lower(document: &Document<'_>, kind: Kind) -> Lowered {
-    let mut lowered = Lowered::default();
+    let mut lowered = Lowered::new(kind);
     let mut header = Header::default();
     let entries = document.entries(&mut lowered.diagnostics).unwrap_or_else(|error| {
         lowered.diagnostics.push(error);
@@ -49,7 +55,9 @@ pub fn lower(document: &Document<'_>, kind: Kind) -> Lowered {
     if kind == Kind::Routed && document.header.is_none() && !document.body.is_empty() {
         lowered.diagnostics.push(document.missing_header());
     } else if kind == Kind::Routed && document.header.is_some() && !failed(&lowered) {
-        lowered.diagnostics.extend(lacks_trigger(&lowered, document).or_else(|| lone_star(&header)));
+        lowered.diagnostics.extend(
+            lacks_trigger(&lowered, document).or_else(|| lone_star(&header)).or_else(|| stray_access(&lowered)),
+        );
     }
     lowered.diagnostics.extend(conflicts(&lowered, &header));
     if document.body.is_empty() {
@@ -85,6 +93,15 @@ fn assign(header: &mut Header, key: Key, node: &Node, kind: Kind) -> Result<(), 
     match key {
         Key::Match => header.rules = some(node)?.into_iter().map(Rule::of_match).collect(),
         Key::Rules => header.rules = some(node)?,
+        Key::Paths => header.paths = paths::lower(node)?,
+        Key::Prompt => {
+            header.prompt = some(node)?;
+            text_only(&header.prompt)?;
+        }
+        Key::Access => header.access = some(node)?,
+        Key::Content => header.content = Some(Lower::lower(node)?),
+        Key::Description if node.value == Value::Empty => {}
+        Key::Description => header.description = Some(node.text()?.to_owned()),
         Key::Tool => header.tools = some(node)?,
         Key::Inject => header.silent = word::<Inject>(node)? == Inject::Never,
         Key::Scope => header.filters.sieve.scope = groups(node)?,
@@ -118,7 +135,16 @@ fn lacks_trigger(lowered: &Lowered, document: &Document<'_>) -> Option<Diagnosti
 fn lone_star(header: &Header) -> Option<Diagnostic> {
     let star = header.tools.iter().find(|name| name.text == "*")?;
     let error = Diagnostic::new(Code::Conflict, star.span, "`tool: \"*\"` without a filter would fire on every call");
-    header.filters.sieve.is_empty().then(|| error.help("add `scope` or `exclude`"))
+    (header.filters.sieve.is_empty() && header.content.is_none() && header.settings.response.is_none())
+        .then(|| error.help("add `scope`, `exclude`, `content` or `response`"))
+}
+
+fn stray_access(lowered: &Lowered) -> Option<Diagnostic> {
+    let span = lowered.place(Key::Access).filter(|_| lowered.place(Key::Paths).is_none())?;
+    Some(
+        Diagnostic::new(Code::Conflict, span, "`access` narrows `paths`, and there is none")
+            .help("name the files with `paths`"),
+    )
 }
 
 fn conflicts(lowered: &Lowered, header: &Header) -> Vec<Diagnostic> {

@@ -1,16 +1,21 @@
 //! From the text of a doc to its rule: parse generously, then reject while lowering.
 
 pub mod category;
+pub mod command;
 pub mod diagnostic;
 pub mod document;
+pub mod glob;
 pub mod key;
 pub mod keys;
 pub mod lower;
 pub mod node;
+pub mod paths;
 pub mod pattern;
+pub mod regex;
 pub mod rule;
 pub mod syntax;
 pub mod value;
+pub mod vendor;
 
 pub use diagnostic::{Code, Diagnostic, Span};
 pub use key::Key;

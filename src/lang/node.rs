@@ -78,6 +78,19 @@ impl Node {
         }
     }
 
+    /// Where `part`, a slice of this node's text, stands. All of the node if escapes or folding hide that.
+    pub fn span_of(&self, part: &str) -> Span {
+        let text = self.text().unwrap_or_default();
+        let offset = part.as_ptr().addr().wrapping_sub(text.as_ptr().addr());
+        match (self.span.end - self.span.start).checked_sub(text.len()) {
+            Some(quotes @ (0 | 2)) if offset <= text.len() => {
+                let start = self.span.start + quotes / 2 + offset;
+                Span::new(start, start + part.len())
+            }
+            _ => self.span,
+        }
+    }
+
     pub fn bad(&self, message: impl Into<String>) -> Diagnostic {
         Diagnostic::new(Code::BadValue, self.span, message)
     }

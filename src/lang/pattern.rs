@@ -1,11 +1,30 @@
-//! Patterns: the leaves of every trigger and filter.
+//! Patterns: the leaves of every trigger and filter. A prefix chooses the kind.
 
+use pest::Parser;
+use pest::iterators::Pairs;
 use serde::{Deserialize, Serialize};
 
+use super::command::CommandPattern;
+use super::glob::{Dialect, Glob};
 use super::node::Node;
+use super::regex::Regex;
 use super::value::Lower;
-use super::{Diagnostic, Span};
+use super::{Code, Diagnostic, Span};
 use crate::text::fold;
+use crate::words::Word;
+
+#[derive(pest_derive::Parser)]
+#[grammar = "../grammar/pattern.pest"]
+struct Grammar;
+
+words! {
+    Prefix {
+        Text = "text",
+        Regex = "re",
+        Glob = "glob",
+        Command = "cmd",
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pattern {
@@ -19,27 +38,116 @@ pub struct Pattern {
 pub enum Test {
     /// A substring, folded.
     Text(String),
+    Regex(Regex),
+    Glob(Glob),
+    Command(CommandPattern),
+}
+
+/// What is wrong with the body of a pattern, and at which byte of it.
+#[derive(Debug)]
+pub struct Flaw {
+    pub at: usize,
+    pub message: String,
+    pub help: Option<&'static str>,
+}
+
+impl Flaw {
+    pub fn new(at: usize, message: impl Into<String>) -> Self {
+        Self { at, message: message.into(), help: None }
+    }
+
+    /// `body` is the slice of the node's text that was parsed.
+    pub fn in_node(self, node: &Node, what: &str, body: &str) -> Diagnostic {
+        let part = node.span_of(body);
+        let at = if part.end - part.start == body.len() && self.at < body.len() { self.at } else { 0 };
+        let message = format!("bad {what} `{}`: {}", crate::text::excerpt(body, 60), self.message);
+        Diagnostic {
+            help: self.help.map(Into::into),
+            ..Diagnostic::new(Code::BadPattern, Span::new(part.start + at, part.end), message)
+        }
+    }
+}
+
+/// The parts of `text` under a rule of the grammar, or the byte at which it stops making sense.
+pub fn parse(rule: Rule, text: &str) -> Result<Pairs<'_, Rule>, usize> {
+    let mut whole = Grammar::parse(rule, text).map_err(|error| match error.location {
+        pest::error::InputLocation::Pos(at) | pest::error::InputLocation::Span((at, _)) => at,
+    })?;
+    whole.next().map(|pair| pair.into_inner()).ok_or(0)
+}
+
+/// The prefix, if there is one, and what follows it.
+pub fn split_prefix(written: &str) -> (Option<Prefix>, &str) {
+    // Most patterns have no colon, and need no parser.
+    let parts = written.contains(':').then(|| parse(Rule::pattern, written).ok()).flatten();
+    let part = |rule| parts.clone()?.find(|pair| pair.as_rule() == rule).map(|pair| pair.as_str());
+    (part(Rule::prefix).and_then(Prefix::parse), part(Rule::body).unwrap_or(written))
 }
 
 impl Pattern {
-    /// Folded texts, one of which is in everything that this pattern matches.
-    pub fn needles(&self) -> Option<Vec<String>> {
+    /// Folded texts, one of which is in everything that this pattern matches. An empty one is in everything.
+    pub fn needles(&self) -> Vec<String> {
         match &self.test {
-            Test::Text(text) => Some(vec![text.clone()]),
+            Test::Text(text) => vec![text.clone()],
+            Test::Regex(regex) => regex.needles.clone(),
+            Test::Glob(glob) => glob.needles(),
+            Test::Command(command) => command.needles(),
         }
     }
 
-    /// Whether the pattern is about git itself, so that the git rule leaves it alone.
-    pub fn survives_git(&self) -> bool {
-        match &self.test {
-            Test::Text(text) => text.starts_with("git "),
-        }
+    /// Whether the pattern is tested against values, and not against paths or commands.
+    pub fn reads_text(&self) -> bool {
+        matches!(self.test, Test::Text(_) | Test::Regex(_))
     }
+
+    /// Whether the git rule leaves the pattern alone.
+    pub fn survives_git(&self) -> bool {
+        let body = split_prefix(&self.written).1;
+        !self.reads_text() || body.get(..4).is_some_and(|start| ["git ", "git\t"].contains(&fold(start).as_str()))
+    }
+}
+
+/// Checks patterns that stand where there is only text to read.
+pub fn text_only<'a>(patterns: impl IntoIterator<Item = &'a Pattern>) -> Result<(), Diagnostic> {
+    let Some(other) = patterns.into_iter().find(|pattern| !pattern.reads_text()) else { return Ok(()) };
+    let error = Diagnostic::new(
+        Code::BadPattern,
+        other.span,
+        format!("`{}` cannot match here, where there is only text", other.written),
+    );
+    Err(error.help("use plain text or `re:`"))
 }
 
 impl Lower for Pattern {
     fn lower(node: &Node) -> Result<Self, Diagnostic> {
         let written = node.text()?;
-        Ok(Self { written: written.to_owned(), span: node.span, test: Test::Text(fold(written)) })
+        let (prefix, body) = split_prefix(written);
+        let (what, test) = match prefix {
+            _ if body.is_empty() => {
+                let error =
+                    Diagnostic::new(Code::BadPattern, node.span, format!("nothing follows `{}`", written.trim()));
+                return Err(error.help(format!("for these very characters, write `text:{}`", written.trim())));
+            }
+            None | Some(Prefix::Text) => ("text", Ok(Test::Text(fold(body)))),
+            Some(Prefix::Regex) => ("regex", Regex::parse(body).map(Test::Regex)),
+            Some(Prefix::Glob) => ("glob", Glob::parse(body, Dialect::OWN).map(Test::Glob)),
+            Some(Prefix::Command) => ("command pattern", CommandPattern::parse(body).map(Test::Command)),
+        };
+        Ok(Self {
+            written: written.to_owned(),
+            span: node.span,
+            test: test.map_err(|flaw| flaw.in_node(node, what, body))?,
+        })
     }
+}
+
+/// The more selective of two lists of needles: that whose shortest is the longer.
+pub fn better_needles(a: Vec<String>, b: Vec<String>) -> Vec<String> {
+    let shortest = |needles: &[String]| needles.iter().map(String::len).min();
+    if shortest(&b) > shortest(&a) { b } else { a }
+}
+
+/// The longest run of `pattern` that has no `*`, folded.
+pub fn longest_literal(pattern: &str) -> String {
+    fold(pattern.split('*').max_by_key(|part| part.len()).unwrap_or_default())
 }

@@ -4,16 +4,24 @@ use serde::{Deserialize, Serialize};
 
 use super::category::Category;
 use super::keys::Keys;
+use super::paths::{AccessWord, PathGlob};
+use super::pattern::longest_literal;
 use super::{Pattern, Span};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Header {
     /// The entries of `rules`, or one rule for each pattern of `match`.
     pub rules: Vec<Rule>,
+    pub paths: Vec<PathGlob>,
+    /// Empty admits all.
+    pub access: Vec<AccessWord>,
+    pub prompt: Vec<Pattern>,
     pub tools: Vec<Name>,
     /// Only a skill has these.
     pub servers: Vec<Name>,
     pub filters: Filters,
+    pub content: Option<Sieve>,
+    pub description: Option<String>,
     pub rank: Option<f64>,
     /// `inject: never`.
     pub silent: bool,
@@ -46,6 +54,10 @@ pub struct Sieve {
 impl Sieve {
     pub fn is_empty(&self) -> bool {
         self.scope.is_empty() && self.exclude.is_empty()
+    }
+
+    pub fn patterns(&self) -> impl Iterator<Item = &Pattern> {
+        self.scope.iter().flatten().chain(&self.exclude)
     }
 }
 
@@ -91,6 +103,10 @@ words! {
         Off = "false",
         /// Refuse the call that delivers the doc, and let the next one pass.
         Due = "true",
+        /// Refuse every call that selects the doc.
+        Always = "always",
+        /// Put every such call to the user.
+        Ask = "ask",
     }
 }
 
@@ -101,20 +117,17 @@ impl Rule {
 }
 
 impl Header {
-    /// Folded texts, one of which is in every call that can trigger this doc. `None` if no such list is known.
-    pub fn needles(&self) -> Option<Vec<String>> {
-        let mut needles = Vec::new();
-        for rule in &self.rules {
-            let own = rule.filters.as_ref().and_then(|filters| filters.keys.as_ref());
-            if own.or(self.filters.keys.as_ref()).is_some_and(Keys::widens_match) {
-                return None;
-            }
-            needles.extend(rule.pattern.needles()?);
-        }
-        for name in &self.tools {
-            needles.push(crate::text::fold(name.text.split('*').max_by_key(|part| part.len())?));
-        }
-        needles.extend(self.servers.iter().filter_map(|name| name.text.split('/').next()).map(crate::text::fold));
-        Some(needles)
+    /// Folded texts, one of which is in every event that can trigger this doc. An empty one is in all.
+    pub fn needles(&self) -> Vec<String> {
+        let of_rule = |rule: &Rule| {
+            let keys = rule.filters.as_ref().and_then(|filters| filters.keys.as_ref()).or(self.filters.keys.as_ref());
+            if keys.is_some_and(Keys::widens_match) { vec![String::new()] } else { rule.pattern.needles() }
+        };
+        let servers = self.servers.iter().filter_map(|name| name.text.split('/').next());
+        (self.rules.iter().flat_map(of_rule))
+            .chain(self.paths.iter().flat_map(|path| path.glob.needles()))
+            .chain(self.prompt.iter().flat_map(Pattern::needles))
+            .chain(self.tools.iter().map(|name| name.text.as_str()).chain(servers).map(longest_literal))
+            .collect()
     }
 }

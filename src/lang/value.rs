@@ -1,6 +1,7 @@
 //! Gives a written value the type that its key wants. Headers and config share these.
 
 use super::node::{Entry, Node, Value};
+use super::pattern::{split_prefix, text_only};
 use super::rule::{Enforce, Filters, Name, Rule, Sieve};
 use super::{Code, Diagnostic, Pattern};
 use crate::words::{Word, listed, nearest};
@@ -95,17 +96,22 @@ words! {
     }
 }
 
-/// The value of `response`.
+/// The value of `content` or `response`. Patterns alone are short for `scope`.
 impl Lower for Sieve {
     fn lower(node: &Node) -> Result<Self, Diagnostic> {
-        let Value::Map(entries) = &node.value else { return Err(node.expected("a map with `scope` or `exclude`")) };
         let mut sieve = Self::default();
-        for entry in entries {
-            match field(entry)? {
-                SieveKey::Scope => sieve.scope = groups(&entry.node)?,
-                SieveKey::Exclude => sieve.exclude = Lower::lower(&entry.node)?,
+        match &node.value {
+            Value::Map(entries) if !node.text().is_ok_and(|text| split_prefix(text).0.is_some()) => {
+                for entry in entries {
+                    match field(entry)? {
+                        SieveKey::Scope => sieve.scope = groups(&entry.node)?,
+                        SieveKey::Exclude => sieve.exclude = Lower::lower(&entry.node)?,
+                    }
+                }
             }
+            _ => sieve.scope = groups(node)?,
         }
+        text_only(sieve.patterns())?;
         if sieve.is_empty() { Err(node.bad("there is no pattern")) } else { Ok(sieve) }
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod journal;
 pub mod session;
+pub mod trust;
 pub mod versioned;
 
 use std::path::Path;

@@ -137,3 +137,29 @@ fn a_renamed_binary_in_an_awkward_folder_wires_itself() {
     let command = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"].as_str().unwrap();
     assert_eq!(markers(&world.sh(&format!("({command}) < payload"))), ["a"]);
 }
+
+#[test]
+fn the_vendors_formats_that_the_project_has_are_turned_on() {
+    for config in [None, Some("mode: once")] {
+        let world = World::new();
+        world
+            .write(".cursor/rules/a.mdc", "---\nglobs: **/*.rs\n---\n@@cursor@@")
+            .write("web/.kiro/steering/b.md", "@@kiro@@");
+        if let Some(config) = config { world.write(".ctxroute/config.yaml", config); }
+        init(&world, &[]);
+        assert!(world.read(".ctxroute/config.yaml").ends_with("\nvendorRules: [cursor, kiro]\n"));
+        has(&init(&world, &[]), "Nothing to change");
+        assert_eq!(world.fired(&read("src/a.rs")), ["cursor"]);
+    }
+}
+
+#[test]
+fn starter_docs_are_offered_and_overwrite_nothing() {
+    let world = World::new();
+    has(&init(&world, &[]), "ctxroute init --starter NAME");
+    world.write(".ctxroute/docs/secrets.md", "");
+    init(&world, &["--starter", "all"]);
+    assert_eq!(world.read(".ctxroute/docs/secrets.md"), "");
+    let reply = world.hook(&bash("git push origin +main"));
+    assert_eq!(reply.notice, "ctxroute: stopped the call and delivered .ctxroute/docs/force-push.md");
+}

@@ -8,7 +8,7 @@ use crate::world::World;
 fn write_files(world: &World, files: &Value) {
     for (name, text) in files.as_object().into_iter().flatten() {
         match text.as_str() {
-            Some(text) => drop(world.write(&format!("../{name}"), text)),
+            Some(text) => _ = world.write(&format!("../{name}"), text),
             None => std::fs::remove_file(world.top.join(name)).unwrap(),
         }
     }
@@ -54,4 +54,14 @@ fn compat() {
 #[test]
 fn corrections() {
     play_all(include_str!("../../corpus/scenarios/corrections.jsonl"), 29);
+}
+
+#[test]
+fn extensions() {
+    play_all(include_str!("../../corpus/scenarios/extensions.jsonl"), 29);
+}
+
+#[test]
+fn vendors() {
+    play_all(include_str!("../../corpus/scenarios/vendors.jsonl"), 53);
 }

@@ -9,6 +9,7 @@ use serde_path_to_error::Segment;
 use super::Config;
 use super::locate::locate;
 use crate::catalog::Problem;
+use crate::catalog::trust::Trust;
 use crate::lang::{Code, Diagnostic, Span};
 use crate::words::nearest;
 use crate::{limits, platform, text};
@@ -27,14 +28,36 @@ pub struct Layer {
 }
 
 impl Layer {
-    /// The config of a root: the first of its config files.
-    pub fn of_root(root: &Path, problems: &mut Vec<Problem>) -> Self {
+    /// The config of a root: the first of its config files. Only the user's root needs no `trust`.
+    pub fn of_root(root: &Path, trust: Option<&Trust>, problems: &mut Vec<Problem>) -> Self {
         let mut files = FILE_NAMES.iter().map(|name| root.join(name)).filter(|path| path.symlink_metadata().is_ok());
         let Some(first) = files.next() else { return Self::default() };
         let message = format!("this file is ignored, because `{}` is the config here", first.display());
         let ignored = Diagnostic::new(Code::BadConfig, Span::default(), message).help("merge the two");
         problems.extend(files.map(|path| Problem::new(&path, "", ignored.clone())));
-        Self::read(&first, problems)
+        if let Some(Err(refusal)) = trust.map(|trust| trust.check_path(&first)) {
+            problems.push(*refusal);
+            return Self::default();
+        }
+        let mut layer = Self::read(&first, problems);
+        if let Some(trust) = trust {
+            layer.drop_untrusted(trust, problems);
+        }
+        layer
+    }
+
+    fn drop_untrusted(&mut self, trust: &Trust, problems: &mut Vec<Problem>) {
+        for (keys, wish) in self.config.clone().wishes() {
+            if let Err(refusal) = trust.check(&wish) {
+                problems.push(Problem::new(
+                    &self.path,
+                    &self.text,
+                    Diagnostic { span: locate(&self.text, &keys), ..refusal },
+                ));
+                remove(&mut self.json, &keys);
+                self.config = Arc::new(clean(&mut self.json, |_, _| ()));
+            }
+        }
     }
 
     pub fn read(path: &Path, problems: &mut Vec<Problem>) -> Self {
@@ -119,7 +142,7 @@ fn clean(json: &mut Json, mut report: impl FnMut(&[String], &str)) -> Config {
     Config::default()
 }
 
-pub fn remove(json: &mut Json, keys: &[String]) -> Option<Json> {
+fn remove(json: &mut Json, keys: &[String]) -> Option<Json> {
     let (last, parents) = keys.split_last()?;
     parents.iter().try_fold(json, |json, key| json.get_mut(key))?.as_object_mut()?.shift_remove(last)
 }

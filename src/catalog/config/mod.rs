@@ -11,6 +11,7 @@ use types::{Absolute, Enforcing, Groups, Listed, Ranged, Written};
 use crate::lang::category::Category;
 use crate::lang::keys::Keys;
 use crate::lang::rule::{Filters, Mode, Name, Rule, Settings, Sieve, Unit};
+use crate::lang::vendor::Vendor;
 use crate::lang::{Header, Pattern};
 
 type Count = Ranged<1, { u32::MAX as u64 }>;
@@ -44,6 +45,8 @@ pub struct Config {
     pub skills: IndexMap<String, Skill>,
     #[serde(rename = "skillsWithoutPerimeter")]
     _skills_without_perimeter: Unused,
+    /// The other vendors whose rule files are read where they are.
+    pub vendor_rules: Listed<Vendor>,
     /// Lowers the size of one hook output.
     pub budget_injection: Option<Ranged<200, { u32::MAX as u64 }>>,
     /// How many hooks `init` declares to drain the outbox after a batch of calls.
@@ -173,6 +176,15 @@ pub struct Skill {
 impl Config {
     pub fn is_enabled(&self) -> bool {
         self.enabled != Some(false)
+    }
+
+    /// The settings that a project may use only once it is trusted: the keys of each, and what it would do.
+    pub fn wishes(&self) -> Vec<(Vec<String>, String)> {
+        let state = self
+            .state_dir
+            .iter()
+            .map(|folder| (vec!["stateDir".to_owned()], format!("keep state in {}", folder.0.display())));
+        state.collect()
     }
 
     /// Session docs take only a category, which is in `defaults.session`.

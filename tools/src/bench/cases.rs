@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::measure::Subject;
 use super::subjects::{Lab, first_call, later_call, program};
+use super::{corpus, variants};
 
 /// Something to time, with its name in the table.
 pub struct Side {
@@ -18,13 +19,28 @@ pub struct Case {
 }
 
 const TRUE: Side = Side { name: "/bin/true", set_up: |lab| program(lab, &["/bin/true"]) };
-const FIRST_100: Side = Side { name: "first call, 100 docs", set_up: |lab| first_call(lab, 100) };
-const FIRST_1000: Side = Side { name: "first call, 1,000 docs", set_up: |lab| first_call(lab, 1_000) };
-const LATER_100: Side = Side { name: "later call, 100 docs", set_up: |lab| later_call(lab, 100) };
-const LATER_1000: Side = Side { name: "later call, 1,000 docs", set_up: |lab| later_call(lab, 1_000) };
+const FIRST_100: Side = Side { name: "first call, 100 docs", set_up: |lab| first_call(lab, (0..100).map(corpus::doc)) };
+const FIRST_1000: Side =
+    Side { name: "first call, 1,000 docs", set_up: |lab| first_call(lab, (0..1_000).map(corpus::doc)) };
+const LATER_100: Side = Side { name: "later call, 100 docs", set_up: |lab| later_call(lab, (0..100).map(corpus::doc)) };
+const LATER_1000: Side =
+    Side { name: "later call, 1,000 docs", set_up: |lab| later_call(lab, (0..1_000).map(corpus::doc)) };
 
-pub const CASES: &[Case] =
-    &[case(FIRST_100, TRUE), case(FIRST_1000, TRUE), case(LATER_100, TRUE), case(LATER_1000, TRUE)];
+const MIXED_1000: Side =
+    Side { name: "1,000 docs by paths, cmd: and re:", set_up: |lab| first_call(lab, (0..1_000).map(variants::mixed)) };
+const BARE_REGEXES: Side = Side {
+    name: "those, and ten regexes with no literal",
+    set_up: |lab| first_call(lab, (0..1_000).map(variants::mixed).chain(variants::bare_regexes())),
+};
+
+pub const CASES: &[Case] = &[
+    case(FIRST_100, TRUE),
+    case(FIRST_1000, TRUE),
+    case(LATER_100, TRUE),
+    case(LATER_1000, TRUE),
+    case(MIXED_1000, FIRST_1000),
+    case(BARE_REGEXES, MIXED_1000),
+];
 
 const fn case(subject: Side, baseline: Side) -> Case {
     Case { subject, baseline }

@@ -4,6 +4,7 @@ mod cases;
 pub mod corpus;
 mod measure;
 mod subjects;
+mod variants;
 
 use std::path::PathBuf;
 

@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde_json::json;
 use tempfile::TempDir;
 
-use super::corpus::{self, PROBE_FILE, PROBE_MARKS};
+use super::corpus::{PROBE_FILE, PROBE_MARKS};
 use super::measure::{Invocation, Subject};
 use crate::sandbox::Sandbox;
 
@@ -30,9 +30,9 @@ impl Lab {
         Sandbox::new(self.scratch.path(), &self.binary)
     }
 
-    fn project_with(&self, docs: usize) -> Result<Sandbox> {
+    fn project_with(&self, docs: impl Iterator<Item = (String, String)>) -> Result<Sandbox> {
         let sandbox = self.sandbox()?;
-        for (path, text) in (0..docs).map(corpus::doc) {
+        for (path, text) in docs {
             sandbox.write(format!(".ctxroute/docs/{path}"), &text)?;
         }
         thread::sleep(SETTLE);
@@ -51,13 +51,13 @@ pub fn program(lab: &Lab, argv: &'static [&str]) -> Result<Subject> {
 }
 
 /// The first call of a new session, which delivers the three probes.
-pub fn first_call(lab: &Lab, docs: usize) -> Result<Subject> {
+pub fn first_call(lab: &Lab, docs: impl Iterator<Item = (String, String)>) -> Result<Subject> {
     let (sandbox, binary) = (lab.project_with(docs)?, lab.binary.clone());
     Ok(Box::new(move |round| Ok(edit_call(&sandbox, &binary, round, round, &PROBE_MARKS))))
 }
 
 /// A further call of one session. It selects the three probes and delivers the `dumb` one.
-pub fn later_call(lab: &Lab, docs: usize) -> Result<Subject> {
+pub fn later_call(lab: &Lab, docs: impl Iterator<Item = (String, String)>) -> Result<Subject> {
     let (sandbox, binary) = (lab.project_with(docs)?, lab.binary.clone());
     Ok(Box::new(move |round| Ok(edit_call(&sandbox, &binary, 0, round, &PROBE_MARKS[2..]))))
 }

@@ -4,6 +4,7 @@ mod cadence;
 mod delivery;
 mod large;
 mod permission;
+mod rules;
 mod wiring;
 
 use anyhow::Result;
@@ -51,6 +52,9 @@ pub fn all() -> Vec<Test> {
         ALL: large::from_a_tool_call_in_a_subagent,
         ALL: permission::doc_does_not_skip_the_prompt,
         CLAUDE_CODE: permission::doc_does_not_skip_the_prompt_in_the_terminal,
+        ALL: rules::migrations_are_append_only,
+        ALL: rules::a_cursor_rule_reaches_the_model,
+        ALL: rules::a_question_holds_the_call,
         ALL: wiring::teammate_with_the_binary_gets_docs,
         ALL: wiring::teammate_without_the_binary_is_undisturbed,
         ALL: wiring::teammate_without_the_binary_sees_no_error_in_the_terminal,

@@ -1,0 +1,40 @@
+//! The real file system, as the facts of a call see it.
+
+use std::path::{Path, PathBuf};
+
+use super::places::Places;
+use crate::event::disk::{Disk, Found, clean};
+
+/// A wildcard is matched against no more of a folder than this.
+const MOST_NAMES: usize = 10_000;
+
+/// The path with every link followed. Its end need not exist.
+pub fn resolve(path: &Path) -> PathBuf {
+    let real = path.ancestors().find_map(|start| Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?)));
+    clean(real.as_deref().unwrap_or(path))
+}
+
+impl Disk for Places {
+    fn find(&self, path: &Path) -> Found {
+        match path.metadata() {
+            Ok(metadata) if metadata.is_dir() => Found::Folder,
+            Ok(_) => Found::File,
+            Err(_) => Found::Nothing,
+        }
+    }
+
+    fn resolve(&self, path: &Path) -> PathBuf {
+        resolve(path)
+    }
+
+    fn list(&self, folder: &Path) -> Vec<String> {
+        let entries = folder.read_dir().into_iter().flatten().flatten().take(MOST_NAMES);
+        let mut names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+        names.sort();
+        names
+    }
+
+    fn home(&self) -> &Path {
+        &self.home
+    }
+}

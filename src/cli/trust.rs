@@ -1,0 +1,54 @@
+//! `ctxroute trust`.
+
+use std::collections::BTreeSet;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, anyhow};
+
+use super::{Location, shown};
+use crate::catalog::Workspace;
+use crate::store::{trust, versioned};
+use crate::text::excerpt;
+
+/// Let this project do what a cloned repository may not
+///
+/// A project may always route text. To choose where state is written, or have a file outside itself read, it needs
+/// your trust. You trust what it asks for now: anything that it changes or adds later is refused again.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  ctxroute trust --dry-run  show what the project asks for
+  ctxroute trust            allow that
+  ctxroute trust --revoke   take it back")]
+pub struct Trust {
+    /// Take back all that this project has been allowed
+    #[arg(long)]
+    revoke: bool,
+    /// Show what the project asks for, and allow nothing
+    #[arg(long, conflicts_with = "revoke")]
+    dry_run: bool,
+}
+
+impl Trust {
+    pub fn run(self) -> Result<ExitCode> {
+        let Workspace { places, project, .. } = Location::default().workspace()?;
+        let (file, identity) = (trust::file(&places.state), project.identity());
+        let mut grants = trust::read(&file).map_err(|error| anyhow!("{} {error}", file.display()))?;
+        let name = shown(&project.top);
+        let wishes = if self.revoke { BTreeSet::new() } else { Workspace::wishes(places, project) };
+        let had_any = grants.set(&identity, &wishes);
+        if !self.dry_run {
+            versioned::write(&file, &grants).with_context(|| format!("cannot write {}", file.display()))?;
+        }
+        match (self.revoke, wishes.is_empty()) {
+            (true, _) if had_any => say!("{name} is no longer trusted."),
+            (true, _) => say!("{name} was not trusted."),
+            (false, true) => say!("{name} asks for nothing that needs your trust."),
+            (false, false) => say!("{name} {}:", if self.dry_run { "asks to" } else { "may now" }),
+        }
+        for wish in &wishes {
+            say!("  {}", excerpt(wish, usize::MAX));
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,36 @@
+//! What the facts of a call need to know of the file system.
+
+use std::path::{Component, Path, PathBuf};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Found {
+    Nothing,
+    File,
+    Folder,
+}
+
+pub trait Disk {
+    /// Follows links.
+    fn find(&self, path: &Path) -> Found;
+
+    /// The path with every link followed. Its end need not exist.
+    fn resolve(&self, path: &Path) -> PathBuf;
+
+    /// The names in a folder.
+    fn list(&self, folder: &Path) -> Vec<String>;
+
+    /// What `~` stands for.
+    fn home(&self) -> &Path;
+}
+
+/// Takes out `.` and `..` without looking at the disk.
+pub fn clean(path: &Path) -> PathBuf {
+    let mut cleaned = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => drop(cleaned.pop()),
+            other => cleaned.push(other),
+        }
+    }
+    cleaned
+}

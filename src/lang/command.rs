@@ -1,0 +1,98 @@
+//! `cmd:` patterns: a program, its first operands, and options that may stand anywhere.
+
+use serde::{Deserialize, Serialize};
+
+use super::pattern::{self, Flaw, Rule, better_needles, longest_literal};
+use crate::text::wildcard;
+
+/// The alternatives for one word.
+type Choice = Vec<String>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CommandPattern {
+    pub program: Choice,
+    pub operands: Vec<Choice>,
+    pub options: Vec<Choice>,
+}
+
+fn is_option(word: &str) -> bool {
+    word.starts_with('-') && word != "-" && word != "--"
+}
+
+impl CommandPattern {
+    pub fn parse(body: &str) -> Result<Self, Flaw> {
+        let help = Some("`cmd:` names one simple command, and `a|b` takes no blanks; put a second command in `scope`");
+        let words =
+            pattern::parse(Rule::command, body).map_err(|at| Flaw { help, ..Flaw::new(at, "expected a word") })?;
+        let words = words.filter(|word| word.as_rule() == Rule::word);
+        let mut choices =
+            words.map(|word| word.into_inner().map(|choice| choice.as_str().to_owned()).collect::<Choice>());
+        let program = choices.next().unwrap_or_default();
+        if program.iter().any(|name| is_option(name)) {
+            return Err(Flaw {
+                help: Some("name the program first, or `*` for any"),
+                ..Flaw::new(0, "it starts with an option")
+            });
+        }
+        let (options, operands) = choices.partition(|choice| choice.iter().any(|word| is_option(word)));
+        Ok(Self {
+            program: program.iter().filter_map(|name| name.rsplit('/').next()).map(Into::into).collect(),
+            operands,
+            options,
+        })
+    }
+
+    pub fn needles(&self) -> Vec<String> {
+        let plain = std::iter::once(&self.program).chain(&self.operands);
+        plain.map(|choice| choice.iter().map(|word| longest_literal(word)).collect()).fold(Vec::new(), better_needles)
+    }
+
+    pub fn matches(&self, program: &str, arguments: &[&str]) -> bool {
+        // After `--` everything is an operand.
+        let (mixed, rest) =
+            arguments.split_at(arguments.iter().position(|word| *word == "--").unwrap_or(arguments.len()));
+        let stands = |wanted: &String| {
+            if is_option(wanted) {
+                mixed.iter().any(|word| has_option(word, wanted))
+            } else {
+                arguments.iter().any(|word| wildcard(wanted, word))
+            }
+        };
+        self.program.iter().any(|name| wildcard(name, program))
+            && self.options.iter().all(|choice| choice.iter().any(stands))
+            && self.leads(mixed, rest.get(1..).unwrap_or_default())
+    }
+
+    /// Whether the operands come first. A word after an option may be that option's value, or not.
+    fn leads(&self, mixed: &[&str], rest: &[&str]) -> bool {
+        let before = std::iter::once("").chain(mixed.iter().copied());
+        let words = mixed.iter().zip(before).filter(|(word, _)| !is_option(word));
+        let words = words
+            .map(|(word, before)| (*word, is_option(before) && !before.contains('=')))
+            .chain(rest.iter().map(|word| (*word, false)));
+        // How many operands have been seen, in each reading of the words so far.
+        let mut readings = vec![0];
+        for (word, may_be_value) in words {
+            let fits = |seen: &&usize| {
+                self.operands.get(**seen).is_some_and(|choice| choice.iter().any(|wanted| wildcard(wanted, word)))
+            };
+            let mut next: Vec<_> = readings.iter().filter(fits).map(|seen| seen + 1).collect();
+            next.extend(readings.iter().filter(|seen| may_be_value || **seen == self.operands.len()));
+            next.sort_unstable();
+            next.dedup();
+            readings = next;
+        }
+        readings.contains(&self.operands.len())
+    }
+}
+
+fn has_option(word: &str, wanted: &str) -> bool {
+    let (name, value) = word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
+    let letters = name
+        .strip_prefix('-')
+        .filter(|_| value.is_none())
+        .and_then(|rest| rest.split(|c: char| !c.is_ascii_alphanumeric()).next());
+    wildcard(wanted, word)
+        || wildcard(wanted, name)
+        || (wanted.len() == 2 && letters.is_some_and(|letters| letters.contains(&wanted[1..])))
+}

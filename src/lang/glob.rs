@@ -1,0 +1,221 @@
+//! Globs: those of `.gitignore`, with braces, in any letter case. They match a path part by part.
+
+use std::sync::OnceLock;
+
+use globset::{GlobBuilder, GlobMatcher};
+use pest::iterators::Pairs;
+use serde::{Deserialize, Serialize};
+
+use super::pattern::{self, Flaw, Rule, longest_literal};
+use crate::limits::GLOB_PATTERNS;
+use crate::text::{lowercase, wildcard};
+
+/// How a format of rule files reads a glob.
+#[derive(Clone, Copy, Debug)]
+pub struct Dialect {
+    pub anchoring: Anchoring,
+    /// Whether a last part with a wildcard also stands for all that is under the folders that it matches.
+    pub wild_covers: bool,
+}
+
+/// What ties a glob to its base folder, beside a leading `/` or `./`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Anchoring {
+    InnerSlash,
+    /// An inner slash, unless it is that of a final `/**`.
+    InnerSlashBeforeTail,
+    Always,
+    Never,
+}
+
+impl Dialect {
+    pub const OWN: Self = Self { anchoring: Anchoring::InnerSlash, wild_covers: true };
+}
+
+/// One shape for each expansion of the braces.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Glob(Vec<Shape>);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Shape {
+    /// A shape without an anchor starts with [`Part::AnyDepth`].
+    parts: Vec<Part>,
+    /// It ended in a slash.
+    folder_only: bool,
+    /// It matches all that is under a folder that it matches.
+    covers: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+enum Part {
+    /// `**`: any number of parts.
+    AnyDepth,
+    /// Text and `*`.
+    Simple(String),
+    /// With `?`, a class or an escape.
+    Complex(Lazy),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Lazy(String, #[serde(skip)] OnceLock<Option<GlobMatcher>>);
+
+impl PartialEq for Lazy {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+/// A path in the form that globs match: its parts below the base folder, in lower case.
+#[derive(Debug)]
+pub struct Subject<'a> {
+    pub parts: &'a [String],
+    pub is_folder: bool,
+}
+
+impl Glob {
+    pub fn parse(body: &str, dialect: Dialect) -> Result<Self, Flaw> {
+        if body.starts_with('!') {
+            return Err(Flaw {
+                help: Some("use `!` in `paths`, or put the glob in `exclude`"),
+                ..Flaw::new(0, "it cannot be negated here")
+            });
+        }
+        let unbalanced = Flaw::new(body.find(['{', '}']).unwrap_or_default(), "its braces do not pair up");
+        let expanded = expand(pattern::parse(Rule::glob, body).map_err(|_| unbalanced)?)?;
+        let shapes = expanded.iter().map(|text| Shape::parse(&lowercase(text.trim()), dialect));
+        shapes
+            .collect::<Result<_, _>>()
+            .map(Self)
+            .map_err(|error| Flaw::new(body.find('[').unwrap_or_default(), error.kind().to_string()))
+    }
+
+    pub fn needles(&self) -> Vec<String> {
+        let needle = |shape: &Shape| {
+            let parts: Vec<_> =
+                shape.parts.iter().map(|part| if let Part::Simple(text) = part { text } else { "*" }).collect();
+            longest_literal(&parts.join("/")).trim_matches('/').to_owned()
+        };
+        self.0.iter().map(needle).collect()
+    }
+
+    pub fn matches(&self, path: &Subject<'_>) -> bool {
+        self.0.iter().any(|shape| shape.matches(path))
+    }
+
+    /// The same for a path outside the base folder, which no anchor reaches.
+    pub fn matches_anywhere(&self, path: &Subject<'_>) -> bool {
+        self.0.iter().any(|shape| !shape.is_anchored() && shape.matches(path))
+    }
+
+    /// Whether an anchored shape could match something under this folder.
+    pub fn reaches_under(&self, folder: &[String]) -> bool {
+        self.0.iter().any(|shape| {
+            shape.is_anchored()
+                && folder.iter().fold(shape.start(), |at, name| shape.advance(&at, name)).contains(&true)
+        })
+    }
+}
+
+fn expand(pieces: Pairs<'_, Rule>) -> Result<Vec<String>, Flaw> {
+    let mut texts = vec![String::new()];
+    for piece in pieces {
+        let too_many =
+            Flaw::new(piece.as_span().start(), format!("its braces expand past the limit of {GLOB_PATTERNS} patterns"));
+        if piece.as_rule() != Rule::braces {
+            texts.iter_mut().for_each(|text| text.push_str(piece.as_str()));
+            continue;
+        }
+        let mut endings = Vec::new();
+        for choice in piece.into_inner() {
+            endings.extend(expand(choice.into_inner())?);
+            if texts.len() * endings.len() > GLOB_PATTERNS {
+                return Err(too_many);
+            }
+        }
+        texts = texts
+            .iter()
+            .flat_map(|text| endings.iter().map(move |ending| format!("{text}{}", ending.trim())))
+            .collect();
+    }
+    Ok(texts)
+}
+
+fn compile(part: &str) -> Result<globset::Glob, globset::Error> {
+    GlobBuilder::new(part).backslash_escape(true).build()
+}
+
+impl Shape {
+    fn parse(text: &str, dialect: Dialect) -> Result<Self, globset::Error> {
+        let mut names: Vec<_> = text.split('/').filter(|name| !name.is_empty() && *name != ".").collect();
+        let has_slash = names.len() > 1;
+        let has_tail = names.pop_if(|last| *last == "**").is_some();
+        let anchored = match dialect.anchoring {
+            Anchoring::InnerSlash => has_slash,
+            Anchoring::InnerSlashBeforeTail => names.len() > 1,
+            // `**.go` is meant for every folder.
+            Anchoring::Always => !text.starts_with("**"),
+            Anchoring::Never => false,
+        };
+        let covers = has_tail
+            || dialect.wild_covers
+            || text.ends_with('/')
+            || names.last().is_none_or(|last| !last.contains('*'));
+        let mut parts =
+            if anchored || text.starts_with('/') || text.starts_with("./") { Vec::new() } else { vec![Part::AnyDepth] };
+        for name in &names {
+            parts.push(match *name {
+                "**" => Part::AnyDepth,
+                name if name.contains(['?', '[', '\\']) => {
+                    compile(name).map(|_| Part::Complex(Lazy(name.into(), OnceLock::new())))?
+                }
+                name => Part::Simple(name.into()),
+            });
+        }
+        // `src/*/**` is about the folders in `src`, not its files.
+        let folder_only = text.ends_with('/') || (has_tail && names.last().is_some_and(|last| last.contains('*')));
+        Ok(Self { parts, folder_only, covers })
+    }
+
+    fn is_anchored(&self) -> bool {
+        self.parts.first() != Some(&Part::AnyDepth)
+    }
+
+    /// A reading of a path is a flag for each count of the shape's parts that may have been used up.
+    fn start(&self) -> Vec<bool> {
+        self.skip_depths((0..=self.parts.len()).map(|used| used == 0).collect())
+    }
+
+    fn advance(&self, at: &[bool], name: &str) -> Vec<bool> {
+        let mut next = vec![false; at.len()];
+        for (used, part) in self.parts.iter().enumerate().filter(|(used, _)| at[*used]) {
+            match part {
+                Part::AnyDepth => next[used] = true,
+                Part::Simple(text) => next[used + 1] = wildcard(text, name),
+                Part::Complex(Lazy(text, matcher)) => {
+                    let matcher = matcher.get_or_init(|| compile(text).ok().map(|glob| glob.compile_matcher()));
+                    next[used + 1] = matcher.as_ref().is_some_and(|matcher| matcher.is_match(name));
+                }
+            }
+        }
+        self.skip_depths(next)
+    }
+
+    /// `**` may stand for no part at all.
+    fn skip_depths(&self, mut at: Vec<bool>) -> Vec<bool> {
+        for (used, part) in self.parts.iter().enumerate() {
+            at[used + 1] |= at[used] && *part == Part::AnyDepth;
+        }
+        at
+    }
+
+    fn matches(&self, path: &Subject<'_>) -> bool {
+        let mut at = self.start();
+        for name in path.parts {
+            if self.covers && at[self.parts.len()] {
+                return true;
+            }
+            at = self.advance(&at, name);
+        }
+        at[self.parts.len()] && (path.is_folder || !self.folder_only)
+    }
+}

@@ -1,0 +1,89 @@
+//! `paths` and `access`.
+
+use serde::{Deserialize, Serialize};
+
+use super::glob::{Dialect, Glob};
+use super::node::{Node, Value};
+use super::pattern::{self, Flaw, Prefix, Rule, split_prefix};
+use super::value::{Lower, word};
+use super::{Diagnostic, Span};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PathGlob {
+    pub written: String,
+    pub span: Span,
+    /// It takes paths out.
+    pub negated: bool,
+    pub glob: Glob,
+}
+
+words! {
+    /// What a call does to a path.
+    Access {
+        Read = "read",
+        Create = "create",
+        Modify = "modify",
+        Delete = "delete",
+    }
+}
+
+words! {
+    /// A value of `access`.
+    AccessWord {
+        Read = "read",
+        Create = "create",
+        Modify = "modify",
+        Delete = "delete",
+        Write = "write",
+    }
+}
+
+impl Lower for AccessWord {
+    fn lower(node: &Node) -> Result<Self, Diagnostic> {
+        word(node)
+    }
+}
+
+impl AccessWord {
+    pub fn covers(self, access: Access) -> bool {
+        use crate::words::Word;
+        self.word() == access.word() || (self == Self::Write && access != Access::Read)
+    }
+}
+
+/// Each glob as it was written, with the node that it is in. A list's items are not split again.
+pub fn written(node: &Node) -> Result<Vec<(&Node, &str)>, Diagnostic> {
+    if let Value::List(items) = &node.value {
+        return items.iter().map(|item| Ok((item, item.text()?))).collect();
+    }
+    let listed = pattern::parse(Rule::globs, node.text()?).into_iter().flatten();
+    Ok(listed
+        .map(|glob| (node, glob.as_str().trim().trim_matches(['"', '\''])))
+        .filter(|(_, glob)| !glob.is_empty())
+        .collect())
+}
+
+impl PathGlob {
+    /// `written` is a slice of the node's text.
+    pub fn parse(node: &Node, written: &str, dialect: Dialect) -> Result<Self, Diagnostic> {
+        let positive = written.strip_prefix('!');
+        let (prefix, body) = split_prefix(positive.unwrap_or(written));
+        let glob = match prefix {
+            _ if body.is_empty() => Err(Flaw::new(0, "it is empty")),
+            None | Some(Prefix::Glob) => Glob::parse(body, dialect),
+            Some(other) => Err(Flaw {
+                help: Some("other kinds of pattern go under `match`"),
+                ..Flaw::new(0, format!("`{other}:` is no glob"))
+            }),
+        };
+        let glob = glob.map_err(|flaw| flaw.in_node(node, "glob", body))?;
+        Ok(Self { written: written.to_owned(), span: node.span_of(written), negated: positive.is_some(), glob })
+    }
+}
+
+pub fn lower(node: &Node) -> Result<Vec<PathGlob>, Diagnostic> {
+    match written(node)? {
+        globs if globs.is_empty() => Err(node.bad("there is no glob")),
+        globs => globs.into_iter().map(|(node, glob)| PathGlob::parse(node, glob, Dialect::OWN)).collect(),
+    }
+}

@@ -1,0 +1,49 @@
+//! What the user has allowed each project, kept outside all of them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::versioned::{self, ReadError, Versioned};
+
+/// By a hash of the project's path, a hash of that path and each wish.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Grants(BTreeMap<String, BTreeSet<String>>);
+
+impl Versioned for Grants {
+    const VERSION: u32 = 1;
+}
+
+pub fn file(state: &Path) -> PathBuf {
+    state.join("trust.json")
+}
+
+pub fn read(file: &Path) -> Result<Grants, ReadError> {
+    versioned::read(file)
+}
+
+fn digest(project: &Path, wish: &str) -> String {
+    let digest = Sha256::new()
+        .chain_update(project.as_os_str().as_encoded_bytes())
+        .chain_update([0])
+        .chain_update(wish)
+        .finalize();
+    digest.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+impl Grants {
+    pub fn allows(&self, project: &Path, wish: &str) -> bool {
+        self.0.get(&digest(project, "")).is_some_and(|granted| granted.contains(&digest(project, wish)))
+    }
+
+    /// Makes these the project's only grants. Returns whether it had any.
+    pub fn set(&mut self, project: &Path, wishes: &BTreeSet<String>) -> bool {
+        let had = self.0.remove(&digest(project, "")).is_some();
+        if !wishes.is_empty() {
+            self.0.insert(digest(project, ""), wishes.iter().map(|wish| digest(project, wish)).collect());
+        }
+        had
+    }
+}

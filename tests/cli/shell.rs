@@ -1,0 +1,157 @@
+//! Simple commands and touched paths, as rules see them.
+
+use serde_json::json;
+
+use crate::world::*;
+
+/// Checks each line of `table`: a `+` or `-` for whether the doc fires, then a command.
+#[track_caller]
+fn check(header: &str, table: &str) {
+    let world = World::new();
+    world
+        .doc("d", &format!("{header}\nmode: dumb"))
+        .write("db/m/1.sql", "")
+        .write("new.sql", "")
+        .write("lib/1.sql", "");
+    for row in table.lines().map(str::trim).filter(|row| !row.is_empty()) {
+        let (sign, command) = row.split_at(2);
+        assert_eq!(world.fired(&bash(&command.replace('⏎', "\n"))).len(), usize::from(sign == "+ "), "{row}");
+    }
+}
+
+#[test]
+fn commands_are_found_through_every_construct() {
+    check(
+        "match: cmd:git push --force|-f",
+        r#"
+        + a; b | git push -f
+        + (cd x; git push -f) > log 2>&1
+        + echo "done: $(git push -f)"
+        + x=`git push -f`
+        + diff <(git push -f) b
+        + A=1 B=2 git push -f
+        + sudo -u dev env -u X A=1 timeout -s KILL 5 nohup time git push -f
+        + ls | xargs -I {} -n1 git push -f {}
+        + bash -lc 'sh -c "git push -f"'
+        + bash -o pipefail -c "git push -f"
+        + if true; then for r in a b; do git push $r --force=yes; done; fi
+        + f() { git push -f; }
+        + g\it "push" '-f'
+        + git \⏎ push -f
+        + git push > log -f
+        + git -c a=b --no-pager push -f
+        + cat <<E && git push -f⏎text⏎E
+        + cat <<E | git push -f⏎text⏎E
+        + git push -f; echo 'unclosed
+        + git push -f && (
+        + if true; then git push -f
+        - git push -- -f
+        - git push --follow-tags
+        - git stash push -f
+        - echo git push -f
+        - ls # git push -f
+        - sh script.sh 'git push -f'
+        - git commit -m "$(cat <<'E'⏎git push -f⏎E⏎)"
+        "#,
+    );
+    check("match: cmd:sudo", "+ sudo ls\n- ls sudo");
+}
+
+#[test]
+fn an_array_is_one_simple_command() {
+    let world = World::new();
+    world.doc("d", "match: cmd:git push\nmode: dumb");
+    let fired = |words| world.fired(&call("shell", json!({"command": words}))).len();
+    assert_eq!(
+        [fired(json!(["git", "push"])), fired(json!(["bash", "-lc", "git push"])), fired(json!(["echo", "git push"]))],
+        [1, 1, 0]
+    );
+}
+
+#[test]
+fn each_way_to_change_a_file_is_seen() {
+    check(
+        "paths: db/m/**\naccess: [modify, delete]",
+        r#"
+        + echo x >> db/m/1.sql
+        + cd db && echo x > m/1.sql
+        + cd db; cd m; cd -; : >| m/1.sql
+        + { echo x; } &> db/m/1.sql
+        + > db/m/1.sql
+        + cat > db/m/1.sql <<E⏎x⏎E
+        + cat <<E > db/m/1.sql⏎x⏎E
+        + echo x | sudo tee -a db/m/1.sql
+        + sed -Ei.bak -e s/a/b/ db/m/1.sql
+        + sed -i '' s/a/b/ db/m/1.sql
+        + sed --in-place s/a/b/ db/*/?.sql
+        + truncate -s 0 db/m/1.sql
+        + cp new.sql db/m/1.sql
+        + cp lib/1.sql db/m
+        + cp -t db/m lib/*.sql
+        + mv db/m/1.sql db/m/2.sql
+        + mv db old
+        + git -C db rm m/1.sql
+        + git mv db/m/1.sql x
+        + rm -rf db/*
+        + rm -rf ../project
+        + rm -- lib/../db/m/1.sql
+        + apply_patch <<'P'⏎*** Begin Patch⏎*** Update File: db/m/1.sql⏎*** End Patch⏎P
+        + apply_patch <<'P'⏎*** Begin Patch⏎*** Add File: db/m/1.sql⏎+x⏎*** End Patch⏎P
+        - apply_patch <<'P'⏎*** Begin Patch⏎*** Add File: db/m/2.sql⏎+x⏎*** End Patch⏎P
+        - (cd db/m); echo x > 1.sql
+        - echo x > db/m/2.sql
+        - touch -r db/m/1.sql db/m/2.sql
+        - mv new.sql db/m/
+        - sed -n -e s/i/x/p db/m/1.sql > out
+        - wc -l < db/m/1.sql
+        - rm -rf lib
+        - sudo echo rm db/m/1.sql
+        "#,
+    );
+    check(
+        "paths: 1.sql\naccess: read",
+        "+ wc < db/m/1.sql\n+ cat lib/*\n+ psql --file=lib/1.sql\n- cat 1.sql\n- sudo printf lib/1.sql",
+    );
+}
+
+#[test]
+fn content_is_what_a_command_writes() {
+    check(
+        "tool: Bash\ncontent: {scope: TODO, exclude: ticket}",
+        r#"
+        + echo a TODO > f
+        + sudo printf TODO >> f
+        + tee f <<E⏎TODO⏎E
+        + apply_patch <<'P'⏎*** Begin Patch⏎*** Update File: f⏎-ticket⏎+TODO⏎*** End Patch⏎P
+        - apply_patch <<'P'⏎*** Begin Patch⏎*** Update File: f⏎-TODO⏎+done⏎*** End Patch⏎P
+        - echo TODO
+        - echo TODO 2>/dev/null
+        - echo TODO ticket > f
+        - grep TODO g > f
+        "#,
+    );
+}
+
+#[test]
+fn huge_and_deeply_nested_commands_get_a_reply() {
+    let world = World::new();
+    world.doc("text", "match: needle\nmode: dumb").doc("parsed", "match: cmd:first\nmode: dumb");
+    let tails = [
+        "echo x; ".repeat(131_072),
+        format!("echo {}", "a".repeat(1 << 20)),
+        "cd a; ".repeat(100_000),
+        format!("{}x{}", "$(".repeat(20_000), ")".repeat(20_000)),
+        "\"$(".repeat(20_000),
+        "$(".repeat(20_000),
+        "(".repeat(30),
+        "sudo ".repeat(100_000),
+        "cat <<A ".repeat(2_000),
+    ];
+    for tail in tails {
+        let reply =
+            world.hook(&with(bash(&format!("first needle\n{tail}")), json!({"session_id": tail.len().to_string()})));
+        let start = &tail[..20];
+        assert!(reply.markers().contains(&"text".into()), "{start}: {reply:?}");
+        assert!(reply.markers().contains(&"parsed".into()) || reply.notice.contains("limit of"), "{start}: {reply:?}");
+    }
+}

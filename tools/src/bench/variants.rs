@@ -1,0 +1,26 @@
+//! The generated docs with other kinds of trigger.
+
+use super::corpus;
+
+/// The probes still match the same edit: by two globs and a regex.
+const PROBES: [&str; 3] = ["paths: '**/ledger/*.{ts,tsx}'", "paths: services/billing/**", r"match: re:ledger/\w+\.ts$"];
+
+/// Doc `i` in the same place and with the same body, triggered in turn by `paths`, `cmd:` and `re:`.
+pub fn mixed(i: usize) -> (String, String) {
+    let (path, text) = corpus::doc(i);
+    let trigger = match i % 3 {
+        _ if i < PROBES.len() => PROBES[i].to_owned(),
+        0 => format!("paths: services/*/module{i:05}/**/*.{{ts,tsx}}"),
+        1 => format!("match: cmd:make deploy-{i:05} --force|-f"),
+        _ => format!(r"match: re:\bhandler{i:05}\.(ts|go)$"),
+    };
+    let body = text.split_once("\n---\n").map_or("", |(_, body)| body);
+    (path, format!("---\n{trigger}\n---\n{body}"))
+}
+
+/// Regexes that must be compiled on every call, since they require no literal.
+pub fn bare_regexes() -> impl Iterator<Item = (String, String)> {
+    (0..10).map(|i| {
+        (format!("bare-{i}.md"), format!("---\nmatch: re:\\b[A-Z]{{{}}}[0-9]{{16}}\\b\n---\nA token.\n", i + 4))
+    })
+}
