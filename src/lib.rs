@@ -12,6 +12,9 @@ mod event;
 mod harness;
 mod hook;
 mod install;
+#[cfg(feature = "unstable-lab")]
+#[doc(hidden)]
+pub mod lab;
 mod lang;
 mod limits;
 mod platform;

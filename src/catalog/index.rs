@@ -27,8 +27,8 @@ pub struct Index<'a> {
 pub struct Entry<'a> {
     pub name: &'a str,
     pub stamp: u64,
-    /// Each ends in a NUL.
-    needles: &'a str,
+    /// See [`may_fire`].
+    pub needles: &'a str,
     /// A [`Rule`]. Empty unless this is a valid doc.
     rule: &'a [u8],
     /// Empty if there are none.
@@ -85,7 +85,7 @@ impl Compiled {
                 Kind::Mcp => vec![fold(name.trim_end_matches(".md").split('/').next().unwrap_or_default())],
                 _ => header.needles(),
             };
-            compiled.needles = needles.into_iter().map(|needle| needle + "\0").collect();
+            compiled.needles = joined(needles);
             compiled.rule = encode(&Rule { kind: lowered.kind, header, hash: hash(Document::split(&text).body) });
         }
         compiled
@@ -100,6 +100,15 @@ impl Compiled {
     }
 }
 
+pub fn joined(needles: Vec<String>) -> String {
+    needles.into_iter().map(|needle| needle + "\0").collect()
+}
+
+/// Whether a haystack has one of the [`joined`] needles. Without a haystack nothing is ruled out.
+pub fn may_fire(needles: &str, haystack: Option<&str>) -> bool {
+    haystack.is_none_or(|haystack| needles.split_terminator('\0').any(|needle| haystack.contains(needle)))
+}
+
 fn encode(value: &impl Serialize) -> Vec<u8> {
     postcard::to_allocvec(value).unwrap_or_default()
 }
@@ -107,9 +116,7 @@ fn encode(value: &impl Serialize) -> Vec<u8> {
 impl Entry<'_> {
     /// The doc's rule, unless no call with this haystack can trigger it.
     pub fn candidate(&self, haystack: Option<&str>) -> Option<Rule> {
-        let possible = !self.rule.is_empty()
-            && haystack
-                .is_none_or(|haystack| self.needles.split_terminator('\0').any(|needle| haystack.contains(needle)));
+        let possible = !self.rule.is_empty() && may_fire(self.needles, haystack);
         possible.then(|| postcard::from_bytes(self.rule).ok())?
     }
 

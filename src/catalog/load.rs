@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::config::layer::Layer;
 use super::config::types::Absolute;
-use super::index::Format;
+use super::index::{Format, may_fire};
 use super::project::ROOT_NAME;
 use super::shelf::Shelf;
 use super::trust::Trust;
@@ -18,7 +18,7 @@ use crate::platform::{Stamp, slashed};
 pub struct Wanted {
     kinds: &'static [Kind],
     /// Leaves out the docs that have no needle in it.
-    haystack: Option<String>,
+    pub haystack: Option<String>,
     /// Leaves out the packages that none of these is in.
     paths: Option<Vec<PathBuf>>,
     /// The format that the harness reads by itself.
@@ -46,7 +46,7 @@ impl Wanted {
         Self { paths: Some(facts.folders.iter().chain(touched).cloned().collect()), native, ..Self::ALL }
     }
 
-    fn takes(&self, format: Format) -> bool {
+    pub fn takes(&self, format: Format) -> bool {
         match format {
             Format::Own(kind) => self.kinds.contains(&kind),
             Format::Vendor(vendor) => !self.kinds.is_empty() && Some(vendor) != self.native,
@@ -159,8 +159,12 @@ impl Workspace {
             shelf.load(&self.places.cache, build, haystack, &mut docs, &mut problems);
         }
         if wanted.kinds.contains(&Kind::Routed) {
-            let skills = skill::registered(self, &sites).into_iter().filter(|skill| skill.may_fire(haystack));
-            docs.extend(skills.map(|skill| skill.doc(&self.trust, &mut problems)));
+            for skill in
+                skill::registered(self, &sites).into_iter().filter(|skill| may_fire(&skill.needles(), haystack))
+            {
+                let body = skill.body(&self.trust, &mut problems);
+                docs.push(skill.with_body(body));
+            }
         }
         (Catalog { roots: sites.into_iter().map(|site| site.root).collect(), docs }, problems)
     }

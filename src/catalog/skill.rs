@@ -18,7 +18,7 @@ pub struct Registered {
     label: String,
     header: Header,
     /// Where its body may be, by precedence, and whether the project chose that file.
-    files: Vec<(PathBuf, bool)>,
+    pub files: Vec<(PathBuf, bool)>,
 }
 
 /// The user's and the project's entries merge. A package has only its own.
@@ -61,8 +61,8 @@ pub fn registered(workspace: &Workspace, sites: &[Site<'_>]) -> Vec<Registered> 
 }
 
 impl Registered {
-    pub fn may_fire(&self, haystack: Option<&str>) -> bool {
-        haystack.is_none_or(|haystack| self.header.needles().iter().any(|needle| haystack.contains(needle)))
+    pub fn needles(&self) -> String {
+        super::index::joined(self.header.needles())
     }
 
     /// The first body that is not blank.
@@ -84,9 +84,8 @@ impl Registered {
         })
     }
 
-    pub fn doc(self, trust: &Trust, problems: &mut Vec<Problem>) -> Doc {
-        let body =
-            self.body(trust, problems).unwrap_or_else(|| format!("Load the `{}` skill before you go on.", self.name));
+    pub fn with_body(self, body: Option<String>) -> Doc {
+        let body = body.unwrap_or_else(|| format!("Load the `{}` skill before you go on.", self.name));
         let Self { root, place, name, label, header, .. } = self;
         Doc {
             root,

@@ -8,6 +8,8 @@ pub mod glob;
 pub mod key;
 pub mod keys;
 pub mod lower;
+#[cfg(test)]
+mod manual;
 pub mod node;
 pub mod paths;
 pub mod pattern;

@@ -145,7 +145,9 @@ fn the_vendors_formats_that_the_project_has_are_turned_on() {
         world
             .write(".cursor/rules/a.mdc", "---\nglobs: **/*.rs\n---\n@@cursor@@")
             .write("web/.kiro/steering/b.md", "@@kiro@@");
-        if let Some(config) = config { world.write(".ctxroute/config.yaml", config); }
+        if let Some(config) = config {
+            world.write(".ctxroute/config.yaml", config);
+        }
         init(&world, &[]);
         assert!(world.read(".ctxroute/config.yaml").ends_with("\nvendorRules: [cursor, kiro]\n"));
         has(&init(&world, &[]), "Nothing to change");

@@ -1,0 +1,6 @@
+//! `LANGUAGE.md` as definitions: short, naive, and with nothing in common with the engine.
+
+pub mod cadence;
+pub mod delivery;
+
+pub mod selection;

@@ -1,0 +1,61 @@
+//! Counts a domain's cases, and shows the smallest one on which the two sides disagree.
+
+use std::io::Write;
+
+use serde_json::Value;
+
+/// Whether to use the small domains, as a mutation run does.
+pub fn quick() -> bool {
+    std::env::var_os("CTXROUTE_QUICK").is_some()
+}
+
+#[derive(Default)]
+pub struct Tally {
+    cases: u64,
+    fired: u64,
+    disagreements: u64,
+    /// A line for a scenario file, and what the engine did instead.
+    smallest: Option<(String, String)>,
+}
+
+impl Tally {
+    /// One distinct case. It fires if the spec has it deliver something.
+    pub fn count(&mut self, fires: bool) {
+        self.cases += 1;
+        self.fired += u64::from(fires);
+    }
+
+    /// `scenario` holds what the spec expects.
+    pub fn disagree(&mut self, scenario: &Value, engine: String) {
+        assert!(!quick(), "the engine gave {engine} in\n{scenario}");
+        self.disagreements += 1;
+        self.keep_smaller(Some((scenario.to_string(), engine)));
+    }
+
+    pub fn merge(mut self, other: Self) -> Self {
+        self.cases += other.cases;
+        self.fired += other.fired;
+        self.disagreements += other.disagreements;
+        self.keep_smaller(other.smallest);
+        self
+    }
+
+    fn keep_smaller(&mut self, other: Option<(String, String)>) {
+        self.smallest = self.smallest.take().into_iter().chain(other).min_by_key(|case| (case.0.len(), case.clone()));
+    }
+
+    /// Prints the figures. Fails on a disagreement, and if the domain has shrunk or is nearly all one way.
+    pub fn conclude(self, domain: &str, at_least: u64) {
+        let share = 100.0 * self.fired as f64 / self.cases as f64;
+        // Straight to the stream, which the test harness does not capture.
+        writeln!(std::io::stderr(), "{domain}: {} cases, {share:.1}% fire", self.cases).unwrap();
+        if let Some((scenario, engine)) = self.smallest {
+            panic!(
+                "{domain}: {} disagreements. In the smallest the engine gave {engine}:\n{scenario}",
+                self.disagreements
+            );
+        }
+        assert!(quick() || self.cases >= at_least, "{domain} has fewer than {at_least} cases");
+        assert!((1.0..=99.0).contains(&share), "{domain} hardly tells firing from silence");
+    }
+}

@@ -1,0 +1,233 @@
+//! The engine with its files in memory, for the tests of the executable spec. Not a stable interface.
+//!
+//! Paths are those of a scenario: they start with `home/` or `project/`, which are folders of [`TOP`].
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use crate::catalog::config::layer::{FILE_NAMES, Layer};
+use crate::catalog::index::{Compiled, Index};
+use crate::catalog::load::Wanted;
+use crate::catalog::places::Places;
+use crate::catalog::project::{Project, ROOT_NAME};
+use crate::catalog::trust::Trust;
+use crate::catalog::{Body, Catalog, Doc, Workspace, skill};
+use crate::engine::{self, Input, State, Verdict};
+use crate::event::disk::{Disk, Found, clean};
+use crate::event::{Event, Facts};
+use crate::harness::payload::Payload;
+use crate::lang::document::Document;
+
+pub const TOP: &str = "/0";
+/// What `$PROJECT` in a payload stands for.
+pub const PROJECT: &str = "/0/project";
+
+/// Docs and configs of the user's and the project's roots, compiled into indexes.
+pub struct Rules {
+    all: Catalog,
+    /// For each doc, the shelf that it is on and its needles.
+    guards: Vec<(crate::catalog::index::Format, String)>,
+    widened: bool,
+    /// The catalog for each set of candidates, so that a regex is compiled once.
+    catalogs: RefCell<HashMap<Vec<bool>, Catalog>>,
+    /// What the user would be told.
+    pub problems: Vec<String>,
+}
+
+impl Rules {
+    pub fn compile(files: &[(impl AsRef<str>, impl AsRef<str>)]) -> Self {
+        let files: Vec<_> =
+            files.iter().map(|(path, text)| (Path::new(TOP).join(path.as_ref()), text.as_ref())).collect();
+        let text_of = |path: &Path| files.iter().find(|(name, _)| name == path).map(|(_, text)| *text);
+        let body_of = |path: &Path| {
+            text_of(path).map(|text| Document::split(&crate::text::decode(text.as_bytes()).0).body.to_owned())
+        };
+        let (mut docs, mut guards, mut problems) = (Vec::new(), Vec::new(), Vec::new());
+        let workspace = workspace(|root| {
+            let found = FILE_NAMES.iter().find_map(|name| Some((root.join(name), text_of(&root.join(name))?)));
+            found.map(|(path, text)| Layer::parse(&path, text.to_owned(), &mut problems)).unwrap_or_default()
+        });
+        let sites = workspace.sites(&Wanted::around(&Facts::default(), None), &mut problems);
+        for shelf in sites.iter().flat_map(|site| &site.shelves) {
+            let names = files
+                .iter()
+                .filter_map(|(path, text)| Some((path, path.strip_prefix(&shelf.folder).ok()?.to_str()?, text)));
+            let names = names.filter(|(_, name, _)| shelf.skips.iter().all(|skip| !Path::new(name).starts_with(skip)));
+            let compiled: Vec<_> = names
+                .map(|(path, name, text)| (name, Compiled::of_doc(path, name, text.as_bytes(), shelf.format)))
+                .collect();
+            let bytes =
+                Index { key: 0, entries: compiled.iter().map(|(name, doc)| doc.entry(name, 0)).collect() }.encode();
+            let index = Index::decode(&bytes).unwrap_or_default();
+            shelf.take(&index, None, &mut docs, &mut problems);
+            guards.extend(
+                index
+                    .entries
+                    .iter()
+                    .filter(|entry| entry.candidate(None).is_some())
+                    .map(|entry| (shelf.format, entry.needles.to_owned())),
+            );
+        }
+        for doc in &mut docs {
+            if let Body::File(path) = &doc.body {
+                doc.body = Body::Text(body_of(path).unwrap_or_default());
+            }
+        }
+        for skill in skill::registered(&workspace, &sites) {
+            guards.push((crate::catalog::index::Format::Own(crate::lang::key::Kind::Routed), skill.needles()));
+            let body = skill.files.iter().find_map(|(path, _)| body_of(path));
+            docs.push(skill.with_body(body));
+        }
+        Self {
+            widened: sites.iter().any(|site| site.layer.config.widens_match()),
+            all: Catalog { roots: sites.into_iter().map(|site| site.root).collect(), docs },
+            guards,
+            catalogs: RefCell::default(),
+            problems: problems.iter().map(ToString::to_string).collect(),
+        }
+    }
+}
+
+fn workspace(mut layer_of: impl FnMut(&Path) -> Layer) -> Workspace {
+    let home = Path::new(TOP).join("home");
+    let places = Places {
+        root: home.join(".config/ctxroute"),
+        config_file: None,
+        legacy_docs: home.join(".claude/hooks/docs"),
+        mcp_docs: None,
+        session_docs: None,
+        skills: home.join(".claude/commands"),
+        forced_state: None,
+        state: PathBuf::new(),
+        cache: PathBuf::new(),
+        home,
+    };
+    let project = Project { top: PROJECT.into(), real_top: PROJECT.into(), in_git: false };
+    let root = project.top.join(ROOT_NAME);
+    let (user_layer, project_layer) = (layer_of(&places.root), layer_of(&root));
+    let (trust, merged) = (Trust::new(&places, &project), user_layer.merged(&project_layer));
+    Workspace { places, project, trust, root, user_layer, project_layer, merged, problems: Vec::new() }
+}
+
+/// The files that exist. Their folders do too, and there are no links.
+pub struct Tree(Vec<PathBuf>);
+
+impl Tree {
+    pub fn new(files: &[impl AsRef<str>]) -> Self {
+        Self(files.iter().map(|file| Path::new(TOP).join(file.as_ref())).collect())
+    }
+}
+
+impl Disk for Tree {
+    fn find(&self, path: &Path) -> Found {
+        let path = clean(path);
+        match self.0.iter().find(|file| file.starts_with(&path)) {
+            Some(file) if *file == path => Found::File,
+            Some(_) => Found::Folder,
+            None => Found::Nothing,
+        }
+    }
+
+    fn resolve(&self, path: &Path) -> PathBuf {
+        clean(path)
+    }
+
+    fn list(&self, folder: &Path) -> Vec<String> {
+        let names = self.0.iter().filter_map(|file| file.strip_prefix(clean(folder)).ok()?.iter().next()?.to_str());
+        names.map(str::to_owned).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    }
+
+    fn home(&self) -> &Path {
+        Path::new("/0/home")
+    }
+}
+
+/// One payload, decoded and with its facts read. It is never freed, so make it once and use it often.
+pub struct Occasion {
+    event: &'static Event,
+    facts: Facts<'static>,
+    wanted: Wanted,
+    /// `CTXROUTE_CATEGORIES`.
+    pub categories: Vec<String>,
+    /// In seconds.
+    pub now: u64,
+    /// `false` is a run whose state cannot be kept.
+    pub remembers: bool,
+}
+
+/// How the hook is declared.
+#[derive(Clone, Copy, Default)]
+pub struct Declaration {
+    /// `--frame`.
+    pub frame: Option<usize>,
+    /// In the place of the harness's cap on context. At least 200.
+    pub context_cap: Option<usize>,
+    /// In the place of its cap on a reason. At least 300.
+    pub reason_cap: Option<usize>,
+}
+
+impl Occasion {
+    pub fn new(
+        harness: &str,
+        payload: &serde_json::Value,
+        tree: &Tree,
+        declaration: Declaration,
+    ) -> Result<Self, String> {
+        let harness = crate::harness::find(harness).ok_or("unknown harness")?;
+        let payload = Payload::read(payload.to_string().replace("$PROJECT", PROJECT).as_bytes())?;
+        let (mut event, _) =
+            harness.decode(payload, crate::harness::Invocation { frame: declaration.frame, ..Default::default() })?;
+        for (cap, size) in
+            [(&mut event.channel.context, declaration.context_cap), (&mut event.channel.reason, declaration.reason_cap)]
+        {
+            cap.iter_mut().for_each(|cap| cap.size = size.unwrap_or(cap.size));
+        }
+        let event = &*Box::leak(Box::new(event));
+        let facts = Facts::read(event, tree);
+        let wanted = Wanted::by(event, &facts, harness.profile().own_rules);
+        Ok(Self { event, facts, wanted, categories: Vec::new(), now: 0, remembers: true })
+    }
+}
+
+/// What the hook would print.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Reply {
+    /// `deny` or `ask`.
+    pub decision: Option<&'static str>,
+    pub reason: String,
+    pub context: String,
+}
+
+/// The state of one session.
+#[derive(Clone, Debug, Default)]
+pub struct Session(State);
+
+impl Session {
+    pub fn step(&mut self, rules: &Rules, occasion: &Occasion) -> Reply {
+        let haystack = occasion.wanted.haystack.as_deref().filter(|_| !rules.widened);
+        let loads = |(format, needles): &(_, String)| {
+            occasion.wanted.takes(*format) && crate::catalog::index::may_fire(needles, haystack)
+        };
+        let mut catalogs = rules.catalogs.borrow_mut();
+        let catalog = catalogs.entry(rules.guards.iter().map(loads).collect()).or_insert_with_key(|loaded| {
+            let docs = rules.all.docs.iter().zip(loaded).filter(|(_, loaded)| **loaded);
+            Catalog { roots: rules.all.roots.clone(), docs: docs.map(|(doc, _)| doc.clone()).collect() }
+        });
+        let Occasion { event, facts, categories, now, remembers, .. } = occasion;
+        let input =
+            Input { event, facts, catalog, categories, now: *now, remembers: *remembers, body: &Doc::read_body };
+        let outcome = engine::step(&input, &mut self.0);
+        let (decision, reason) = match outcome.verdict {
+            Verdict::Pass => (None, String::new()),
+            Verdict::Refuse(reason) => (Some("deny"), reason),
+            Verdict::Ask(reason) => (Some("ask"), reason),
+        };
+        Reply { decision, reason, context: outcome.context }
+    }
+
+    /// The state as it is stored. Sessions with the same behave the same from here on.
+    pub fn stored(&self) -> Vec<u8> {
+        serde_json::to_vec(&self.0).unwrap_or_default()
+    }
+}
