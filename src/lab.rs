@@ -14,14 +14,10 @@ use crate::catalog::project::{Project, ROOT_NAME};
 use crate::catalog::trust::Trust;
 use crate::catalog::{Body, Catalog, Doc, Workspace, skill};
 use crate::engine::{self, Input, State, Verdict};
-use crate::event::disk::{Disk, Found, clean};
+pub use crate::event::tree::{PROJECT, TOP, Tree};
 use crate::event::{Event, Facts};
 use crate::harness::payload::Payload;
 use crate::lang::document::Document;
-
-pub const TOP: &str = "/0";
-/// What `$PROJECT` in a payload stands for.
-pub const PROJECT: &str = "/0/project";
 
 /// Docs and configs of the user's and the project's roots, compiled into indexes.
 pub struct Rules {
@@ -108,39 +104,6 @@ fn workspace(mut layer_of: impl FnMut(&Path) -> Layer) -> Workspace {
     let (user_layer, project_layer) = (layer_of(&places.root), layer_of(&root));
     let (trust, merged) = (Trust::new(&places, &project), user_layer.merged(&project_layer));
     Workspace { places, project, trust, root, user_layer, project_layer, merged, problems: Vec::new() }
-}
-
-/// The files that exist. Their folders do too, and there are no links.
-pub struct Tree(Vec<PathBuf>);
-
-impl Tree {
-    pub fn new(files: &[impl AsRef<str>]) -> Self {
-        Self(files.iter().map(|file| Path::new(TOP).join(file.as_ref())).collect())
-    }
-}
-
-impl Disk for Tree {
-    fn find(&self, path: &Path) -> Found {
-        let path = clean(path);
-        match self.0.iter().find(|file| file.starts_with(&path)) {
-            Some(file) if *file == path => Found::File,
-            Some(_) => Found::Folder,
-            None => Found::Nothing,
-        }
-    }
-
-    fn resolve(&self, path: &Path) -> PathBuf {
-        clean(path)
-    }
-
-    fn list(&self, folder: &Path) -> Vec<String> {
-        let names = self.0.iter().filter_map(|file| file.strip_prefix(clean(folder)).ok()?.iter().next()?.to_str());
-        names.map(str::to_owned).collect::<std::collections::BTreeSet<_>>().into_iter().collect()
-    }
-
-    fn home(&self) -> &Path {
-        Path::new("/0/home")
-    }
 }
 
 /// One payload, decoded and with its facts read. It is never freed, so make it once and use it often.

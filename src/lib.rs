@@ -12,13 +12,16 @@ mod event;
 mod harness;
 mod hook;
 mod install;
-#[cfg(feature = "unstable-lab")]
+#[cfg(any(test, feature = "unstable-lab"))]
 #[doc(hidden)]
 pub mod lab;
 mod lang;
+
 mod limits;
 mod platform;
 mod store;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use std::process::ExitCode;

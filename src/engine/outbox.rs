@@ -63,7 +63,9 @@ impl Letter {
         // The last part has some text beside its tag.
         let (last, _) = self.rest.char_indices().next_back()?;
         let head = fitting(&self.rest[..last], Cap { size, ..cap });
-        let (text, taken, footer) = match head.rfind('\n') {
+        // The line break at a cut is dropped, so it needs no room.
+        let line_end = if self.rest[head.len()..last].starts_with('\n') { Some(head.len()) } else { head.rfind('\n') };
+        let (text, taken, footer) = match line_end {
             Some(end) => (&head[..end], end + 1, footer("text")),
             None if room == cap.size => (head, head.len(), footer("line")),
             None => return None,

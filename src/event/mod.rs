@@ -7,7 +7,11 @@ mod effects;
 pub mod facts;
 pub mod patch;
 pub mod shell;
+#[cfg(test)]
+mod tests;
 pub mod touched;
+#[cfg(any(test, feature = "unstable-lab"))]
+pub mod tree;
 pub mod values;
 mod wrappers;
 

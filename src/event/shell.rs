@@ -156,6 +156,10 @@ fn command<'t>(line: &str, parts: impl IntoIterator<Item = Node<'t>>) -> Vec<Tas
                 before.push(plain(file));
                 parts.extend(words.rev());
                 match operator {
+                    // After another redirection the grammar takes `<<<` for an error and a `<`.
+                    "<" if line.get(..part.start_byte()).is_some_and(|before| before.ends_with("<<")) => {
+                        simple.input.push(word(line, file).text)
+                    }
                     "<" => simple.sources.push(word(line, file)),
                     ">&" if file.kind() == "number" => {}
                     ">" | ">>" | ">|" | ">&" | "&>" | "&>>" => simple.targets.push(word(line, file)),

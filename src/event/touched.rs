@@ -116,7 +116,7 @@ impl<'a> Collector<'a> {
         matches.into_iter().for_each(|path| self.add_path(path, how));
     }
 
-    /// The paths that a word's wildcards match. `?` and a class are taken to match as widely as `*`.
+    /// The paths that a word's wildcards match.
     pub fn expand(&mut self, folder: &Path, word: &Word) -> Vec<PathBuf> {
         if !word.wild || word.text.len() > LONGEST_PATH {
             return Vec::new();
@@ -131,9 +131,17 @@ impl<'a> Collector<'a> {
                 continue;
             }
             found.truncate(MOST_LISTINGS - self.listings);
+            if found.is_empty() {
+                break;
+            }
             self.listings += found.len();
-            let pattern: String = pattern.split(['[', ']']).step_by(2).collect::<Vec<_>>().join("*").replace('?', "*");
-            let fits = |name: &String| wildcard(&pattern, name) && (pattern.starts_with('.') || !name.starts_with('.'));
+            let glob = pattern
+                .contains(['?', '['])
+                .then(|| Some(globset::Glob::new(&pattern).ok()?.compile_matcher()))
+                .flatten();
+            let matches =
+                |name: &String| glob.as_ref().map_or_else(|| wildcard(&pattern, name), |glob| glob.is_match(name));
+            let fits = |name: &String| matches(name) && (pattern.starts_with('.') || !name.starts_with('.'));
             found = found
                 .iter()
                 .flat_map(|path| self.disk.list(path).into_iter().filter(fits).map(move |name| path.join(name)))

@@ -8,14 +8,15 @@ pub mod glob;
 pub mod key;
 pub mod keys;
 pub mod lower;
-#[cfg(test)]
-mod manual;
+
 pub mod node;
 pub mod paths;
 pub mod pattern;
 pub mod regex;
 pub mod rule;
 pub mod syntax;
+#[cfg(test)]
+pub mod tests;
 pub mod value;
 pub mod vendor;
 

@@ -8,6 +8,7 @@ mod explain;
 mod install;
 mod layers;
 mod locations;
+mod manual;
 mod patterns;
 mod scenarios;
 mod shell;

@@ -3,5 +3,6 @@
 pub mod bench;
 mod cargo;
 pub mod e2e;
+pub mod mutants;
 mod process;
 pub mod sandbox;

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use xtask::{bench, e2e};
+use xtask::{bench, e2e, mutants};
 
 /// Development tasks of ctxroute
 #[derive(Parser)]
@@ -13,11 +13,14 @@ enum Task {
     E2e(e2e::Options),
     /// Time whole runs of the release binary
     Bench(bench::Options),
+    /// Measure the strength of the tests with cargo-mutants, which must be installed
+    Mutants(mutants::Options),
 }
 
 fn main() -> anyhow::Result<ExitCode> {
     match Task::parse() {
         Task::E2e(options) => e2e::run(options),
+        Task::Mutants(options) => mutants::run(&options),
         Task::Bench(options) => bench::run(options).map(|()| ExitCode::SUCCESS),
     }
 }

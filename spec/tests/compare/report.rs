@@ -27,7 +27,11 @@ impl Tally {
 
     /// `scenario` holds what the spec expects.
     pub fn disagree(&mut self, scenario: &Value, engine: String) {
-        assert!(!quick(), "the engine gave {engine} in\n{scenario}");
+        if quick() {
+            writeln!(std::io::stderr(), "the engine gave {engine} in\n{scenario}").unwrap();
+            // The first disagreement is all that a mutation run needs.
+            std::process::exit(1);
+        }
         self.disagreements += 1;
         self.keep_smaller(Some((scenario.to_string(), engine)));
     }

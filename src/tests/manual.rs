@@ -1,11 +1,11 @@
 //! Keeps the tables of `LANGUAGE.md` equal to the constants. `CTXROUTE_BLESS=1 cargo test manual` rewrites them.
 
-use super::Key;
-use super::key::Kind;
-use super::paths::AccessWord;
-use super::rule::{Enforce, Mode, Unit};
 use crate::engine::settings;
 use crate::event::{facts, values};
+use crate::lang::Key;
+use crate::lang::key::Kind;
+use crate::lang::paths::AccessWord;
+use crate::lang::rule::{Enforce, Mode, Unit};
 use crate::limits::{self, size};
 use crate::words::{Word, listed};
 

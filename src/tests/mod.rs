@@ -1,0 +1,4 @@
+//! Tests that span several layers.
+
+mod laws;
+mod manual;
