@@ -1,1 +1,149 @@
-//! cadence
+//! "Cadence": which of the selected docs are due, and what becomes of the call.
+
+pub mod reports;
+pub mod settings;
+
+use std::collections::BTreeMap;
+
+use settings::{Enforce, Mode, Settings, Unit};
+
+/// A doc that an event selects, with the settings of the source that selected it.
+#[derive(Clone, Copy)]
+pub struct Selected {
+    pub name: &'static str,
+    /// Differs when the body does.
+    pub edition: usize,
+    pub settings: Settings,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Moment {
+    Start,
+    Prompt,
+    Call,
+    /// A call that the harness has reported already, under another tool's name.
+    SecondReport,
+    Response,
+}
+
+/// What the harness and the state folder allow.
+#[derive(Clone, Copy)]
+pub struct Abilities {
+    pub asks: bool,
+    pub remembers: bool,
+}
+
+/// The later outranks the earlier.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Verdict {
+    #[default]
+    Pass,
+    Ask,
+    RefuseOnce,
+    RefuseAlways,
+}
+
+/// The due docs in order, each with its own verdict.
+pub type Due = Vec<(&'static str, Verdict)>;
+
+pub fn verdict(due: &Due) -> Verdict {
+    due.iter().map(|doc| doc.1).max().unwrap_or_default()
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Record {
+    edition: usize,
+    /// Whether the doc was `smart` by `tool` when it was last selected.
+    drifts: bool,
+    drift: u32,
+    turn: u32,
+    just_refused: bool,
+}
+
+/// One agent in one session.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Context {
+    turn: u32,
+    records: BTreeMap<&'static str, Record>,
+}
+
+impl Context {
+    /// Steps 2 to 5.
+    pub fn decide(&mut self, moment: Moment, selected: &[Selected], can: Abilities) -> Due {
+        match moment {
+            Moment::Start => return selected.iter().map(|doc| (doc.name, Verdict::Pass)).collect(),
+            Moment::Prompt => self.turn += 1,
+            Moment::Call => {
+                for (name, record) in &mut self.records {
+                    record.drift += u32::from(record.drifts && selected.iter().all(|doc| doc.name != *name));
+                }
+            }
+            Moment::SecondReport | Moment::Response => {}
+        }
+
+        let enforce = |doc: &Selected| enforce_that_applies(doc.settings.enforce, moment, can);
+        let is_retry = selected.iter().any(|doc| enforce(doc) == Enforce::True && self.just_refused(doc));
+        let mut due = Due::new();
+        for doc in selected {
+            let is_due = self.is_due(doc, moment);
+            let verdict = match enforce(doc) {
+                Enforce::Always => Verdict::RefuseAlways,
+                Enforce::Ask => Verdict::Ask,
+                Enforce::True if is_due && !is_retry => Verdict::RefuseOnce,
+                Enforce::True | Enforce::False => Verdict::Pass,
+            };
+            if is_due || verdict != Verdict::Pass {
+                due.push((doc.name, verdict));
+            }
+            if doc.settings.mode != Mode::Dumb || enforce(doc) != Enforce::False {
+                let just_refused = match enforce(doc) {
+                    Enforce::True => verdict == Verdict::RefuseOnce,
+                    _ => self.just_refused(doc),
+                };
+                let drifts = doc.settings.mode == Mode::Smart && doc.settings.unit == Unit::Tool;
+                let record = Record { edition: doc.edition, drifts, drift: 0, turn: self.turn, just_refused };
+                self.records.insert(doc.name, record);
+            }
+        }
+        due
+    }
+
+    fn record(&self, doc: &Selected) -> Option<&Record> {
+        self.records.get(doc.name).filter(|record| record.edition == doc.edition)
+    }
+
+    fn just_refused(&self, doc: &Selected) -> bool {
+        self.record(doc).is_some_and(|record| record.just_refused)
+    }
+
+    fn is_due(&self, doc: &Selected, moment: Moment) -> bool {
+        let Some(record) = self.record(doc) else { return true };
+        let own_call = u32::from(moment == Moment::Response);
+        let distance = match doc.settings.unit {
+            Unit::Tool => record.drift.saturating_sub(own_call),
+            Unit::Turn => self.turn - record.turn,
+        };
+        match doc.settings.mode {
+            Mode::Dumb => true,
+            Mode::Once => false,
+            Mode::Smart => distance >= doc.settings.threshold,
+        }
+    }
+}
+
+fn enforce_that_applies(enforce: Enforce, moment: Moment, can: Abilities) -> Enforce {
+    match enforce {
+        _ if !matches!(moment, Moment::Call | Moment::SecondReport) => Enforce::False,
+        Enforce::True if !can.remembers => Enforce::False,
+        Enforce::Ask if !can.asks => Enforce::Always,
+        _ => enforce,
+    }
+}
+
+/// The main agent, or a subagent by its id.
+pub type Agent = Option<&'static str>;
+
+/// Whether a compaction of `compacted` clears the context of `agent`.
+pub fn clears(compacted: Agent, agent: Agent) -> bool {
+    compacted.is_none() || compacted == agent
+}

@@ -2,6 +2,7 @@
 
 mod cadence;
 mod delivery;
+mod explore;
 mod report;
 
 mod selection;

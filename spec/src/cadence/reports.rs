@@ -1,0 +1,42 @@
+//! An event that the harness reports more than once is decided once.
+
+use super::Verdict;
+
+const KEPT_SECONDS: u64 = 60;
+const KEPT_EVENTS: usize = 64;
+
+/// What was made of an event that has an id.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Decision {
+    pub id: &'static str,
+    pub payload: &'static str,
+    pub at: u64,
+    pub selected: Vec<&'static str>,
+    pub verdict: Verdict,
+    pub reason: String,
+}
+
+/// A session's decisions, oldest first. Any compaction forgets them all.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Decisions(Vec<Decision>);
+
+impl Decisions {
+    pub fn add(&mut self, decision: Decision) {
+        self.0.push(decision);
+    }
+
+    /// The decision whose verdict and reason this report repeats. A repeat has no docs of its own.
+    pub fn repeated_by(&self, payload: &str, now: u64) -> Option<&Decision> {
+        self.kept(now).find(|decision| decision.payload == payload)
+    }
+
+    /// The decision on the call `id`. While it is kept, a call that names `id` as its parent is a second report, and
+    /// does not select the same docs again.
+    pub fn first_report(&self, id: &str, now: u64) -> Option<&Decision> {
+        self.kept(now).find(|decision| decision.id == id)
+    }
+
+    fn kept(&self, now: u64) -> impl Iterator<Item = &Decision> {
+        self.0.iter().rev().take(KEPT_EVENTS).filter(move |decision| now <= decision.at + KEPT_SECONDS)
+    }
+}

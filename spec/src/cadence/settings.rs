@@ -1,0 +1,58 @@
+//! The cadence keys, and the cascade that gives each its value.
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mode {
+    Dumb,
+    Once,
+    Smart,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Unit {
+    Tool,
+    Turn,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Enforce {
+    False,
+    True,
+    Always,
+    Ask,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Source {
+    File,
+    Tool,
+    Mcp,
+    Skill,
+    Session,
+}
+
+#[derive(Clone, Copy)]
+pub struct Settings {
+    pub mode: Mode,
+    pub threshold: u32,
+    pub unit: Unit,
+    pub enforce: Enforce,
+}
+
+/// What one place sets: a doc, `defaults.SOURCE`, or the top of the config.
+#[derive(Clone, Copy, Default)]
+pub struct Layer {
+    pub mode: Option<Mode>,
+    pub threshold: Option<u32>,
+    pub unit: Option<Unit>,
+    pub enforce: Option<Enforce>,
+}
+
+pub fn cascade(source: Source, own: Layer, defaults: Layer, global: Layer) -> Settings {
+    let mode = if source == Source::Skill { Mode::Once } else { global.mode.unwrap_or(Mode::Smart) };
+    Settings {
+        mode: own.mode.or(defaults.mode).unwrap_or(mode),
+        threshold: own.threshold.or(defaults.threshold).or(global.threshold).unwrap_or(4),
+        unit: own.unit.or(defaults.unit).or(global.unit).unwrap_or(Unit::Tool),
+        enforce: own.enforce.or(defaults.enforce).unwrap_or(Enforce::False),
+    }
+}

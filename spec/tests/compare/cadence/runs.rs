@@ -1,0 +1,161 @@
+//! Runs of the hook: a payload for the engine, and what it means to the spec.
+
+use ctxroute::lab::{Declaration, Occasion, Tree};
+use ctxroute_spec::cadence::settings::Source;
+use ctxroute_spec::cadence::{Agent, Moment};
+use ctxroute_spec::delivery::Cap;
+use serde_json::{Value, json};
+
+#[derive(Clone, Copy)]
+pub struct Harness {
+    pub name: &'static str,
+    /// Of the context and of the reason.
+    pub caps: Option<(usize, usize)>,
+}
+
+pub const CLAUDE: Harness = Harness { name: "claude-code", caps: None };
+pub const CODEX: Harness = Harness { name: "codex", caps: None };
+
+impl Harness {
+    pub fn is_codex(self) -> bool {
+        self.name == CODEX.name
+    }
+
+    pub fn cap(self, limit: usize) -> Cap {
+        if self.is_codex() { Cap::Bytes(limit) } else { Cap::Utf16(limit) }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Decides(Moment),
+    Drains,
+    /// It cannot reach the model.
+    Mute,
+    Compacts,
+}
+
+#[derive(Clone)]
+pub struct Run {
+    pub payload: Value,
+    pub kind: Kind,
+    pub selects: Vec<(&'static str, Source)>,
+    pub agent: Agent,
+    pub id: Option<&'static str>,
+    pub parent: Option<&'static str>,
+    pub frame: Option<usize>,
+    /// Seconds into the session.
+    pub now: u64,
+    pub remembers: bool,
+    /// Which edition of the docs is on disk.
+    pub edition: usize,
+    /// It happens only as a session's first run.
+    pub opens: bool,
+}
+
+pub fn run(event: &str, kind: Kind) -> Run {
+    let payload = json!({"hook_event_name": event, "session_id": "s", "cwd": "$PROJECT"});
+    let (agent, id, parent, frame) = (None, None, None, None);
+    Run {
+        payload,
+        kind,
+        selects: Vec::new(),
+        agent,
+        id,
+        parent,
+        frame,
+        now: 0,
+        remembers: true,
+        edition: 0,
+        opens: false,
+    }
+}
+
+/// The text that fires the triggers of these docs.
+fn mention(docs: &[&str]) -> String {
+    docs.iter().fold("run".to_owned(), |text, doc| format!("{text} key-{doc}"))
+}
+
+fn tool_run(event: &str, moment: Moment, docs: &[&str]) -> Run {
+    run(event, Kind::Decides(moment)).with("tool_name", "Bash").with("tool_input", json!({"command": mention(docs)}))
+}
+
+pub fn call(docs: &[&'static str]) -> Run {
+    tool_run("PreToolUse", Moment::Call, docs).selecting(docs, Source::File)
+}
+
+/// The answer to a call that mentions `called`, which in turn mentions `answered`.
+pub fn response(called: &[&'static str], answered: &[&'static str]) -> Run {
+    let both: Vec<_> = called.iter().copied().filter(|doc| answered.contains(doc)).collect();
+    let run = tool_run("PostToolUse", Moment::Response, called);
+    run.with("tool_response", json!({"stdout": mention(answered)})).selecting(&both, Source::File)
+}
+
+pub fn prompt(docs: &[&'static str]) -> Run {
+    run("UserPromptSubmit", Kind::Decides(Moment::Prompt)).with("prompt", mention(docs)).selecting(docs, Source::File)
+}
+
+/// One of a start's declarations, where `s` is the one session doc.
+pub fn start(frame: Option<usize>) -> Run {
+    let run = run("SessionStart", Kind::Decides(Moment::Start)).with("source", "startup");
+    Run { frame, id: frame.map(|_| "start"), ..run.selecting(&["s"], Source::Session) }
+}
+
+pub fn compaction() -> Run {
+    run("PreCompact", Kind::Compacts).with("trigger", "auto")
+}
+
+impl Run {
+    pub fn with(mut self, key: &str, value: impl Into<Value>) -> Self {
+        self.payload[key] = value.into();
+        self
+    }
+
+    pub fn selecting(self, docs: &[&'static str], source: Source) -> Self {
+        Self { selects: docs.iter().map(|doc| (*doc, source)).collect(), ..self }
+    }
+
+    pub fn by(self, agent: &'static str) -> Self {
+        Self { agent: Some(agent), ..self.with("agent_id", agent).with("agent_type", "Explore") }
+    }
+
+    pub fn id(self, id: &'static str) -> Self {
+        let key = if self.kind == Kind::Decides(Moment::Prompt) { "prompt_id" } else { "tool_use_id" };
+        Self { id: Some(id), ..self.with(key, id) }
+    }
+
+    pub fn second_report_of(self, id: &'static str) -> Self {
+        Self { parent: Some(id), ..self.with("parent_tool_use_id", id) }
+    }
+}
+
+/// A run that is ready for both sides.
+pub struct Prepared {
+    pub run: Run,
+    pub payload: &'static str,
+    pub occasion: Occasion,
+}
+
+/// The alphabet of a walk. The runs of one event follow each other directly.
+pub struct Events {
+    pub harness: Harness,
+    pub list: Vec<Vec<Prepared>>,
+}
+
+impl Events {
+    pub fn of(harness: Harness, runs: impl IntoIterator<Item = Run>) -> Self {
+        Self::grouped(harness, runs.into_iter().map(|run| vec![run]))
+    }
+
+    pub fn grouped(harness: Harness, events: impl IntoIterator<Item = Vec<Run>>) -> Self {
+        let prepare = |run: Run| {
+            let payload: &str = run.payload.to_string().leak();
+            let (context_cap, reason_cap) = harness.caps.unzip();
+            let declaration = Declaration { frame: run.frame, context_cap, reason_cap };
+            let mut occasion = Occasion::new(harness.name, &run.payload, &Tree::new(&[""; 0]), declaration).unwrap();
+            (occasion.now, occasion.remembers) = (1_000_000 + run.now, run.remembers);
+            Prepared { run, payload, occasion }
+        };
+        Self { harness, list: events.into_iter().map(|runs| runs.into_iter().map(prepare).collect()).collect() }
+    }
+}

@@ -1,0 +1,237 @@
+//! One session on both sides: the spec decides, and then reads the engine's reply.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use ctxroute::lab::{Reply, Rules, Session};
+use ctxroute_spec::cadence::reports::{Decision, Decisions};
+use ctxroute_spec::cadence::settings::{Enforce, Layer};
+use ctxroute_spec::cadence::{Abilities, Agent, Context, Moment, Selected, Verdict, clears, verdict};
+use ctxroute_spec::delivery::{Breach, Outbox, Owed, read_question, read_refusal};
+use rayon::prelude::*;
+use serde_json::{Map, Value, json};
+
+use super::docs::{Doc, Docs};
+use super::runs::{CLAUDE, Events, Kind, Prepared, call};
+use crate::explore::{Machine, Step, explore};
+use crate::report::Tally;
+
+/// Compares every sequence of up to `depth` events under each rule set.
+pub fn compare(sets: &[Docs], events: &Events, depth: usize) -> Tally {
+    let walk = |docs: &Docs| {
+        let editions = docs.docs.iter().map(|doc| doc.bodies.len()).max().unwrap();
+        let rules = (0..editions).map(|edition| compile(docs, edition)).collect();
+        explore(&World { docs, rules, events }, depth)
+    };
+    // Compiling may use the pool, so no task of the pool may wait for this.
+    LazyLock::force(&SENTENCES);
+    sets.par_iter().map(walk).reduce(Tally::default, Tally::merge)
+}
+
+fn compile(docs: &Docs, edition: usize) -> Rules {
+    let files = docs.files(edition);
+    let rules = Rules::compile(&files.iter().map(|(path, text)| (&**path, &**text)).collect::<Vec<_>>());
+    assert!(rules.problems.is_empty(), "{:?} in {files:?}", rules.problems);
+    rules
+}
+
+/// The sentences that end a refusal by `true` and by `always`. Their wording is the engine's.
+static SENTENCES: LazyLock<[String; 2]> = LazyLock::new(|| {
+    let events = Events::of(CLAUDE, [call(&["a"])]);
+    let sentences = [Enforce::True, Enforce::Always].map(|enforce| {
+        let docs = Docs::of([Doc::new("a", Layer { enforce: Some(enforce), ..Layer::default() })]);
+        let reply = Session::default().step(&compile(&docs, 0), &events.list[0][0].occasion);
+        reply.reason.rsplit_once("\n\n").unwrap().1.to_owned()
+    });
+    assert_ne!(sentences[0], sentences[1]);
+    sentences
+});
+
+struct World<'a> {
+    docs: &'a Docs,
+    rules: Vec<Rules>,
+    events: &'a Events,
+}
+
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+struct Model<'a> {
+    contexts: BTreeMap<Agent, (Context, Outbox<'a>)>,
+    decisions: Decisions,
+    now: u64,
+}
+
+/// What the spec expects of a run, however its text is cut.
+#[derive(Default)]
+struct Expected<'a> {
+    verdict: Verdict,
+    /// The docs that the model is owed, old and new.
+    owed: Vec<Owed<'a>>,
+}
+
+fn decision(verdict: Verdict) -> Option<&'static str> {
+    match verdict {
+        Verdict::Pass => None,
+        Verdict::Ask => Some("ask"),
+        Verdict::RefuseOnce | Verdict::RefuseAlways => Some("deny"),
+    }
+}
+
+impl<'a> World<'a> {
+    fn run(&self, state: &mut (Session, Model<'a>), run: &Prepared) -> (Reply, Expected<'a>, Result<(), Breach>) {
+        let mut fresh = Default::default();
+        let (session, model) = if run.run.remembers { state } else { &mut fresh };
+        let reply = session.step(&self.rules[run.run.edition], &run.occasion);
+        let mut expected = Expected::default();
+        let read = self.read(model, run, &reply, &mut expected);
+        (reply, expected, read)
+    }
+
+    fn read(
+        &self,
+        model: &mut Model<'a>,
+        run: &Prepared,
+        reply: &Reply,
+        want: &mut Expected<'a>,
+    ) -> Result<(), Breach> {
+        let (payload, run, harness) = (run.payload, &run.run, self.events.harness);
+        model.now = run.now;
+        if run.kind == Kind::Compacts {
+            model.contexts.retain(|agent, _| !clears(run.agent, *agent));
+            model.decisions = Decisions::default();
+        }
+        if matches!(run.kind, Kind::Compacts | Kind::Mute) {
+            let silent = reply.decision.is_none() && reply.reason.is_empty() && reply.context.is_empty();
+            return silent.then_some(()).ok_or("a run that cannot reach the model says nothing");
+        }
+
+        let (context, outbox) = model.contexts.entry(run.agent).or_default();
+        let repeated = run.id.and_then(|_| model.decisions.repeated_by(payload, run.now)).cloned();
+        let mut due = Vec::new();
+        if let (Kind::Decides(moment), None) = (run.kind, &repeated) {
+            let first = run.parent.and_then(|id| model.decisions.first_report(id, run.now));
+            let moment = if first.is_some() { Moment::SecondReport } else { moment };
+            let selected: Vec<_> = (run.selects.iter())
+                .filter(|(name, _)| first.is_none_or(|first| !first.selected.contains(name)))
+                .map(|&(name, source)| {
+                    let edition = self.docs.named(name).edition(run.edition);
+                    Selected { name, edition, settings: self.docs.settings(name, source) }
+                })
+                .collect();
+            due = context.decide(moment, &selected, Abilities { asks: !harness.is_codex(), remembers: run.remembers });
+            if let Some(id) = run.id {
+                let (selected, reason) = (selected.iter().map(|doc| doc.name).collect(), reply.reason.clone());
+                model.decisions.add(Decision { id, payload, at: run.now, selected, verdict: verdict(&due), reason });
+            }
+        }
+        let owed = |keep: fn(Verdict) -> bool| -> Vec<Owed<'a>> {
+            let owe = |(index, (name, _)): (usize, &(&str, Verdict))| {
+                let doc = self.docs.named(name);
+                let text = &doc.bodies[doc.edition(run.edition)];
+                Owed { label: &doc.label, text, place: (index + 1, due.len()), parts_read: 0 }
+            };
+            due.iter().enumerate().filter(|(_, doc)| keep(doc.1)).map(owe).collect()
+        };
+        want.verdict = repeated.as_ref().map_or(verdict(&due), |first| first.verdict);
+        want.owed = outbox.0.iter().copied().chain(owed(|_| true)).collect();
+        if reply.decision != decision(want.verdict) {
+            return Err("the verdict is the spec's");
+        }
+
+        let (context_cap, reason_cap) = harness.caps.unwrap_or((10_000, 10_000));
+        let reason_cap = harness.cap(reason_cap);
+        match (repeated, want.verdict) {
+            (Some(first), _) if first.reason != reply.reason => return Err("a repeat has the same reason"),
+            (Some(_), _) => {}
+            (None, Verdict::Pass) if !reply.reason.is_empty() => return Err("only a verdict has a reason"),
+            (None, Verdict::Pass) => outbox.queue(owed(|_| true)),
+            (None, Verdict::Ask) => {
+                read_question(&owed(|own| own == Verdict::Ask), &reply.reason, reason_cap)?;
+                outbox.queue(owed(|_| true));
+            }
+            (None, verdict) => {
+                let sentence = &SENTENCES[usize::from(verdict == Verdict::RefuseAlways)];
+                let rest = read_refusal(&owed(|own| own > Verdict::Ask), sentence, &reply.reason, reason_cap)?;
+                // Codex may not show the model the reason of a call that is made within another.
+                let is_inner = run.parent.is_some() || run.id.is_some_and(|id| id.starts_with("exec-"));
+                if harness.is_codex() && is_inner {
+                    outbox.queue(owed(|_| true));
+                } else {
+                    outbox.queue_first(rest);
+                    outbox.queue(owed(|own| own <= Verdict::Ask));
+                }
+            }
+        }
+        outbox.read(&reply.context, harness.cap(context_cap))
+    }
+
+    fn files(&self, edition: usize) -> Map<String, Value> {
+        self.docs.files(edition).into_iter().map(|(path, text)| (path, text.into())).collect()
+    }
+}
+
+fn markers(text: &str) -> Vec<&str> {
+    text.split("@@").skip(1).step_by(2).collect()
+}
+
+impl<'a> Machine for World<'a> {
+    type State = (Session, Model<'a>);
+    type Key = (Vec<u8>, Model<'a>);
+
+    fn events(&self) -> usize {
+        self.events.list.len()
+    }
+
+    fn step(&self, state: &mut Self::State, event: usize) -> Step {
+        let mut fires = false;
+        for run in &self.events.list[event] {
+            if run.run.now < state.1.now || (run.run.opens && !state.1.contexts.is_empty()) {
+                return Step::Impossible;
+            }
+            match self.run(state, run) {
+                (_, expected, Ok(())) => fires |= !expected.owed.is_empty(),
+                (Reply { decision, reason, context, .. }, _, Err(law)) => {
+                    return Step::Disagreed(format!("{decision:?}, {reason:?} and {context:?} (law: {law})"));
+                }
+            }
+        }
+        Step::Agreed { fires }
+    }
+
+    fn key(&self, (session, model): &Self::State) -> Self::Key {
+        (session.stored(), model.clone())
+    }
+
+    /// A step that broke a law expects every doc that is owed. `caps`, `frame`, `now` and `remembers` appear where a
+    /// replay needs more than the default declaration, the real clock and a sound state folder.
+    fn scenario(&self, events: &[usize]) -> Value {
+        let (mut state, mut steps, mut edition, mut about) = (Self::State::default(), Vec::new(), 0, "");
+        for prepared in events.iter().flat_map(|event| &self.events.list[*event]) {
+            let ((reply, expected, read), run) = (self.run(&mut state, prepared), &prepared.run);
+            let text = match read {
+                Ok(()) => reply.reason + &reply.context,
+                Err(_) => expected.owed.iter().map(|doc| doc.text).collect(),
+            };
+            let mut step = json!({"payload": run.payload, "inject": markers(&text)});
+            let extras = [
+                ("decision", decision(expected.verdict).map(Value::from)),
+                ("files", (run.edition != edition).then(|| self.files(run.edition).into())),
+                ("frame", run.frame.map(Value::from)),
+                ("now", (run.now > 0).then(|| run.now.into())),
+                ("remembers", (!run.remembers).then(|| false.into())),
+            ];
+            step.as_object_mut().unwrap().extend(extras.into_iter().filter_map(|(k, v)| Some((k.to_owned(), v?))));
+            steps.push(step);
+            edition = run.edition;
+            if let Err(law) = read {
+                about = law;
+                break;
+            }
+        }
+        let harness = self.events.harness;
+        let mut scenario = json!({"id": "spec-session", "about": about, "harness": harness.name, "files": self.files(0), "steps": steps});
+        if let Some((context, reason)) = harness.caps {
+            scenario["caps"] = json!({"context": context, "reason": reason});
+        }
+        scenario
+    }
+}
