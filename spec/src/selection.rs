@@ -1,1 +1,99 @@
-//! selection
+//! Which docs an event selects, and in what order. Packages and other vendors' rules are left out.
+
+pub mod call;
+pub mod command;
+pub mod config;
+pub mod disk;
+pub mod doc;
+pub mod event;
+pub mod filter;
+pub mod glob;
+pub mod pattern;
+pub mod shell;
+mod trigger;
+
+use config::Config;
+use doc::{Doc, Enforce, Kind, Root, Source};
+use event::{Event, Moment};
+
+/// Any text that a doc or an event holds.
+pub type Word = &'static str;
+
+/// The docs and configs of both roots. Skills stand in the order of their config.
+#[derive(Clone, Default)]
+pub struct RuleSet {
+    pub docs: Vec<Doc>,
+    pub user: Config,
+    pub project: Config,
+}
+
+pub struct Selected {
+    /// An index into `RuleSet::docs`.
+    pub doc: usize,
+    /// What applies to this event: nothing, unless it is a call.
+    pub enforce: Enforce,
+    hit: trigger::Hit,
+}
+
+impl RuleSet {
+    /// The selected docs, in order.
+    pub fn select(&self, event: &Event) -> Vec<Selected> {
+        let merged = self.project.over(&self.user);
+        let mut selected = Vec::new();
+        for (index, doc) in self.docs.iter().enumerate() {
+            let guarded = (doc.root == Root::User)
+                .then(|| select_one(index, doc, &self.user, event))
+                .flatten()
+                .filter(|selected| selected.enforce != Enforce::No);
+            selected.extend(guarded.or_else(|| select_one(index, doc, &merged, event)));
+        }
+        selected.sort_by_key(|Selected { doc, hit, .. }| {
+            let doc = &self.docs[*doc];
+            (hit.source, hit.rank.is_none(), hit.rank, doc.root, hit.step, tie(hit.source, doc.name))
+        });
+        selected
+    }
+}
+
+fn select_one(index: usize, doc: &Doc, config: &Config, event: &Event) -> Option<Selected> {
+    if config.enabled == Some(false) || doc.blank || doc.never || !doc.is_valid() {
+        return None;
+    }
+    let hit = trigger::first(doc, config, event)?;
+    let defaults = config.defaults(hit.source);
+    let is_session = doc.kind == Kind::Session;
+
+    // A free name is a bad value in a session doc, where a bad key is ignored.
+    let usable = |groups: &&Vec<Vec<Word>>| !(groups.is_empty() || (is_session && event::has_free_name(groups)));
+    let category = [&doc.category, &defaults.category].into_iter().find(usable);
+    let category_accepts = category.is_none_or(|groups| groups.iter().all(|group| event.agent.passes(group)));
+
+    let response = doc.response.as_ref().or(defaults.response.as_ref());
+    let content_accepts = |written| doc.content.as_ref().is_none_or(|content| content.accepts(written));
+    let moment_accepts = match (&event.moment, response) {
+        (Moment::Start, _) => true,
+        (Moment::Prompt(_), None) => content_accepts(&[]),
+        (Moment::Before(call), None) => content_accepts(&call.written) && config.targets(hit.source, call),
+        (Moment::After(call, answer), Some(response)) => {
+            content_accepts(&call.written) && config.targets(hit.source, call) && response.accepts(answer)
+        }
+        _ => false,
+    };
+    let enforce = doc.enforce.or(defaults.enforce).filter(|_| matches!(event.moment, Moment::Before(_)));
+    (category_accepts && moment_accepts).then_some(Selected {
+        doc: index,
+        enforce: enforce.unwrap_or(Enforce::No),
+        hit,
+    })
+}
+
+/// The last sort key. MCP docs and skills need none: the sort is stable.
+fn tie(source: Source, name: Word) -> Vec<Vec<u16>> {
+    let path = format!("{name}.md");
+    match source {
+        Source::File => vec![path.encode_utf16().collect()],
+        Source::Tool => path.split('/').map(|name| name.bytes().map(u16::from).collect()).collect(),
+        Source::Session => vec![path.to_lowercase().encode_utf16().collect()],
+        Source::Mcp | Source::Skill => Vec::new(),
+    }
+}

@@ -1,0 +1,114 @@
+//! The part of a config that bears on selection, and "The target filter".
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use super::Word;
+use super::call::Facts;
+use super::doc::{Enforce, Source};
+use super::filter::{Filters, Keys, Sieve, own_or};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum FilterMode {
+    None,
+    Blacklist,
+    Whitelist,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Target {
+    pub mode: Option<FilterMode>,
+    pub list: Vec<Word>,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Defaults {
+    pub filters: Filters,
+    pub category: Vec<Vec<Word>>,
+    pub response: Option<Sieve>,
+    pub enforce: Option<Enforce>,
+    pub target: Target,
+}
+
+/// An empty list stands for an absent key.
+#[derive(Clone, Default)]
+pub struct Config {
+    pub enabled: Option<bool>,
+    pub target: Target,
+    /// `servers.NAME.subToolParam`, by name.
+    pub sub_tool_params: BTreeMap<Word, Word>,
+    pub defaults: BTreeMap<Source, Defaults>,
+}
+
+static NO_DEFAULTS: Defaults = Defaults {
+    filters: Filters::NONE,
+    category: Vec::new(),
+    response: None,
+    enforce: None,
+    target: Target { mode: None, list: Vec::new() },
+};
+
+impl Config {
+    pub fn defaults(&self, source: Source) -> &Defaults {
+        self.defaults.get(&source).unwrap_or(&NO_DEFAULTS)
+    }
+
+    /// Maps merge, and lists and scalars replace.
+    pub fn over(&self, under: &Self) -> Cow<'_, Self> {
+        if under.is_empty() {
+            return Cow::Borrowed(self);
+        }
+        let sources = self.defaults.keys().chain(under.defaults.keys());
+        Cow::Owned(Self {
+            enabled: self.enabled.or(under.enabled),
+            target: self.target.over(&under.target),
+            sub_tool_params: under.sub_tool_params.clone().into_iter().chain(self.sub_tool_params.clone()).collect(),
+            defaults: sources.map(|&source| (source, self.defaults(source).over(under.defaults(source)))).collect(),
+        })
+    }
+
+    fn is_empty(&self) -> bool {
+        self.enabled.is_none()
+            && self.target == Target::default()
+            && self.sub_tool_params.is_empty()
+            && self.defaults.is_empty()
+    }
+
+    /// Whether the target filter lets the docs of a source through.
+    pub fn targets(&self, source: Source, call: &Facts) -> bool {
+        let own = &self.defaults(source).target;
+        let Target { mode, list } = if own.mode.is_some() { own } else { &self.target };
+        let listed = list.iter().any(|&item| {
+            item == "*"
+                || call.names.iter().any(|name| name.raw == item)
+                || call.mcp.is_some_and(|(server, _)| server == item)
+        });
+        match mode {
+            Some(FilterMode::Blacklist) => !listed,
+            Some(FilterMode::Whitelist) => listed,
+            Some(FilterMode::None) | None => true,
+        }
+    }
+}
+
+impl Target {
+    fn over(&self, under: &Self) -> Self {
+        Self { mode: self.mode.or(under.mode), list: own_or(&self.list, &under.list).to_vec() }
+    }
+}
+
+impl Defaults {
+    fn over(&self, under: &Self) -> Self {
+        let keys = if self.filters.keys == Keys::NONE { &under.filters.keys } else { &self.filters.keys };
+        Self {
+            filters: Filters { sieve: self.filters.sieve.over(&under.filters.sieve), keys: keys.clone() },
+            category: own_or(&self.category, &under.category).to_vec(),
+            response: match (&self.response, &under.response) {
+                (Some(own), Some(under)) => Some(own.over(under)),
+                (own, under) => own.clone().or(under.clone()),
+            },
+            enforce: self.enforce.or(under.enforce),
+            target: self.target.over(&under.target),
+        }
+    }
+}

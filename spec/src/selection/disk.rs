@@ -1,0 +1,68 @@
+//! Paths, and the files that exist. There are no links here.
+
+use super::Word;
+use super::pattern::wildcard;
+
+/// The names from the top of the file system down.
+pub type Path = Vec<Word>;
+
+pub const PROJECT: &[Word] = &["0", "project"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Access {
+    Read,
+    Create,
+    Modify,
+    Delete,
+}
+
+pub struct Touch {
+    pub path: Path,
+    pub access: Access,
+    pub is_folder: bool,
+}
+
+pub struct Disk {
+    pub files: Vec<Path>,
+}
+
+pub fn resolve(folder: &[Word], typed: Word) -> Path {
+    let mut path = if typed.starts_with('/') { Vec::new() } else { folder.to_vec() };
+    for name in typed.split('/') {
+        match name {
+            "" | "." => {}
+            ".." => drop(path.pop()),
+            _ => path.push(name),
+        }
+    }
+    path
+}
+
+impl Disk {
+    pub fn is_folder(&self, path: &[Word]) -> bool {
+        PROJECT.starts_with(path) || self.files.iter().any(|file| file.len() > path.len() && file.starts_with(path))
+    }
+
+    pub fn exists(&self, path: &[Word]) -> bool {
+        self.is_folder(path) || self.files.iter().any(|file| file == path)
+    }
+
+    pub fn touch(&self, path: Path, access: Access) -> Touch {
+        Touch { is_folder: self.is_folder(&path), path, access }
+    }
+
+    pub fn write(&self, path: Path) -> Touch {
+        let access = if self.exists(&path) { Access::Modify } else { Access::Create };
+        self.touch(path, access)
+    }
+
+    /// The path as typed and, if it is a wildcard, each file that it may stand for.
+    pub fn expand(&self, path: Path) -> Vec<Path> {
+        let fits = |file: &&Path| {
+            **file != path
+                && file.len() == path.len()
+                && path.iter().zip(*file).all(|(part, name)| wildcard(part, name))
+        };
+        self.files.iter().filter(fits).cloned().chain([path.clone()]).collect()
+    }
+}

@@ -1,0 +1,104 @@
+//! "Kinds of doc" and "Keys".
+
+use super::Word;
+use super::disk::Access;
+use super::filter::{Filters, Sieve};
+use super::pattern::Pattern;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Root {
+    User,
+    #[default]
+    Project,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Kind {
+    #[default]
+    Routed,
+    Mcp,
+    Session,
+    Skill,
+}
+
+/// In the order in which docs sort.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Source {
+    File,
+    Tool,
+    Mcp,
+    Skill,
+    Session,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Enforce {
+    No,
+    Yes,
+    Always,
+    Ask,
+}
+
+/// An entry of `rules`.
+#[derive(Clone)]
+pub struct Rule {
+    pub pattern: Pattern,
+    pub filters: Filters,
+    pub rank: Option<i32>,
+}
+
+/// An empty list stands for an absent key.
+#[derive(Clone, Default)]
+pub struct Doc {
+    pub root: Root,
+    pub kind: Kind,
+    /// The path within the kind's folder without `.md`, or the skill's name.
+    pub name: Word,
+    pub blank: bool,
+    pub unknown_key: bool,
+    pub never: bool,
+    pub matches: Vec<Pattern>,
+    pub rules: Vec<Rule>,
+    pub paths: Vec<Word>,
+    pub prompt: Vec<Pattern>,
+    pub servers: Vec<Word>,
+    pub tool: Vec<Word>,
+    pub filters: Filters,
+    pub access: Vec<Word>,
+    pub content: Option<Sieve>,
+    pub response: Option<Sieve>,
+    pub category: Vec<Vec<Word>>,
+    pub rank: Option<i32>,
+    pub enforce: Option<Enforce>,
+}
+
+impl Doc {
+    /// Only a routed doc can be invalid.
+    pub fn is_valid(&self) -> bool {
+        let has_rules = !self.rules.is_empty();
+        let has_trigger = has_rules
+            || !(self.matches.is_empty() && self.paths.is_empty() && self.prompt.is_empty() && self.tool.is_empty());
+        let is_filtered = self.filters.sieve.patterns().next().is_some();
+        let narrowing = || self.content.iter().chain(&self.response).flat_map(Sieve::patterns);
+        let faults = [
+            self.unknown_key,
+            narrowing().chain(&self.prompt).any(|pattern| !pattern.reads_text()),
+            has_trigger == self.never,
+            has_rules && (!self.matches.is_empty() || is_filtered),
+            !self.access.is_empty() && self.paths.is_empty(),
+            self.tool.contains(&"*") && !is_filtered && narrowing().next().is_none(),
+            self.response.is_some() && self.enforce.is_some_and(|enforce| enforce != Enforce::No),
+        ];
+        self.kind != Kind::Routed || !faults.contains(&true)
+    }
+
+    pub fn admits(&self, access: Access) -> bool {
+        let names: &[Word] = match access {
+            Access::Read => &["read"],
+            Access::Create => &["create", "write"],
+            Access::Modify => &["modify", "write"],
+            Access::Delete => &["delete", "write"],
+        };
+        self.access.is_empty() || self.access.iter().any(|name| names.contains(name))
+    }
+}

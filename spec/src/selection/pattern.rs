@@ -1,0 +1,95 @@
+//! "Patterns".
+
+use super::Word;
+use super::call::Facts;
+use super::doc::Root;
+use super::{command, glob};
+
+/// A string as it is, and as a text pattern compares it.
+#[derive(Clone, PartialEq)]
+pub struct Text {
+    pub raw: String,
+    folded: String,
+}
+
+impl Text {
+    pub fn new(raw: &str) -> Self {
+        Self { raw: raw.into(), folded: raw.to_lowercase().replace('\\', "/") }
+    }
+}
+
+/// The regexes of the form `(?i)^(?:one|two)$`, with each part optional.
+#[derive(Clone, Default, PartialEq)]
+pub struct Regex {
+    pub ignore_case: bool,
+    pub at_start: bool,
+    pub literals: Vec<Word>,
+    pub at_end: bool,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Pattern {
+    Text(Text),
+    Regex(Regex),
+    Glob(Word),
+    Command(Word),
+}
+
+impl Regex {
+    fn is_in(&self, text: &str) -> bool {
+        let found = |text: &str, literal: &str| match (self.at_start, self.at_end) {
+            (true, true) => text == literal,
+            (true, false) => text.starts_with(literal),
+            (false, true) => text.ends_with(literal),
+            (false, false) => text.contains(literal),
+        };
+        self.literals.iter().any(|literal| {
+            if self.ignore_case { found(&text.to_lowercase(), &literal.to_lowercase()) } else { found(text, literal) }
+        })
+    }
+}
+
+impl Pattern {
+    pub fn reads_text(&self) -> bool {
+        matches!(self, Self::Text(_) | Self::Regex(_))
+    }
+
+    /// Never for `glob:` and `cmd:`.
+    pub fn is_in(&self, text: &Text) -> bool {
+        match self {
+            Self::Text(part) => text.folded.contains(&part.folded),
+            Self::Regex(regex) => regex.is_in(&text.raw),
+            Self::Glob(_) | Self::Command(_) => false,
+        }
+    }
+
+    /// Only for `glob:` and `cmd:`.
+    pub fn is_met_by(&self, call: &Facts, root: Root) -> bool {
+        match self {
+            Self::Glob(glob) => call.touched.iter().any(|touch| glob::meets(glob, root, touch)),
+            Self::Command(pattern) => call.commands.iter().any(|words| command::matches(pattern, words)),
+            Self::Text(_) | Self::Regex(_) => false,
+        }
+    }
+
+    /// Whether the git rule spares it.
+    pub fn starts_with_git(&self) -> bool {
+        match self {
+            Self::Text(text) => text.raw.starts_with("git "),
+            Self::Regex(Regex { ignore_case: false, at_start: false, literals, .. }) => {
+                matches!(literals[..], [only] if only.starts_with("git "))
+            }
+            _ => false,
+        }
+    }
+}
+
+/// The whole text matches, with `*` for any run of characters.
+pub fn wildcard(pattern: &str, text: &str) -> bool {
+    match pattern.split_once('*') {
+        None => pattern == text,
+        Some((head, tail)) => text
+            .strip_prefix(head)
+            .is_some_and(|rest| (0..=rest.len()).any(|at| rest.get(at..).is_some_and(|rest| wildcard(tail, rest)))),
+    }
+}

@@ -1,0 +1,155 @@
+//! What a shell line runs, derives, touches and writes. The line is given as its structure.
+
+use super::Word;
+use super::call::{Change, Facts, Origin};
+use super::command::{base_name, is_option};
+use super::disk::{Access, Disk, Path, resolve};
+use super::pattern::Text;
+
+#[derive(Clone)]
+pub enum Step {
+    /// A simple command's words, unquoted.
+    Run(Vec<Word>, Vec<Redirect>),
+    /// A wrapper's own words, and those of the command that it wraps.
+    Wrap(Vec<Word>, Vec<Word>),
+    Subshell(Vec<Step>),
+    /// `sh -c`, with its string as text and as structure.
+    Script(Word, Vec<Step>),
+}
+
+#[derive(Clone)]
+pub enum Redirect {
+    From(Word),
+    To(Word),
+    Append(Word),
+    Heredoc(Word),
+    HereString(Word),
+    /// A heredoc that holds a patch, as text and as structure.
+    Patch(Word, Vec<Change>),
+}
+
+/// Where a command runs.
+#[derive(Clone)]
+struct Shell<'a> {
+    folder: Path,
+    /// The last `commandCwd`.
+    typed: Option<String>,
+    disk: &'a Disk,
+}
+
+pub(super) fn read(steps: &[Step], folder: &Path, disk: &Disk, facts: &mut Facts) {
+    Shell { folder: folder.clone(), typed: None, disk }.walk(steps, facts);
+}
+
+impl Shell<'_> {
+    fn walk(mut self, steps: &[Step], facts: &mut Facts) {
+        for step in steps {
+            match step {
+                Step::Run(words, _) if words[0] == "cd" => {
+                    facts.commands.push(words.clone());
+                    self.touch(words, facts);
+                    let typed = self.join(words[1]);
+                    facts.add_value("commandCwd", &typed, Origin::Derived);
+                    self.typed = Some(typed);
+                    self.folder = resolve(&self.folder, words[1]);
+                }
+                Step::Run(words, redirects) => {
+                    self.run(words, facts);
+                    self.touch(words, facts);
+                    redirects.iter().for_each(|redirect| self.redirect(redirect, words, facts));
+                }
+                Step::Wrap(wrapper, words) => {
+                    self.run(&[&wrapper[..], words].concat(), facts);
+                    self.run(words, facts);
+                    self.touch(words, facts);
+                }
+                Step::Subshell(steps) => self.clone().walk(steps, facts),
+                Step::Script(text, steps) => {
+                    self.run(&["sh", "-c", text], facts);
+                    self.clone().walk(steps, facts);
+                }
+            }
+        }
+    }
+
+    fn join(&self, word: Word) -> String {
+        match &self.typed {
+            Some(folder) if !word.starts_with('/') => format!("{folder}/{word}"),
+            _ => word.into(),
+        }
+    }
+
+    fn run(&self, words: &[Word], facts: &mut Facts) {
+        facts.commands.push(words.to_vec());
+        self.derive(words, facts);
+    }
+
+    fn derive(&self, words: &[Word], facts: &mut Facts) {
+        if self.typed.is_some() {
+            words.iter().for_each(|word| facts.add_value("commandPaths", &self.join(word), Origin::Derived));
+        }
+    }
+
+    fn redirect(&self, redirect: &Redirect, words: &[Word], facts: &mut Facts) {
+        if let Redirect::From(file) | Redirect::To(file) | Redirect::Append(file) = redirect {
+            self.derive(&[file], facts);
+        }
+        match redirect {
+            Redirect::From(file) => facts.touched.push(self.disk.touch(resolve(&self.folder, file), Access::Read)),
+            Redirect::To(file) | Redirect::Append(file) if file.starts_with("/dev/") => {}
+            Redirect::To(file) | Redirect::Append(file) => {
+                facts.touched.push(self.disk.write(resolve(&self.folder, file)));
+                if ["echo", "printf"].contains(&words[0]) {
+                    facts.written.extend(words[1..].iter().map(|word| Text::new(word)));
+                }
+            }
+            Redirect::Heredoc(text) | Redirect::HereString(text) => facts.written.push(Text::new(text)),
+            Redirect::Patch(_, changes) => drop(facts.apply(changes, &self.folder, self.disk)),
+        }
+    }
+
+    /// The table of "Touched paths", for the words of one command.
+    fn touch(&self, words: &[Word], facts: &mut Facts) {
+        let disk = self.disk;
+        let (folder, program, arguments) = match words {
+            ["git", "-C", folder, rest @ ..] => {
+                self.touch(&["git", folder], facts);
+                (resolve(&self.folder, folder), "git", rest)
+            }
+            _ => (self.folder.clone(), base_name(words[0]), &words[1..]),
+        };
+        let operands: Vec<Word> = arguments.iter().copied().filter(|word| !is_option(word)).collect();
+        let (program, operands) = match (program, &operands[..]) {
+            ("git", [action @ ("rm" | "mv"), rest @ ..]) => (*action, rest),
+            (_, all) => (program, all),
+        };
+        let paths = |words: &[Word]| -> Vec<Path> {
+            words.iter().flat_map(|word| disk.expand(resolve(&folder, word))).collect()
+        };
+        let values = arguments.iter().filter(|word| word.starts_with("--")).filter_map(|word| word.split_once('='));
+        let mut read = paths(&values.map(|(_, value)| value).collect::<Vec<_>>());
+        let (mut written, mut deleted) = (Vec::new(), Vec::new());
+        match (program, operands) {
+            ("echo" | "printf", _) => return,
+            ("rm", files) => deleted = paths(files),
+            ("tee" | "touch" | "truncate", files) => written = paths(files),
+            ("sed", [_script, files @ ..]) if arguments.contains(&"-i") => written = paths(files),
+            ("cp" | "mv", [sources @ .., target]) => {
+                let target = resolve(&folder, target);
+                for source in paths(sources) {
+                    let name = source.last().filter(|_| disk.is_folder(&target));
+                    written.push(target.iter().chain(name).copied().collect());
+                    if program == "mv" { deleted.push(source) } else { read.push(source) }
+                }
+            }
+            (_, others) => read.extend(paths(others)),
+        }
+        read.retain(|path| {
+            let is_wildcard = |(name, folder): (&Word, &[Word])| name.contains('*') && disk.is_folder(folder);
+            disk.exists(path) || path.split_last().is_some_and(is_wildcard)
+        });
+        facts.touched.extend(read.into_iter().map(|path| disk.touch(path, Access::Read)));
+        facts.touched.extend(written.into_iter().map(|path| disk.write(path)));
+        facts.touched.extend(deleted.into_iter().map(|path| disk.touch(path, Access::Delete)));
+    }
+}

@@ -1,0 +1,175 @@
+//! Writes the spec's rule sets as the files that the engine reads.
+
+use ctxroute_spec::selection::RuleSet;
+use ctxroute_spec::selection::config::{Config, Defaults, FilterMode, Target};
+use ctxroute_spec::selection::doc::{Doc, Enforce, Kind, Root, Rule, Source};
+use ctxroute_spec::selection::filter::{Filters, Keys, Sieve};
+use ctxroute_spec::selection::pattern::{Pattern, Regex};
+use serde_json::{Map, Value, json};
+
+/// Each body is `@@INDEX@@`.
+pub fn files(set: &RuleSet) -> Vec<(String, String)> {
+    let mut files = Vec::new();
+    for (root, folder, own) in
+        [(Root::User, "home/.config/ctxroute", &set.user), (Root::Project, "project/.ctxroute", &set.project)]
+    {
+        let mut skills = Map::new();
+        for (index, doc) in set.docs.iter().enumerate().filter(|(_, doc)| doc.root == root) {
+            let body = if doc.blank { " \n".into() } else { format!("@@{index}@@\n") };
+            let within = match doc.kind {
+                Kind::Routed => "",
+                Kind::Mcp => "mcp/",
+                Kind::Session => "session/",
+                Kind::Skill => {
+                    skills.insert(doc.name.into(), entry(doc).into());
+                    files.push((format!("home/.claude/commands/{}.md", doc.name), body));
+                    continue;
+                }
+            };
+            let header: String = entry(doc).iter().map(|(key, value)| format!("{key}: {value}\n")).collect();
+            let text = if header.is_empty() { body } else { format!("---\n{header}---\n{body}") };
+            files.push((format!("{folder}/docs/{within}{}.md", doc.name), text));
+        }
+        let mut config = config(own);
+        config.extend(map([("skills", skills.into())]));
+        if !config.is_empty() {
+            files.push((format!("{folder}/ctxroute-config.json"), Value::from(config).to_string()));
+        }
+    }
+    files
+}
+
+/// Without the keys that are null or empty.
+fn map<'a>(entries: impl IntoIterator<Item = (&'a str, Value)>) -> Map<String, Value> {
+    let is_absent = |value: &Value| [Value::Null, json!([]), json!({})].contains(value);
+    entries.into_iter().filter(|(_, value)| !is_absent(value)).map(|(key, value)| (key.into(), value)).collect()
+}
+
+fn entry(doc: &Doc) -> Map<String, Value> {
+    let mut entry = map([
+        ("colour", json!(doc.unknown_key.then_some("red"))),
+        ("inject", json!(doc.never.then_some("never"))),
+        ("match", patterns(&doc.matches)),
+        ("rules", doc.rules.iter().map(rule).collect()),
+        ("paths", json!(doc.paths)),
+        ("prompt", patterns(&doc.prompt)),
+        ("servers", json!(doc.servers)),
+        ("tool", json!(doc.tool)),
+        ("access", json!(doc.access)),
+        ("content", narrowing(&doc.content)),
+        ("response", narrowing(&doc.response)),
+        ("category", groups(doc.category.iter().map(|list| json!(list)))),
+        ("rank", json!(doc.rank)),
+        ("enforce", enforce(doc.enforce)),
+    ]);
+    entry.extend(filters(&doc.filters));
+    entry
+}
+
+fn rule(rule: &Rule) -> Value {
+    let mut entry = map([("pattern", pattern(&rule.pattern).into()), ("rank", json!(rule.rank))]);
+    entry.extend(filters(&rule.filters));
+    entry.into()
+}
+
+fn config(config: &Config) -> Map<String, Value> {
+    let servers = config.sub_tool_params.iter().map(|(name, path)| (*name, json!({"subToolParam": path})));
+    let mut entry = map([
+        ("enabled", json!(config.enabled)),
+        ("servers", map(servers).into()),
+        ("defaults", map(config.defaults.iter().map(|(source, own)| (name(*source), defaults(own)))).into()),
+    ]);
+    entry.extend(target(&config.target));
+    entry
+}
+
+fn name(source: Source) -> &'static str {
+    match source {
+        Source::File => "file",
+        Source::Tool => "tool",
+        Source::Mcp => "mcp",
+        Source::Skill => "skill",
+        Source::Session => "session",
+    }
+}
+
+fn defaults(defaults: &Defaults) -> Value {
+    let mut entry = map([
+        ("category", groups(defaults.category.iter().map(|list| json!(list)))),
+        ("response", defaults.response.as_ref().map(sieve).into()),
+        ("enforce", enforce(defaults.enforce)),
+    ]);
+    entry.extend(filters(&defaults.filters));
+    entry.extend(target(&defaults.target));
+    entry.into()
+}
+
+fn target(target: &Target) -> Map<String, Value> {
+    let mode = target.mode.map(|mode| match mode {
+        FilterMode::None => "none",
+        FilterMode::Blacklist => "blacklist",
+        FilterMode::Whitelist => "whitelist",
+    });
+    map([("filterMode", json!(mode)), ("filterList", json!(target.list))])
+}
+
+fn enforce(enforce: Option<Enforce>) -> Value {
+    match enforce {
+        None => Value::Null,
+        Some(Enforce::No) => json!(false),
+        Some(Enforce::Yes) => json!(true),
+        Some(Enforce::Always) => json!("always"),
+        Some(Enforce::Ask) => json!("ask"),
+    }
+}
+
+fn filters(filters: &Filters) -> Map<String, Value> {
+    let Keys { matches, scope, exclude } = &filters.keys;
+    let keys = if matches == scope && scope == exclude {
+        json!(matches)
+    } else {
+        map([("match", json!(matches)), ("scope", json!(scope)), ("exclude", json!(exclude))]).into()
+    };
+    let mut entry = sieve(&filters.sieve);
+    entry.extend(map([("keys", keys)]));
+    entry
+}
+
+fn sieve(sieve: &Sieve) -> Map<String, Value> {
+    map([("scope", groups(sieve.scope.iter().map(|group| patterns(group)))), ("exclude", patterns(&sieve.exclude))])
+}
+
+/// In the short form where there is one.
+fn narrowing(key: &Option<Sieve>) -> Value {
+    match key {
+        None => Value::Null,
+        Some(Sieve { scope, exclude }) if scope.len() == 1 && exclude.is_empty() => patterns(&scope[0]),
+        Some(both) => sieve(both).into(),
+    }
+}
+
+/// One group is written flat.
+fn groups(groups: impl Iterator<Item = Value>) -> Value {
+    let mut groups: Vec<Value> = groups.collect();
+    if groups.len() == 1 { groups.remove(0) } else { groups.into() }
+}
+
+fn patterns(patterns: &[Pattern]) -> Value {
+    patterns.iter().map(pattern).collect()
+}
+
+fn pattern(pattern: &Pattern) -> String {
+    match pattern {
+        Pattern::Text(text) if text.raw.contains(':') => format!("text:{}", text.raw),
+        Pattern::Text(text) => text.raw.clone(),
+        Pattern::Glob(glob) => format!("glob:{glob}"),
+        Pattern::Command(words) => format!("cmd:{words}"),
+        Pattern::Regex(Regex { ignore_case, at_start, literals, at_end }) => {
+            let when = |wanted: bool, text| if wanted { text } else { "" };
+            let escaped = |literal: &&str| literal.replace('\\', r"\\").replace('.', r"\.").replace('*', r"\*");
+            let body = literals.iter().map(escaped).collect::<Vec<_>>().join("|");
+            let body = if literals.len() > 1 { format!("(?:{body})") } else { body };
+            format!("re:{}{}{body}{}", when(*ignore_case, "(?i)"), when(*at_start, "^"), when(*at_end, "$"))
+        }
+    }
+}
