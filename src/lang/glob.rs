@@ -40,6 +40,7 @@ pub struct Glob(Vec<Shape>);
 struct Shape {
     /// A shape without an anchor starts with [`Part::AnyDepth`].
     parts: Vec<Part>,
+    anchored: bool,
     /// It ended in a slash.
     folder_only: bool,
     /// It matches all that is under a folder that it matches.
@@ -104,14 +105,13 @@ impl Glob {
 
     /// The same for a path outside the base folder, which no anchor reaches.
     pub fn matches_anywhere(&self, path: &Subject<'_>) -> bool {
-        self.0.iter().any(|shape| !shape.is_anchored() && shape.matches(path))
+        self.0.iter().any(|shape| !shape.anchored && shape.matches(path))
     }
 
     /// Whether an anchored shape could match something under this folder.
     pub fn reaches_under(&self, folder: &[String]) -> bool {
         self.0.iter().any(|shape| {
-            shape.is_anchored()
-                && folder.iter().fold(shape.start(), |at, name| shape.advance(&at, name)).contains(&true)
+            shape.anchored && folder.iter().fold(shape.start(), |at, name| shape.advance(&at, name)).contains(&true)
         })
     }
 }
@@ -148,20 +148,25 @@ impl Shape {
     fn parse(text: &str, dialect: Dialect) -> Result<Self, globset::Error> {
         let mut names: Vec<_> = text.split('/').filter(|name| !name.is_empty() && *name != ".").collect();
         let has_slash = names.len() > 1;
+        names.dedup_by(|a, b| a == b && *a == "**");
         let has_tail = names.pop_if(|last| *last == "**").is_some();
-        let anchored = match dialect.anchoring {
+        // `src/*/**` is about the folders in `src`, not its files.
+        let folder_only = text.ends_with('/') || (has_tail && names.last().is_some_and(|last| last.contains('*')));
+        if names.is_empty() && folder_only {
+            names.push("*");
+        }
+        let by_dialect = match dialect.anchoring {
             Anchoring::InnerSlash => has_slash,
             Anchoring::InnerSlashBeforeTail => names.len() > 1,
             // `**.go` is meant for every folder.
             Anchoring::Always => !text.starts_with("**"),
             Anchoring::Never => false,
         };
-        let covers = has_tail
-            || dialect.wild_covers
-            || text.ends_with('/')
-            || names.last().is_none_or(|last| !last.contains('*'));
-        let mut parts =
-            if anchored || text.starts_with('/') || text.starts_with("./") { Vec::new() } else { vec![Part::AnyDepth] };
+        let is_rooted = text.starts_with('/') || text.starts_with("./");
+        let anchored = is_rooted || (by_dialect && !text.starts_with("**/"));
+        let covers =
+            has_tail || dialect.wild_covers || folder_only || names.last().is_none_or(|last| !last.contains('*'));
+        let mut parts = if anchored { Vec::new() } else { vec![Part::AnyDepth] };
         for name in &names {
             parts.push(match *name {
                 "**" => Part::AnyDepth,
@@ -171,13 +176,7 @@ impl Shape {
                 name => Part::Simple(name.into()),
             });
         }
-        // `src/*/**` is about the folders in `src`, not its files.
-        let folder_only = text.ends_with('/') || (has_tail && names.last().is_some_and(|last| last.contains('*')));
-        Ok(Self { parts, folder_only, covers })
-    }
-
-    fn is_anchored(&self) -> bool {
-        self.parts.first() != Some(&Part::AnyDepth)
+        Ok(Self { parts, anchored, folder_only, covers })
     }
 
     /// A reading of a path is a flag for each count of the shape's parts that may have been used up.

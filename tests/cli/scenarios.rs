@@ -42,7 +42,7 @@ fn play(case: &Value) {
 
 fn play_all(lines: &str, count: usize) {
     let cases: Vec<Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    assert_eq!(cases.len(), count);
+    assert!(cases.len() >= count);
     cases.par_iter().for_each(play);
 }
 

@@ -28,8 +28,10 @@ fn any_plain(glob: &str, test: &dyn Fn(&Plain) -> bool) -> bool {
     let body = glob.strip_suffix('/').unwrap_or(glob);
     let anchored = body.contains('/') && !body.starts_with("**/");
     let parts = body.strip_prefix("./").or(body.strip_prefix('/')).unwrap_or(body).split('/');
-    let parts = (!anchored).then_some("**").into_iter().chain(parts).collect();
-    test(&Plain { anchored, folder_only: glob.ends_with('/'), parts })
+    let parts: Vec<_> = (!anchored).then_some("**").into_iter().chain(parts).collect();
+    let before_tail = parts.iter().rfind(|part| **part != "**").filter(|_| parts.last() == Some(&"**"));
+    let folder_only = glob.ends_with('/') || before_tail.is_some_and(|name| name.contains('*'));
+    test(&Plain { anchored, folder_only, parts })
 }
 
 impl Plain<'_> {

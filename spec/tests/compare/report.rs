@@ -9,6 +9,11 @@ pub fn quick() -> bool {
     std::env::var_os("CTXROUTE_QUICK").is_some()
 }
 
+/// Straight to the stream, which the test harness does not capture.
+fn show(line: &str) {
+    std::io::stderr().write_all(format!("{line}\n").as_bytes()).unwrap();
+}
+
 #[derive(Default)]
 pub struct Tally {
     cases: u64,
@@ -28,7 +33,7 @@ impl Tally {
     /// `scenario` holds what the spec expects.
     pub fn disagree(&mut self, scenario: &Value, engine: String) {
         if quick() {
-            writeln!(std::io::stderr(), "the engine gave {engine} in\n{scenario}").unwrap();
+            show(&format!("the engine gave {engine} in\n{scenario}"));
             // The first disagreement is all that a mutation run needs.
             std::process::exit(1);
         }
@@ -51,8 +56,7 @@ impl Tally {
     /// Prints the figures. Fails on a disagreement, and if the domain has shrunk or is nearly all one way.
     pub fn conclude(self, domain: &str, at_least: u64) {
         let share = 100.0 * self.fired as f64 / self.cases as f64;
-        // Straight to the stream, which the test harness does not capture.
-        writeln!(std::io::stderr(), "{domain}: {} cases, {share:.1}% fire", self.cases).unwrap();
+        show(&format!("{domain}: {} cases, {share:.1}% fire", self.cases));
         if let Some((scenario, engine)) = self.smallest {
             panic!(
                 "{domain}: {} disagreements. In the smallest the engine gave {engine}:\n{scenario}",

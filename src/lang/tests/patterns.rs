@@ -38,6 +38,9 @@ fn globs_match_as_in_gitignore() {
         ("a?[b-c]", "axb x/ayc", "ab axd"),
         (r"\[a\],b", "[a],b", "a,b"),
         ("**", "a a/b", ""),
+        ("**/**/", "a/ a/b", "a"),
+        ("a/**/**", "a", "b"),
+        ("a/a", "a/a", "a"),
     ] {
         yes.split_whitespace().for_each(|path| assert!(matches(&glob(text), path), "{text} {path}"));
         no.split_whitespace().for_each(|path| assert!(!matches(&glob(text), path), "{text} {path}"));
@@ -47,7 +50,7 @@ fn globs_match_as_in_gitignore() {
 #[test]
 fn an_anchor_keeps_a_glob_inside_and_lets_it_reach_under_a_folder() {
     let outside = |text| glob(text).matches_anywhere(&Subject { parts: &parts("a/b"), is_folder: false });
-    assert_eq!(["b", "**/a/b", "a/b", "c"].map(outside), [true, true, false, false]);
+    assert_eq!(["b", "**/a/b", "a/b", "/**/b", "c"].map(outside), [true, true, false, false, false]);
     let under = |text| glob(text).reaches_under(&parts("a/b"));
     assert_eq!(
         ["a/b/c", "a/*/c/d", "a/**/x", "a/c/d", "c", "**/c"].map(under),
