@@ -9,6 +9,8 @@ pub mod reply;
 pub mod select;
 pub mod settings;
 pub mod state;
+#[cfg(test)]
+mod tests;
 pub mod trigger;
 
 use cadence::Timing;

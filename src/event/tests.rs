@@ -126,7 +126,7 @@ fn cd_moves_what_follows_it_in_its_own_shell() {
     assert_eq!(about(line(&format!("cd {}", "a".repeat(4096))), |facts| texts(&facts.derived)).len(), 4096);
     check(
         |facts| facts.folders.iter().map(|it| it.display().to_string()).collect(),
-        &[("x; cd d; y; z; git -C ../e log", "/0/project; d; e")],
+        &[("", "/0/project"), ("x; cd d; y; z; git -C ../e log", "/0/project; d; e")],
     );
 }
 

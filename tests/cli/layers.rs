@@ -39,7 +39,11 @@ fn assert_absent(folder: &str, words: &[&str], applies: impl Fn(&std::path::Path
 fn the_language_and_the_engine_name_no_harness() {
     for folder in ["lang", "engine"] {
         // The formats of rule files go by their vendors' names.
-        assert_absent(folder, HARNESS_NAMES, |file| !file.ends_with("lang/vendor.rs"));
+        assert_absent(folder, HARNESS_NAMES, |file| {
+            !file.ends_with("lang/vendor.rs")
+                && !file.ends_with("lang/tests/vendors.rs")
+                && !file.ends_with("lang/tests/laws.rs")
+        });
         assert_absent(folder, HARNESS_FIELDS, |_| true);
     }
 }

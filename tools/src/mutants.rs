@@ -23,15 +23,18 @@ struct Tier {
     modules: &'static str,
     package: &'static str,
     target: &'static str,
+    /// After which the tests are taken to hang.
+    seconds: u32,
 }
 
-const FRONT: Tier = Tier { name: "front", modules: "", package: "ctxroute", target: "--lib" };
-const SPEC: Tier = Tier { name: "spec", modules: ENGINE, package: "ctxroute-spec", target: "--test=compare" };
-const UNIT: Tier = Tier { name: "unit", modules: ENGINE, package: "ctxroute", target: "--lib" };
+const FRONT: Tier = Tier { name: "front", modules: "", package: "ctxroute", target: "--lib", seconds: 15 };
+const SPEC: Tier =
+    Tier { name: "spec", modules: ENGINE, package: "ctxroute-spec", target: "--test=compare", seconds: 90 };
+const UNIT: Tier = Tier { name: "unit", modules: ENGINE, package: "ctxroute", target: "--lib", seconds: 15 };
 
 /// Each folder, its tiers, and the percentage of each file's mutants that must be caught.
 const FOLDERS: [(&str, [Tier; 2], usize); 3] =
-    [("src/lang/", [FRONT, SPEC], 95), ("src/event/", [FRONT, SPEC], 95), ("src/engine/", [SPEC, UNIT], 100)];
+    [("src/lang/", [FRONT, SPEC], 95), ("src/event/", [FRONT, SPEC], 95), ("src/engine/", [UNIT, SPEC], 100)];
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -109,7 +112,7 @@ fn try_share(copy: &Path, tier: &Tier, mutants: &[&str]) -> Result<Settled> {
         "mutants",
         "--in-place",
         "--profile=dev",
-        "--timeout=20",
+        &format!("--timeout={}", tier.seconds),
         "--build-timeout=900",
         "--baseline=skip",
         "-p",
@@ -118,7 +121,8 @@ fn try_share(copy: &Path, tier: &Tier, mutants: &[&str]) -> Result<Settled> {
     command.args(["--test-package", tier.package, &format!("--cargo-arg={}", tier.target)]);
     for name in mutants {
         let escaped: String = name.chars().map(|c| format!("\\x{{{:x}}}", u32::from(c))).collect();
-        command.args(["--re", &format!("^{escaped}$")]);
+        // `--re` alone lets every deletion of a field through.
+        command.args(["--file", file_of(name), "--re", &format!("^{escaped}$")]);
     }
     let in_copy = |command: &mut Command| {
         command.current_dir(copy).env("CTXROUTE_QUICK", "1").env("RUST_BACKTRACE", "0").env_remove("CARGO_TARGET_DIR");

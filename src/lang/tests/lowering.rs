@@ -4,6 +4,7 @@ use serde_json::json;
 
 use super::{Document, Kind, Node, doc, lower, shown, valid};
 use crate::lang::category::{Category, Term, Trait};
+use crate::lang::diagnostic::{Code, Severity};
 use crate::lang::keys::{Keys, Operator, reads};
 use crate::lang::paths::{Access, AccessWord};
 use crate::lang::rule::{Enforce, Mode, Rule, Unit};
@@ -266,4 +267,10 @@ fn write_is_every_access_but_read() {
     };
     assert_eq!(covered(AccessWord::Write), ["create", "modify", "delete"]);
     assert_eq!(covered(AccessWord::Modify), ["modify"]);
+}
+
+#[test]
+fn a_warning_does_not_disable_a_doc() {
+    assert!(check(&doc("match: a\nsome prose"), Kind::Routed).1);
+    assert_eq!([Code::Untrusted, Code::NotUtf8].map(Code::severity), [Severity::Error, Severity::Warning]);
 }

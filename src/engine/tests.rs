@@ -1,0 +1,171 @@
+//! What the comparison with the spec cannot see: evidence, and the engine on its own terms.
+
+use super::cadence::Timing;
+use super::evidence::{Miss, Objection};
+use super::outbox::{Letter, Outbox};
+use super::{Input, State, Verdict, select, step};
+use crate::catalog::{Body, Catalog, Doc, Origin, Root};
+use crate::event::tree::{PROJECT, Tree};
+use crate::event::{Call, Cap, Channel, Event, Facts, Kind, Measure};
+use crate::lang::document::Document;
+use crate::lang::key::Kind as DocKind;
+use crate::lang::lower::lower;
+use crate::lang::vendor::Vendor;
+
+const ROOMY: Cap = Cap { size: 1000, measure: Measure::Bytes };
+
+fn catalog(kind: DocKind, docs: &[(&str, &str)]) -> Catalog {
+    let doc = |(name, header): &(&str, &str)| Doc {
+        root: 0,
+        origin: Origin::Doc(kind),
+        vendor: None,
+        name: name.to_string(),
+        label: name.to_string(),
+        header: lower(&Document::split(&format!("---\n{header}\n---\nx")), kind).header.unwrap(),
+        body: Body::Text(format!("<{name}>")),
+        hash: 0,
+    };
+    Catalog {
+        roots: vec![Root { bases: vec![format!("{PROJECT}/p").into()], ..Root::default() }],
+        docs: docs.iter().map(doc).collect(),
+    }
+}
+
+fn run(line: &str) -> Kind {
+    Kind::Before(Call { tool: "Bash".into(), input: serde_json::json!({"command": line}), ..Call::default() })
+}
+
+fn with_input<T>(catalog: &Catalog, kind: Kind, look: impl FnOnce(&Input<'_>) -> T) -> T {
+    let channel = Channel { context: Some(ROOMY), reason: Some(ROOMY), reason_hidden: false, can_ask: true };
+    let event =
+        Event { session: String::new(), agent: None, cwd: format!("{PROJECT}/p").into(), id: None, kind, channel };
+    let facts = Facts::read(&event, &Tree::new(&["project/p/a.rs", "project/p/b.rs", "project/q/a.rs"]));
+    look(&Input {
+        event: &event,
+        facts: &facts,
+        catalog,
+        categories: &[],
+        now: 0,
+        remembers: true,
+        body: &Doc::read_body,
+    })
+}
+
+fn account(header: &str, line: &str) -> String {
+    let catalog = catalog(DocKind::Routed, &[("d", header)]);
+    let account = with_input(&catalog, run(line), |input| match select::judge(input, &catalog.docs[0]) {
+        Ok(hit) => {
+            format!("{} {} by {} {}", hit.evidence.trigger, hit.evidence.pattern, hit.evidence.fact, hit.evidence.value)
+        }
+        Err(Miss::Rejected(evidence, Objection::Unmet(key, group))) => {
+            format!("{}: {key} lacks {}", evidence.pattern, group[0].written)
+        }
+        Err(Miss::Rejected(evidence, Objection::Excluded(key, pattern, value))) => {
+            format!("{}: {key} has {} in {value}", evidence.pattern, pattern.written)
+        }
+        Err(Miss::Rejected(evidence, objection)) => format!("{}: {objection:?}", evidence.pattern),
+        Err(miss) => format!("{miss:?}"),
+    });
+    account.replace(PROJECT, "")
+}
+
+#[test]
+fn every_verdict_carries_its_cause() {
+    for (header, line, expected) in [
+        ("match: [x, a.rs]", "cat a.rs", "match a.rs by command cat a.rs"),
+        ("match: cmd:cat", "ls; cat a.rs", "match cmd:cat by simple command cat a.rs"),
+        ("paths: '*.rs'\naccess: write", "cat a.rs > b.rs", "paths *.rs by modify /p/b.rs"),
+        ("paths: src/**", "rm -r ../p/..", "paths src/** by delete "),
+        ("paths: src/**", "rm -r ../q", "NoTrigger"),
+        ("match: cmd:*", "> a.rs", "NoTrigger"),
+        ("inject: never", "ls", "Silent"),
+        ("match: [a.rs, add]", "git add a.rs", "a.rs: Git"),
+        ("match: cat\nscope: [[a.rs], [z]]", "cat a.rs", "cat: scope lacks z"),
+        ("tool: Bash\nexclude: [z, rs]", "cat a.rs", "Bash: exclude has rs in cat a.rs"),
+        ("paths: '*.rs, !a*'", "cat a.rs", "*.rs: Negated(\"!a*\")"),
+        ("paths: '*.rs'\naccess: write", "cat a.rs", "*.rs: Access"),
+        ("paths: '*.rs, !a*'\nscope: z", "cat a.rs b.rs", "*.rs: scope lacks z"),
+        ("match: cat\ncontent: z", "cat", "cat: content lacks z"),
+        ("match: cat\nresponse: z", "cat", "cat: Phase"),
+        ("match: cat\ncategory: ops", "cat", "cat: Category"),
+    ] {
+        assert_eq!(account(header, line), expected, "{header}");
+    }
+}
+
+#[test]
+fn a_doc_that_is_not_due_says_how_far_off_it_is() {
+    let catalog =
+        catalog(DocKind::Routed, &[("once", "match: cat\nmode: once"), ("smart", "match: cat\nthreshold: 5")]);
+    let mut state = State::default();
+    let mut timings = |line| {
+        with_input(&catalog, run(line), |input| {
+            step(input, &mut state).selected.iter().map(|(_, timing)| *timing).collect::<Vec<_>>()
+        })
+    };
+    assert_eq!(timings("cat"), [Timing::Due; 2]);
+    assert_eq!([timings("ls"), timings("ls")], [[], []]);
+    assert_eq!(timings("cat"), [Timing::Delivered, Timing::Early(3)]);
+}
+
+#[test]
+fn a_refusal_outranks_a_question_and_says_whether_to_try_again() {
+    let catalog = catalog(
+        DocKind::Routed,
+        &[
+            ("a", "match: cmd:a\nenforce: ask"),
+            ("b", "match: cmd:b\nenforce: true"),
+            ("c", "match: cmd:c\nenforce: always"),
+        ],
+    );
+    let reply = |line| {
+        with_input(&catalog, run(line), |input| {
+            let outcome = step(input, &mut State::default());
+            (outcome.verdict, outcome.context)
+        })
+    };
+    assert_eq!(reply("a"), (Verdict::Ask("<a>\n[source: a]".into()), "<a>\n[source: a]".into()));
+    let (Verdict::Refuse(reason), context) = reply("a; b") else { panic!() };
+    assert!(
+        reason.starts_with("<b>\n[source: b] [DOC 2/2]\n\n")
+            && reason.ends_with("make it again.")
+            && context.starts_with("<a>")
+    );
+    assert!(matches!(reply("b; c").0, Verdict::Refuse(reason) if reason.ends_with("or ask the user.")));
+}
+
+#[test]
+fn session_docs_sort_as_in_a_dictionary() {
+    let sorted = ["a_z", "a-a", "a.md", "a/a", "a1", "ab", "Éa", "eb", "F"];
+    let catalog = catalog(DocKind::Session, &sorted.map(|name| (name, "")).into_iter().rev().collect::<Vec<_>>());
+    assert_eq!(
+        with_input(&catalog, Kind::Start, |input| select::select(input)
+            .iter()
+            .map(|hit| hit.doc.name.clone())
+            .collect::<Vec<_>>()),
+        sorted
+    );
+}
+
+#[test]
+fn vendor_rules_with_one_body_come_once() {
+    let mut catalog = catalog(DocKind::Routed, &[("a", "match: cat"), ("b", "match: cat")]);
+    catalog.docs.iter_mut().for_each(|doc| doc.vendor = Some(Vendor::Kiro));
+    assert_eq!(with_input(&catalog, run("cat"), |input| select::select(input).len()), 1);
+}
+
+#[test]
+fn the_user_hears_each_thing_once() {
+    let mut state = State::default();
+    assert_eq!(["a", "b", "a"].map(|message| state.first_telling(message)), [true, true, false]);
+}
+
+#[test]
+fn an_outbox_drops_only_what_is_queued_under_the_same_label_with_the_same_body() {
+    let mut outbox = Outbox::default();
+    for (label, body) in [("a", "x"), ("a", "y"), ("b", "x"), ("a", "x")] {
+        outbox.push(Letter::new(label, body.into()));
+    }
+    assert_eq!(outbox.drain(ROOMY), "x\n[source: a]\n\n---\n\ny\n[source: a]\n\n---\n\nx\n[source: b]");
+    assert!(outbox.is_empty());
+}
