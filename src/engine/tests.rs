@@ -169,3 +169,10 @@ fn an_outbox_drops_only_what_is_queued_under_the_same_label_with_the_same_body()
     assert_eq!(outbox.drain(ROOMY), "x\n[source: a]\n\n---\n\ny\n[source: a]\n\n---\n\nx\n[source: b]");
     assert!(outbox.is_empty());
 }
+
+#[test]
+fn an_event_with_nothing_to_decide_leaves_no_trace() {
+    let mut state = State::default();
+    with_input(&catalog(DocKind::Routed, &[("d", "tool: '*'")]), Kind::Other, |input| drop(step(input, &mut state)));
+    assert_eq!(state, State::default());
+}

@@ -81,6 +81,11 @@ fn a_line_gives_its_simple_commands_in_the_order_in_which_they_start() {
             ("if a; then b; fi > f", "a; b"),
             ("a b; c 'd", "a,b; c"),
             ("if a b; then c d", "a,b; c,d"),
+            ("case a b c", "a; b,c"),
+            ("f() { a b\nc d", "f; a,b; c,d"),
+            ("a b <<E c\nd", "a,b,c"),
+            ("a && b c <<E", "a; b,c"),
+            ("while a b\nc d", "a,b; c,d"),
             (
                 "sudo -u x env A=1 - timeout -k 1 5 a -b",
                 "sudo,-u,x,env,A=1,-,timeout,-k,1,5,a,-b; env,A=1,-,timeout,-k,1,5,a,-b; timeout,-k,1,5,a,-b; a,-b",
@@ -141,8 +146,13 @@ fn a_command_touches_paths() {
                 "x < n > a 2>> m &> o >| p >& q 2>&1 > /dev/null",
                 "read n; modify a; create m; create o; create p; create q",
             ),
+            ("cd d; x; cd ../e; x; cd -; > y.sql", "read d/; read e/; modify d/y.sql"),
+            ("cd d; cd ../e; cd -; cd -; > x.sql", "read d/; read e/; modify e/x.sql"),
             ("cd d && x > x.sql; (cd ..); > ../b", "read d/; modify d/x.sql; read ; modify b"),
             ("{ x; } > a", "modify a"),
+            ("x=$(< a)", "read a"),
+            ("( x y > a", "modify a"),
+            ("x > a y <", "modify a"),
             ("cat > a <<< x", "modify a"),
             ("sed a b", "read b"),
             ("sed -ni.bak x a", "modify a"),
@@ -261,4 +271,15 @@ fn contexts_and_sizes() {
     let subagent = Event { agent: Some(Agent { id: "a".into(), kind: None }), ..event(Kind::Start) };
     assert_eq!((event(Kind::Start).context(), subagent.context()), ("", "a"));
     assert_eq!((Measure::Utf16.of("é😀"), Measure::Bytes.of("é😀")), (3, 6));
+}
+
+#[test]
+fn wildcards_are_expanded_within_bounds_and_only_in_the_word() {
+    let tree = Tree::new(&["project/[id]/a", "project/i/b"]);
+    let word = |text: &str| shell::Word { text: text.into(), wild: true };
+    let mut paths = super::touched::Collector::new(&tree);
+    let mut found = |text: &str| paths.expand("/0/project/[id]".as_ref(), &word(text));
+    assert_eq!(found("*"), [std::path::Path::new("/0/project/[id]/a")]);
+    assert_eq!([4096, 4097, 5000].map(|length| found(&"*".repeat(length)).len()), [1, 0, 0]);
+    assert_eq!((0..300).filter(|_| !found("*").is_empty()).count(), 254);
 }

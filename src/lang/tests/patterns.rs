@@ -64,6 +64,7 @@ fn braces_expand_up_to_the_limit() {
     assert_eq!(glob(&digits).needles().len(), 1000);
     assert_eq!(Glob::parse(&format!("x{{{digits},a}}"), Dialect::OWN).unwrap_err().at, 1);
     assert!(Glob::parse(&format!("{digits}{{a,b}}"), Dialect::OWN).is_err());
+    assert!(Glob::parse(&"{a,b}".repeat(10), Dialect::OWN).is_err());
 }
 
 #[test]
@@ -105,7 +106,7 @@ fn equal_patterns_are_equal_whether_compiled_or_not() {
     for (one, other) in [("re:a.", "re:a+"), ("glob:a?", "glob:b?")] {
         let stored: Pattern = postcard::from_bytes(&postcard::to_allocvec(&pattern(one)).unwrap()).unwrap();
         assert_eq!(stored, pattern(one));
-        assert_ne!(stored, pattern(other));
+        assert_ne!(stored.test, pattern(other).test);
     }
 }
 

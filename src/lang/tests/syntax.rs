@@ -9,6 +9,7 @@ fn values_read_as_they_were_meant() {
     let cases = [
         ("a: x # why\nb:y\nc : #z\nd:#e", json!({"a": "x", "b": "y", "c": null, "d": "#e"})),
         ("  a: x\n  b: **/*.ts", json!({"a": "x", "b": "**/*.ts"})),
+        ("\ta: x\n    b: y", json!({"a": "x", "b": "y"})),
         ("a:\u{a0}x", json!({"a": "x"})),
         ("\"a b\": x\n'c': y", json!({"a b": "x", "c": "y"})),
         ("a: cmd: git push", json!({"a": "cmd: git push"})),
@@ -105,6 +106,8 @@ fn a_header_works_up_to_each_limit() {
         }
     }
     assert_eq!(read(&format!("a: {}\nb: x{}", "[a]".repeat(20), "[".repeat(20))).1, "");
+    assert_ne!(read(&format!("a: {}", "[".repeat(16))).1, "");
+    assert_eq!(read("prose\n  a: x").0, json!({"a": "x"}));
     let of_size = |bytes: usize| read(&format!("#{}", "x".repeat(bytes - 2))).1;
     assert_eq!(of_size(64 << 10), "");
     assert_eq!(of_size((64 << 10) + 1), "1:1 over-limit «---» the header is over the limit of 64 KiB");
