@@ -173,6 +173,6 @@ fn an_outbox_drops_only_what_is_queued_under_the_same_label_with_the_same_body()
 #[test]
 fn an_event_with_nothing_to_decide_leaves_no_trace() {
     let mut state = State::default();
-    with_input(&catalog(DocKind::Routed, &[("d", "tool: '*'")]), Kind::Other, |input| drop(step(input, &mut state)));
+    with_input(&catalog(DocKind::Routed, &[("d", "match: cat")]), Kind::Other, |input| drop(step(input, &mut state)));
     assert_eq!(state, State::default());
 }
