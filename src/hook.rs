@@ -1,6 +1,7 @@
 //! `ctxroute hook`: one payload in, one reply or nothing out. It fails open, and never silently.
 
 mod arguments;
+mod guard;
 mod notices;
 mod run;
 

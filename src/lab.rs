@@ -178,8 +178,16 @@ impl Session {
             Catalog { roots: rules.all.roots.clone(), docs: docs.map(|(doc, _)| doc.clone()).collect() }
         });
         let Occasion { event, facts, categories, now, remembers, .. } = occasion;
-        let input =
-            Input { event, facts, catalog, categories, now: *now, remembers: *remembers, body: &Doc::read_body };
+        let input = Input {
+            event,
+            facts,
+            catalog,
+            categories,
+            now: *now,
+            remembers: *remembers,
+            notes: &[],
+            body: &Doc::read_body,
+        };
         let outcome = engine::step(&input, &mut self.0);
         let (decision, reason) = match outcome.verdict {
             Verdict::Pass => (None, String::new()),

@@ -18,7 +18,11 @@ pub mod lab;
 mod lang;
 
 mod limits;
+mod lint;
 mod platform;
+mod probe;
+mod replay;
+mod simulator;
 mod store;
 #[cfg(test)]
 mod tests;

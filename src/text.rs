@@ -61,3 +61,8 @@ pub fn excerpt(text: &str, width: usize) -> String {
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
+
+/// An estimate, at four bytes to a token.
+pub fn tokens(text: &str) -> usize {
+    text.len().div_ceil(4)
+}

@@ -66,12 +66,21 @@ pub fn read_doc(bytes: &[u8], format: Format) -> (String, Lowered) {
         Format::Own(kind) => lower(&Document::split(&text), kind),
         Format::Vendor(vendor) => vendor::lower(&Document::split(&text), vendor),
     };
-    if let Some(at) = text.find(char::REPLACEMENT_CHARACTER).filter(|_| malformed) {
-        let span = Span::new(at, at + char::REPLACEMENT_CHARACTER.len_utf8());
-        let warning = Diagnostic::new(Code::NotUtf8, span, "the text is not UTF-8, so some characters are lost");
-        lowered.diagnostics.insert(0, warning.help("save the file as UTF-8"));
+    if let Some(warning) = misencoded(&text, malformed) {
+        lowered.diagnostics.insert(0, warning);
     }
     (text, lowered)
+}
+
+/// Names the cause if a decoded text is not what its author saved.
+pub fn misencoded(text: &str, malformed: bool) -> Option<Diagnostic> {
+    let (at, found) =
+        text.match_indices(['\0', char::REPLACEMENT_CHARACTER]).find(|(_, found)| malformed || *found == "\0")?;
+    let message = match text.contains('\0') {
+        true => "the text has NUL bytes, as UTF-16 without a byte-order mark has",
+        false => "the text is not UTF-8, so some characters are lost",
+    };
+    Some(Diagnostic::new(Code::NotUtf8, Span::new(at, at + found.len()), message).help("save the file as UTF-8"))
 }
 
 impl Compiled {

@@ -82,19 +82,22 @@ impl Workspace {
     pub fn sites(&self, wanted: &Wanted, problems: &mut Vec<Problem>) -> Vec<Site<'_>> {
         let project = self.site(1, Path::new(""), &self.root, self.project_layer.clone(), &self.merged);
         let mut sites = vec![self.user_site(&project), project];
-        let vendors = self.config().vendor_rules.0.iter().filter(|vendor| wanted.takes(Format::Vendor(**vendor)));
-        let marks: Vec<_> = vendors.flat_map(|vendor| vendor.format().folders).copied().chain([ROOT_NAME]).collect();
-        let packages = match &wanted.paths {
-            Some(paths) => packages::above(&self.project, paths, &marks),
-            None => packages::all(&self.project, &marks),
-        };
-        for package in packages {
+        for package in self.packages(wanted) {
             let folder = self.project.top.join(&package).join(ROOT_NAME);
             let layer = Layer::of_root(&folder, Some(&self.trust), problems);
             let merged = self.merged.merged(&layer);
             sites.push(self.site(sites.len(), &package, &folder, layer, &merged));
         }
         sites
+    }
+
+    pub fn packages(&self, wanted: &Wanted) -> std::collections::BTreeSet<PathBuf> {
+        let vendors = self.config().vendor_rules.0.iter().filter(|vendor| wanted.takes(Format::Vendor(**vendor)));
+        let marks: Vec<_> = vendors.flat_map(|vendor| vendor.format().folders).copied().chain([ROOT_NAME]).collect();
+        match &wanted.paths {
+            Some(paths) => packages::above(&self.project, paths, &marks),
+            None => packages::all(&self.project, &marks),
+        }
     }
 
     fn user_site(&self, project: &Site<'_>) -> Site<'_> {

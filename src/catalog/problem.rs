@@ -29,6 +29,12 @@ impl Problem {
         Self::new(path, "", Diagnostic::new(code, Span::default(), message))
     }
 
+    /// The message and its help, in one printable line.
+    pub fn wording(&self) -> String {
+        let help = self.diagnostic.help.as_ref().map_or(String::new(), |help| format!(" ({help})"));
+        crate::text::excerpt(&format!("{}{help}", self.diagnostic.message), 600)
+    }
+
     /// `file:line:column`.
     pub fn place(&self) -> String {
         format!("{}:{}:{}", self.path.display(), self.line, self.column)
@@ -37,7 +43,6 @@ impl Problem {
 
 impl std::fmt::Display for Problem {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let help = self.diagnostic.help.as_ref().map_or(String::new(), |help| format!(" ({help})"));
-        f.write_str(&crate::text::excerpt(&format!("{}: {}{help}", self.place(), self.diagnostic.message), 800))
+        write!(f, "{}: {}", crate::text::excerpt(&self.place(), 800), self.wording())
     }
 }

@@ -133,6 +133,9 @@ impl Shelf<'_> {
             name => name,
         };
         let (mut items, mut docs) = (Vec::new(), 0);
+        if !self.folder.is_dir() && !self.folder.is_symlink() {
+            return items;
+        }
         let mut walk = WalkDir::new(&self.folder).follow_links(true).into_iter();
         while let Some(found) = walk.next() {
             let path = found
@@ -143,7 +146,12 @@ impl Shelf<'_> {
             let item = match found {
                 _ if is_litter(&name) => None,
                 Ok(entry) => {
-                    let item = self.item(&entry, &name);
+                    let item = self.item(
+                        entry.path(),
+                        &name,
+                        entry.file_type().is_dir(),
+                        entry.depth() == 0 || entry.path_is_symlink(),
+                    );
                     if entry.file_type().is_dir() && !matches!(item, Some(Item::Folder)) {
                         walk.skip_current_dir();
                     }
@@ -171,17 +179,35 @@ impl Shelf<'_> {
         items
     }
 
-    fn item(&self, entry: &walkdir::DirEntry, name: &str) -> Option<Item> {
-        let (endings, nests) = match self.format {
-            Format::Own(_) => (&[".md"][..], true),
-            Format::Vendor(vendor) => (vendor.format().endings, vendor.format().nests),
+    /// What the shelf makes of one file, if that is on it.
+    pub fn item_at(&self, path: &Path) -> Option<(String, Item)> {
+        let inside = path.strip_prefix(&self.folder).ok()?;
+        let mut folders = inside.ancestors().skip(1).filter(|folder| *folder != Path::new(""));
+        let name = platform::slashed(inside);
+        let is_walked = folders.all(|folder| self.item(path, &platform::slashed(folder), true, false).is_some());
+        self.item(path, &name, false, true).filter(|_| is_walked && path.exists()).map(|item| (name, item))
+    }
+
+    fn item(&self, path: &Path, name: &str, is_folder: bool, may_lead_out: bool) -> Option<Item> {
+        let (endings, nests, near_endings): (&[_], _, &[_]) = match self.format {
+            Format::Own(_) => (&[".md"], true, &[".md", ".markdown", ".mdc", ".md.txt"]),
+            Format::Vendor(vendor) => (vendor.format().endings, vendor.format().nests, &[]),
         };
-        let item = match entry.file_type().is_dir() {
-            true => (entry.depth() == 0 || (nests && !self.skips.contains(&name))).then_some(Item::Folder),
-            false => endings.iter().any(|ending| name.ends_with(ending)).then_some(Item::Doc),
-        }?;
-        let may_lead_out = self.trust.filter(|_| entry.depth() == 0 || entry.path_is_symlink());
-        Some(may_lead_out.and_then(|trust| trust.check_path(entry.path()).err()).map_or(item, Item::Trouble))
+        let item = match is_folder {
+            true => (name == "." || (nests && !self.skips.contains(&name))).then_some(Item::Folder)?,
+            false if endings.iter().any(|ending| name.ends_with(ending)) => Item::Doc,
+            false => {
+                near_endings.iter().find(|ending| name.to_lowercase().ends_with(**ending))?;
+                let misnamed = Diagnostic::new(Code::NotADoc, Span::default(), "this file is not read as a doc");
+                Item::Trouble(Problem::new(path, "", misnamed.help("end its name in `.md`, in lower case")).into())
+            }
+        };
+        Some(
+            self.trust
+                .filter(|_| may_lead_out)
+                .and_then(|trust| trust.check_path(path).err())
+                .map_or(item, Item::Trouble),
+        )
     }
 }
 

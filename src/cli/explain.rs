@@ -1,112 +1,93 @@
 //! `ctxroute explain`.
 
-use std::path::PathBuf;
+mod one_doc;
+mod report;
+
+use std::io::IsTerminal;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow};
-use serde_json::{Value as Json, json};
+use anyhow::{Result, anyhow, bail, ensure};
+use report::Report;
 
-use super::{Location, harness_parser, wording};
-use crate::catalog::Doc;
-use crate::catalog::load::Wanted;
-use crate::engine::evidence::Miss;
-use crate::engine::{self, Input, State, Verdict, select};
-use crate::event::{Cap, Channel, Event, Facts, Kind, Measure};
-use crate::harness::Harness;
-use crate::text::printable;
+use super::{Location, harness_parser, print_json};
+use crate::catalog::Workspace;
+use crate::engine::State;
+use crate::event::Event;
+use crate::harness::payload::Payload;
+use crate::harness::{Harness, Invocation};
+use crate::probe::{self, Probe};
+use crate::simulator::Simulator;
+use crate::store::session::SessionFile;
 
-/// Show which docs a call fires, on what evidence, and what the agent would receive
+/// Show which docs an event fires, on what evidence, and what the agent would receive
+///
+/// The event comes from the flags or, without any, from a harness's payload on stdin. Nothing is recorded.
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("call").required(true).multiple(true), after_help = "\
+#[command(after_help = "\
 Examples:
   ctxroute explain --file src/billing.ts
-  ctxroute explain --command './deploy.sh --prod'
-  ctxroute explain --tool WebFetch --input '{\"url\": \"https://example.org\"}'")]
+  ctxroute explain --command 'git push -f' --doc force-push
+  ctxroute explain --tool WebFetch --input '{\"url\": \"https://example.org\"}'
+  ctxroute explain --command 'cargo build' --response 'error[E0502]'
+  ctxroute explain --file src/billing.ts --session $CLAUDE_CODE_SESSION_ID
+  ctxroute explain --harness codex < payload.json")]
 pub struct Explain {
-    /// A call on this file; a Read unless --tool says otherwise
-    #[arg(long, value_name = "PATH", group = "call")]
-    file: Option<PathBuf>,
-    /// A shell command
-    #[arg(long, value_name = "LINE", group = "call")]
-    command: Option<String>,
-    /// The tool's name
-    #[arg(long, value_name = "NAME", group = "call")]
-    tool: Option<String>,
-    /// The tool's parameters, as a JSON object
-    #[arg(long, value_name = "JSON")]
-    input: Option<String>,
-    /// The harness whose tools the call names
+    #[command(flatten)]
+    probe: Probe,
+    /// Give the exact reason for the one doc whose path has this in it
+    #[arg(long, value_name = "NAME")]
+    doc: Option<String>,
+    /// Start from the state of this live session, and not from a fresh one
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// The harness that the event is from
     #[arg(long, value_name = "ID", value_parser = harness_parser(), default_value = "claude-code")]
     harness: &'static dyn Harness,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     location: Location,
 }
 
 impl Explain {
     fn event(&self) -> Result<Event> {
-        let cwd = self.location.cwd()?;
-        let mut input: Json =
-            serde_json::from_str(self.input.as_deref().unwrap_or("{}")).context("`--input` is not JSON")?;
-        let parameters = input.as_object_mut().ok_or_else(|| anyhow!("`--input` is not a JSON object"))?;
-        parameters
-            .extend(self.file.iter().map(|file| ("file_path".to_owned(), json!(cwd.join(file).to_string_lossy()))));
-        parameters.extend(self.command.iter().map(|line| ("command".to_owned(), json!(line))));
-        let tool = self.tool.as_deref().unwrap_or(if self.command.is_some() { "Bash" } else { "Read" });
-        let all = Some(Cap { size: usize::MAX, measure: Measure::Bytes });
-        let channel = Channel { context: all, reason: all, can_ask: true, ..Channel::default() };
-        Ok(Event {
-            session: String::new(),
-            agent: None,
-            cwd,
-            id: None,
-            kind: Kind::Before(self.harness.call(tool.into(), input)),
-            channel,
-        })
+        if !self.probe.is_empty() {
+            return self
+                .probe
+                .event(&self.location.cwd()?, self.harness)
+                .map_err(|why| anyhow!("the call is not valid: {why}"));
+        }
+        let hint = "name a call with `--file`, `--command`, `--prompt` or `--tool`, or give a payload on stdin";
+        ensure!(!std::io::stdin().is_terminal(), hint);
+        let decoded = Payload::read(std::io::stdin().lock())
+            .and_then(|payload| self.harness.decode(payload, Invocation::default()));
+        let (event, _) = decoded.map_err(|why| anyhow!("{why}; {hint}"))?;
+        let cwd = if self.location.cwd.is_some() { self.location.cwd()? } else { event.cwd };
+        Ok(Event { id: None, cwd, channel: probe::roomy(event.channel), ..event })
+    }
+
+    fn state(&self, workspace: &Workspace) -> Result<State> {
+        let Some(id) = &self.session else { return Ok(State::default()) };
+        let file = SessionFile::new(workspace.state_dir(), id);
+        if !file.path.exists() {
+            bail!("no session `{id}` has state in {}", workspace.state_dir().display());
+        }
+        file.read().map_err(|error| anyhow!("{} {error}", file.path.display()))
     }
 
     pub fn run(self) -> Result<ExitCode> {
-        let (event, categories) = (self.event()?, crate::hook::categories());
-        let workspace = self.location.workspace()?;
-        let facts = Facts::read(&event, &workspace.places);
-        let (catalog, problems) = workspace.load(&Wanted::around(&facts, self.harness.profile().own_rules));
-        let input = Input {
-            event: &event,
-            facts: &facts,
-            catalog: &catalog,
-            categories: &categories,
-            now: 0,
-            remembers: true,
-            body: &Doc::read_body,
-        };
-        let outcome = engine::step(&input, &mut State::default());
-        for problem in &problems {
-            say!("problem    {problem}");
-        }
-        for (hit, timing) in &outcome.selected {
-            say!(
-                "fires      {}: {}\n           {}",
-                printable(&hit.doc.label),
-                wording::timing(hit, *timing),
-                wording::evidence(&hit.evidence)
-            );
-        }
-        for doc in &catalog.docs {
-            if let Err(miss @ Miss::Rejected(..)) = select::judge(&input, doc) {
-                say!("near miss  {}\n           {}", printable(&doc.label), wording::miss(&miss));
+        let event = self.event()?;
+        let declared = self.harness.project_dir().filter(|_| self.probe.is_empty());
+        let workspace = self.location.workspace_at(declared.as_deref(), &event.cwd)?;
+        let (mut state, disk) = (self.state(&workspace)?, self.probe.disk(&event, &workspace.places));
+        Simulator::new(&workspace).step(self.harness, &event, &disk, &mut state, |input, outcome, problems| {
+            match (&self.doc, self.json) {
+                (Some(name), json) => one_doc::explain(name, &workspace, input, outcome, json)?,
+                (None, true) => print_json(&Report::new(input, outcome, problems))?,
+                (None, false) => Report::new(input, outcome, problems).print(),
             }
-        }
-        if outcome.selected.is_empty() {
-            say!("No doc fires.");
-        }
-        if let Verdict::Ask(_) = &outcome.verdict {
-            say!("\nThe call is put to the user.");
-        }
-        if let Verdict::Refuse(reason) = &outcome.verdict {
-            say!("\nThe call is refused, with this reason:\n\n{}", printable(reason));
-        }
-        if !outcome.context.is_empty() {
-            say!("\nThe agent receives:\n\n{}", printable(&outcome.context));
-        }
-        Ok(ExitCode::SUCCESS)
+            Ok(ExitCode::SUCCESS)
+        })
     }
 }

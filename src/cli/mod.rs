@@ -2,23 +2,30 @@
 
 /// Prints a line. A reader that has gone away, as `head` does, is no error.
 macro_rules! say {
-    ($($format:tt)*) => {{
-        use std::io::Write as _;
-        writeln!(anstream::stdout(), $($format)*).ok();
-    }};
+    ($($format:tt)*) => {
+        $crate::cli::print_line(format_args!($($format)*))
+    };
 }
 
+mod describe;
 mod explain;
 mod init;
+mod lint;
+mod list;
+mod new;
 mod remove;
+mod replay;
 mod setup;
+mod test;
 mod trust;
 mod wording;
 
 use std::ffi::OsString;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result, ensure};
 use clap::builder::PossibleValuesParser;
 use clap::builder::TypedValueParser;
@@ -29,6 +36,13 @@ use crate::catalog::places::Places;
 use crate::catalog::project::Project;
 use crate::harness::{self, Harness};
 use crate::text::printable;
+use crate::words::Word;
+
+// `anstream` takes these out of output that is not for a terminal.
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+const GOOD: Style = AnsiColor::Green.on_default().bold();
+const BAD: Style = AnsiColor::Red.on_default().bold();
 
 /// Puts the right Markdown doc into a coding agent's context at the tool call that it names
 #[derive(Parser)]
@@ -42,8 +56,15 @@ struct Cli {
 enum Command {
     Init(init::Init),
     Remove(remove::Remove),
-    Explain(explain::Explain),
+    Explain(Box<explain::Explain>),
+    Lint(lint::Lint),
+    Test(test::Test),
+    Replay(replay::Replay),
+    List(list::List),
+    New(new::New),
     Trust(trust::Trust),
+    Schema(describe::Schema),
+    Completions(describe::Completions),
     Hook(crate::hook::Arguments),
 }
 
@@ -53,6 +74,13 @@ pub fn main(args: &[OsString]) -> ExitCode {
         Command::Remove(command) => command.run(),
         Command::Explain(command) => command.run(),
         Command::Trust(command) => command.run(),
+        Command::Lint(command) => command.run(),
+        Command::Test(command) => command.run(),
+        Command::Replay(command) => command.run(),
+        Command::List(command) => command.run(),
+        Command::New(command) => command.run(),
+        Command::Schema(command) => command.run(),
+        Command::Completions(command) => command.run(),
         // Listed for its help. It has its own entry.
         Command::Hook(_) => Ok(ExitCode::SUCCESS),
     };
@@ -83,7 +111,11 @@ impl Location {
     }
 
     fn workspace(&self) -> Result<Workspace> {
-        let (places, project) = (Places::from_env(self.ctxroute_config.clone()), Project::find(None, &self.cwd()?));
+        self.workspace_at(None, &self.cwd()?)
+    }
+
+    fn workspace_at(&self, declared: Option<&Path>, cwd: &Path) -> Result<Workspace> {
+        let (places, project) = (Places::from_env(self.ctxroute_config.clone()), Project::find(declared, cwd));
         let Some(root) = &self.root else { return Ok(Workspace::open(places, project)) };
         ensure!(root.join("docs").is_dir(), "`{}` is no root: it has no `docs` folder", root.display());
         Ok(Workspace::with_root(places, project, root.canonicalize()?))
@@ -101,4 +133,28 @@ fn shown(path: &Path) -> String {
     };
     let in_home = || within(dirs::home_dir()).map(|rest| format!("~/{rest}"));
     printable(&within(std::env::current_dir().ok()).or_else(in_home).unwrap_or_else(|| path.display().to_string()))
+}
+
+fn word_parser<W: Word + Send + Sync>() -> impl TypedValueParser<Value = W> {
+    PossibleValuesParser::new(W::words()).try_map(|word| W::parse(&word).ok_or("unknown word"))
+}
+
+fn print_line(line: std::fmt::Arguments<'_>) {
+    anstream::stdout().write_all(format!("{line}\n").as_bytes()).ok();
+}
+
+fn print_json(value: &impl serde::Serialize) -> Result<()> {
+    let json = serde_json::to_string_pretty(value)? + "\n";
+    std::io::stdout().write_all(json.as_bytes()).ok();
+    Ok(())
+}
+
+fn findings(count: usize) -> ExitCode {
+    ExitCode::from(u8::from(count > 0))
+}
+
+/// Whether `name` is the whole of a doc's label or its last parts, with or without the file's ending.
+fn names_doc(name: &str, label: &str) -> bool {
+    let label = Path::new(label);
+    label.ends_with(name) || label.with_extension("").ends_with(name)
 }

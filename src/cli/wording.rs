@@ -1,5 +1,6 @@
 //! The engine's evidence, in words.
 
+use crate::engine::Verdict;
 use crate::engine::cadence::Timing;
 use crate::engine::evidence::{Evidence, Hit, Miss, Objection, Trigger};
 use crate::lang::Key;
@@ -56,5 +57,13 @@ fn objection(objection: &Objection<'_>) -> String {
         Objection::Filtered => "the config's `filterMode` drops docs on this tool".into(),
         Objection::Category => "this agent is not in its `category`".into(),
         Objection::Phase => "docs with `response` are decided after the call, and all others before it".into(),
+    }
+}
+
+pub fn verdict(verdict: &Verdict) -> &'static str {
+    match verdict {
+        Verdict::Pass => "pass",
+        Verdict::Refuse(_) => "refuse",
+        Verdict::Ask(_) => "ask",
     }
 }

@@ -32,8 +32,16 @@ pub struct Input<'a> {
     pub now: u64,
     /// Whether the new state will be kept. If not, a refusal that counts on it would never end.
     pub remembers: bool,
+    /// For the model, from the program itself.
+    pub notes: &'a [Note],
     /// The body of a doc, asked for only when it is due.
     pub body: &'a dyn Fn(&Doc) -> Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Note {
+    pub label: String,
+    pub text: String,
 }
 
 impl<'a> Input<'a> {
@@ -92,6 +100,7 @@ fn decide<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
     let context = state.contexts.entry(event.context().to_owned()).or_default();
     let timings = cadence::advance(context, input, drifts, &hits);
     outcome.selected = hits.into_iter().zip(timings).collect();
+    input.notes.iter().for_each(|note| context.outbox.push(outbox::Letter::new(&note.label, note.text.clone())));
     outcome.verdict = reply::deliver(input, &outcome.selected, &mut context.outbox);
     state.remember(event, input.now, outcome);
 }

@@ -47,6 +47,7 @@ fn with_input<T>(catalog: &Catalog, kind: Kind, look: impl FnOnce(&Input<'_>) ->
         categories: &[],
         now: 0,
         remembers: true,
+        notes: &[],
         body: &Doc::read_body,
     })
 }

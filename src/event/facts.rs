@@ -175,7 +175,7 @@ impl<'a> Facts<'a> {
 }
 
 /// Splits `mcp__SERVER__TOOL`.
-fn split_mcp(name: &str) -> Option<(&str, &str)> {
+pub fn split_mcp(name: &str) -> Option<(&str, &str)> {
     let (server, tool) = name.strip_prefix("mcp__")?.split_once("__")?;
     let is_name = |part: &str| !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
     server.split('_').all(is_name).then_some((server, tool))

@@ -1,11 +1,16 @@
 //! Codex CLI.
 
+use std::path::PathBuf;
+
 use serde_json::{Value as Json, json};
 
 use super::payload::Payload;
-use super::wiring::{Form, Scope, Setup, Site, TIMEOUT_SECONDS};
+use super::servers::{self, Server};
+use super::transcript::{self, Happening};
+use super::wiring::{self, Form, Scope, Setup, Site, TIMEOUT_SECONDS};
 use super::{Harness, Invocation, Profile, Reply, nested};
 use crate::catalog::places::variable;
+use crate::catalog::{Config, Workspace};
 use crate::event::{Action, Call, Cap, Channel, Event, Measure};
 
 pub struct Codex;
@@ -16,6 +21,10 @@ const LIFTED_CAP: usize = 200_000;
 const REASON_CAP: usize = 30_000;
 const REACH_THE_MODEL: &[&str] = &["SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"];
 
+fn home(workspace: &Workspace) -> PathBuf {
+    variable("CODEX_HOME").unwrap_or_else(|| workspace.places.home.join(".codex"))
+}
+
 impl Harness for Codex {
     fn profile(&self) -> &'static Profile {
         &Profile {
@@ -25,6 +34,9 @@ impl Harness for Codex {
             folder: ".codex",
             project_variable: None,
             own_rules: None,
+            can_ask: false,
+            tools: &["Bash", "apply_patch", "spawn_agent"],
+            skills: ".agents/skills",
             trust_step: Some(
                 "Codex runs a hook only once you trust it, and `codex exec` skips an untrusted one without a word. \
                  Start `codex` here, trust the project, and accept the hooks when it asks.",
@@ -44,7 +56,7 @@ impl Harness for Codex {
                 .then(|| cap(if invocation.budget.is_some() { LIFTED_CAP } else { CONTEXT_CAP })),
             reason: (name == "PreToolUse").then(|| cap(REASON_CAP)),
             reason_hidden: in_script,
-            can_ask: false,
+            can_ask: self.profile().can_ask,
         };
         Ok((event, name))
     }
@@ -65,8 +77,7 @@ impl Harness for Codex {
     fn sites(&self, setup: &Setup<'_>, scope: Scope) -> Vec<Site> {
         let project = &setup.workspace.project;
         let in_project = project.top.join(".codex/hooks.json");
-        let in_home =
-            variable("CODEX_HOME").unwrap_or_else(|| setup.workspace.places.home.join(".codex")).join("hooks.json");
+        let in_home = home(setup.workspace).join("hooks.json");
         match scope {
             Scope::Shared => vec![Site { path: in_project, form: Form::Portable }],
             Scope::User => vec![Site { path: in_home, form: Form::FullPath }],
@@ -100,5 +111,22 @@ impl Harness for Codex {
             ("PostToolUse", lifted("")),
             ("PreCompact", vec![json!({"type": "command", "command": command(""), "timeout": TIMEOUT_SECONDS})]),
         ]
+    }
+
+    fn room_in_one_step(&self, config: &Config, at_start: bool) -> Cap {
+        wiring::room(config, Cap { size: LIFTED_CAP, measure: Measure::Bytes }, if at_start { 1 } else { 2 })
+    }
+
+    fn mcp_servers(&self, workspace: &Workspace) -> Vec<Server> {
+        let folders = [workspace.project.top.join(".codex"), home(workspace)];
+        folders.iter().flat_map(|folder| servers::declared(&folder.join("config.toml"), &[&["mcp_servers"]])).collect()
+    }
+
+    fn transcripts(&self, workspace: &Workspace) -> Vec<PathBuf> {
+        transcript::under(&home(workspace).join("sessions"))
+    }
+
+    fn read_transcript(&self, row: &mut Json) -> Option<Vec<Happening>> {
+        transcript::codex::read(self, row)
     }
 }

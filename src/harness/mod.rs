@@ -4,6 +4,8 @@ mod claude_code;
 mod codex;
 mod nested;
 pub mod payload;
+pub mod servers;
+pub mod transcript;
 pub mod wiring;
 
 use std::path::PathBuf;
@@ -12,8 +14,9 @@ use payload::Payload;
 use serde_json::Value as Json;
 use wiring::{Scope, Setup, Site};
 
+use crate::catalog::{Config, Workspace};
 use crate::engine::Verdict;
-use crate::event::{Call, Event};
+use crate::event::{Call, Cap, Event};
 use crate::lang::vendor::Vendor;
 
 pub static ALL: &[&dyn Harness] = &[&claude_code::ClaudeCode, &codex::Codex];
@@ -39,6 +42,12 @@ pub struct Profile {
     pub project_variable: Option<&'static str>,
     /// The format of rule files that it reads by itself.
     pub own_rules: Option<Vendor>,
+    /// Whether a hook can put a call to the user.
+    pub can_ask: bool,
+    /// The names of its built-in tools.
+    pub tools: &'static [&'static str],
+    /// Where it looks for skills, in a project and in the home folder.
+    pub skills: &'static str,
     /// What the user must do before hooks run.
     pub trust_step: Option<&'static str>,
 }
@@ -79,6 +88,17 @@ pub trait Harness: Sync {
 
     /// The handlers of each event. `command` takes the arguments to add to the hook's.
     fn handlers(&self, setup: &Setup<'_>, command: &dyn Fn(&str) -> String) -> Vec<(&'static str, Vec<Json>)>;
+
+    /// About how much text its wiring carries into the model's next request, from a call or from a start.
+    fn room_in_one_step(&self, config: &Config, at_start: bool) -> Cap;
+
+    fn mcp_servers(&self, workspace: &Workspace) -> Vec<servers::Server>;
+
+    /// The transcripts that may be of this project's sessions.
+    fn transcripts(&self, workspace: &Workspace) -> Vec<PathBuf>;
+
+    /// What a line of a transcript says. `None` if it is not one of this harness's.
+    fn read_transcript(&self, row: &mut Json) -> Option<Vec<transcript::Happening>>;
 
     fn project_dir(&self) -> Option<PathBuf> {
         self.profile().project_variable.and_then(crate::catalog::places::variable)

@@ -22,9 +22,7 @@ impl Payload {
         if bytes.len() > PAYLOAD_BYTES {
             return Err(format!("the payload is over the limit of {}", limits::size(PAYLOAD_BYTES)));
         }
-        let json = serde_json::from_slice(&bytes)
-            .or_else(|_| serde_json::from_str(&mend_surrogates(&crate::text::decode(&bytes).0)));
-        match json {
+        match parse(&bytes) {
             Ok(Json::Object(fields)) => Ok(Self { fields, fingerprint: crate::text::hash(&bytes) }),
             Ok(_) => Err("the payload is not a JSON object".into()),
             Err(error) if error.to_string().contains("recursion limit") => {
@@ -42,6 +40,11 @@ impl Payload {
     pub fn take(&mut self, key: &str) -> Json {
         self.fields.get_mut(key).map(Json::take).unwrap_or_default()
     }
+}
+
+/// JSON as a harness writes it.
+pub fn parse(bytes: &[u8]) -> serde_json::Result<Json> {
+    serde_json::from_slice(bytes).or_else(|_| serde_json::from_str(&mend_surrogates(&crate::text::decode(bytes).0)))
 }
 
 /// A harness written in JavaScript may cut a string in the middle of an emoji, and escape the half that is left.

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use crate::catalog::Workspace;
+use crate::catalog::{Config, Workspace};
+use crate::event::Cap;
 
 const FRAMES: u64 = 4;
 const START_FRAMES: u64 = 16;
@@ -45,15 +46,22 @@ pub enum Form {
     OnlyIn(PathBuf),
 }
 
+/// How many declarations drain the outbox after a batch of calls, or at a start.
+pub fn frames(config: &Config, at_start: bool) -> u64 {
+    if at_start {
+        config.start_frames.map_or(START_FRAMES, |frames| frames.0)
+    } else {
+        config.frames.map_or(FRAMES, |frames| frames.0)
+    }
+}
+
+/// The text that some outputs carry. Labels and the ends of lines take about a twelfth of each.
+pub fn room(config: &Config, cap: Cap, outputs: u64) -> Cap {
+    let size = config.budget_injection.map_or(cap.size, |budget| cap.size.min(budget.0 as usize));
+    Cap { size: size * outputs as usize * 11 / 12, ..cap }
+}
+
 impl Setup<'_> {
-    pub fn frames(&self) -> u64 {
-        self.workspace.config().frames.map_or(FRAMES, |frames| frames.0)
-    }
-
-    pub fn start_frames(&self) -> u64 {
-        self.workspace.config().start_frames.map_or(START_FRAMES, |frames| frames.0)
-    }
-
     pub fn is_tracked(&self, path: &Path) -> bool {
         let mut git = Command::new("git");
         git.args(["ls-files", "--error-unmatch", "--"]).arg(path).current_dir(&self.workspace.project.top);

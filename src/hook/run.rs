@@ -46,6 +46,7 @@ impl Run<'_> {
         };
         complaints.extend(problems.iter().map(Complaint::from));
         complaints.extend(facts.shortfalls.iter().map(|shortfall| Complaint::new("over-limit", shortfall.clone())));
+        let notes = Vec::from_iter(super::guard::note(self.workspace, event, &facts));
         let (categories, now) = (categories(), platform::now().as_secs());
         let input = Input {
             event,
@@ -54,6 +55,7 @@ impl Run<'_> {
             categories: &categories,
             now,
             remembers: true,
+            notes: &notes,
             body: &Doc::read_body,
         };
         if let Err(why) = self.with_state(&file, &input, complaints.clone()) {

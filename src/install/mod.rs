@@ -3,11 +3,15 @@
 mod exclude;
 pub mod plan;
 mod settings;
+mod skills;
 pub mod starter;
+
+use std::path::Path;
 
 use anyhow::Result;
 use plan::Plan;
 
+use crate::catalog::project::Project;
 use crate::harness::Harness;
 use crate::harness::wiring::{Scope, Setup};
 use crate::platform::slashed;
@@ -34,14 +38,30 @@ fn set(plan: &mut Plan, setup: &Setup<'_>, harness: &dyn Harness, scope: Scope, 
         plan.edit(&site.path, &purpose, &settings::HOOKS, |text| {
             settings::set(text, &|command| site.form.owns(command), &handlers)
         })?;
-        if let (Scope::Personal, Ok(inside), Some(git)) =
-            (scope, site.path.strip_prefix(&project.top), project.common_git_dir())
-        {
-            let line = format!("/{}", slashed(inside));
-            plan.edit(&git.join("info/exclude"), "what git ignores in this clone", &exclude::LINES, |text| {
-                Ok(exclude::set(text, &line, here))
-            })?;
-        }
+        keep_out_of_git(plan, project, &site.path, scope, here)?;
+    }
+    let base = if scope == Scope::User { &setup.workspace.places.home } else { &project.top };
+    for (name, skill) in skills::SKILLS {
+        let path = base.join(profile.skills).join(name).join("SKILL.md");
+        let mut is_ours = false;
+        plan.edit(&path, &format!("a skill for {}", profile.name), &skills::WHOLE_FILE, |text| {
+            let new = skills::set(text, wired.then_some(skill), scope);
+            is_ours = wired && new == skills::set("", Some(skill), scope);
+            Ok(new)
+        })?;
+        keep_out_of_git(plan, project, &path, scope, is_ours)?;
     }
     Ok(())
+}
+
+/// Lists a personal file in the clone's own ignore file, or takes it off again.
+fn keep_out_of_git(plan: &mut Plan, project: &Project, path: &Path, scope: Scope, listed: bool) -> Result<()> {
+    let (Scope::Personal, Ok(inside), Some(git)) = (scope, path.strip_prefix(&project.top), project.common_git_dir())
+    else {
+        return Ok(());
+    };
+    let line = format!("/{}", slashed(inside));
+    plan.edit(&git.join("info/exclude"), "what git ignores in this clone", &exclude::LINES, |text| {
+        Ok(exclude::set(text, &line, listed))
+    })
 }

@@ -128,7 +128,13 @@ impl Plan {
         }
         let original = match self.record.files.remove(path) {
             Some(original) if original.written == hash(&current) => original.text,
-            _ => change.after.as_deref().map(format.without_ours).transpose()?,
+            // A file that held nothing but our part was ours.
+            _ => change
+                .after
+                .as_deref()
+                .map(format.without_ours)
+                .transpose()?
+                .filter(|rest| !rest.is_empty() || current.is_empty()),
         };
         if (format.without_ours)(&edited)? == edited {
             change.after = original;
@@ -162,7 +168,7 @@ impl Plan {
 }
 
 /// Writes through a link, in one step, and keeps the file's permissions.
-fn put(path: &Path, text: Option<&str>) -> std::io::Result<()> {
+pub fn put(path: &Path, text: Option<&str>) -> std::io::Result<()> {
     match (path.canonicalize(), text) {
         (Ok(real), None) => fs::remove_file(real),
         (Ok(real), Some(text)) => {

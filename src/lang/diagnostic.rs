@@ -46,6 +46,21 @@ words! {
         SkippedLine = "skipped-line",
         RepeatedKey = "repeated-key",
         EmptyBody = "empty-body",
+        NotADoc = "not-a-doc",
+        BadExample = "bad-example",
+        SourceTag = "source-tag",
+        Misspelled = "misspelled",
+        PlainText = "plain-text",
+        UnknownTool = "unknown-tool",
+        NeverFires = "never-fires",
+        NoEffect = "no-effect",
+        NoMatch = "no-match",
+        TooBroad = "too-broad",
+        Duplicate = "duplicate",
+        VendorKey = "vendor-key",
+        TooLarge = "too-large",
+        NoServerDoc = "no-server-doc",
+        NoSkillBody = "no-skill-body",
     }
 }
 
@@ -63,15 +78,21 @@ pub struct Diagnostic {
     /// One line in lower case, with the user's input in backticks.
     pub message: String,
     pub help: Option<String>,
+    /// What stands at the span, and what it should be. Given only where there is one reading.
+    pub fix: Option<Box<(String, String)>>,
 }
 
 impl Diagnostic {
     pub fn new(code: Code, span: Span, message: impl Into<String>) -> Self {
-        Self { code, span, message: message.into(), help: None }
+        Self { code, span, message: message.into(), help: None, fix: None }
     }
 
     pub fn help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
+    }
+
+    pub fn replace(self, old: &str, new: &str) -> Self {
+        Self { fix: Some(Box::new((old.into(), new.into()))), ..self }
     }
 
     pub fn is_error(&self) -> bool {

@@ -51,9 +51,6 @@ impl<'a> Document<'a> {
         let first_line = Span::new(0, self.text.find('\n').unwrap_or(self.text.len()));
         let (message, help) = match self.fence {
             Some(_) => ("the header is never closed", "end it with a line of `---`"),
-            None if self.text.contains('\0') => {
-                ("the text has NUL bytes, as UTF-16 without a byte-order mark has", "save the file as UTF-8")
-            }
             None => (
                 "the doc has no header",
                 "start the file with a line of `---`, a trigger such as `match: deploy.sh`, and `---` again",

@@ -21,6 +21,7 @@ words! {
         DriftUnit = "driftUnit",
         Enforce = "enforce",
         Description = "description",
+        Examples = "examples",
         Note = "note",
     }
 }

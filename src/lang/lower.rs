@@ -2,6 +2,7 @@
 
 use super::category::Category;
 use super::document::Document;
+use super::example::{self, Example};
 use super::key::Kind;
 use super::node::{Entry, Node, Value};
 use super::pattern::text_only;
@@ -25,11 +26,12 @@ pub struct Lowered {
     /// The keys that were accepted, and where each stands.
     pub keys: Vec<(Key, Span)>,
     pub diagnostics: Vec<Diagnostic>,
+    pub examples: Vec<Example>,
 }
 
 impl Lowered {
     pub fn new(kind: Kind) -> Self {
-        Self { kind, header: None, keys: Vec::new(), diagnostics: Vec::new() }
+        Self { kind, header: None, keys: Vec::new(), diagnostics: Vec::new(), examples: Vec::new() }
     }
 
     pub fn place(&self, key: Key) -> Option<Span> {
@@ -46,9 +48,15 @@ pub fn lower(document: &Document<'_>, kind: Kind) -> Lowered {
         Vec::new()
     });
     for entry in &entries {
-        match set(&mut header, entry, kind) {
+        match set(&mut header, &mut lowered.examples, entry, kind) {
             Ok(key) => lowered.keys.push((key, entry.key_span)),
-            Err(error) => lowered.diagnostics.push(error),
+            Err(mut error) => {
+                // Renamed, the key would override one that is spelled right.
+                error.fix.take_if(|fix| {
+                    error.span == entry.key_span && entries.iter().any(|other| other.key.eq_ignore_ascii_case(&fix.1))
+                });
+                lowered.diagnostics.push(error);
+            }
         }
     }
     let failed = |lowered: &Lowered| lowered.diagnostics.iter().any(Diagnostic::is_error);
@@ -73,9 +81,12 @@ pub fn lower(document: &Document<'_>, kind: Kind) -> Lowered {
     lowered
 }
 
-fn set(header: &mut Header, entry: &Entry, kind: Kind) -> Result<Key, Diagnostic> {
+fn set(header: &mut Header, examples: &mut Vec<Example>, entry: &Entry, kind: Kind) -> Result<Key, Diagnostic> {
     let key: Key = field(entry).map_err(|unknown| match entry.key.eq_ignore_ascii_case("mcp") {
         true => unknown.help("an MCP doc is chosen by its name: `docs/mcp/SERVER.md`"),
+        false if ["globs", "glob", "applyTo", "fileMatchPattern"].contains(&entry.key.as_str()) => {
+            unknown.help("globs go under `paths`")
+        }
         false => unknown,
     })?;
     if !kind.admits(key) {
@@ -83,12 +94,18 @@ fn set(header: &mut Header, entry: &Entry, kind: Kind) -> Result<Key, Diagnostic
         let misplaced = Diagnostic::new(Code::UnknownKey, entry.key_span, format!("{kind} docs do not take `{key}`"));
         return Err(misplaced.help(format!("their keys are {admitted}")));
     }
-    assign(header, key, &entry.node, kind)
+    assign(header, examples, key, &entry.node, kind)
         .map_err(|error| Diagnostic { message: format!("`{key}`: {}", error.message), ..error })?;
     Ok(key)
 }
 
-fn assign(header: &mut Header, key: Key, node: &Node, kind: Kind) -> Result<(), Diagnostic> {
+fn assign(
+    header: &mut Header,
+    examples: &mut Vec<Example>,
+    key: Key,
+    node: &Node,
+    kind: Kind,
+) -> Result<(), Diagnostic> {
     let settings = &mut header.settings;
     match key {
         Key::Match => header.rules = some(node)?.into_iter().map(Rule::of_match).collect(),
@@ -119,6 +136,7 @@ fn assign(header: &mut Header, key: Key, node: &Node, kind: Kind) -> Result<(), 
         Key::Threshold => settings.threshold = Some(count(node)?),
         Key::DriftUnit => settings.unit = Some(word(node)?),
         Key::Enforce => settings.enforce = Some(Lower::lower(node)?),
+        Key::Examples => *examples = example::lower(node)?,
         Key::Note if matches!(node.value, Value::Marked(_)) => return Err(node.expected("text")),
         Key::Note => {}
     }

@@ -4,6 +4,7 @@ pub mod category;
 pub mod command;
 pub mod diagnostic;
 pub mod document;
+pub mod example;
 pub mod glob;
 pub mod key;
 pub mod keys;

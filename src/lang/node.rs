@@ -54,6 +54,17 @@ impl Node {
         Self::new(value, Span::default())
     }
 
+    pub fn to_json(&self) -> serde_json::Value {
+        match &self.value {
+            Value::Empty => serde_json::Value::Null,
+            Value::Text(text) | Value::Marked(text) => text.as_str().into(),
+            Value::Number(number) => (*number).into(),
+            Value::Boolean(boolean) => (*boolean).into(),
+            Value::List(items) => items.iter().map(Self::to_json).collect(),
+            Value::Map(entries) => entries.iter().map(|entry| (entry.key.clone(), entry.node.to_json())).collect(),
+        }
+    }
+
     /// The items of a list. One value stands for a list of one.
     pub fn items(&self) -> &[Node] {
         match &self.value {

@@ -49,6 +49,9 @@ pub fn field<W: Word>(entry: &Entry) -> Result<W, Diagnostic> {
 
 fn suggest<W: Word>(diagnostic: Diagnostic, typo: &str) -> Diagnostic {
     match nearest(typo, W::words()) {
+        Some(meant) if W::words().filter(|word| nearest(typo, [*word]).is_some()).count() == 1 => {
+            diagnostic.help(format!("did you mean `{meant}`?")).replace(typo, meant)
+        }
         Some(meant) => diagnostic.help(format!("did you mean `{meant}`?")),
         None => diagnostic,
     }

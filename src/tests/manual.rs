@@ -28,6 +28,7 @@ fn describe(key: Key) -> (&'static str, String) {
         Key::DriftUnit => return ("Cadence", listed(Unit::words())),
         Key::Enforce => return ("Verdict", listed(Enforce::words())),
         Key::Description => ("None", "One line for people"),
+        Key::Examples => ("None", "`fires` and `silent` lists of events, for `ctxroute test`"),
         Key::Note => ("None", "Anything"),
     };
     (role, value.into())

@@ -2,15 +2,16 @@
 
 #![allow(clippy::unwrap_used, clippy::panic, reason = "the helpers of tests fail as tests do")]
 
+mod authors;
 mod bad_input;
 mod delivery;
-mod explain;
 mod install;
 mod layers;
 mod locations;
 mod manual;
 mod patterns;
 mod scenarios;
+mod sessions;
 mod shell;
 mod state;
 mod trust;

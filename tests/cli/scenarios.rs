@@ -14,6 +14,23 @@ fn write_files(world: &World, files: &Value) {
     }
 }
 
+/// What `explain` says that the hook is about to deliver.
+fn explain(world: &World, harness: &str, payload: &Value) -> (String, String) {
+    let run = |session: &[&str]| {
+        let args = [&["explain", "--json", "--harness", harness], session].concat();
+        world.finish(world.start(&args, world.expand(&payload.to_string()).as_bytes()))
+    };
+    let live = run(&["--session", payload["session_id"].as_str().unwrap()]);
+    let output = if live.stderr.contains("no session") { run(&[]) } else { live };
+    let report: Value = serde_json::from_str(&output.stdout).unwrap();
+    let [reason, context] = ["reason", "context"].map(|key| report[key].as_str().unwrap().to_owned());
+    for doc in report["docs"].as_array().unwrap() {
+        let tag = format!("[source: {}]", doc["doc"].as_str().unwrap());
+        assert_eq!(doc["delivered"], reason.contains(&tag) || context.contains(&tag));
+    }
+    (reason, context)
+}
+
 fn play(case: &Value) {
     let harness = case["harness"].as_str().unwrap_or("claude-code");
     let mut world = World::outside_git();
@@ -25,7 +42,9 @@ fn play(case: &Value) {
     for (number, step) in (1..).zip(case["steps"].as_array().unwrap()) {
         write_files(&world, &step["files"]);
         let place = format!("{}, step {number}", case["id"]);
+        let explained = explain(&world, harness, &step["payload"]);
         let reply = world.hook_with(&["--harness", harness], &step["payload"]);
+        assert_eq!(explained, (reply.reason.clone(), reply.context.clone()), "{place}: `explain` differs");
         let (mut delivered, mut expected) =
             (reply.markers(), serde_json::from_value::<Vec<String>>(step["inject"].clone()).unwrap());
         assert_eq!(reply.decision, step["decision"].as_str().unwrap_or_default(), "{place}");

@@ -62,7 +62,14 @@ impl Layer {
 
     pub fn read(path: &Path, problems: &mut Vec<Problem>) -> Self {
         match platform::read(path, limits::DOC_BYTES) {
-            Ok(bytes) => Self::parse(path, text::decode(&bytes).0, problems),
+            Ok(bytes) => {
+                let (text, malformed) = text::decode(&bytes);
+                problems.extend(
+                    crate::catalog::index::misencoded(&text, malformed)
+                        .map(|warning| Problem::new(path, &text, warning)),
+                );
+                Self::parse(path, text, problems)
+            }
             Err(error) => {
                 problems.push(Problem::unreadable(path, &error));
                 Self::default()

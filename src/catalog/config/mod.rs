@@ -2,9 +2,11 @@
 
 pub mod layer;
 pub mod locate;
+mod schema;
 pub mod types;
 
 use indexmap::IndexMap;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use types::{Absolute, Enforcing, Groups, Listed, Ranged, Written};
 
@@ -18,8 +20,9 @@ type Count = Ranged<1, { u32::MAX as u64 }>;
 /// A key of the JavaScript ctxroute that is accepted and does nothing.
 type Unused = Option<serde_json::Value>;
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[schemars(title = "ctxroute config")]
 pub struct Config {
     #[serde(rename = "$schema")]
     _schema: Unused,
@@ -65,8 +68,8 @@ pub struct Config {
     _http: Unused,
     /// The journal.
     pub logging: Logging,
-    #[serde(rename = "lint")]
-    _lint: Unused,
+    /// `ctxroute lint`.
+    pub lint: Lint,
     #[serde(rename = "wrapUp")]
     _wrap_up: Unused,
 }
@@ -91,20 +94,36 @@ words! {
 }
 
 words! {
+    LintLevel {
+        Error = "error",
+        Warn = "warn",
+        Info = "info",
+        Off = "off",
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Lint {
+    /// The least that is reported.
+    pub level: Option<LintLevel>,
+}
+
+words! {
     LogLevel {
         Error = "error",
         Debug = "debug",
     }
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Server {
     /// The dotted path of the parameter that names a sub-tool.
     pub sub_tool_param: Option<String>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Logging {
     /// `debug` also records each delivery.
@@ -117,7 +136,7 @@ pub struct Logging {
     _note: Unused,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Defaults {
     pub file: SourceDefaults,
@@ -127,13 +146,13 @@ pub struct Defaults {
     pub session: SessionDefaults,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct SessionDefaults {
     pub category: Option<Written<Category>>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct SourceDefaults {
     pub mode: Option<Mode>,
@@ -151,7 +170,7 @@ pub struct SourceDefaults {
     _note: Unused,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Skill {
     pub r#match: Written<Vec<Pattern>>,

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::measure::Subject;
-use super::subjects::{Lab, first_call, later_call, program};
+use super::subjects::{Lab, cat, first_call, later_call, lint, program, replay};
 use super::{corpus, variants};
 
 /// Something to time, with its name in the table.
@@ -33,6 +33,11 @@ const BARE_REGEXES: Side = Side {
     set_up: |lab| first_call(lab, (0..1_000).map(variants::mixed).chain(variants::bare_regexes())),
 };
 
+const LINT: Side = Side { name: "lint, 10,000 docs", set_up: |lab| lint(lab, 10_000) };
+const CAT: Side = Side { name: "cat of those docs", set_up: |lab| cat(lab, 10_000) };
+const REPLAY_100: Side = Side { name: "replay, 100 MB", set_up: |lab| replay(lab, 100) };
+const REPLAY_10: Side = Side { name: "replay, 10 MB", set_up: |lab| replay(lab, 10) };
+
 pub const CASES: &[Case] = &[
     case(FIRST_100, TRUE),
     case(FIRST_1000, TRUE),
@@ -40,6 +45,8 @@ pub const CASES: &[Case] = &[
     case(LATER_1000, TRUE),
     case(MIXED_1000, FIRST_1000),
     case(BARE_REGEXES, MIXED_1000),
+    case(LINT, CAT),
+    case(REPLAY_100, REPLAY_10),
 ];
 
 const fn case(subject: Side, baseline: Side) -> Case {

@@ -1,15 +1,17 @@
 //! Times two commands in turn.
 
 use std::io::{Seek, Write};
-use std::process::Command;
-use std::time::Instant;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-
-use crate::process;
+use wait4::Wait4;
 
 /// Rounds that fill the index and the page cache, and are not counted.
-const WARM_UP: u32 = 10;
+const WARM_UP: u32 = 3;
+/// A slow case stops after this long, once it has [`FEWEST_RUNS`].
+const PATIENCE: Duration = Duration::from_secs(10);
+const FEWEST_RUNS: usize = 5;
 
 /// Prepares the run of the given round, which counts from 0. The preparation is not timed.
 pub type Subject = Box<dyn FnMut(u32) -> Result<Invocation>>;
@@ -27,14 +29,20 @@ pub struct Medians {
     pub subject: f64,
     pub baseline: f64,
     pub ratio: f64,
+    /// The most memory that the subject ever held, in bytes.
+    pub peak: u64,
 }
 
 pub fn compare(mut subject: Subject, mut baseline: Subject, runs: u32) -> Result<Medians> {
-    let mut rounds = Vec::new();
+    let (mut rounds, mut peak, began) = (Vec::new(), 0, Instant::now());
     for round in 0..WARM_UP + runs {
-        let times = (time(subject(round)?)?, time(baseline(round)?)?);
+        let ((time_taken, memory), (base_time, _)) = (time(subject(round)?)?, time(baseline(round)?)?);
         if round >= WARM_UP {
-            rounds.push(times);
+            rounds.push((time_taken, base_time));
+            peak = peak.max(memory);
+        }
+        if rounds.len() >= FEWEST_RUNS && began.elapsed() > PATIENCE {
+            break;
         }
     }
     let median = |figure: fn(&(f64, f64)) -> f64| {
@@ -46,22 +54,28 @@ pub fn compare(mut subject: Subject, mut baseline: Subject, runs: u32) -> Result
         subject: median(|round| round.0),
         baseline: median(|round| round.1),
         ratio: median(|round| round.0 / round.1),
+        peak,
     })
 }
 
-fn time(mut invocation: Invocation) -> Result<f64> {
-    let mut stdin = tempfile::tempfile()?;
+/// Seconds, and bytes of memory.
+fn time(mut invocation: Invocation) -> Result<(f64, u64)> {
+    let (mut stdin, mut stdout) = (tempfile::tempfile()?, tempfile::tempfile()?);
     stdin.write_all(invocation.stdin.as_bytes())?;
     stdin.rewind()?;
-    // The command holds the file open, so freeing it is not part of the child's exit.
+    // The command holds the files open, so freeing them is not part of the child's exit.
     invocation.command.stdin(stdin);
+    invocation.command.stdout(if invocation.expected.is_empty() { Stdio::null() } else { stdout.try_clone()?.into() });
 
     let start = Instant::now();
-    let stdout = process::stdout(&mut invocation.command)?;
+    let ended = invocation.command.spawn()?.wait4()?;
     let elapsed = start.elapsed();
 
+    stdout.rewind()?;
+    let stdout = std::io::read_to_string(stdout)?;
+    ensure!(ended.status.success(), "it ended with {}: {stdout}", ended.status);
     for text in invocation.expected {
         ensure!(stdout.contains(text), "the reply lacks `{text}`: {stdout}");
     }
-    Ok(elapsed.as_secs_f64())
+    Ok((elapsed.as_secs_f64(), ended.rusage.maxrss))
 }

@@ -4,6 +4,7 @@ mod cases;
 pub mod corpus;
 mod measure;
 mod subjects;
+mod transcripts;
 mod variants;
 
 use std::path::PathBuf;
@@ -33,8 +34,8 @@ pub fn run(options: Options) -> Result<()> {
     ensure!(!cases.is_empty(), "no case has `{filter}` in its name");
     let binary = cargo::binary(options.binary.as_deref(), "release")?;
 
-    row(["Case", "Median", "Against", "Median", "Ratio"]);
-    row(["---", "--:", "---", "--:", "--:"]);
+    row(["Case", "Median", "Against", "Median", "Ratio", "Peak"]);
+    row(["---", "--:", "---", "--:", "--:", "--:"]);
     for case in cases {
         let lab = Lab::new(&binary)?;
         let (subject, baseline) = (&case.subject, &case.baseline);
@@ -46,11 +47,12 @@ pub fn run(options: Options) -> Result<()> {
             baseline.name,
             &format!("{:.2} ms", medians.baseline * 1e3),
             &format!("{:.2}×", medians.ratio),
+            &format!("{:.1} MB", medians.peak as f64 / 1e6),
         ]);
     }
     Ok(())
 }
 
-fn row([case, time, against, baseline, ratio]: [&str; 5]) {
-    println!("| {case:<26} | {time:>9} | {against:<24} | {baseline:>9} | {ratio:>7} |");
+fn row([case, time, against, baseline, ratio, peak]: [&str; 6]) {
+    println!("| {case:<40} | {time:>9} | {against:<34} | {baseline:>9} | {ratio:>7} | {peak:>8} |");
 }

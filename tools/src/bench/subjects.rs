@@ -8,8 +8,9 @@ use anyhow::Result;
 use serde_json::json;
 use tempfile::TempDir;
 
-use super::corpus::{PROBE_FILE, PROBE_MARKS};
+use super::corpus::{self, PROBE_FILE, PROBE_MARKS};
 use super::measure::{Invocation, Subject};
+use super::transcripts;
 use crate::sandbox::Sandbox;
 
 /// Longer than the age below which the index does not trust a file's timestamps.
@@ -80,4 +81,36 @@ fn edit_call(sandbox: &Sandbox, binary: &Path, session: u32, call: u32, expected
     let mut command = sandbox.command(binary);
     command.args(["hook", "--harness", "claude-code"]).env("CLAUDE_PROJECT_DIR", project);
     Invocation { command, stdin: payload.to_string(), expected }
+}
+
+/// `ctxroute lint` over generated docs, none of which has an error.
+pub fn lint(lab: &Lab, docs: usize) -> Result<Subject> {
+    Ok(tool(lab, lab.project_with((0..docs).map(corpus::doc))?, &["lint"], "", &["no findings"]))
+}
+
+/// One `cat` that is given the names of the same docs, with its output thrown away.
+pub fn cat(lab: &Lab, docs: usize) -> Result<Subject> {
+    let sandbox = lab.project_with((0..docs).map(corpus::doc))?;
+    let names: Vec<_> = (0..docs).map(|i| format!(".ctxroute/docs/{}", corpus::doc(i).0)).collect();
+    Ok(Box::new(move |_| {
+        let mut command = sandbox.command("/bin/cat");
+        command.args(&names);
+        Ok(Invocation { command, stdin: String::new(), expected: &[] })
+    }))
+}
+
+/// `ctxroute replay` of one transcript over 100 docs.
+pub fn replay(lab: &Lab, megabytes: usize) -> Result<Subject> {
+    let sandbox = lab.project_with((0..100).map(corpus::doc))?;
+    transcripts::write(&sandbox.project().join("t.jsonl"), sandbox.project(), megabytes)?;
+    Ok(tool(lab, sandbox, &["replay", "t.jsonl"], "", &["1 session with", "█"]))
+}
+
+fn tool(lab: &Lab, sandbox: Sandbox, args: &'static [&str], stdin: &str, expected: &'static [&str]) -> Subject {
+    let (binary, stdin) = (lab.binary.clone(), stdin.to_owned());
+    Box::new(move |_| {
+        let mut command = sandbox.command(&binary);
+        command.args(args);
+        Ok(Invocation { command, stdin: stdin.clone(), expected })
+    })
 }

@@ -1,5 +1,6 @@
 //! The tests, and the harnesses that each runs in.
 
+mod authors;
 mod cadence;
 mod delivery;
 mod large;
@@ -55,6 +56,9 @@ pub fn all() -> Vec<Test> {
         ALL: rules::migrations_are_append_only,
         ALL: rules::a_cursor_rule_reaches_the_model,
         ALL: rules::a_question_holds_the_call,
+        ALL: authors::a_typo_in_a_saved_doc_is_in_the_next_request,
+        ALL: authors::replay_finds_what_the_session_got,
+        ALL: authors::the_skill_is_offered_to_the_model,
         ALL: wiring::teammate_with_the_binary_gets_docs,
         ALL: wiring::teammate_without_the_binary_is_undisturbed,
         ALL: wiring::teammate_without_the_binary_sees_no_error_in_the_terminal,

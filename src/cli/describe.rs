@@ -1,0 +1,45 @@
+//! `ctxroute schema` and `ctxroute completions`: the program, described for other programs.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::CommandFactory;
+
+use crate::catalog::Config;
+
+/// Print the JSON Schema of the config
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  ctxroute schema > .ctxroute/schema.json
+  then start config.yaml with:  # yaml-language-server: $schema=schema.json")]
+pub struct Schema {
+    /// Print JSON, as it does anyway
+    #[arg(long)]
+    json: bool,
+}
+
+impl Schema {
+    pub fn run(self) -> Result<ExitCode> {
+        super::print_json(&schemars::schema_for!(Config)).map(|()| ExitCode::SUCCESS)
+    }
+}
+
+/// Print a shell's completions for ctxroute
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  ctxroute completions bash > ~/.local/share/bash-completion/completions/ctxroute
+  ctxroute completions fish > ~/.config/fish/completions/ctxroute.fish")]
+pub struct Completions {
+    shell: clap_complete::Shell,
+}
+
+impl Completions {
+    pub fn run(self) -> Result<ExitCode> {
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut super::Cli::command(), "ctxroute", &mut script);
+        say!("{}", String::from_utf8(script)?.trim_end());
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,108 @@
+//! `explain --doc`: the exact reason for one doc, at its line.
+
+use anyhow::{Result, bail};
+use serde_json::json;
+
+use crate::catalog::load::Wanted;
+use crate::catalog::{Doc, Workspace};
+use crate::cli::{names_doc, print_json, shown, wording};
+use crate::engine::evidence::{Miss, Objection};
+use crate::engine::{Input, Outcome, select};
+use crate::lang::{Key, Span};
+use crate::lint::{self, File, render};
+use crate::text::printable;
+use crate::words::listed;
+
+pub fn explain(
+    name: &str,
+    workspace: &Workspace,
+    input: &Input<'_>,
+    outcome: &Outcome<'_>,
+    as_json: bool,
+) -> Result<()> {
+    let sites = workspace.sites(&Wanted::ALL, &mut Vec::new());
+    let files = lint::files(&sites, &mut Vec::new());
+    let labels: std::collections::BTreeSet<_> =
+        files.iter().map(File::label).chain(input.catalog.docs.iter().map(|doc| doc.label.clone())).collect();
+    let exact: Vec<_> = labels.iter().filter(|label| names_doc(name, label)).collect();
+    let label =
+        match if exact.is_empty() { labels.iter().filter(|label| label.contains(name)).collect() } else { exact }
+            .as_slice()
+        {
+            [] => bail!("no doc has `{name}` in its path; `ctxroute list` shows them"),
+            [label] => *label,
+            several => bail!("`{name}` could be any of {}", listed(several.iter().take(10))),
+        };
+    let file = files.iter().find(|file| file.label() == *label);
+    let selected = outcome.selected.iter().find(|(hit, _)| hit.doc.label == *label);
+    let (reason, span) = match (selected, input.catalog.docs.iter().find(|doc| doc.label == *label), file) {
+        (Some((hit, timing)), ..) => {
+            (format!("{}; {}", wording::evidence(&hit.evidence), wording::timing(hit, *timing)), hit.evidence.span)
+        }
+        (_, Some(doc), _) => of_miss(input, doc, file),
+        (.., file) => file.map(of_unloaded).unwrap_or_default(),
+    };
+    let (text, path) = file.map(|file| (file.text.as_str(), file.path())).unwrap_or_default();
+    if as_json {
+        let line = file.filter(|_| span != Span::default()).map(|_| span.position(text).0);
+        let delivered = selected.is_some_and(|(_, timing)| timing.delivers());
+        return print_json(
+            &json!({"doc": label, "selected": selected.is_some(), "delivered": delivered, "reason": reason, "file": file.map(|_| path.to_string_lossy()), "line": line}),
+        );
+    }
+    let heading = format!("{label} {}: {reason}", if selected.is_some() { "fires" } else { "does not fire" });
+    say!("{}", render::pointing(&printable(&heading), text, span, &shown(&path)));
+    Ok(())
+}
+
+fn of_miss(input: &Input<'_>, doc: &Doc, file: Option<&File<'_>>) -> (String, Span) {
+    let Err(miss) = select::judge(input, doc) else {
+        return ("another vendor's rule with the same body comes in its place".into(), Span::default());
+    };
+    let key = |key| file.and_then(|file| file.lowered.place(key));
+    let span = match &miss {
+        Miss::Disabled => None,
+        Miss::Silent => key(Key::Inject),
+        Miss::NoTrigger => {
+            file.and_then(|file| file.lowered.keys.iter().find(|(key, _)| key.is_trigger())).map(|(_, span)| *span)
+        }
+        // What objects may stand in the config, and then the trigger is the doc's only part in it.
+        Miss::Rejected(evidence, objection) => match objection {
+            Objection::Unmet(_, group) => group.first().map(|pattern| pattern.span),
+            Objection::Excluded(_, pattern, _) => Some(pattern.span),
+            Objection::Access => key(Key::Access),
+            Objection::Category => key(Key::Category),
+            Objection::Phase => key(Key::Response),
+            Objection::Git | Objection::Negated(_) | Objection::Filtered => None,
+        }
+        .filter(|span| *span != Span::default())
+        .or(Some(evidence.span)),
+    };
+    let is_picked = matches!(miss, Miss::Silent) && doc.vendor.is_some();
+    (
+        if is_picked {
+            "in its vendor's format, a person or the model has to pick it".into()
+        } else {
+            wording::miss(&miss)
+        },
+        span.unwrap_or_default(),
+    )
+}
+
+fn of_unloaded(file: &File<'_>) -> (String, Span) {
+    let fault =
+        file.lowered.diagnostics.iter().min_by_key(|found| !found.is_error()).filter(|_| file.lowered.header.is_none());
+    match fault {
+        Some(fault) => {
+            (fault.help.iter().fold(fault.message.clone(), |message, help| format!("{message} ({help})")), fault.span)
+        }
+        None if matches!(file.shelf.format, crate::catalog::index::Format::Vendor(_))
+            && file.site.prefix.is_empty() =>
+        {
+            ("this harness reads that format by itself".into(), Span::default())
+        }
+        None => {
+            (format!("the event neither runs in the package `{}` nor touches it", file.site.prefix), Span::default())
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! All that one step read and decided.
+
+use serde::Serialize;
+use serde_json::Value as Json;
+
+use crate::catalog::Problem;
+use crate::cli::{BAD, BOLD, GOOD, lint, wording};
+use crate::engine::evidence::{Evidence, Miss};
+use crate::engine::{Input, Outcome, Verdict, select};
+use crate::event::Facts;
+use crate::text::{excerpt, printable};
+
+/// Of the facts of one kind, in the text form.
+const MOST_SHOWN: usize = 12;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report<'a> {
+    facts: Vec<Fact<'a>>,
+    /// The selected docs, due or not.
+    docs: Vec<Selected<'a>>,
+    near_misses: Vec<NearMiss<'a>>,
+    problems: Vec<Json>,
+    #[serde(skip)]
+    problem_lines: Vec<String>,
+    verdict: &'static str,
+    reason: &'a str,
+    context: &'a str,
+}
+
+#[derive(Serialize)]
+struct Fact<'a> {
+    kind: &'static str,
+    key: &'a str,
+    value: &'a str,
+}
+
+#[derive(Serialize)]
+struct Selected<'a> {
+    doc: &'a str,
+    delivered: bool,
+    timing: String,
+    source: String,
+    trigger: String,
+    pattern: &'a str,
+    fact: &'a str,
+    value: &'a str,
+    #[serde(skip)]
+    evidence: Evidence<'a>,
+}
+
+#[derive(Serialize)]
+struct NearMiss<'a> {
+    doc: &'a str,
+    reason: String,
+}
+
+fn facts<'a>(facts: &'a Facts<'a>) -> Vec<Fact<'a>> {
+    let commands = facts.commands.list.iter().map(|command| &command.shown).filter(|shown| !shown.text.is_empty());
+    let kinds: [(_, Vec<_>); 8] = [
+        ("tool", facts.names.iter().collect()),
+        ("prompt", facts.prompt.iter().collect()),
+        ("parameter", facts.values.iter().collect()),
+        ("derived", facts.derived.iter().chain(&facts.patched).collect()),
+        ("runs", commands.collect()),
+        ("touches", facts.touched.iter().map(|touch| &touch.shown).collect()),
+        ("writes", facts.written.iter().collect()),
+        ("response", facts.response.iter().collect()),
+    ];
+    kinds
+        .into_iter()
+        .flat_map(|(kind, values)| {
+            values.into_iter().map(move |value| Fact { kind, key: value.key, value: &value.text })
+        })
+        .collect()
+}
+
+impl<'a> Report<'a> {
+    pub fn new(input: &Input<'a>, outcome: &'a Outcome<'a>, problems: &[Problem]) -> Self {
+        let docs = outcome.selected.iter().map(|(hit, timing)| Selected {
+            doc: &hit.doc.label,
+            delivered: timing.delivers(),
+            timing: wording::timing(hit, *timing),
+            source: hit.source.to_string(),
+            trigger: hit.evidence.trigger.to_string(),
+            pattern: hit.evidence.pattern,
+            fact: hit.evidence.fact,
+            value: hit.evidence.value,
+            evidence: hit.evidence,
+        });
+        let near_misses = input.catalog.docs.iter().filter_map(|doc| match select::judge(input, doc) {
+            Err(miss @ Miss::Rejected(..)) => Some(NearMiss { doc: &doc.label, reason: wording::miss(&miss) }),
+            _ => None,
+        });
+        let disabled =
+            input.catalog.roots.iter().any(|root| !root.config.is_enabled()).then(|| wording::miss(&Miss::Disabled));
+        Self {
+            facts: facts(input.facts),
+            docs: docs.collect(),
+            near_misses: near_misses.collect(),
+            problems: problems.iter().map(lint::to_json).collect(),
+            problem_lines: problems
+                .iter()
+                .map(ToString::to_string)
+                .chain(input.facts.shortfalls.iter().cloned())
+                .chain(disabled)
+                .collect(),
+            verdict: wording::verdict(&outcome.verdict),
+            reason: if let Verdict::Refuse(reason) | Verdict::Ask(reason) = &outcome.verdict { reason } else { "" },
+            context: &outcome.context,
+        }
+    }
+
+    pub fn print(&self) {
+        say!("{BOLD}Facts{BOLD:#}");
+        for facts in self.facts.chunk_by(|a, b| a.kind == b.kind) {
+            for Fact { kind, key, value } in facts.iter().take(MOST_SHOWN) {
+                let key = if ["parameter", "derived", "touches"].contains(kind) {
+                    format!("{}: ", excerpt(key, 40))
+                } else {
+                    String::new()
+                };
+                say!("  {kind:9}  {key}{}", excerpt(value, 160));
+            }
+            if facts.len() > MOST_SHOWN {
+                say!("  {:9}  and {} more", "", facts.len() - MOST_SHOWN);
+            }
+        }
+        say!("\n{BOLD}{}{BOLD:#}", if self.docs.is_empty() { "No doc fires" } else { "Fires" });
+        for doc in &self.docs {
+            say!("  {GOOD}{}{GOOD:#}: {}\n    {}", printable(doc.doc), doc.timing, wording::evidence(&doc.evidence));
+        }
+        if !self.near_misses.is_empty() {
+            say!("\n{BOLD}Near misses{BOLD:#}");
+            self.near_misses.iter().for_each(|miss| say!("  {}\n    {}", printable(miss.doc), miss.reason));
+        }
+        if !self.problem_lines.is_empty() {
+            say!("\n{BAD}Problems{BAD:#}");
+            self.problem_lines.iter().for_each(|line| say!("  {line}"));
+        }
+        if !self.reason.is_empty() {
+            say!(
+                "\n{BOLD}The call is {}, with this reason{BOLD:#}\n{}",
+                if self.verdict == "ask" { "put to the user" } else { "refused" },
+                printable(self.reason)
+            );
+        }
+        if !self.context.is_empty() {
+            say!("\n{BOLD}The agent receives{BOLD:#}\n{}", printable(self.context));
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! `ctxroute list`.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::{BOLD, DIM, Location, print_json};
+use crate::catalog::config::Source;
+use crate::catalog::load::Wanted;
+use crate::catalog::{Body, Doc, Origin};
+use crate::engine::settings::resolve;
+use crate::lang::key::Kind;
+use crate::lang::rule::Enforce;
+use crate::text::{self, counted, excerpt};
+
+/// List the docs of this project, its packages and your own root
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  ctxroute list
+  ctxroute list --json | jq '.docs[] | select(.enforce != \"false\")'")]
+pub struct List {
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    location: Location,
+}
+
+fn triggers(doc: &Doc) -> Vec<String> {
+    let header = &doc.header;
+    let lists: [(_, Vec<_>); 5] = [
+        ("match", header.rules.iter().map(|rule| rule.pattern.written.as_str()).collect()),
+        ("paths", header.paths.iter().map(|path| path.written.as_str()).collect()),
+        ("prompt", header.prompt.iter().map(|pattern| pattern.written.as_str()).collect()),
+        ("servers", header.servers.iter().map(|name| name.text.as_str()).collect()),
+        ("tool", header.tools.iter().map(|name| name.text.as_str()).collect()),
+    ];
+    match doc.origin {
+        _ if header.silent => Vec::new(),
+        Origin::Doc(Kind::Session) => vec!["every start".into()],
+        Origin::Doc(Kind::Mcp) => vec![format!("MCP: {}", doc.name.trim_end_matches(".md"))],
+        _ => lists
+            .iter()
+            .filter(|(_, items)| !items.is_empty())
+            .map(|(key, items)| format!("{key}: {}", items.join(", ")))
+            .collect(),
+    }
+}
+
+impl List {
+    pub fn run(self) -> Result<ExitCode> {
+        let (catalog, problems) = self.location.workspace()?.load(&Wanted::ALL);
+        let mut rows = Vec::new();
+        for doc in &catalog.docs {
+            let source = match doc.origin {
+                Origin::Skill(_) => Source::Skill,
+                Origin::Doc(kind) => {
+                    crate::lint::inert::sources(kind, &doc.header).first().copied().unwrap_or(Source::File)
+                }
+            };
+            let settings = resolve(&doc.header.settings, source, &catalog.roots[doc.root].config);
+            let (triggers, tokens) = (triggers(doc), doc.read_body().map_or(0, |body| text::tokens(&body)));
+            if self.json {
+                let file = if let Body::File(path) = &doc.body { Some(path.to_string_lossy()) } else { None };
+                rows.push(json!({
+                    "doc": doc.label, "file": file, "description": doc.header.description, "source": source,
+                    "triggers": triggers, "mode": settings.mode, "enforce": settings.enforce, "tokens": tokens,
+                }));
+                continue;
+            }
+            let cadence = match settings.enforce {
+                _ if triggers.is_empty() => "silent, ".to_owned(),
+                _ if source == Source::Session => String::new(),
+                Enforce::Off => format!("{}, ", settings.mode),
+                enforce => format!("enforce: {enforce}, "),
+            };
+            say!("{BOLD}{}{BOLD:#} {DIM}({cadence}about {tokens} tokens){DIM:#}", excerpt(&doc.label, 200));
+            doc.header.description.iter().chain(&triggers).for_each(|line| say!("    {}", excerpt(line, 110)));
+        }
+        match problems.len() {
+            _ if self.json => print_json(
+                &json!({"docs": rows, "problems": problems.iter().map(super::lint::to_json).collect::<Vec<_>>()}),
+            )?,
+            0 if catalog.docs.is_empty() => say!("There are no docs yet. `ctxroute new` starts one."),
+            0 => {}
+            count => say!("\n{} may keep more docs from loading. Run `ctxroute lint`.", counted(count, "problem")),
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}

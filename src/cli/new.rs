@@ -1,0 +1,122 @@
+//! `ctxroute new`.
+
+use std::io::Write;
+use std::path::{Component, Path};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::json;
+
+use super::{Location, print_json, shown};
+use crate::catalog::Workspace;
+use crate::catalog::index::{Format, read_doc};
+use crate::event::commands::Commands;
+use crate::event::disk::clean;
+use crate::lang::key::Kind;
+use crate::platform::slashed;
+
+/// Start a doc from a path or a command
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("trigger").required(true), after_help = "\
+Examples:
+  ctxroute new --file src/billing --text 'Amounts are integer minor units.'
+  ctxroute new tests --file '**/*.test.ts'
+  ctxroute new --command 'terraform apply'")]
+pub struct New {
+    /// The doc's name [default: made from the trigger]
+    name: Option<String>,
+    /// Fire on this file, folder or glob
+    #[arg(long, visible_alias = "path", value_name = "PATH", group = "trigger")]
+    file: Option<String>,
+    /// Fire on this command
+    #[arg(long, value_name = "LINE", group = "trigger")]
+    command: Option<String>,
+    /// The body. A doc without one does not fire
+    #[arg(long, value_name = "TEXT")]
+    text: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    location: Location,
+}
+
+fn quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "''"))
+}
+
+impl New {
+    /// The trigger's line, an example that fires, and the words to name the doc after.
+    fn for_file(&self, typed: &str, workspace: &Workspace) -> Result<(String, Option<String>, String)> {
+        let (path, is_glob) = (clean(&self.location.cwd()?.join(typed)), typed.contains(['*', '{']));
+        let inside = workspace.project.tops().find_map(|top| path.strip_prefix(top).ok());
+        let inside = slashed(inside.with_context(|| format!("`{typed}` is outside the project"))?);
+        let literal: String =
+            inside.chars().flat_map(|c| "[]?!\\".contains(c).then_some('\\').into_iter().chain([c])).collect();
+        let (glob, example) = match is_glob {
+            true if typed.contains('/') => (inside.clone(), None),
+            true => (typed.to_owned(), None),
+            false if path.is_dir() => (format!("{literal}/**"), Some(inside.clone())),
+            false => (format!("/{literal}"), Some(inside.clone())),
+        };
+        Ok((format!("paths: [{}]", quoted(&glob)), example.map(|file| format!("file: {}", quoted(&file))), inside))
+    }
+
+    fn for_command(line: &str) -> Result<(String, Option<String>, String)> {
+        let commands = Commands::of_input(&json!({"command": line}));
+        let mut simple = commands.list.iter().filter(|command| !command.wraps && command.program() != "cd");
+        let (Some(command), None) = (simple.next(), simple.next()) else {
+            bail!("`--command` takes one simple command, such as `terraform apply`")
+        };
+        let words = std::iter::once(command.program()).chain(command.arguments().iter().map(|word| word.text.as_str()));
+        let words: Vec<_> = words
+            .map(|word| if word.contains([' ', '|', ';', '&']) { format!("\"{word}\"") } else { word.to_owned() })
+            .collect();
+        Ok((
+            format!("match: {}", quoted(&format!("cmd:{}", words.join(" ")))),
+            Some(format!("command: {}", quoted(line))),
+            words.join(" "),
+        ))
+    }
+
+    pub fn run(self) -> Result<ExitCode> {
+        let workspace = self.location.workspace()?;
+        let (trigger, example, words) = match (&self.file, &self.command) {
+            (Some(file), _) => self.for_file(file, &workspace)?,
+            (_, line) => Self::for_command(line.as_deref().unwrap_or_default())?,
+        };
+        let slug = words
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(|word| !word.is_empty())
+            .take(6)
+            .collect::<Vec<_>>()
+            .join("-");
+        let name = self.name.as_deref().unwrap_or(&slug).trim_end_matches(".md");
+        let is_plain = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
+        ensure!(
+            !name.is_empty() && is_plain && !name.starts_with("mcp/") && !name.starts_with("session/"),
+            "give the doc a name such as `billing` or `db/migrations`"
+        );
+        let examples = example.map_or(String::new(), |example| format!("examples:\n  fires:\n    - {example}\n"));
+        let text = format!("---\n{trigger}\nmode: once\n{examples}---\n{}\n", self.text.as_deref().unwrap_or_default());
+        if let Some(error) =
+            read_doc(text.as_bytes(), Format::Own(Kind::Routed)).1.diagnostics.iter().find(|found| found.is_error())
+        {
+            bail!("{}", error.message);
+        }
+        let path = workspace.root.join(format!("docs/{name}.md"));
+        let create = || {
+            std::fs::create_dir_all(path.parent().unwrap_or(&path))?;
+            std::fs::File::create_new(&path)?.write_all(text.as_bytes())
+        };
+        create().with_context(|| format!("cannot create {}", shown(&path)))?;
+        match (self.json, &self.text) {
+            (true, _) => print_json(&json!({"file": path.to_string_lossy()}))?,
+            (_, Some(_)) => say!("Wrote {}.", shown(&path)),
+            (_, None) => {
+                say!("Wrote {}. It fires once you write what the agent should know below its header.", shown(&path))
+            }
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,239 @@
+//! `ctxroute test`.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value as Json, json};
+
+use super::{BAD, Location, findings, names_doc, print_json, shown, wording};
+use crate::catalog::Workspace;
+use crate::catalog::config::types::Listed;
+use crate::catalog::load::Wanted;
+use crate::engine::{Input, State, select};
+use crate::event::Kind;
+use crate::harness::{self, Harness};
+use crate::lint::{self, File};
+use crate::probe::{self, Probe};
+use crate::simulator::Simulator;
+use crate::text::{self, excerpt};
+use crate::{limits, platform};
+
+/// Check each doc's `examples`, and the scenarios in .ctxroute/tests/
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  ctxroute test                  every example and scenario
+  ctxroute test deploy.yaml      only this scenario
+
+A doc's examples:                A scenario, which is one session:
+  examples:                        steps:
+    fires:                           - command: ./deploy.sh
+      - command: git push -f           fires: [deploy]
+    silent:                            verdict: refuse
+      - file: README.md              - command: ./deploy.sh")]
+pub struct Test {
+    /// Scenario files to run, in the place of everything else
+    #[arg(value_name = "SCENARIO")]
+    scenarios: Vec<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    location: Location,
+}
+
+words! {
+    Fault {
+        /// A doc should fire, and does not.
+        Missing = "missing",
+        /// A doc fires, and should not.
+        Noisy = "noisy",
+        Verdict = "verdict",
+        /// The test cannot be run.
+        Invalid = "invalid",
+    }
+}
+
+words! {
+    /// A step that is no call and no prompt.
+    Moment {
+        Start = "start",
+        Compact = "compact",
+    }
+}
+
+#[derive(Serialize)]
+struct Failure {
+    kind: Fault,
+    place: String,
+    message: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a map with `steps`")]
+struct Scenario {
+    #[serde(default, rename = "description")]
+    _description: Option<String>,
+    #[serde(default)]
+    harness: Option<String>,
+    steps: Vec<Step>,
+}
+
+#[derive(Deserialize)]
+struct Step {
+    /// All the docs that are delivered.
+    #[serde(default)]
+    fires: Listed<String>,
+    verdict: Option<String>,
+    event: Option<Moment>,
+    #[serde(flatten)]
+    call: Map<String, Json>,
+}
+
+struct Runner<'w> {
+    workspace: &'w Workspace,
+    simulator: Simulator<'w>,
+    passed: usize,
+    failures: Vec<Failure>,
+}
+
+fn why_not(input: &Input<'_>, name: &str) -> String {
+    match input.catalog.docs.iter().find(|doc| names_doc(name, &doc.label)).map(|doc| select::judge(input, doc)) {
+        Some(Err(miss)) => wording::miss(&miss),
+        Some(Ok(_)) => "it is selected, but not due".into(),
+        None => "no valid doc of that name applies here".into(),
+    }
+}
+
+impl Runner<'_> {
+    fn record(&mut self, place: &str, faults: Vec<(Fault, String)>) {
+        self.passed += usize::from(faults.is_empty());
+        self.failures.extend(faults.into_iter().map(|(kind, message)| Failure { kind, place: place.into(), message }));
+    }
+
+    fn examples(&mut self, file: &File<'_>) {
+        let at = |span: crate::lang::Span| format!("{}:{}", shown(&file.path()), span.position(&file.text).0);
+        if let Some(error) = file.lowered.diagnostics.iter().find(|found| found.is_error()) {
+            return self.record(&at(error.span), vec![(Fault::Invalid, error.message.clone())]);
+        }
+        let label = file.label();
+        for example in &file.lowered.examples {
+            let harness = harness::ALL[0];
+            let faults = match Probe::of_example(example, &file.site.root.bases[0]) {
+                Err(why) => vec![(Fault::Invalid, why)],
+                Ok((probe, event)) => {
+                    let disk = probe.disk(&event, &self.workspace.places);
+                    self.simulator.step(harness, &event, &disk, &mut State::default(), |input, outcome, _| {
+                        match (outcome.selected.iter().find(|(hit, _)| hit.doc.label == label), example.fires) {
+                            (None, true) => {
+                                vec![(Fault::Missing, format!("the doc does not fire: {}", why_not(input, &label)))]
+                            }
+                            (Some((hit, _)), false) => {
+                                vec![(Fault::Noisy, format!("the doc fires: {}", wording::evidence(&hit.evidence)))]
+                            }
+                            _ => Vec::new(),
+                        }
+                    })
+                }
+            };
+            self.record(&at(example.span), faults);
+        }
+    }
+
+    fn scenario(&mut self, path: &Path) -> Result<()> {
+        let bytes =
+            platform::read(path, limits::DOC_BYTES).with_context(|| format!("cannot read {}", path.display()))?;
+        let read = serde_yaml::from_str::<Scenario>(&text::decode(&bytes).0)
+            .map_err(|error| error.to_string())
+            .and_then(|scenario| {
+                let id = scenario.harness.as_deref().unwrap_or(harness::ALL[0].profile().id);
+                Ok((harness::find(id).ok_or(format!("unknown harness `{id}`"))?, scenario.steps))
+            });
+        let mut state = State::default();
+        match read {
+            Err(why) => self.record(&shown(path), vec![(Fault::Invalid, why)]),
+            Ok((harness, steps)) => {
+                for (number, step) in (1..).zip(steps) {
+                    let faults =
+                        self.step(harness, &step, &mut state).unwrap_or_else(|why| vec![(Fault::Invalid, why)]);
+                    self.record(&format!("{}, step {number}", shown(path)), faults);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, harness: &dyn Harness, step: &Step, state: &mut State) -> Result<Vec<(Fault, String)>, String> {
+        let top = &self.workspace.project.top;
+        let probe = Probe::deserialize(&step.call).map_err(|error| error.to_string())?;
+        let event = match step.event {
+            Some(Moment::Start) => probe::event(Kind::Start, top, harness),
+            Some(Moment::Compact) => probe::event(Kind::Compact, top, harness),
+            None => probe.event(top, harness)?,
+        };
+        let disk = probe.disk(&event, &self.workspace.places);
+        if let Kind::After(call, _) = &event.kind {
+            // The call comes before its answer, and counts as drift.
+            self.simulator.step(
+                harness,
+                &crate::event::Event { kind: Kind::Before(call.clone()), ..event.clone() },
+                &disk,
+                state,
+                |_, _, _| (),
+            );
+        }
+        Ok(self.simulator.step(harness, &event, &disk, state, |input, outcome, _| {
+            let delivered: Vec<_> =
+                outcome.selected.iter().filter(|(_, timing)| timing.delivers()).map(|(hit, _)| hit).collect();
+            let missing =
+                step.fires.0.iter().filter(|name| !delivered.iter().any(|hit| names_doc(name, &hit.doc.label)));
+            let noisy = delivered.iter().filter(|hit| !step.fires.0.iter().any(|name| names_doc(name, &hit.doc.label)));
+            let (verdict, expected) = (wording::verdict(&outcome.verdict), step.verdict.as_deref().unwrap_or("pass"));
+            (missing.map(|name| (Fault::Missing, format!("`{name}` does not fire: {}", why_not(input, name)))))
+                .chain(noisy.map(|hit| {
+                    (Fault::Noisy, format!("`{}` fires: {}", hit.doc.label, wording::evidence(&hit.evidence)))
+                }))
+                .chain(
+                    (verdict != expected)
+                        .then(|| (Fault::Verdict, format!("the verdict is `{verdict}`, not `{expected}`"))),
+                )
+                .collect()
+        }))
+    }
+}
+
+impl Test {
+    pub fn run(self) -> Result<ExitCode> {
+        let workspace = self.location.workspace()?;
+        let mut runner =
+            Runner { workspace: &workspace, simulator: Simulator::new(&workspace), passed: 0, failures: Vec::new() };
+        let mut scenarios: BTreeSet<_> = self.scenarios.iter().cloned().collect();
+        if scenarios.is_empty() {
+            let sites = workspace.sites(&Wanted::ALL, &mut Vec::new());
+            lint::files(&sites, &mut Vec::new()).iter().for_each(|file| runner.examples(file));
+            let found = walkdir::WalkDir::new(workspace.root.join("tests"))
+                .into_iter()
+                .flatten()
+                .map(walkdir::DirEntry::into_path);
+            scenarios.extend(
+                found.filter(|path| path.extension().is_some_and(|ending| ending == "yaml" || ending == "yml")),
+            );
+        }
+        scenarios.iter().try_for_each(|path| runner.scenario(path))?;
+        let Runner { passed, failures, .. } = runner;
+        if self.json {
+            print_json(&json!({"passed": passed, "failures": failures}))?;
+        } else {
+            for Failure { kind, place, message } in &failures {
+                say!("{BAD}{kind}{BAD:#} {place}: {}", excerpt(message, 1000));
+            }
+            let hint =
+                if passed + failures.len() == 0 { ": no doc has `examples`, and there is no scenario" } else { "" };
+            say!("{passed} passed, {} failed{hint}", failures.len());
+        }
+        Ok(findings(failures.len()))
+    }
+}

@@ -1,0 +1,52 @@
+//! Claude Code's transcripts.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value as Json;
+
+use super::{Happening, text, under, words};
+use crate::harness::Harness;
+
+/// User rows that the user did not type.
+const NOT_TYPED: &[&str] =
+    &["<task-notification>", "<local-command-", "<command-name>/compact", "[Request interrupted"];
+
+/// Those of sessions that may have started in `top` or below it.
+pub fn of_project(config_dir: &Path, top: &Path) -> Vec<PathBuf> {
+    let name = top.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let folders = config_dir.join("projects").read_dir().into_iter().flatten().flatten();
+    folders
+        .filter(|folder| folder.file_name().to_string_lossy().starts_with(&name))
+        .flat_map(|folder| under(&folder.path()))
+        .collect()
+}
+
+/// `None` if the row is none of Claude Code's messages.
+pub fn read(harness: &dyn Harness, row: &mut Json) -> Option<Vec<Happening>> {
+    row.get("sessionId").and(row.get("uuid"))?;
+    let mut found = Vec::from_iter(row["cwd"].as_str().map(|cwd| Happening::Folder(cwd.into())));
+    found.extend((row["isSidechain"] == true).then_some(Happening::Subagent(None)));
+    found.extend((row["subtype"] == "compact_boundary").then_some(Happening::Compaction));
+    let mut content = row.pointer_mut("/message/content").map(Json::take).unwrap_or_default();
+    let typed =
+        row["type"] == "user" && ["isMeta", "isCompactSummary", "isSidechain"].iter().all(|flag| row[flag] != true);
+    let prompt = Some(words(&content))
+        .filter(|words| typed && !words.is_empty() && !NOT_TYPED.iter().any(|mark| words.starts_with(mark)));
+    for block in content.as_array_mut().into_iter().flatten() {
+        if block["type"] == "tool_use" {
+            found.push(Happening::Call {
+                id: text(&block["id"]),
+                call: harness.call(text(&block["name"]), block["input"].take()),
+            });
+        } else if block["type"] == "tool_result" {
+            let created =
+                row["toolUseResult"]["type"] == "create" || words(&block["content"]).starts_with("File created");
+            let response = Some(row["toolUseResult"].take())
+                .filter(|result| !result.is_null())
+                .unwrap_or_else(|| block["content"].take());
+            found.push(Happening::Answer { id: text(&block["tool_use_id"]), response, created });
+        }
+    }
+    found.extend(prompt.map(Happening::Prompt));
+    Some(found)
+}

@@ -1,0 +1,58 @@
+//! Codex's rollouts.
+
+use serde_json::{Value as Json, json};
+
+use super::{Happening, text, words};
+use crate::harness::Harness;
+
+/// The tool with which the model runs a script in code mode. Hooks see the calls in it, and not the script.
+const SCRIPT_TOOL: &str = "exec";
+
+/// `None` if the row is none of Codex's.
+pub fn read(harness: &dyn Harness, row: &mut Json) -> Option<Vec<Happening>> {
+    let (row_type, payload) = (text(row.get("type")?), row.get("payload").filter(|_| row.get("timestamp").is_some())?);
+    let call =
+        |id: &Json, tool: &str, input| Happening::Call { id: text(id), call: harness.call(tool.to_owned(), input) };
+    let answer =
+        |id: &Json, response: &Json| Happening::Answer { id: text(id), response: response.clone(), created: false };
+    let (id, item) = (&payload["call_id"], &payload["item"]);
+    Some(match (row_type.as_str(), payload["type"].as_str().unwrap_or_default()) {
+        ("session_meta" | "turn_context", _) => {
+            let subagent = payload["source"]
+                .get("subagent")
+                .map(|_| Happening::Subagent(payload["agent_role"].as_str().map(Into::into)));
+            payload["cwd"].as_str().map(|cwd| Happening::Folder(cwd.into())).into_iter().chain(subagent).collect()
+        }
+        ("compacted", _) => vec![Happening::Compaction],
+        ("response_item", "function_call") => {
+            let arguments: Json =
+                serde_json::from_str(payload["arguments"].as_str().unwrap_or_default()).unwrap_or_default();
+            vec![match (
+                text(&payload["name"]).as_str(),
+                payload["namespace"].as_str().map(|space| space.trim_end_matches('_')),
+            ) {
+                ("exec_command", _) => call(id, "Bash", json!({"command": arguments["cmd"]})),
+                ("shell" | "shell_command", _) => call(id, "Bash", json!({"command": arguments["command"]})),
+                (name, Some(server)) if server.starts_with("mcp__") => {
+                    call(id, &format!("{server}__{name}"), arguments)
+                }
+                (name, _) => call(id, name, arguments),
+            }]
+        }
+        ("response_item", "custom_tool_call") if payload["name"] != SCRIPT_TOOL => {
+            vec![call(id, &text(&payload["name"]), json!({"command": payload["input"]}))]
+        }
+        ("response_item", "function_call_output" | "custom_tool_call_output") => vec![answer(id, &payload["output"])],
+        ("event_msg", "user_message") => vec![Happening::Prompt(text(&payload["message"]))],
+        ("event_msg", "item_completed") if item["type"] == "UserMessage" => {
+            vec![Happening::Prompt(words(&item["content"]))]
+        }
+        ("event_msg", "item_completed")
+            if item["type"] == "CommandExecution" && text(&item["id"]).starts_with("exec-") =>
+        {
+            let line = item["command"].as_array().and_then(|words| words.last());
+            vec![call(&item["id"], "Bash", json!({"command": line})), answer(&item["id"], &item["aggregated_output"])]
+        }
+        _ => Vec::new(),
+    })
+}

@@ -1,0 +1,54 @@
+//! Past sessions, as a harness has recorded them.
+
+pub mod claude_code;
+pub mod codex;
+
+use std::path::PathBuf;
+
+use serde_json::Value as Json;
+
+use crate::event::Call;
+
+/// What one line of a transcript says has happened.
+#[derive(Debug)]
+pub enum Happening {
+    /// From here on, calls are made in this folder.
+    Folder(PathBuf),
+    /// The transcript is that of a subagent, perhaps of a known type.
+    Subagent(Option<String>),
+    Prompt(String),
+    Call {
+        id: String,
+        call: Call,
+    },
+    /// `created` says that the file which the call wrote was new.
+    Answer {
+        id: String,
+        response: Json,
+        created: bool,
+    },
+    Compaction,
+}
+
+/// The transcripts under a folder, in order.
+pub fn under(folder: &std::path::Path) -> Vec<PathBuf> {
+    let files = walkdir::WalkDir::new(folder)
+        .sort_by_file_name()
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.file_type().is_file());
+    files
+        .map(walkdir::DirEntry::into_path)
+        .filter(|path| path.extension().is_some_and(|ending| ending == "jsonl"))
+        .collect()
+}
+
+fn text(json: &Json) -> String {
+    json.as_str().unwrap_or_default().to_owned()
+}
+
+/// The text of a message: a string, or blocks of which some have one.
+fn words(content: &Json) -> String {
+    let blocks = content.as_array().into_iter().flatten().filter_map(|block| block["text"].as_str());
+    content.as_str().into_iter().chain(blocks).collect::<Vec<_>>().join("\n")
+}

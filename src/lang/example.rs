@@ -1,0 +1,31 @@
+//! `examples`: events on which a doc must fire, and events on which it must not.
+
+use super::node::{Node, Value};
+use super::value::field;
+use super::{Diagnostic, Span};
+
+words! {
+    Expectation {
+        Fires = "fires",
+        Silent = "silent",
+    }
+}
+
+#[derive(Debug)]
+pub struct Example {
+    pub fires: bool,
+    pub span: Span,
+    /// As written. It is checked when it is run, so that a slip in a test never disables a rule.
+    pub event: serde_json::Value,
+}
+
+pub fn lower(node: &Node) -> Result<Vec<Example>, Diagnostic> {
+    let Value::Map(entries) = &node.value else { return Err(node.expected("a map of `fires` and `silent`")) };
+    let mut examples = Vec::new();
+    for entry in entries {
+        let fires = field::<Expectation>(entry)? == Expectation::Fires;
+        let events = entry.node.items().iter().filter(|item| item.value != Value::Empty);
+        examples.extend(events.map(|item| Example { fires, span: item.span, event: item.to_json() }));
+    }
+    Ok(examples)
+}

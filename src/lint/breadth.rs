@@ -1,0 +1,94 @@
+//! Docs that cost too much: by firing on nearly everything, or by their size.
+
+use super::{File, finding};
+use crate::catalog::index::{joined, may_fire};
+use crate::catalog::{Body, Catalog, Doc, Origin, Problem, Workspace};
+use crate::engine::evidence::Trigger;
+use crate::engine::{Input, select};
+use crate::event::{Event, Facts};
+use crate::harness;
+use crate::lang::key::Kind;
+use crate::lang::{Code, Diagnostic};
+use crate::probe::Probe;
+
+/// Calls with nothing in common. A rule that fires on all but one of either kind is about none of them.
+const FILES: [&str; 5] =
+    ["README.md", "src/main.rs", "web/pages/index.html", "config/settings.yaml", "tests/data/users.csv"];
+const COMMANDS: [&str; 5] =
+    ["ls -la src", "npm run test", "make clean", "python3 manage.py shell", "docker compose restart"];
+
+pub fn samples(workspace: &Workspace) -> Vec<Event> {
+    let reads = FILES.map(|file| Probe { file: Some(file.into()), ..Probe::default() });
+    let runs = COMMANDS.map(|line| Probe { command: Some(line.into()), ..Probe::default() });
+    reads.iter().chain(&runs).filter_map(|probe| probe.event(&workspace.project.top, harness::ALL[0]).ok()).collect()
+}
+
+pub struct Samples<'a> {
+    calls: Vec<(&'a Event, Facts<'a>)>,
+    haystack: String,
+}
+
+impl<'a> Samples<'a> {
+    pub fn new(events: &'a [Event], workspace: &Workspace) -> Self {
+        let calls: Vec<_> = events.iter().map(|event| (event, Facts::read(event, &workspace.places))).collect();
+        Self { haystack: calls.iter().filter_map(|(_, facts)| facts.haystack()).collect(), calls }
+    }
+
+    pub fn too_broad(&self, file: &File<'_>) -> Option<Problem> {
+        let header =
+            file.lowered.header.as_ref().filter(|header| may_fire(&joined(header.needles()), Some(&self.haystack)))?;
+        let (name, label, body) = (file.name.clone(), String::new(), Body::Text(String::new()));
+        let doc = Doc {
+            root: 0,
+            origin: Origin::Doc(file.lowered.kind),
+            vendor: None,
+            name,
+            label,
+            header: header.clone(),
+            body,
+            hash: 0,
+        };
+        let catalog = Catalog { roots: vec![file.site.root.clone()], docs: Vec::new() };
+        let fired = |(event, facts): &(&Event, Facts<'_>)| {
+            let input = Input {
+                event,
+                facts,
+                catalog: &catalog,
+                categories: &[],
+                now: 0,
+                remembers: true,
+                notes: &[],
+                body: &|_| None,
+            };
+            let evidence = select::judge(&input, &doc).ok()?.evidence;
+            matches!(evidence.trigger, Trigger::Match | Trigger::Paths)
+                .then(|| (evidence.span, evidence.pattern.to_owned()))
+        };
+        let (hits, what) = self.calls.chunks(FILES.len()).zip(["file", "command"]).find_map(|(calls, what)| {
+            let hits: Vec<_> = calls.iter().filter_map(fired).collect();
+            (hits.len() + 1 >= calls.len() && hits.iter().all(|hit| *hit == hits[0])).then_some((hits, what))
+        })?;
+        let (span, pattern) = &hits[0];
+        let help = "narrow it, or make it a session doc; plain text is also looked for in the project's own path";
+        Some(file.problem(finding(Code::TooBroad, *span, format!("`{pattern}` matches nearly every {what}"), help)))
+    }
+}
+
+pub fn too_large(file: &File<'_>, workspace: &Workspace) -> Option<Diagnostic> {
+    let (at_start, body) = (file.lowered.kind == Kind::Session, file.body());
+    harness::ALL.iter().find_map(|harness| {
+        let room = harness.room_in_one_step(workspace.config(), at_start);
+        // No measure counts more than bytes.
+        let size = (body.len() > room.size).then(|| room.measure.of(body)).filter(|size| *size > room.size)?;
+        let message = format!(
+            "the body has {size} characters, and {} takes about {} in one step",
+            harness.profile().name,
+            room.size
+        );
+        let help = format!(
+            "split the doc, or raise `{}` and run `ctxroute init`",
+            if at_start { "startFrames" } else { "frames" }
+        );
+        Some(finding(Code::TooLarge, file.top(), message, help))
+    })
+}

@@ -1,0 +1,156 @@
+//! Findings about the configs, and about what they and the harnesses' configs name.
+
+use super::{File, finding, spelling};
+use crate::catalog::config::locate::locate;
+use crate::catalog::config::{FilterMode, Skill};
+use crate::catalog::load::Site;
+use crate::catalog::{Problem, Workspace, skill};
+use crate::harness;
+use crate::lang::key::Kind;
+use crate::lang::rule::Mode;
+use crate::lang::{Code, Diagnostic, Span};
+use crate::text::wildcard;
+
+/// The keys of a package's config that reach its docs. The rest is about the whole session.
+const FOR_PACKAGES: &[&str] = &[
+    "$schema",
+    "enabled",
+    "mode",
+    "defaultThreshold",
+    "defaultDriftUnit",
+    "filterMode",
+    "filterList",
+    "servers",
+    "defaults",
+    "skills",
+    "vendorRules",
+    "docsDir",
+    "sessionDocsDir",
+];
+
+fn at(site: &Site<'_>, keys: &[&str], diagnostic: Diagnostic) -> Problem {
+    let span = locate(&site.layer.text, &keys.iter().map(|key| key.to_string()).collect::<Vec<_>>());
+    Problem::new(&site.layer.path, &site.layer.text, Diagnostic { span, fix: None, ..diagnostic })
+}
+
+pub fn of_layer(site: &Site<'_>) -> Vec<Problem> {
+    let (json, merged) = (&site.layer.json, &site.root.config);
+    let mut found = Vec::new();
+    let mut inert = |keys: &[&str], why: &str| {
+        if keys.iter().try_fold(json, |json, key| json.get(key)).is_some() {
+            found.push(at(
+                site,
+                keys,
+                finding(
+                    Code::NoEffect,
+                    Span::default(),
+                    format!("`{}` does nothing {why}", keys.join(".")),
+                    "delete it",
+                ),
+            ));
+        }
+    };
+    for (source, key) in
+        ["tool", "mcp"].into_iter().flat_map(|source| ["scope", "exclude", "keys"].map(|key| (source, key)))
+    {
+        inert(&["defaults", source, key], "since default filters reach only `match`, `rules` and `paths`");
+    }
+    for key in json
+        .as_object()
+        .into_iter()
+        .flat_map(|map| map.keys())
+        .filter(|key| !site.prefix.is_empty() && !FOR_PACKAGES.contains(&key.as_str()))
+    {
+        inert(&[key], "in a package");
+    }
+    let skills = || site.layer.config.skills.keys().filter_map(|name| merged.skills.get_key_value(name));
+    for (name, skill) in skills() {
+        if !skill.rules.0.is_empty() {
+            let unused: &[_] = if skill.tool.0.is_empty() && skill.servers.0.is_empty() {
+                &["match", "scope", "exclude"]
+            } else {
+                &["match"]
+            };
+            unused.iter().for_each(|key| inert(&["skills", name, key], "beside `rules`"));
+        }
+        if skill.mode.or(merged.defaults.skill.mode) != Some(Mode::Smart) {
+            ["threshold", "driftUnit"].iter().for_each(|key| inert(&["skills", name, key], "outside mode `smart`"));
+        }
+    }
+    for (name, skill) in skills() {
+        found.extend(of_skill(skill).into_iter().map(|diagnostic| at(site, &["skills", name], diagnostic)));
+    }
+    if site.layer.config.filter_mode == Some(FilterMode::Whitelist) && merged.filter_list.0.is_empty() {
+        found.push(at(
+            site,
+            &["filterMode"],
+            finding(
+                Code::NeverFires,
+                Span::default(),
+                "an empty whitelist drops every doc",
+                "list the tools in `filterList`",
+            ),
+        ));
+    }
+    found
+}
+
+fn of_skill(skill: &Skill) -> Vec<Diagnostic> {
+    let header = skill.header();
+    match header.rules.is_empty() && header.tools.is_empty() && header.servers.is_empty() {
+        true => vec![finding(
+            Code::NeverFires,
+            Span::default(),
+            "the skill has no trigger",
+            "add `match`, `rules`, `servers` or `tool`",
+        )],
+        false => spelling::of_header(&header),
+    }
+}
+
+pub fn skills_without_body(workspace: &Workspace, sites: &[Site<'_>]) -> Vec<Problem> {
+    let mut found = Vec::new();
+    for skill in skill::registered(workspace, sites) {
+        if skill.body(&workspace.trust, &mut found).is_none() {
+            let help = format!(
+                "write `.claude/skills/{0}/SKILL.md` or `.claude/commands/{0}.md`; until then the agent is only told to load it",
+                skill.name
+            );
+            found.push(at(
+                &sites[skill.root],
+                &["skills", &skill.name],
+                finding(Code::NoSkillBody, Span::default(), format!("the skill `{}` has no body", skill.name), help),
+            ));
+        }
+    }
+    found
+}
+
+pub fn servers_without_doc(workspace: &Workspace, sites: &[Site<'_>], files: &[File<'_>]) -> Vec<Problem> {
+    let is_covered = |server: &str| {
+        let names = |name: &str| name.trim_end_matches(".md").split('/').next() == Some(server);
+        let prefix = format!("mcp__{server}__");
+        let by_tool = |file: &File<'_>| {
+            file.lowered
+                .header
+                .iter()
+                .flat_map(|header| &header.tools)
+                .any(|tool| tool.text.starts_with(&prefix) || (tool.text != "*" && wildcard(&tool.text, &prefix)))
+        };
+        files.iter().any(|file| (file.lowered.kind == Kind::Mcp && names(&file.name)) || by_tool(file))
+            || sites.iter().map(|site| &site.root.config).any(|config| {
+                config.filter_list.0.iter().any(|item| item == server)
+                    || config.skills.values().flat_map(|skill| &skill.servers.0).any(|item| names(&item.text))
+            })
+    };
+    let servers = harness::ALL.iter().flat_map(|harness| harness.mcp_servers(workspace));
+    let found = servers.filter_map(|server| {
+        // In a tool's name, the harnesses put `_` for what else a server's name has.
+        let name = server.name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
+        let help = format!("write `docs/mcp/{name}.md` in a root; one with `inject: never` says that none is needed");
+        let diagnostic =
+            finding(Code::NoServerDoc, Span::default(), format!("the MCP server `{}` has no doc", server.name), help);
+        (!is_covered(&name)).then_some(Problem { path: server.file, line: server.line, column: 1, diagnostic })
+    });
+    found.collect()
+}

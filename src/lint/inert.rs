@@ -1,0 +1,55 @@
+//! Settings that do nothing where they stand.
+
+use super::{File, finding, patterns};
+use crate::catalog::config::Source;
+use crate::engine::settings::resolve;
+use crate::lang::key::Kind;
+use crate::lang::rule::{Enforce, Mode};
+use crate::lang::{Code, Diagnostic, Header, Key};
+
+/// The sources under which a doc can be selected.
+pub fn sources(kind: Kind, header: &Header) -> Vec<Source> {
+    let by_file = !(header.rules.is_empty() && header.paths.is_empty() && header.prompt.is_empty());
+    let all = [
+        (by_file, Source::File),
+        (!header.tools.is_empty(), Source::Tool),
+        (kind == Kind::Mcp, Source::Mcp),
+        (kind == Kind::Session, Source::Session),
+    ];
+    all.into_iter().filter(|(can, _)| *can).map(|(_, source)| source).collect()
+}
+
+pub fn check(file: &File<'_>, header: &Header) -> Vec<Diagnostic> {
+    let config = &file.site.root.config;
+    let settings: Vec<_> = sources(file.lowered.kind, header)
+        .into_iter()
+        .map(|source| resolve(&header.settings, source, config))
+        .collect();
+    let mut found = Vec::new();
+    let mut inert = |keys: &[Key], why: &str, help: &str| {
+        let given = keys.iter().filter_map(|key| Some((key, file.lowered.place(*key)?)));
+        found.extend(
+            given.map(|(key, span)| finding(Code::NoEffect, span, format!("`{key}` does nothing {why}"), help)),
+        );
+    };
+    let by_prompt_alone =
+        !header.prompt.is_empty() && header.rules.is_empty() && header.paths.is_empty() && header.tools.is_empty();
+    if header.prompt.is_empty() && settings.iter().all(|it| matches!(it.enforce, Enforce::Always | Enforce::Ask)) {
+        inert(&[Key::Mode, Key::Threshold, Key::DriftUnit], "beside an `enforce` that acts on every call", "delete it");
+    } else if let Some(first) = settings.first().filter(|_| settings.iter().all(|it| it.mode != Mode::Smart)) {
+        inert(
+            &[Key::Threshold, Key::DriftUnit],
+            &format!("in mode `{}`", first.mode),
+            "delete it, or set `mode: smart`",
+        );
+    }
+    if by_prompt_alone {
+        inert(&[Key::Enforce, Key::Keys], "on a prompt", "delete it");
+    } else if config.defaults.file.scope.0.0.is_empty()
+        && config.defaults.file.exclude.0.is_empty()
+        && !patterns(header).any(|(key, pattern)| matches!(key, Key::Match | Key::Scope) && pattern.reads_text())
+    {
+        inert(&[Key::Keys], "without a text or `re:` pattern in `match`, `scope` or `exclude`", "delete it");
+    }
+    found
+}

@@ -1,0 +1,166 @@
+//! Finds what keeps docs from firing as their authors meant.
+
+mod breadth;
+mod config;
+mod dead;
+pub mod fix;
+pub mod inert;
+pub mod render;
+mod repository;
+mod spelling;
+
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use crate::catalog::index::{Format, read_doc};
+use crate::catalog::load::{Site, Wanted};
+use crate::catalog::shelf::{Item, Shelf};
+use crate::catalog::{Problem, Workspace};
+use crate::lang::document::Document;
+use crate::lang::example::Example;
+use crate::lang::lower::Lowered;
+use crate::lang::{Code, Diagnostic, Header, Key, Pattern, Span};
+use crate::probe::Probe;
+use crate::{limits, platform};
+
+/// A doc's file, read whole, whether it is valid or not.
+pub struct File<'a> {
+    pub shelf: &'a Shelf<'a>,
+    pub site: &'a Site<'a>,
+    /// Within the shelf.
+    pub name: String,
+    pub text: String,
+    pub lowered: Lowered,
+}
+
+impl<'a> File<'a> {
+    fn read(site: &'a Site<'a>, shelf: &'a Shelf<'a>, name: String) -> Result<Self, Box<Problem>> {
+        let path = shelf.folder.join(&name);
+        let bytes = platform::read(&path, limits::DOC_BYTES).map_err(|error| Problem::unreadable(&path, &error))?;
+        let (text, lowered) = read_doc(&bytes, shelf.format);
+        Ok(Self { shelf, site, name, text, lowered })
+    }
+
+    pub fn path(&self) -> PathBuf {
+        self.shelf.folder.join(&self.name)
+    }
+
+    pub fn label(&self) -> String {
+        format!("{}{}", self.shelf.label, self.name)
+    }
+
+    pub fn body(&self) -> &str {
+        Document::split(&self.text).body
+    }
+
+    /// Where a key stands, or else the first line.
+    pub fn place(&self, key: Key) -> Span {
+        self.lowered.place(key).unwrap_or_else(|| self.top())
+    }
+
+    pub fn top(&self) -> Span {
+        Document::split(&self.text).fence.unwrap_or_default()
+    }
+
+    pub fn problem(&self, diagnostic: Diagnostic) -> Problem {
+        Problem::new(&self.path(), &self.text, diagnostic)
+    }
+
+    /// What can be told from this file and its config alone.
+    fn check(&self, workspace: &Workspace) -> Vec<Problem> {
+        let mut found = self.lowered.diagnostics.clone();
+        found.extend(spelling::of_body(self));
+        let bad_example = |example: &Example| {
+            let why = Probe::of_example(example, Path::new("/")).err()?;
+            Some(Diagnostic::new(Code::BadExample, example.span, format!("the example is not valid: {why}")))
+        };
+        found.extend(self.lowered.examples.iter().filter_map(bad_example));
+        if let Format::Vendor(vendor) = self.shelf.format {
+            found.extend(spelling::of_vendor_rule(self, vendor));
+        }
+        if let Some(header) = self.lowered.header.as_ref().filter(|header| !header.silent) {
+            found.extend(spelling::of_header(header));
+            found.extend(dead::check(self, header));
+            found.extend(inert::check(self, header));
+            found.extend(breadth::too_large(self, workspace));
+        }
+        found.into_iter().map(|diagnostic| self.problem(diagnostic)).collect()
+    }
+}
+
+/// Every doc of some sites, and what is wrong with the things among them that cannot be read.
+pub fn files<'a>(sites: &'a [Site<'a>], problems: &mut Vec<Problem>) -> Vec<File<'a>> {
+    let mut names = Vec::new();
+    for (site, shelf) in sites.iter().flat_map(|site| site.shelves.iter().map(move |shelf| (site, shelf))) {
+        for (name, item) in shelf.items() {
+            match item {
+                Item::Doc => names.push((site, shelf, name)),
+                Item::Trouble(problem) => problems.push(*problem),
+                Item::Folder => {}
+            }
+        }
+    }
+    names.sort_by(|a, b| (a.1.root, &a.1.label, &a.2).cmp(&(b.1.root, &b.1.label, &b.2)));
+    let read: Vec<_> = names.into_par_iter().map(|(site, shelf, name)| File::read(site, shelf, name)).collect();
+    read.into_iter().filter_map(|file| file.map_err(|problem| problems.push(*problem)).ok()).collect()
+}
+
+/// All findings in order, and how many docs were read.
+pub fn everything(workspace: &Workspace) -> (Vec<Problem>, usize) {
+    let mut found = workspace.problems.clone();
+    let sites = workspace.sites(&Wanted::ALL, &mut found);
+    let files = files(&sites, &mut found);
+    let samples = breadth::samples(workspace);
+    let samples = breadth::Samples::new(&samples, workspace);
+    found.par_extend(
+        files.par_iter().flat_map_iter(|file| file.check(workspace).into_iter().chain(samples.too_broad(file))),
+    );
+    found.extend(repository::unmatched_globs(workspace, &files));
+    found.extend(repository::duplicates(&files));
+    found.extend(sites.iter().flat_map(config::of_layer));
+    found.extend(config::skills_without_body(workspace, &sites));
+    found.extend(config::servers_without_doc(workspace, &sites, &files));
+    found.sort_by(|a, b| (&a.path, a.line, a.column).cmp(&(&b.path, b.line, b.column)));
+    found.dedup();
+    (found, files.len())
+}
+
+/// The findings about those of `written` that are docs or configs.
+pub fn of_written(workspace: &Workspace, wanted: &Wanted, written: &[&Path]) -> Vec<Problem> {
+    let mut found = workspace.problems.clone();
+    let sites = workspace.sites(wanted, &mut found);
+    found.extend(sites.iter().filter(|site| written.contains(&site.layer.path.as_path())).flat_map(config::of_layer));
+    found.retain(|problem| written.contains(&problem.path.as_path()));
+    for (site, shelf) in sites.iter().flat_map(|site| site.shelves.iter().map(move |shelf| (site, shelf))) {
+        for (name, item) in written.iter().filter_map(|path| shelf.item_at(path)) {
+            match item {
+                Item::Doc => found.extend(
+                    File::read(site, shelf, name).map_or_else(|problem| vec![*problem], |file| file.check(workspace)),
+                ),
+                Item::Trouble(problem) => found.push(*problem),
+                Item::Folder => {}
+            }
+        }
+    }
+    found
+}
+
+/// Every pattern of a header, and the key that it stands under.
+fn patterns(header: &Header) -> impl Iterator<Item = (Key, &Pattern)> {
+    let sieves = header
+        .rules
+        .iter()
+        .filter_map(|rule| rule.filters.as_ref())
+        .chain([&header.filters])
+        .map(|filters| (Key::Scope, &filters.sieve));
+    let narrowing = [(Key::Content, &header.content), (Key::Response, &header.settings.response)];
+    let sieves = sieves.chain(narrowing.into_iter().filter_map(|(key, sieve)| Some((key, sieve.as_ref()?))));
+    (header.rules.iter().map(|rule| (Key::Match, &rule.pattern)))
+        .chain(header.prompt.iter().map(|pattern| (Key::Prompt, pattern)))
+        .chain(sieves.flat_map(|(key, sieve)| sieve.patterns().map(move |pattern| (key, pattern))))
+}
+
+fn finding(code: Code, span: Span, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
+    Diagnostic::new(code, span, message).help(help)
+}

@@ -1,0 +1,155 @@
+//! What shows only beside the repository's files, or beside the other docs.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use super::{File, finding, patterns};
+use crate::catalog::index::Format;
+use crate::catalog::{Problem, Workspace};
+use crate::lang::glob::{Glob, Subject};
+use crate::lang::key::Kind;
+use crate::lang::pattern::Test;
+use crate::lang::rule::Sieve;
+use crate::lang::{Code, Header, Key, Pattern, Span};
+use crate::platform::slashed;
+use crate::text::{hash, lowercase};
+
+/// The globs that trigger a doc. The user's are for any project, and an example shows what a glob is waiting for.
+fn globs<'a>(file: &'a File<'_>) -> Vec<(&'a Glob, &'a str, Span)> {
+    let vouched = file.site.root.is_users() || file.lowered.examples.iter().any(|example| example.fires);
+    let Some(header) = file.lowered.header.as_ref().filter(|_| !vouched) else { return Vec::new() };
+    let in_match = patterns(header).filter_map(|(key, pattern)| match &pattern.test {
+        Test::Glob(glob) if key == Key::Match => Some((glob, pattern.written.as_str(), pattern.span)),
+        _ => None,
+    });
+    header
+        .paths
+        .iter()
+        .filter(|path| !path.negated)
+        .map(|path| (&path.glob, path.written.as_str(), path.span))
+        .chain(in_match)
+        .collect()
+}
+
+/// Every name in the folders that git does not ignore, in lower case. A folder's ends in a slash.
+fn listing(top: &Path) -> (Vec<String>, Vec<String>) {
+    let mut walk = ignore::WalkBuilder::new(top);
+    let folders = walk
+        .hidden(false)
+        .ignore(false)
+        .parents(false)
+        .require_git(false)
+        .filter_entry(|entry| entry.file_name() != ".git")
+        .build();
+    let folders: std::collections::HashSet<_> = folders
+        .flatten()
+        .filter(|it| it.file_type().is_some_and(|kind| kind.is_dir()))
+        .map(ignore::DirEntry::into_path)
+        .collect();
+    let (mut names, mut unopened) = (Vec::new(), Vec::new());
+    for entry in folders.iter().flat_map(|folder| folder.read_dir()).flatten().flatten() {
+        let (path, is_file) = (entry.path(), entry.file_type().is_ok_and(|kind| kind.is_file()));
+        let name = lowercase(&slashed(path.strip_prefix(top).unwrap_or(&path))) + if is_file { "" } else { "/" };
+        unopened.extend((!is_file && !folders.contains(&path)).then(|| name.clone()));
+        names.push(name);
+    }
+    (names, unopened)
+}
+
+pub fn unmatched_globs(workspace: &Workspace, files: &[File<'_>]) -> Vec<Problem> {
+    let all: Vec<_> = files.iter().flat_map(|file| globs(file).into_iter().map(move |glob| (file, glob))).collect();
+    if all.is_empty() {
+        return Vec::new();
+    }
+    let (names, unopened) = listing(&workspace.project.real_top);
+    let unmatched = all.into_par_iter().filter(|(file, (glob, ..))| {
+        let (prefix, needles) = (lowercase(&file.site.prefix), glob.needles());
+        let parts = |name: &str| name.split_terminator('/').map(str::to_owned).collect::<Vec<_>>();
+        let mut inside = names
+            .iter()
+            .filter_map(|name| name.strip_prefix(&prefix))
+            .filter(|name| needles.iter().any(|needle| name.contains(needle)));
+        !inside.any(|name| glob.matches(&Subject { parts: &parts(name), is_folder: name.ends_with('/') }))
+            && !unopened
+                .iter()
+                .filter_map(|name| name.strip_prefix(&prefix))
+                .any(|name| glob.reaches_under(&parts(name)))
+    });
+    let found = unmatched.map(|(file, (_, written, span))| {
+        let help = match file.shelf.format {
+            _ if written.contains('\\') => "write paths with `/`: in a glob a backslash escapes",
+            Format::Own(_) => "check the path; if the file is yet to come, add a `fires` example",
+            Format::Vendor(_) => {
+                "check the path; in this format `*.ts` may mean the top folder alone, and `**/*.ts` any"
+            }
+        };
+        file.problem(finding(Code::NoMatch, span, format!("`{written}` matches no file in the repository"), help))
+    });
+    found.collect()
+}
+
+/// All that decides whether a doc is selected, in no order.
+fn selection(header: &Header) -> u64 {
+    let of_patterns =
+        |patterns: &[Pattern]| patterns.iter().fold(0u64, |sum, pattern| sum.wrapping_add(hash(&pattern.written)));
+    let of_sieve = |sieve: &Sieve| {
+        (sieve.scope.iter().map(|group| of_patterns(group)).collect::<Vec<_>>(), of_patterns(&sieve.exclude))
+    };
+    let rules = header.rules.iter().map(|rule| {
+        let own = rule.filters.as_ref().map(|filters| (of_sieve(&filters.sieve), &filters.keys));
+        hash(postcard::to_allocvec(&(&rule.pattern.written, own)).unwrap_or_default())
+    });
+    let names = header
+        .paths
+        .iter()
+        .map(|path| hash(&path.written).rotate_left(1))
+        .chain(header.tools.iter().map(|tool| hash(&tool.text).rotate_left(2)));
+    let triggers = rules.chain(names).fold(of_patterns(&header.prompt), u64::wrapping_add);
+    let sieves = [Some(&header.filters.sieve), header.content.as_ref(), header.settings.response.as_ref()]
+        .map(|sieve| sieve.map(of_sieve));
+    hash(
+        postcard::to_allocvec(&(
+            triggers,
+            sieves,
+            &header.filters.keys,
+            &header.access,
+            &header.settings.category,
+            header.settings.enforce,
+        ))
+        .unwrap_or_default(),
+    )
+}
+
+pub fn duplicates(files: &[File<'_>]) -> Vec<Problem> {
+    let live =
+        files.par_iter().filter_map(|file| Some((file, file.lowered.header.as_ref().filter(|header| !header.silent)?)));
+    let hashed: Vec<_> = live.map(|(file, header)| (file, hash(file.body()), selection(header))).collect();
+    let (mut first, mut found) = (HashMap::new(), Vec::new());
+    for (file, body, trigger) in hashed {
+        let is_own = matches!(file.shelf.format, Format::Own(_));
+        let trigger = (is_own && file.lowered.kind == Kind::Routed).then_some((
+            "trigger",
+            trigger,
+            "merge the two, or narrow one",
+        ));
+        for (what, hash, help) in [("body", body, "keep one, with both triggers")].into_iter().chain(trigger) {
+            match first.entry((what, hash, &file.site.prefix)) {
+                Entry::Vacant(place) => _ = place.insert(file),
+                // One text that is kept for several vendors comes once.
+                Entry::Occupied(twin) if is_own || matches!(twin.get().shelf.format, Format::Own(_)) => {
+                    found.push(file.problem(finding(
+                        Code::Duplicate,
+                        file.top(),
+                        format!("`{}` has the same {what}", twin.get().label()),
+                        help,
+                    )));
+                }
+                Entry::Occupied(_) => {}
+            }
+        }
+    }
+    found
+}

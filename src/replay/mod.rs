@@ -1,0 +1,160 @@
+//! Runs past sessions through today's rules.
+
+pub mod tally;
+
+use std::io::{BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexMap;
+use serde_json::Value as Json;
+use tally::Tally;
+
+use crate::catalog::Workspace;
+use crate::engine::State;
+use crate::event::patch::{self, Change};
+use crate::event::{Action, Agent, Call, Event, Kind};
+use crate::harness::transcript::Happening;
+use crate::harness::{self, Harness};
+use crate::limits::{self, TRANSCRIPT_LINE_BYTES};
+use crate::probe::{self, Supposing};
+use crate::simulator::Simulator;
+
+/// A call whose answer has not come after this many others is taken to have none.
+const MOST_WAITING: usize = 64;
+
+pub struct Replayer<'w> {
+    workspace: &'w Workspace,
+    simulator: Simulator<'w>,
+    pub tally: Tally,
+    /// Pass over sessions that started outside the project.
+    only_this_project: bool,
+}
+
+/// One transcript, which is one context.
+struct Session {
+    harness: &'static dyn Harness,
+    cwd: PathBuf,
+    agent: Option<Agent>,
+    state: State,
+    started: bool,
+    waiting: IndexMap<String, Call>,
+}
+
+impl<'w> Replayer<'w> {
+    pub fn new(workspace: &'w Workspace, only_this_project: bool) -> Self {
+        Self { workspace, simulator: Simulator::new(workspace), tally: Tally::default(), only_this_project }
+    }
+
+    /// Holds one line in memory at a time. `progress` is told of the bytes that have been read.
+    pub fn play(&mut self, path: &Path, progress: &dyn Fn(u64)) -> std::io::Result<()> {
+        let mut reader = BufReader::with_capacity(1 << 16, crate::platform::open(path)?.0);
+        let (mut line, mut session) = (Vec::new(), None);
+        for number in 1.. {
+            line.clear();
+            let mut length = reader.by_ref().take(TRANSCRIPT_LINE_BYTES as u64 + 1).read_until(b'\n', &mut line)?;
+            let row = match length {
+                0 => break,
+                _ if line.trim_ascii().is_empty() => Ok(Json::Null),
+                ..=TRANSCRIPT_LINE_BYTES => {
+                    harness::payload::parse(&line).map_err(|_| "it is torn, or not JSON".to_owned())
+                }
+                _ => Err(format!("it is over the limit of {}", limits::size(TRANSCRIPT_LINE_BYTES))),
+            };
+            if !line.ends_with(b"\n") {
+                length += reader.skip_until(b'\n')?;
+            }
+            progress(length as u64);
+            match row {
+                Ok(mut row) => {
+                    if row.is_object() && !self.take_row(&mut row, &mut session) {
+                        return Ok(());
+                    }
+                }
+                Err(why) => self.tally.warn(format!("{}:{number}: line skipped: {why}", path.display())),
+            }
+        }
+        match &mut session {
+            Some(session) => self.flush(session, 0),
+            None if self.only_this_project => {}
+            None => self.tally.warn(format!("{}: no line is from a known harness", path.display())),
+        }
+        Ok(())
+    }
+
+    /// Returns whether to go on with this transcript.
+    fn take_row(&mut self, row: &mut Json, session: &mut Option<Session>) -> bool {
+        let Some((harness, happenings)) =
+            harness::ALL.iter().find_map(|harness| Some((*harness, harness.read_transcript(row)?)))
+        else {
+            return true;
+        };
+        let top = &self.workspace.project.top;
+        let session = session.get_or_insert_with(|| Session {
+            harness,
+            cwd: top.clone(),
+            agent: None,
+            state: State::default(),
+            started: false,
+            waiting: IndexMap::new(),
+        });
+        for happening in happenings {
+            match happening {
+                Happening::Folder(cwd)
+                    if self.only_this_project
+                        && !session.started
+                        && !self.workspace.project.tops().any(|top| cwd.starts_with(top)) =>
+                {
+                    return false;
+                }
+                Happening::Folder(cwd) => session.cwd = cwd,
+                Happening::Subagent(kind) => session.agent = Some(Agent { id: "subagent".into(), kind }),
+                Happening::Prompt(prompt) => {
+                    self.flush(session, 0);
+                    self.step(session, Kind::Prompt(prompt), false);
+                }
+                Happening::Call { id, call } => {
+                    session.waiting.insert(id, call);
+                    self.flush(session, MOST_WAITING);
+                }
+                // A call is played with its answer, which tells whether its file was new.
+                Happening::Answer { id, response, created } => {
+                    if let Some(call) = session.waiting.shift_remove(&id) {
+                        self.step(session, Kind::Before(call.clone()), created);
+                        self.step(session, Kind::After(call, response), created);
+                    }
+                }
+                Happening::Compaction => {
+                    self.step(session, Kind::Compact, false);
+                    self.step(session, Kind::Start, false);
+                }
+            }
+        }
+        true
+    }
+
+    fn flush(&mut self, session: &mut Session, keep: usize) {
+        let unanswered: Vec<_> = session.waiting.drain(..session.waiting.len().saturating_sub(keep)).collect();
+        unanswered.into_iter().for_each(|(_, call)| self.step(session, Kind::Before(call), false));
+    }
+
+    fn step(&mut self, session: &mut Session, kind: Kind, created: bool) {
+        if !std::mem::replace(&mut session.started, true) {
+            self.tally.sessions += usize::from(session.agent.is_none());
+            self.step(session, Kind::Start, false);
+        }
+        let event = Event { agent: session.agent.clone(), ..probe::event(kind, &session.cwd, session.harness) };
+        let mut disk = Supposing::for_call(&self.workspace.places, &event, created);
+        let patch = event
+            .kind
+            .call()
+            .filter(|call| call.action == Action::Patch)
+            .and_then(|call| call.input["command"].as_str());
+        let added = patch::headers(patch.unwrap_or_default())
+            .filter(|(change, _)| matches!(change, Change::Add | Change::MoveTo));
+        disk.absent.extend(added.map(|(_, file)| event.cwd.join(file)));
+        let (tally, top) = (&mut self.tally, &self.workspace.project.top);
+        self.simulator.step(session.harness, &event, &disk, &mut session.state, |input, outcome, _| {
+            tally.count(input, outcome, top)
+        });
+    }
+}

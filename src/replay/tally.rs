@@ -1,0 +1,91 @@
+//! What a replay counts.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use crate::engine::cadence::Timing;
+use crate::engine::evidence::Trigger;
+use crate::engine::{Input, Outcome};
+use crate::event::Kind;
+use crate::lang::paths::Access;
+use crate::platform::slashed;
+use crate::text::{self, excerpt};
+
+/// Bounds on what is kept, so that memory does not grow with the transcripts.
+const MOST_VALUES: usize = 200;
+const MOST_PATHS: usize = 50_000;
+const MOST_WARNINGS: usize = 20;
+
+#[derive(Default)]
+pub struct Tally {
+    pub sessions: usize,
+    /// Starts of sessions and subagents, and compactions.
+    pub contexts: usize,
+    pub calls: usize,
+    /// By label.
+    pub docs: HashMap<String, Firing>,
+    /// How often each path was written, and whether some doc was ever selected by it.
+    pub edits: HashMap<String, (usize, bool)>,
+    pub warnings: Vec<String>,
+    pub unshown_warnings: usize,
+}
+
+#[derive(Default)]
+pub struct Firing {
+    pub selected: usize,
+    pub delivered: usize,
+    /// Calls that it refused or put to the user.
+    pub stopped: usize,
+    /// Of one delivery.
+    pub tokens: usize,
+    /// What met its trigger, and how often.
+    pub values: HashMap<String, usize>,
+}
+
+impl Tally {
+    pub fn warn(&mut self, warning: String) {
+        if self.warnings.len() < MOST_WARNINGS { self.warnings.push(warning) } else { self.unshown_warnings += 1 }
+    }
+
+    pub fn count(&mut self, input: &Input<'_>, outcome: &Outcome<'_>, top: &Path) {
+        self.contexts += usize::from(matches!(input.event.kind, Kind::Start));
+        let inside = format!("{}/", slashed(top));
+        for (hit, timing) in &outcome.selected {
+            let firing = self.docs.entry(hit.doc.label.clone()).or_insert_with(|| Firing {
+                tokens: hit.doc.read_body().map_or(0, |body| text::tokens(&body)),
+                ..Firing::default()
+            });
+            firing.selected += 1;
+            firing.delivered += usize::from(timing.delivers());
+            firing.stopped += usize::from(timing.delivers() && *timing != Timing::Due);
+            let value = excerpt(hit.evidence.value.trim_start_matches(&inside), 60);
+            if firing.values.len() < MOST_VALUES || firing.values.contains_key(&value) {
+                *firing.values.entry(value).or_default() += 1;
+            }
+        }
+        if !matches!(input.event.kind, Kind::Before(_)) {
+            return;
+        }
+        self.calls += 1;
+        for touch in input.facts.touched.iter().filter(|touch| matches!(touch.access, Access::Create | Access::Modify))
+        {
+            let Some(path) = touch
+                .shown
+                .text
+                .strip_prefix(&inside)
+                .filter(|path| self.edits.len() < MOST_PATHS || self.edits.contains_key(*path))
+            else {
+                continue;
+            };
+            let by_path = |hit: &crate::engine::evidence::Hit<'_>| {
+                matches!(hit.evidence.trigger, Trigger::Match | Trigger::Paths)
+            };
+            let (count, covered) = self.edits.entry(path.to_owned()).or_default();
+            *count += 1;
+            *covered |= outcome
+                .selected
+                .iter()
+                .any(|(hit, _)| by_path(hit) && (input.facts.touched.len() == 1 || hit.evidence.value.contains(path)));
+        }
+    }
+}
