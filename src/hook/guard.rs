@@ -1,5 +1,6 @@
 //! The write guard: an agent that saves a doc or a config hears at once what is wrong with it.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::catalog::Workspace;
@@ -23,7 +24,7 @@ pub fn note(workspace: &Workspace, event: &Event, facts: &Facts<'_>) -> Option<N
     let may_be_ours = |path: &&Path| {
         path.extension().is_some_and(|ending| ENDINGS.iter().any(|ours| ending.eq_ignore_ascii_case(ours)))
     };
-    let written: Vec<_> = saved.map(|path| path.as_path()).filter(may_be_ours).collect();
+    let written = Vec::from_iter(saved.map(|path| path.as_path()).filter(may_be_ours).collect::<BTreeSet<_>>());
     if !matches!(event.kind, Kind::After(..)) || written.is_empty() {
         return None;
     }

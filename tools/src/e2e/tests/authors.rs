@@ -24,7 +24,7 @@ pub fn the_skill_is_offered_to_the_model(rig: &Rig) -> Result<()> {
     let run = rig.run(&Script::new([say("Done.")]))?;
 
     let [first] = run.main()?;
-    first.has("Write or fix a ctxroute doc", 1)
+    first.has("- ctxroute:", 1)
 }
 
 pub fn replay_finds_what_the_session_got(rig: &Rig) -> Result<()> {
