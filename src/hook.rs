@@ -2,6 +2,7 @@
 
 mod arguments;
 mod guard;
+mod judges;
 mod notices;
 mod run;
 
@@ -15,9 +16,11 @@ pub use run::categories;
 use crate::catalog::Workspace;
 use crate::catalog::places::Places;
 use crate::catalog::project::Project;
+use crate::gauge::Gauge;
 use crate::harness::payload::Payload;
-use crate::harness::{self, Harness, Reply};
+use crate::harness::{self, Decoded, Harness, Reply};
 use crate::store::journal::Journal;
+use crate::store::session::SessionFile;
 use crate::words::listed;
 
 /// The smallest output in which a part of a doc has room beside its labels.
@@ -55,7 +58,8 @@ fn handle(
     complaint: Option<String>,
     places: Places,
 ) -> Result<(), String> {
-    let (mut event, event_name) = harness.decode(Payload::read(io::stdin().lock())?, arguments.invocation())?;
+    let Decoded { mut event, name, clues } =
+        harness.decode(Payload::read(io::stdin().lock())?, arguments.invocation())?;
     let project = Project::find(harness.project_dir().as_deref(), &event.cwd);
     if arguments.only_in.as_ref().is_some_and(|repository| *repository != project.identity()) {
         return Ok(());
@@ -68,12 +72,16 @@ fn handle(
     }
     let journal = Journal::new(workspace.state_dir(), &workspace.config().logging);
     let complaints = complaint.into_iter().map(|message| notices::Complaint::new("bad-flag", message)).collect();
+    let gauge = Gauge { harness, workspace: &workspace, clues: &clues, in_subagent: event.agent.is_some() };
+    let file = SessionFile::new(workspace.state_dir(), &event.session);
     run::Run {
         harness,
-        event_name: &event_name,
+        event_name: &name,
         event: &event,
         frame: arguments.frame,
         workspace: &workspace,
+        gauge,
+        file,
         journal,
     }
     .go(complaints);

@@ -13,8 +13,11 @@ use crate::catalog::places::Places;
 use crate::catalog::project::{Project, ROOT_NAME};
 use crate::catalog::trust::Trust;
 use crate::catalog::{Body, Catalog, Doc, Workspace, skill};
+use crate::engine::wrap_up::Heard;
+pub use crate::engine::wrap_up::Ruling;
 use crate::engine::{self, Input, State, Verdict};
 pub use crate::event::tree::{PROJECT, TOP, Tree};
+use crate::event::usage::{Figure, Usage, Window, WindowSource};
 use crate::event::{Event, Facts};
 use crate::harness::payload::Payload;
 use crate::lang::document::Document;
@@ -117,6 +120,22 @@ pub struct Occasion {
     pub now: u64,
     /// `false` is a run whose state cannot be kept.
     pub remembers: bool,
+    /// `None` is an event that is not metered, and so has no zones, gate or wrap-up.
+    pub reading: Option<Reading>,
+    /// What the judges say, if they are asked. One that is not named here passes.
+    pub rulings: Vec<(String, Ruling)>,
+}
+
+/// What the harness says of the context at one event.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Reading {
+    /// A measured figure.
+    pub tokens: Option<u64>,
+    /// The usable window.
+    pub window: Option<u64>,
+    /// The tokens that the event is estimated to add.
+    pub growth: u64,
+    pub attended: bool,
 }
 
 /// How the hook is declared.
@@ -139,7 +158,7 @@ impl Occasion {
     ) -> Result<Self, String> {
         let harness = crate::harness::find(harness).ok_or("unknown harness")?;
         let payload = Payload::read(payload.to_string().replace("$PROJECT", PROJECT).as_bytes())?;
-        let (mut event, _) =
+        let crate::harness::Decoded { mut event, .. } =
             harness.decode(payload, crate::harness::Invocation { frame: declaration.frame, ..Default::default() })?;
         for (cap, size) in
             [(&mut event.channel.context, declaration.context_cap), (&mut event.channel.reason, declaration.reason_cap)]
@@ -149,17 +168,30 @@ impl Occasion {
         let event = &*Box::leak(Box::new(event));
         let facts = Facts::read(event, tree);
         let wanted = Wanted::by(event, &facts, harness.profile().own_rules);
-        Ok(Self { event, facts, wanted, categories: Vec::new(), now: 0, remembers: true })
+        Ok(Self {
+            event,
+            facts,
+            wanted,
+            categories: Vec::new(),
+            now: 0,
+            remembers: true,
+            reading: None,
+            rulings: Vec::new(),
+        })
     }
 }
 
 /// What the hook would print.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Reply {
-    /// `deny` or `ask`.
+    /// `deny`, `ask`, or `block` for a stop that is held.
     pub decision: Option<&'static str>,
     pub reason: String,
     pub context: String,
+    /// For the user.
+    pub notices: Vec<String>,
+    /// The judges that were run, each with its standard input.
+    pub judges: Vec<(String, serde_json::Value)>,
 }
 
 /// The state of one session.
@@ -178,23 +210,49 @@ impl Session {
             Catalog { roots: rules.all.roots.clone(), docs: docs.map(|(doc, _)| doc.clone()).collect() }
         });
         let Occasion { event, facts, categories, now, remembers, .. } = occasion;
+        let usage = occasion.reading.map(|Reading { tokens, window, growth, attended }| Usage {
+            figure: tokens.map(|tokens| Figure { tokens, estimated: false }),
+            window: window.map(|tokens| Window { tokens, source: WindowSource::Table }),
+            growth,
+            attended,
+        });
         let input = Input {
-            event,
-            facts,
-            catalog,
             categories,
             now: *now,
             remembers: *remembers,
-            notes: &[],
+            usage: usage.as_ref(),
             body: &Doc::read_body,
+            ..Input::new(event, facts, catalog)
         };
-        let outcome = engine::step(&input, &mut self.0);
+        let mut outcome = engine::step(&input, &mut self.0);
+        let (hearing, heard) = (outcome.hearing.take(), std::cell::OnceCell::new());
+        if let Some(hearing) = &hearing {
+            let ruling = |name: &String| {
+                occasion
+                    .rulings
+                    .iter()
+                    .find(|(named, _)| named == name)
+                    .map_or(Ruling::Pass, |(_, ruling)| ruling.clone())
+            };
+            let rulings = hearing.judges.iter().map(|(name, _)| (name.clone(), ruling(name))).collect();
+            outcome = engine::step(
+                &Input { heard: Some(heard.get_or_init(|| Heard { nudges: hearing.nudges, rulings })), ..input },
+                &mut self.0,
+            );
+        }
         let (decision, reason) = match outcome.verdict {
             Verdict::Pass => (None, String::new()),
             Verdict::Refuse(reason) => (Some("deny"), reason),
             Verdict::Ask(reason) => (Some("ask"), reason),
+            Verdict::Hold(reason) => (Some("block"), reason),
         };
-        Reply { decision, reason, context: outcome.context }
+        Reply {
+            decision,
+            reason,
+            context: outcome.context,
+            notices: outcome.notices,
+            judges: hearing.map(|hearing| hearing.judges).unwrap_or_default(),
+        }
     }
 
     /// The state as it is stored. Sessions with the same behave the same from here on.

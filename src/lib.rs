@@ -6,9 +6,11 @@
 mod words;
 
 mod catalog;
+mod child;
 mod cli;
 mod engine;
 mod event;
+mod gauge;
 mod harness;
 mod hook;
 mod install;
@@ -16,6 +18,7 @@ mod install;
 #[doc(hidden)]
 pub mod lab;
 mod lang;
+mod statusline;
 
 mod limits;
 mod lint;

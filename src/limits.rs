@@ -17,6 +17,8 @@ pub const SHELL_LEVELS: usize = 16;
 /// All the paths that are derived from the shell commands of one call.
 pub const DERIVED_BYTES: usize = 16 << 20;
 pub const SHELL_SECONDS: u64 = 2;
+/// Each stream of a judge.
+pub const CHILD_OUTPUT_BYTES: usize = 1 << 20;
 /// One line of a transcript.
 pub const TRANSCRIPT_LINE_BYTES: usize = 8 << 20;
 

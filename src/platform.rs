@@ -3,9 +3,10 @@
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
+use std::process::{Child, Command};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-pub use system::Folder;
+pub use system::{Folder, in_own_group, kill_group, shell};
 
 /// What a file looked like: an edit of any kind changes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,7 +98,7 @@ mod system {
 
     use rustix::fs::{AtFlags, CWD, Mode, OFlags};
 
-    use super::{Duration, Path, Stamp, fs};
+    use super::{Child, Command, Duration, Path, Stamp, fs};
 
     /// An open folder. Stamping its files by name spares the system a walk of the whole path.
     pub struct Folder(OwnedFd);
@@ -125,6 +126,24 @@ mod system {
         Some(Stamp::new(identity, changed))
     }
 
+    /// So that the program's children can be killed with it.
+    pub fn in_own_group(command: &mut Command) -> &mut Command {
+        std::os::unix::process::CommandExt::process_group(command, 0)
+    }
+
+    /// They may all have ended already.
+    pub fn kill_group(child: &mut Child) {
+        rustix::process::kill_process_group(rustix::process::Pid::from_child(child), rustix::process::Signal::KILL)
+            .ok();
+        child.wait().ok();
+    }
+
+    pub fn shell(line: &str) -> Command {
+        let mut command = Command::new("/bin/sh");
+        command.args(["-c", line]);
+        command
+    }
+
     pub fn reading() -> fs::OpenOptions {
         let mut options = fs::OpenOptions::new();
         options.read(true).custom_flags(OFlags::NONBLOCK.bits() as i32);
@@ -144,7 +163,7 @@ mod system {
 
 #[cfg(not(unix))]
 mod system {
-    use super::{Path, Stamp, UNIX_EPOCH, fs};
+    use super::{Child, Command, Path, Stamp, UNIX_EPOCH, fs};
 
     pub struct Folder(std::path::PathBuf);
 
@@ -162,6 +181,22 @@ mod system {
         let metadata = fs::metadata(path).ok()?;
         let changed = metadata.modified().ok()?.duration_since(UNIX_EPOCH).ok()?;
         Some(Stamp::new([0, metadata.len(), changed.as_nanos() as u64, 0], changed))
+    }
+
+    pub fn in_own_group(command: &mut Command) -> &mut Command {
+        command
+    }
+
+    pub fn kill_group(child: &mut Child) {
+        Command::new("taskkill").args(["/T", "/F", "/PID", &child.id().to_string()]).output().ok();
+        child.kill().ok();
+    }
+
+    /// Claude Code runs its commands in Git's shell.
+    pub fn shell(line: &str) -> Command {
+        let mut command = Command::new("sh");
+        command.args(["-c", line]);
+        command
     }
 
     pub fn reading() -> fs::OpenOptions {

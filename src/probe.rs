@@ -38,6 +38,9 @@ pub struct Probe {
     /// The call is made by a subagent of this type
     #[arg(long, value_name = "TYPE")]
     pub agent: Option<String>,
+    /// The zone that the context is in
+    #[arg(long, value_name = "NAME")]
+    pub zone: Option<String>,
     /// Files to take as existing.
     #[arg(skip)]
     pub exists: Listed<String>,

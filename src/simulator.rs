@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use crate::catalog::load::Wanted;
 use crate::catalog::{Catalog, Doc, Problem, Workspace};
 use crate::engine::evidence::Trigger;
+use crate::engine::zones::Standing;
 use crate::engine::{self, Input, Outcome, State};
 use crate::event::disk::Disk;
 use crate::event::{Event, Facts};
@@ -15,13 +16,23 @@ use crate::probe::Probe;
 pub struct Simulator<'w> {
     workspace: &'w Workspace,
     categories: Vec<String>,
+    /// The zone that the next step is in, at least.
+    zone: usize,
     /// By the harness and the packages that apply.
     loaded: HashMap<(&'static str, BTreeSet<PathBuf>), (Catalog, Vec<Problem>)>,
 }
 
 impl<'w> Simulator<'w> {
     pub fn new(workspace: &'w Workspace) -> Self {
-        Self { workspace, categories: crate::hook::categories(), loaded: HashMap::new() }
+        Self { workspace, categories: crate::hook::categories(), zone: 0, loaded: HashMap::new() }
+    }
+
+    /// Has the next step take place in the zone that a probe names.
+    pub fn in_zone_of(&mut self, probe: &Probe) -> Result<&mut Self, String> {
+        let place =
+            |name: &String| self.workspace.config().zones.place_of(name).ok_or(format!("no zone is named `{name}`"));
+        self.zone = probe.zone.as_ref().map(place).transpose()?.unwrap_or(0);
+        Ok(self)
     }
 
     /// Hands `look` the step, and the problems of the docs that it had.
@@ -37,17 +48,15 @@ impl<'w> Simulator<'w> {
         let wanted = Wanted::around(&facts, harness.profile().own_rules);
         let key = (harness.profile().id, self.workspace.packages(&wanted));
         let (catalog, problems) = self.loaded.entry(key).or_insert_with(|| self.workspace.load(&wanted));
+        let standing = Standing { zone: std::mem::take(&mut self.zone), tokens: 0 };
         let input = Input {
-            event,
-            facts: &facts,
-            catalog,
             categories: &self.categories,
-            now: 0,
-            remembers: true,
-            notes: &[],
+            standing,
             body: &Doc::read_body,
+            ..Input::new(event, &facts, catalog)
         };
-        look(&input, &engine::step(&input, state), problems)
+        let outcome = engine::step(&input, state);
+        look(&Input { standing: outcome.standing, ..input }, &outcome, problems)
     }
 
     /// Whether a doc is selected by the path of a call, in a fresh context.

@@ -66,3 +66,12 @@ pub fn counted(count: usize, noun: &str) -> String {
 pub fn tokens(text: &str) -> usize {
     text.len().div_ceil(4)
 }
+
+/// `850`, `62k`, `1.05M`: rounded down.
+pub fn thousands(number: u64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        1000..1_000_000 => format!("{}k", number / 1000),
+        _ => format!("{}M", (number / 10_000) as f64 / 100.0),
+    }
+}

@@ -33,7 +33,9 @@ impl Wanted {
     pub fn by(event: &Event, facts: &Facts<'_>, native: Option<Vendor>) -> Self {
         let (kinds, haystack): (&[_], _) = match event.kind {
             event::Kind::Start => (&[Kind::Session], None),
-            event::Kind::Compact | event::Kind::Other => (&[], None),
+            event::Kind::Compact | event::Kind::Look | event::Kind::Stop { .. } | event::Kind::Other => {
+                return Self { kinds: &[], haystack: None, paths: Some(Vec::new()), native };
+            }
             _ if facts.mcp.is_some() => (&[Kind::Routed, Kind::Mcp], facts.haystack()),
             _ => (&[Kind::Routed], facts.haystack()),
         };

@@ -1,4 +1,4 @@
-//! What a project may do only after `ctxroute trust`: choose where state goes, and have outside files read.
+//! What a project may do only after `ctxroute trust`: run a judge, choose where state goes, and have outside files read.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

@@ -51,7 +51,7 @@ impl Workspace {
     fn new(trust: Trust, places: Places, project: Project, root: PathBuf) -> Self {
         let mut problems = Vec::new();
         let user_layer = match &places.config_file {
-            Some(file) => Layer::read(file, &mut problems),
+            Some(file) => Layer::read(file, None, &mut problems),
             None => Layer::of_root(&places.root, None, &mut problems),
         };
         let project_layer = Layer::of_root(&root, root.ends_with(ROOT_NAME).then_some(&trust), &mut problems);

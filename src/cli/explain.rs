@@ -62,7 +62,7 @@ impl Explain {
         ensure!(!std::io::stdin().is_terminal(), hint);
         let decoded = Payload::read(std::io::stdin().lock())
             .and_then(|payload| self.harness.decode(payload, Invocation::default()));
-        let (event, _) = decoded.map_err(|why| anyhow!("{why}; {hint}"))?;
+        let event = decoded.map_err(|why| anyhow!("{why}; {hint}"))?.event;
         let cwd = if self.location.cwd.is_some() { self.location.cwd()? } else { event.cwd };
         Ok(Event { id: None, cwd, channel: probe::roomy(event.channel), ..event })
     }
@@ -81,13 +81,19 @@ impl Explain {
         let declared = self.harness.project_dir().filter(|_| self.probe.is_empty());
         let workspace = self.location.workspace_at(declared.as_deref(), &event.cwd)?;
         let (mut state, disk) = (self.state(&workspace)?, self.probe.disk(&event, &workspace.places));
-        Simulator::new(&workspace).step(self.harness, &event, &disk, &mut state, |input, outcome, problems| {
-            match (&self.doc, self.json) {
-                (Some(name), json) => one_doc::explain(name, &workspace, input, outcome, json)?,
-                (None, true) => print_json(&Report::new(input, outcome, problems))?,
-                (None, false) => Report::new(input, outcome, problems).print(),
-            }
-            Ok(ExitCode::SUCCESS)
-        })
+        Simulator::new(&workspace).in_zone_of(&self.probe).map_err(|why| anyhow!(why))?.step(
+            self.harness,
+            &event,
+            &disk,
+            &mut state,
+            |input, outcome, problems| {
+                match (&self.doc, self.json) {
+                    (Some(name), json) => one_doc::explain(name, &workspace, input, outcome, json)?,
+                    (None, true) => print_json(&Report::new(input, outcome, problems))?,
+                    (None, false) => Report::new(input, outcome, problems).print(),
+                }
+                Ok(ExitCode::SUCCESS)
+            },
+        )
     }
 }

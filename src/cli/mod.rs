@@ -10,12 +10,15 @@ macro_rules! say {
 mod describe;
 mod explain;
 mod init;
+mod judge;
 mod lint;
 mod list;
 mod new;
 mod remove;
 mod replay;
 mod setup;
+mod status;
+mod statusline;
 mod test;
 mod trust;
 mod wording;
@@ -62,6 +65,11 @@ enum Command {
     Replay(replay::Replay),
     List(list::List),
     New(new::New),
+    Status(status::Status),
+    Zone(status::Zone),
+    Statusline(statusline::StatusLine),
+    #[command(subcommand)]
+    Judge(judge::Judge),
     Trust(trust::Trust),
     Schema(describe::Schema),
     Completions(describe::Completions),
@@ -74,6 +82,10 @@ pub fn main(args: &[OsString]) -> ExitCode {
         Command::Remove(command) => command.run(),
         Command::Explain(command) => command.run(),
         Command::Trust(command) => command.run(),
+        Command::Status(command) => command.run(),
+        Command::Zone(command) => command.run(),
+        Command::Statusline(command) => command.run(),
+        Command::Judge(command) => command.run(),
         Command::Lint(command) => command.run(),
         Command::Test(command) => command.run(),
         Command::Replay(command) => command.run(),

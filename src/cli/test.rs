@@ -122,7 +122,9 @@ impl Runner<'_> {
         let label = file.label();
         for example in &file.lowered.examples {
             let harness = harness::ALL[0];
-            let faults = match Probe::of_example(example, &file.site.root.bases[0]) {
+            let faults = match Probe::of_example(example, &file.site.root.bases[0])
+                .and_then(|it| self.simulator.in_zone_of(&it.0).map(drop).map(|()| it))
+            {
                 Err(why) => vec![(Fault::Invalid, why)],
                 Ok((probe, event)) => {
                     let disk = probe.disk(&event, &self.workspace.places);
@@ -185,7 +187,7 @@ impl Runner<'_> {
                 |_, _, _| (),
             );
         }
-        Ok(self.simulator.step(harness, &event, &disk, state, |input, outcome, _| {
+        Ok(self.simulator.in_zone_of(&probe)?.step(harness, &event, &disk, state, |input, outcome, _| {
             let delivered: Vec<_> =
                 outcome.selected.iter().filter(|(_, timing)| timing.delivers()).map(|(hit, _)| hit).collect();
             let missing =

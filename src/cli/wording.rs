@@ -26,8 +26,12 @@ pub fn timing(hit: &Hit<'_>, timing: Timing) -> String {
         Timing::Asks => "puts the call to the user".into(),
         Timing::Delivered => "already delivered, and not due again in this context".into(),
         Timing::Early(left) => {
-            let unit = if hit.settings.unit == crate::lang::rule::Unit::Tool { "call" } else { "turn" };
-            format!("already delivered, due again in {}", counted(left as usize, unit))
+            let unit = if hit.settings.unit == crate::lang::rule::Unit::Tool {
+                "call".into()
+            } else {
+                hit.settings.unit.to_string()
+            };
+            format!("already delivered, due again in {}", counted(left as usize, &unit))
         }
     }
 }
@@ -55,6 +59,7 @@ fn objection(objection: &Objection<'_>) -> String {
         Objection::Access => "`access` leaves that out".into(),
         Objection::Negated(glob) => format!("`{}` takes the path out", excerpt(glob, VALUE_WIDTH)),
         Objection::Filtered => "the config's `filterMode` drops docs on this tool".into(),
+        Objection::Zone => "the context has not reached its `zone`".into(),
         Objection::Category => "this agent is not in its `category`".into(),
         Objection::Phase => "docs with `response` are decided after the call, and all others before it".into(),
     }
@@ -65,5 +70,6 @@ pub fn verdict(verdict: &Verdict) -> &'static str {
         Verdict::Pass => "pass",
         Verdict::Refuse(_) => "refuse",
         Verdict::Ask(_) => "ask",
+        Verdict::Hold(_) => "hold",
     }
 }

@@ -18,8 +18,17 @@ pub struct Record {
     #[serde(skip_serializing_if = "Option::is_none")]
     drift: Option<u64>,
     turn: u64,
+    /// The size of the context when the doc was last delivered.
+    tokens: u64,
     /// Whether the doc refused that call, so that the next one passes.
     denied: bool,
+}
+
+impl Record {
+    /// Counts the context's growth from here.
+    pub fn rebase(&mut self, tokens: u64) {
+        self.tokens = tokens;
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,7 +70,7 @@ pub fn advance(context: &mut Context, input: &Input<'_>, drifts: bool, hits: &[H
         }
     }
     let timed = hits.iter().zip(&records).map(|(hit, record)| {
-        let timing = match (enforce(hit), timing(hit, record.as_ref(), context.turn, kind)) {
+        let timing = match (enforce(hit), timing(hit, record.as_ref(), context.turn, input)) {
             (Enforce::Ask, _) if input.event.channel.can_ask => Timing::Asks,
             (Enforce::Ask | Enforce::Always, _) => Timing::Forbids,
             (Enforce::Due, Timing::Due) if input.remembers && !is_retry => Timing::Refuses,
@@ -70,23 +79,27 @@ pub fn advance(context: &mut Context, input: &Input<'_>, drifts: bool, hits: &[H
         let settings = &hit.settings;
         if settings.mode != Mode::Dumb || enforce(hit) != Enforce::Off {
             let drift = (settings.mode == Mode::Smart && settings.unit == Unit::Tool).then_some(0);
+            let tokens =
+                record.as_ref().filter(|_| !timing.delivers()).map_or(input.standing.tokens, |record| record.tokens);
             let denied = if enforce(hit) == Enforce::Due { timing == Timing::Refuses } else { was_denied(record) };
-            context
-                .records
-                .insert(hit.doc.key().into_owned(), Record { hash: hit.doc.hash, drift, turn: context.turn, denied });
+            context.records.insert(
+                hit.doc.key().into_owned(),
+                Record { hash: hit.doc.hash, drift, turn: context.turn, tokens, denied },
+            );
         }
         timing
     });
     timed.collect()
 }
 
-fn timing(hit: &Hit<'_>, record: Option<&Record>, turn: u64, kind: &Kind) -> Timing {
+fn timing(hit: &Hit<'_>, record: Option<&Record>, turn: u64, input: &Input<'_>) -> Timing {
     let settings = &hit.settings;
     let Some(record) = record else { return Timing::Due };
     let distance = match settings.unit {
         // A doc that is decided on the answer has drifted by its own call.
-        Unit::Tool => record.drift.unwrap_or(0).saturating_sub(u64::from(matches!(kind, Kind::After(..)))),
+        Unit::Tool => record.drift.unwrap_or(0).saturating_sub(u64::from(matches!(input.event.kind, Kind::After(..)))),
         Unit::Turn => turn.saturating_sub(record.turn),
+        Unit::Token => input.standing.tokens.saturating_sub(record.tokens),
     };
     match settings.mode {
         Mode::Once => Timing::Delivered,

@@ -67,6 +67,8 @@ pub enum Objection<'a> {
     /// The config's target filter drops docs on this call.
     Filtered,
     Category,
+    /// The context has not reached the doc's `zone`.
+    Zone,
     /// A doc with `response` is decided after the call, and any other before it.
     Phase,
 }

@@ -3,8 +3,11 @@
 pub mod cadence;
 pub mod evidence;
 pub mod filter;
+pub mod gate;
+pub mod meter;
 pub mod order;
 pub mod outbox;
+mod perimeter;
 pub mod reply;
 pub mod select;
 pub mod settings;
@@ -12,12 +15,18 @@ pub mod state;
 #[cfg(test)]
 mod tests;
 pub mod trigger;
+pub mod watch;
+pub mod wrap_up;
+pub mod zones;
 
 use cadence::Timing;
 use evidence::Hit;
 pub use state::State;
+use wrap_up::{Heard, Hearing};
+use zones::Standing;
 
-use crate::catalog::{Catalog, Doc};
+use crate::catalog::{Catalog, Config, Doc};
+use crate::event::usage::Usage;
 use crate::event::{Event, Facts, Kind};
 
 /// All that one step depends on, but the state.
@@ -26,6 +35,14 @@ pub struct Input<'a> {
     pub event: &'a Event,
     pub facts: &'a Facts<'a>,
     pub catalog: &'a Catalog,
+    /// The project's over the user's.
+    pub config: &'a Config,
+    /// `None` leaves the context's reading as it is, and decides nothing by it.
+    pub usage: Option<&'a Usage>,
+    /// Where the context stands at least. [`step`] raises it to the reading.
+    pub standing: Standing,
+    /// The answer to a [`Hearing`] for this very event.
+    pub heard: Option<&'a Heard>,
     /// The free `category` names of the session.
     pub categories: &'a [String],
     /// In seconds since the epoch.
@@ -45,6 +62,25 @@ pub struct Note {
 }
 
 impl<'a> Input<'a> {
+    /// With no usage, no notes, and no body for any doc.
+    pub fn new(event: &'a Event, facts: &'a Facts<'a>, catalog: &'a Catalog) -> Self {
+        let (config, standing) = (&*catalog.roots[0].config, Standing::default());
+        Self {
+            event,
+            facts,
+            catalog,
+            config,
+            usage: None,
+            standing,
+            heard: None,
+            categories: &[],
+            now: 0,
+            remembers: true,
+            notes: &[],
+            body: &|_| None,
+        }
+    }
+
     fn scene(&self, doc: &Doc) -> filter::Scene<'a> {
         filter::Scene { facts: self.facts, root: &self.catalog.roots[doc.root] }
     }
@@ -57,6 +93,11 @@ pub struct Outcome<'a> {
     pub context: String,
     /// The docs that the event selected, in order, due or not.
     pub selected: Vec<(Hit<'a>, Timing)>,
+    /// For the user.
+    pub notices: Vec<String>,
+    pub standing: Standing,
+    /// If set, the event is not decided yet: step again with what the judges say.
+    pub hearing: Option<Hearing>,
 }
 
 /// There is no verdict that grants permission.
@@ -68,6 +109,8 @@ pub enum Verdict {
     Refuse(String),
     /// Put the call to the user.
     Ask(String),
+    /// Do not let the turn end.
+    Hold(String),
 }
 
 /// Decides an event, then drains as much of its context's outbox as the reply can carry.
@@ -87,11 +130,31 @@ pub fn step<'a>(input: &Input<'a>, state: &mut State) -> Outcome<'a> {
 
 fn decide<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
     let event = input.event;
+    if let Some(usage) = input.usage {
+        watch::read(input, usage, state);
+    }
+    let read = state
+        .watches
+        .get(event.context())
+        .map(|watch| zones::standing(&input.config.zones, &watch.meter))
+        .unwrap_or_default();
+    outcome.standing = Standing { zone: read.zone.max(input.standing.zone), ..read };
+    let input = &Input { standing: outcome.standing, ..*input };
     match event.kind {
         Kind::Other => return,
         Kind::Compact => return state.compact(event.context()),
-        _ => {}
+        Kind::Look | Kind::Stop { .. } => {}
+        Kind::Start | Kind::Prompt(_) | Kind::Before(_) | Kind::After(..) => route(input, state, outcome),
     }
+    if let Some(usage) = input.usage {
+        watch::react(input, usage, state, outcome);
+    }
+    state.remember(event, input.now, outcome);
+}
+
+/// The docs' part.
+fn route<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
+    let event = input.event;
     let mut hits = select::select(input);
     // A call that is reported twice selects each doc once, and is one call to the docs that drift.
     let first_report = state.parent_of(event);
@@ -102,5 +165,4 @@ fn decide<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
     outcome.selected = hits.into_iter().zip(timings).collect();
     input.notes.iter().for_each(|note| context.outbox.push(outbox::Letter::new(&note.label, note.text.clone())));
     outcome.verdict = reply::deliver(input, &outcome.selected, &mut context.outbox);
-    state.remember(event, input.now, outcome);
 }

@@ -50,7 +50,11 @@ impl Letter {
     /// All that is left, if it fits in `room`.
     fn whole(&self, cap: Cap, room: usize) -> Option<String> {
         let heading = if self.parts_sent == 0 { String::new() } else { self.heading(cap) };
-        let tag = format!("\n[source: {}]{}", self.label(cap), self.numbering);
+        let tag = if self.label.is_empty() {
+            String::new()
+        } else {
+            format!("\n[source: {}]{}", self.label(cap), self.numbering)
+        };
         let size = room.checked_sub(cap.measure.of(&heading) + cap.measure.of(&tag))?;
         (fitting(&self.rest, Cap { size, ..cap }) == self.rest).then(|| heading + &self.rest + &tag)
     }
@@ -97,6 +101,11 @@ impl Outbox {
         if !self.0.iter().any(|queued| queued.hash == letter.hash && queued.label == letter.label) {
             self.0.push_back(letter);
         }
+    }
+
+    /// Puts a line of the program's own before all else. It has no label, and so no tag.
+    pub fn announce(&mut self, line: String) {
+        self.0.push_front(Letter::new("", line));
     }
 
     /// Lets the letters of `urgent` go before those that wait here.

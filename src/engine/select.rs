@@ -10,7 +10,7 @@ use crate::event::Kind;
 use crate::event::values::Value;
 use crate::lang::Key;
 use crate::lang::category::{Category, Trait};
-use crate::lang::rule::{Enforce, Sieve};
+use crate::lang::rule::{Enforce, Name, Sieve};
 
 /// The selected docs, in the order of delivery.
 pub fn select<'a>(input: &Input<'a>) -> Vec<Hit<'a>> {
@@ -54,6 +54,11 @@ fn narrow<'a>(
     }
     if settings.category.is_some_and(|category| !is_in(input, category)) {
         return Err(Objection::Category);
+    }
+    let is_reached =
+        |name: &Name| input.config.zones.place_of(&name.text).is_some_and(|place| input.standing.zone >= place);
+    if !doc.header.zone.iter().all(is_reached) {
+        return Err(Objection::Zone);
     }
     if settings.response.is_some() != matches!(input.event.kind, Kind::After(..)) {
         return Err(Objection::Phase);

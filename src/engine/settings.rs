@@ -8,6 +8,7 @@ use crate::lang::rule::{Enforce, Mode, Settings, Sieve, Unit};
 pub const MODE: Mode = Mode::Smart;
 pub const SKILL_MODE: Mode = Mode::Once;
 pub const THRESHOLD: u64 = 4;
+pub const TOKEN_THRESHOLD: u64 = 50_000;
 pub const UNIT: Unit = Unit::Tool;
 
 #[derive(Clone, Copy, Debug)]
@@ -33,15 +34,21 @@ pub fn resolve<'a>(own: &'a Settings, source: Source, config: &'a Config) -> Res
         };
     };
     let global_mode = if source == Source::Skill { SKILL_MODE } else { config.mode.unwrap_or(MODE) };
+    let global_unit = config.default_drift_unit.unwrap_or(UNIT);
+    let source_unit = defaults.drift_unit.unwrap_or(global_unit);
+    let unit = own.unit.unwrap_or(source_unit);
+    // A count of calls or turns is no sensible count of tokens, nor the other way round.
+    let levels = [(defaults.threshold, source_unit), (config.default_threshold, global_unit)];
+    let inherited = levels
+        .into_iter()
+        .find_map(|(count, of)| count.filter(|_| (of == Unit::Token) == (unit == Unit::Token)))
+        .map(|count| count.0);
     let response = own.response.as_ref().or(defaults.response.as_ref().map(|written| &written.0));
     let enforce = own.enforce.or(defaults.enforce.map(|written| written.0));
     Resolved {
         mode: own.mode.or(defaults.mode).unwrap_or(global_mode),
-        threshold: own
-            .threshold
-            .or(defaults.threshold.or(config.default_threshold).map(|count| count.0))
-            .unwrap_or(THRESHOLD),
-        unit: own.unit.or(defaults.drift_unit).or(config.default_drift_unit).unwrap_or(UNIT),
+        threshold: own.threshold.or(inherited).unwrap_or(if unit == Unit::Token { TOKEN_THRESHOLD } else { THRESHOLD }),
+        unit,
         // A call that has answered can no longer be refused.
         enforce: enforce.filter(|_| response.is_none()).unwrap_or(Enforce::Off),
         category: own.category.as_ref().or(defaults.category.as_ref().map(|written| &written.0)),

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::cadence::Record;
 use super::outbox::Outbox;
+use super::watch::Watch;
+use super::wrap_up::WrapUp;
 use super::{Outcome, Verdict};
 use crate::event::{Event, EventId, Kind};
 
@@ -16,6 +18,14 @@ const DECISIONS_KEPT: usize = 64;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct State {
+    /// The session's id and its last folder, for `status`.
+    pub session: String,
+    pub folder: String,
+    /// By agent id: the model, and the window that its harness reports for it.
+    pub models: BTreeMap<String, (String, u64)>,
+    /// By agent id.
+    pub watches: BTreeMap<String, Watch>,
+    pub wrap_up: WrapUp,
     /// By agent id. That of the main agent is empty.
     pub contexts: BTreeMap<String, Context>,
     /// Hashes of what the user has been told once.
@@ -43,6 +53,11 @@ pub struct Decision {
 }
 
 impl State {
+    pub fn identify(&mut self, event: &Event, model: Option<(String, u64)>) {
+        (self.session, self.folder) = (event.session.clone(), event.cwd.to_string_lossy().into_owned());
+        self.models.extend(model.map(|model| (event.context().to_owned(), model)));
+    }
+
     /// The decision that another run has made on this very event.
     pub fn decision_on(&self, event: &Event, now: u64) -> Option<&Decision> {
         self.decisions.iter().find(|decision| Some(&decision.id) == event.id.as_ref() && decision.is_recent(now))
@@ -65,6 +80,9 @@ impl State {
     /// Forgets what a context has been given. The main agent takes its subagents with it.
     pub fn compact(&mut self, context: &str) {
         self.contexts.retain(|id, _| !context.is_empty() && id != context);
+        if context.is_empty() {
+            self.wrap_up.rearm();
+        }
         // The start that follows each compaction looks like the one before it.
         self.decisions.clear();
     }

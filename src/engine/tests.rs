@@ -40,16 +40,7 @@ fn with_input<T>(catalog: &Catalog, kind: Kind, look: impl FnOnce(&Input<'_>) ->
     let event =
         Event { session: String::new(), agent: None, cwd: format!("{PROJECT}/p").into(), id: None, kind, channel };
     let facts = Facts::read(&event, &Tree::new(&["project/p/a.rs", "project/p/b.rs", "project/q/a.rs"]));
-    look(&Input {
-        event: &event,
-        facts: &facts,
-        catalog,
-        categories: &[],
-        now: 0,
-        remembers: true,
-        notes: &[],
-        body: &Doc::read_body,
-    })
+    look(&Input { body: &Doc::read_body, ..Input::new(&event, &facts, catalog) })
 }
 
 fn account(header: &str, line: &str) -> String {

@@ -34,3 +34,24 @@ pub fn clean(path: &Path) -> PathBuf {
     }
     cleaned
 }
+
+/// A disk with nothing on it, for facts that are read where there may be no I/O.
+pub struct Nowhere;
+
+impl Disk for Nowhere {
+    fn find(&self, _: &Path) -> Found {
+        Found::Nothing
+    }
+
+    fn resolve(&self, path: &Path) -> PathBuf {
+        clean(path)
+    }
+
+    fn list(&self, _: &Path) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn home(&self) -> &Path {
+        Path::new("~")
+    }
+}

@@ -12,6 +12,7 @@ mod tests;
 pub mod touched;
 #[cfg(any(test, feature = "unstable-lab"))]
 pub mod tree;
+pub mod usage;
 pub mod values;
 mod wrappers;
 
@@ -59,6 +60,10 @@ pub enum Kind {
     After(Call, Json),
     /// The context is about to be replaced by a summary.
     Compact,
+    /// A chance to read the context's usage again, and to reach the model.
+    Look,
+    /// The agent wants to end its turn. It is `busy` while tasks run in the background.
+    Stop { busy: bool },
     /// Nothing to decide, though perhaps a chance to reach the model.
     Other,
 }
@@ -81,6 +86,8 @@ pub enum Action {
     Read,
     Write,
     Patch,
+    /// It starts a subagent.
+    Spawn,
 }
 
 /// What the reply to an event can carry.

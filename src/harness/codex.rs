@@ -4,14 +4,15 @@ use std::path::PathBuf;
 
 use serde_json::{Value as Json, json};
 
+use super::meter::{self, Clues, Sighting};
 use super::payload::Payload;
 use super::servers::{self, Server};
 use super::transcript::{self, Happening};
-use super::wiring::{self, Form, Scope, Setup, Site, TIMEOUT_SECONDS};
-use super::{Harness, Invocation, Profile, Reply, nested};
+use super::wiring::{self, Form, STOP_TIMEOUT_SECONDS, Scope, Setup, Site, TIMEOUT_SECONDS};
+use super::{Decoded, Harness, Invocation, Profile, Reply, nested};
 use crate::catalog::places::variable;
 use crate::catalog::{Config, Workspace};
-use crate::event::{Action, Call, Cap, Channel, Event, Measure};
+use crate::event::{Action, Call, Cap, Channel, Measure};
 
 pub struct Codex;
 
@@ -25,6 +26,11 @@ fn home(workspace: &Workspace) -> PathBuf {
     variable("CODEX_HOME").unwrap_or_else(|| workspace.places.home.join(".codex"))
 }
 
+/// By precedence.
+fn config_files(workspace: &Workspace) -> [PathBuf; 2] {
+    [workspace.project.top.join(".codex"), home(workspace)].map(|folder| folder.join("config.toml"))
+}
+
 impl Harness for Codex {
     fn profile(&self) -> &'static Profile {
         &Profile {
@@ -33,6 +39,7 @@ impl Harness for Codex {
             program: "codex",
             folder: ".codex",
             project_variable: None,
+            session_variable: "CODEX_THREAD_ID",
             own_rules: None,
             can_ask: false,
             tools: &["Bash", "apply_patch", "spawn_agent"],
@@ -44,11 +51,11 @@ impl Harness for Codex {
         }
     }
 
-    fn decode(&self, payload: Payload, invocation: Invocation<'_>) -> Result<(Event, String), String> {
+    fn decode(&self, payload: Payload, invocation: Invocation<'_>) -> Result<Decoded, String> {
         // In code mode a script makes the call, and it may catch the refusal.
         let in_script = payload.text("tool_use_id").is_some_and(|id| id.starts_with("exec-"))
             || payload.text("parent_tool_use_id").is_some();
-        let (mut event, name) = nested::decode(self, payload, invocation, "turn_id")?;
+        let Decoded { mut event, name, clues } = nested::decode(self, payload, invocation, "turn_id")?;
         let cap = |size| Cap { size, measure: Measure::Bytes };
         event.channel = Channel {
             context: REACH_THE_MODEL
@@ -58,13 +65,13 @@ impl Harness for Codex {
             reason_hidden: in_script,
             can_ask: self.profile().can_ask,
         };
-        Ok((event, name))
+        Ok(Decoded { event, name, clues })
     }
 
     fn call(&self, tool: String, input: Json) -> Call {
         let (action, aliases): (_, &[&str]) = match tool.as_str() {
             "apply_patch" => (Action::Patch, &["Edit", "Write"]),
-            "spawn_agent" | "collaborationspawn_agent" => (Action::Read, &["Agent"]),
+            "spawn_agent" | "collaborationspawn_agent" => (Action::Spawn, &["Agent"]),
             _ => (Action::Read, &[]),
         };
         Call { tool, input, action, aliases: aliases.iter().map(|alias| alias.to_string()).collect(), parent: None }
@@ -109,6 +116,7 @@ impl Harness for Codex {
             ("UserPromptSubmit", lifted("")),
             ("PreToolUse", lifted("")),
             ("PostToolUse", lifted("")),
+            ("Stop", vec![json!({"type": "command", "command": command(""), "timeout": STOP_TIMEOUT_SECONDS})]),
             ("PreCompact", vec![json!({"type": "command", "command": command(""), "timeout": TIMEOUT_SECONDS})]),
         ]
     }
@@ -117,9 +125,12 @@ impl Harness for Codex {
         wiring::room(config, Cap { size: LIFTED_CAP, measure: Measure::Bytes }, if at_start { 1 } else { 2 })
     }
 
+    fn sight(&self, clues: &Clues, _: bool, workspace: &Workspace) -> Sighting {
+        meter::codex::sight(clues, &config_files(workspace))
+    }
+
     fn mcp_servers(&self, workspace: &Workspace) -> Vec<Server> {
-        let folders = [workspace.project.top.join(".codex"), home(workspace)];
-        folders.iter().flat_map(|folder| servers::declared(&folder.join("config.toml"), &[&["mcp_servers"]])).collect()
+        config_files(workspace).iter().flat_map(|file| servers::declared(file, &[&["mcp_servers"]])).collect()
     }
 
     fn transcripts(&self, workspace: &Workspace) -> Vec<PathBuf> {

@@ -2,9 +2,11 @@
 
 mod claude_code;
 mod codex;
+pub mod meter;
 mod nested;
 pub mod payload;
 pub mod servers;
+pub mod statusline;
 pub mod transcript;
 pub mod wiring;
 
@@ -40,6 +42,8 @@ pub struct Profile {
     pub folder: &'static str,
     /// The variable in which it names the project's directory.
     pub project_variable: Option<&'static str>,
+    /// The variable in which it gives the session's id to the commands that it runs.
+    pub session_variable: &'static str,
     /// The format of rule files that it reads by itself.
     pub own_rules: Option<Vendor>,
     /// Whether a hook can put a call to the user.
@@ -61,6 +65,13 @@ pub struct Invocation<'a> {
     pub budget: Option<usize>,
 }
 
+pub struct Decoded {
+    pub event: Event,
+    /// The harness's name for it.
+    pub name: String,
+    pub clues: meter::Clues,
+}
+
 /// What one run has to say.
 #[derive(Debug, Default)]
 pub struct Reply {
@@ -74,8 +85,7 @@ pub struct Reply {
 pub trait Harness: Sync {
     fn profile(&self) -> &'static Profile;
 
-    /// The event, and the harness's name for it.
-    fn decode(&self, payload: Payload, invocation: Invocation<'_>) -> Result<(Event, String), String>;
+    fn decode(&self, payload: Payload, invocation: Invocation<'_>) -> Result<Decoded, String>;
 
     /// A call of one of the harness's tools.
     fn call(&self, tool: String, input: Json) -> Call;
@@ -91,6 +101,14 @@ pub trait Harness: Sync {
 
     /// About how much text its wiring carries into the model's next request, from a call or from a start.
     fn room_in_one_step(&self, config: &Config, at_start: bool) -> Cap;
+
+    /// How full the context is that `clues` lead to.
+    fn sight(&self, clues: &meter::Clues, in_subagent: bool, workspace: &Workspace) -> meter::Sighting;
+
+    /// If the scope can have a status line: the settings files whose own it would hide, by precedence.
+    fn beneath_status_line(&self, _: &Workspace, _: Scope) -> Option<Vec<PathBuf>> {
+        None
+    }
 
     fn mcp_servers(&self, workspace: &Workspace) -> Vec<servers::Server>;
 

@@ -2,8 +2,9 @@
 
 use serde_json::{Map, Value as Json, json};
 
+use super::meter::Clues;
 use super::payload::Payload;
-use super::{Harness, Invocation, Reply};
+use super::{Decoded, Harness, Invocation, Reply};
 use crate::engine::Verdict;
 use crate::event::{Agent, Call, Channel, Event, EventId, Kind};
 
@@ -13,7 +14,7 @@ pub fn decode(
     mut payload: Payload,
     invocation: Invocation<'_>,
     prompt_key: &str,
-) -> Result<(Event, String), String> {
+) -> Result<Decoded, String> {
     let name =
         payload.text("hook_event_name").or(invocation.event).ok_or("the payload has no `hook_event_name`")?.to_owned();
     let call = |payload: &mut Payload| {
@@ -28,6 +29,9 @@ pub fn decode(
         "PostToolUse" => Kind::After(call(&mut payload)?, payload.take("tool_response")),
         "PostToolUseFailure" => Kind::After(call(&mut payload)?, payload.take("error")),
         "PreCompact" => Kind::Compact,
+        "Stop" => {
+            Kind::Stop { busy: payload.take("background_tasks").as_array().is_some_and(|tasks| !tasks.is_empty()) }
+        }
         _ => Kind::Other,
     };
     let id = match kind {
@@ -45,7 +49,14 @@ pub fn decode(
         kind,
         channel: Channel::default(),
     };
-    Ok((event, name))
+    let clues = Clues {
+        transcript: text("transcript_path").map(Into::into),
+        model: text("model").unwrap_or_default(),
+        automatic: payload.text("trigger") == Some("auto"),
+        size: if matches!(event.kind, Kind::Prompt(_) | Kind::After(..)) { payload.size } else { 0 },
+        ..Clues::default()
+    };
+    Ok(Decoded { event, name, clues })
 }
 
 pub fn encode(event_name: &str, reply: &Reply) -> Option<Json> {
@@ -64,6 +75,10 @@ pub fn encode(event_name: &str, reply: &Reply) -> Option<Json> {
     if !specific.is_empty() {
         specific.shift_insert(0, "hookEventName".into(), json!(event_name));
         output.insert("hookSpecificOutput".into(), specific.into());
+    }
+    if let Verdict::Hold(reason) = &reply.verdict {
+        output.insert("decision".into(), json!("block"));
+        output.insert("reason".into(), json!(reason));
     }
     if !reply.notices.is_empty() {
         output.insert("systemMessage".into(), json!(reply.notices.join("\n")));

@@ -10,6 +10,8 @@ pub struct Payload {
     pub fields: Map<String, Json>,
     /// A hash of its bytes.
     pub fingerprint: u64,
+    /// In bytes.
+    pub size: usize,
 }
 
 impl Payload {
@@ -23,7 +25,7 @@ impl Payload {
             return Err(format!("the payload is over the limit of {}", limits::size(PAYLOAD_BYTES)));
         }
         match parse(&bytes) {
-            Ok(Json::Object(fields)) => Ok(Self { fields, fingerprint: crate::text::hash(&bytes) }),
+            Ok(Json::Object(fields)) => Ok(Self { fields, fingerprint: crate::text::hash(&bytes), size: bytes.len() }),
             Ok(_) => Err("the payload is not a JSON object".into()),
             Err(error) if error.to_string().contains("recursion limit") => {
                 Err(format!("the payload nests past the limit of {PAYLOAD_LEVELS} levels"))

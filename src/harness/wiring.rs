@@ -10,6 +10,8 @@ const FRAMES: u64 = 4;
 const START_FRAMES: u64 = 16;
 /// Well over the longest wait for a session's lock.
 pub const TIMEOUT_SECONDS: u64 = 30;
+/// Well over the longest time that a judge may be given.
+pub const STOP_TIMEOUT_SECONDS: u64 = 600;
 const PROGRAM: &str = "ctxroute";
 
 words! {

@@ -1,15 +1,24 @@
 //! One run of the hook: load, lock, decide, print, and only then commit.
 
+use std::time::{Duration, Instant};
+
 use super::notices::{self, Complaint};
+use super::{guard, judges};
 use crate::catalog::load::Wanted;
-use crate::catalog::{Catalog, Doc, Workspace};
-use crate::engine::{self, Input, State};
+use crate::catalog::{Doc, Workspace};
+use crate::engine::meter::Meter;
+use crate::engine::wrap_up::Hearing;
+use crate::engine::{self, Input, State, Verdict, zones};
 use crate::event::{Event, Facts, Kind};
+use crate::gauge::Gauge;
 use crate::harness::{Harness, Reply};
 use crate::platform;
 use crate::store::journal::Journal;
 use crate::store::session::{self, SessionFile};
 use crate::store::versioned::ReadError;
+
+/// How long a run waits for the harness to record the reply that it is about.
+const LAG: Duration = Duration::from_millis(200);
 
 pub struct Run<'a> {
     pub harness: &'static dyn Harness,
@@ -17,6 +26,8 @@ pub struct Run<'a> {
     pub event: &'a Event,
     pub frame: Option<usize>,
     pub workspace: &'a Workspace,
+    pub gauge: Gauge<'a>,
+    pub file: SessionFile,
     pub journal: Journal,
 }
 
@@ -28,53 +39,81 @@ pub fn categories() -> Vec<String> {
 
 impl Run<'_> {
     pub fn go(&self, mut complaints: Vec<Complaint>) {
-        let event = self.event;
-        let file = SessionFile::new(self.workspace.state_dir(), &event.session);
-        let decides = !matches!(event.kind, Kind::Other);
-        if !decides
-            && !file.read().is_ok_and(|state| {
-                state.contexts.get(event.context()).is_some_and(|context| !context.outbox.is_empty())
-            })
-        {
-            return;
+        let (event, workspace) = (self.event, self.workspace);
+        let is_owed =
+            |state: State| state.contexts.get(event.context()).is_some_and(|context| !context.outbox.is_empty());
+        match event.kind {
+            Kind::Other if !self.file.read().is_ok_and(is_owed) => return,
+            Kind::Look | Kind::Stop { .. } => self.await_reply(),
+            Kind::Compact if self.gauge.clues.automatic => self.learn_window(),
+            _ => {}
         }
-        let facts = Facts::read(event, &self.workspace.places);
-        let (catalog, problems) = if decides {
-            self.workspace.load(&Wanted::by(event, &facts, self.harness.profile().own_rules))
-        } else {
-            (Catalog::default(), Vec::new())
-        };
+        let facts = Facts::read(event, &workspace.places);
+        let (catalog, problems) = workspace.load(&Wanted::by(event, &facts, self.harness.profile().own_rules));
         complaints.extend(problems.iter().map(Complaint::from));
         complaints.extend(facts.shortfalls.iter().map(|shortfall| Complaint::new("over-limit", shortfall.clone())));
-        let notes = Vec::from_iter(super::guard::note(self.workspace, event, &facts));
-        let (categories, now) = (categories(), platform::now().as_secs());
+        let (notes, categories) = (Vec::from_iter(guard::note(workspace, event, &facts)), categories());
         let input = Input {
-            event,
-            facts: &facts,
-            catalog: &catalog,
             categories: &categories,
-            now,
-            remembers: true,
+            now: platform::now().as_secs(),
             notes: &notes,
             body: &Doc::read_body,
+            ..Input::new(event, &facts, &catalog)
         };
-        if let Err(why) = self.with_state(&file, &input, complaints.clone()) {
-            complaints.push(Complaint::new(
-                "bad-state",
-                format!("the session's state in {} {why}; docs may repeat", file.path.display()),
-            ));
-            self.without_state(&input, complaints);
+        // The judges run between two steps, while no lock is held.
+        if let Some(hearing) = self.step(&input, complaints.clone()) {
+            let heard = judges::hear(&hearing, &workspace.config().wrap_up, &event.cwd);
+            self.step(&Input { heard: Some(&heard), ..input }, complaints);
         }
         if matches!(event.kind, Kind::Start) && event.agent.is_none() && self.frame.is_none_or(|frame| frame == 1) {
-            session::prune(self.workspace.state_dir());
-            crate::store::prune(&self.workspace.places.cache, crate::store::KEPT_FOR, |path| {
+            session::prune(workspace.state_dir());
+            crate::store::prune(&workspace.places.cache, crate::store::KEPT_FOR, |path| {
                 path.extension().is_some_and(|it| it == "index")
             });
         }
     }
 
+    /// A figure that is a reply behind matters only once the context is filling up.
+    fn await_reply(&self) {
+        let (began, mut sighting) = (Instant::now(), self.gauge.sight());
+        let mut meter = Meter::default();
+        meter.read(&self.gauge.usage(&sighting), &self.event.kind, 0);
+        let is_filling = zones::standing(&self.workspace.config().zones, &meter).zone > 0;
+        while is_filling && sighting.lags && began.elapsed() < LAG {
+            std::thread::sleep(LAG / 20);
+            sighting = self.gauge.sight();
+        }
+    }
+
+    fn learn_window(&self) {
+        // A compaction's payload may not name the model, so the context's last event has to.
+        let last = self.file.read().ok().and_then(|mut state| state.models.remove(self.event.context()));
+        let (model, reported_window) =
+            last.map_or((self.gauge.clues.model.clone(), None), |(model, window)| (model, Some(window)));
+        let gauge = Gauge {
+            clues: &crate::harness::meter::Clues { model, reported_window, ..self.gauge.clues.clone() },
+            ..self.gauge
+        };
+        if let Err(error) = gauge.learn_from_compaction(&gauge.sight()) {
+            self.journal.error("bad-state", &format!("the window cannot be recorded: {error}"));
+        }
+    }
+
+    /// Prints the reply, unless judges must be heard first.
+    fn step(&self, input: &Input<'_>, mut complaints: Vec<Complaint>) -> Option<Hearing> {
+        self.with_state(input, complaints.clone()).unwrap_or_else(|why| {
+            complaints.push(Complaint::new(
+                "bad-state",
+                format!("the session's state in {} {why}; docs may repeat", self.file.path.display()),
+            ));
+            self.without_state(input, complaints);
+            None
+        })
+    }
+
     /// An error means that nothing has been printed.
-    fn with_state(&self, file: &SessionFile, input: &Input<'_>, mut complaints: Vec<Complaint>) -> Result<(), String> {
+    fn with_state(&self, input: &Input<'_>, mut complaints: Vec<Complaint>) -> Result<Option<Hearing>, String> {
+        let file = &self.file;
         let lock = file.lock().map_err(|error| format!("cannot be locked: {error}"))?;
         let before = match file.read() {
             Ok(state) => Some(state),
@@ -92,39 +131,49 @@ impl Run<'_> {
         let staged = (before.as_ref() != Some(&state)).then(|| file.stage(&lock, &state)).transpose();
         let staged = staged.map_err(|error| format!("cannot be written: {error}"))?;
         // A kill between these two repeats a doc, and never loses one.
-        if self.print(&reply, &complaints)
+        if reply.as_ref().ok().is_none_or(|reply| self.print(reply, &complaints))
             && let Some(Err(error)) = staged.map(|staged| staged.commit())
         {
             self.journal.error("bad-state", &format!("{} cannot be replaced: {error}", file.path.display()));
         }
-        Ok(())
+        Ok(reply.err())
     }
 
     /// Decides as in a fresh context. Each frame then prints the output that falls to its number.
     fn without_state(&self, input: &Input<'_>, mut complaints: Vec<Complaint>) {
         let (input, mut state) = (Input { remembers: false, ..*input }, State::default());
-        let mut reply = self.reply(&input, &mut state, &mut complaints);
-        for _ in 1..self.frame.unwrap_or(1).min(256) {
-            reply = self.reply(&input, &mut state, &mut complaints);
-        }
+        let replies = std::iter::repeat_with(|| self.reply(&input, &mut state, &mut complaints).unwrap_or_default());
+        let mut reply = replies.take(self.frame.unwrap_or(1).min(256)).last().unwrap_or_default();
         // With no record of what was told, a complaint rides only on a start or a delivery.
-        if reply.context.is_empty() && reply.verdict == engine::Verdict::Pass && !matches!(self.event.kind, Kind::Start)
-        {
+        if reply.context.is_empty() && reply.verdict == Verdict::Pass && !matches!(self.event.kind, Kind::Start) {
             reply.notices.clear();
         }
         self.print(&reply, &complaints);
     }
 
     /// Leaves in `complaints` those that are news.
-    fn reply(&self, input: &Input<'_>, state: &mut State, complaints: &mut Vec<Complaint>) -> Reply {
-        let outcome = engine::step(input, state);
+    fn reply(&self, input: &Input<'_>, state: &mut State, complaints: &mut Vec<Complaint>) -> Result<Reply, Hearing> {
+        // Read under the lock, so that parallel runs never take an older figure after a newer one.
+        let sighting = (!matches!(self.event.kind, Kind::Other)).then(|| self.gauge.sight());
+        let usage = sighting.as_ref().map(|sighting| self.gauge.usage(sighting));
+        if let Some(sighting) = &sighting {
+            state.identify(self.event, sighting.reported_window.map(|window| (self.gauge.clues.model.clone(), window)));
+        }
+        let mut outcome = engine::step(&Input { usage: usage.as_ref(), ..*input }, state);
+        if let Some(hearing) = outcome.hearing {
+            return Err(hearing);
+        }
+        if let Verdict::Hold(reason) = &mut outcome.verdict {
+            judges::fit(reason, &self.file.path.with_extension("report"));
+        }
         complaints.retain(|complaint| state.first_telling(&complaint.message));
         let mut notices = notices::of_complaints(complaints);
+        notices.extend(outcome.notices.iter().map(|notice| crate::text::excerpt(notice, 1000)));
         if let Some(delivery) = notices::of_delivery(&outcome) {
             self.journal.debug("delivery", &delivery);
             notices.extend((self.workspace.config().show_notification != Some(false)).then_some(delivery));
         }
-        Reply { verdict: outcome.verdict, context: outcome.context, notices }
+        Ok(Reply { verdict: outcome.verdict, context: outcome.context, notices })
     }
 
     fn print(&self, reply: &Reply, complaints: &[Complaint]) -> bool {

@@ -5,6 +5,7 @@ pub mod plan;
 mod settings;
 mod skills;
 pub mod starter;
+mod statusline;
 
 use std::path::Path;
 
@@ -38,6 +39,12 @@ fn set(plan: &mut Plan, setup: &Setup<'_>, harness: &dyn Harness, scope: Scope, 
         plan.edit(&site.path, &purpose, &settings::HOOKS, |text| {
             settings::set(text, &|command| site.form.owns(command), &handlers)
         })?;
+        if let Some(beneath) = harness.beneath_status_line(setup.workspace, scope) {
+            let program =
+                (here && setup.workspace.config().statusline.enabled != Some(false)).then_some(setup.program.as_path());
+            let hidden = beneath.iter().find_map(|file| statusline::of_file(file));
+            plan.edit(&site.path, &purpose, &settings::HOOKS, |text| statusline::set(text, program, hidden.as_ref()))?;
+        }
         keep_out_of_git(plan, project, &site.path, scope, here)?;
     }
     let base = if scope == Scope::User { &setup.workspace.places.home } else { &project.top };

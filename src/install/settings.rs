@@ -8,7 +8,8 @@ use serde_json::{Value as Json, json};
 use super::plan::Format;
 use crate::harness::wiring::is_ours;
 
-pub const HOOKS: Format = Format { without_ours: |text| set(text, &is_ours, &[]) };
+pub const HOOKS: Format =
+    Format { without_ours: |text| super::statusline::set(&set(text, &is_ours, &[])?, None, None) };
 
 /// JSON, with comments and trailing commas.
 const OPTIONS: ParseOptions = ParseOptions {
@@ -24,13 +25,23 @@ const OPTIONS: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
-/// Makes `wanted` the only handlers whose commands `owns` claims.
-pub fn set(text: &str, owns: &dyn Fn(&str) -> bool, wanted: &[(&str, Vec<Json>)]) -> Result<String> {
+/// The text with a change to its tree.
+pub fn edit(text: &str, change: impl FnOnce(&CstRootNode) -> Result<()>) -> Result<String> {
     let json = text.trim_start_matches('\u{feff}');
     let root = CstRootNode::parse(json, &OPTIONS)?;
     if root.value().is_some_and(|value| value.as_object().is_none()) {
         bail!("expected a JSON object");
     }
+    change(&root)?;
+    Ok(format!("{}{root}", &text[..text.len() - json.len()]))
+}
+
+/// Makes `wanted` the only handlers whose commands `owns` claims.
+pub fn set(text: &str, owns: &dyn Fn(&str) -> bool, wanted: &[(&str, Vec<Json>)]) -> Result<String> {
+    edit(text, |root| set_handlers(root, owns, wanted))
+}
+
+fn set_handlers(root: &CstRootNode, owns: &dyn Fn(&str) -> bool, wanted: &[(&str, Vec<Json>)]) -> Result<()> {
     if let Some(hooks) = root.object_value().and_then(|top| top.get("hooks")) {
         let events = hooks.object_value().context("expected `hooks` to be an object")?;
         if remove_stale(&events, owns, wanted) && events.properties().is_empty() && wanted.is_empty() {
@@ -45,7 +56,7 @@ pub fn set(text: &str, owns: &dyn Fn(&str) -> bool, wanted: &[(&str, Vec<Json>)]
             groups.append(input(&json!({"hooks": handlers})));
         }
     }
-    Ok(format!("{}{root}", &text[..text.len() - json.len()]))
+    Ok(())
 }
 
 /// Takes out our handlers of each event where they are not those wanted. Returns whether there were any.
@@ -94,7 +105,7 @@ fn ours(groups: &CstArray, owns: &dyn Fn(&str) -> bool) -> Vec<(CstNode, CstNode
         .collect()
 }
 
-fn input(json: &Json) -> CstInputValue {
+pub fn input(json: &Json) -> CstInputValue {
     match json {
         Json::Null => CstInputValue::Null,
         Json::Bool(boolean) => CstInputValue::Bool(*boolean),

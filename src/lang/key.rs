@@ -15,6 +15,7 @@ words! {
         Content = "content",
         Response = "response",
         Category = "category",
+        Zone = "zone",
         Rank = "rank",
         Mode = "mode",
         Threshold = "threshold",

@@ -5,10 +5,11 @@ use super::document::Document;
 use super::example::{self, Example};
 use super::key::Kind;
 use super::node::{Entry, Node, Value};
+use super::paths::Paths;
 use super::pattern::text_only;
 use super::rule::{Enforce, Rule};
 use super::value::{Lower, count, field, groups, some, word};
-use super::{Code, Diagnostic, Header, Key, Span, paths};
+use super::{Code, Diagnostic, Header, Key, Span};
 use crate::words::{Word, listed};
 
 words! {
@@ -110,7 +111,7 @@ fn assign(
     match key {
         Key::Match => header.rules = some(node)?.into_iter().map(Rule::of_match).collect(),
         Key::Rules => header.rules = some(node)?,
-        Key::Paths => header.paths = paths::lower(node)?,
+        Key::Paths => header.paths = Paths::lower(node)?.0,
         Key::Prompt => {
             header.prompt = some(node)?;
             text_only(&header.prompt)?;
@@ -131,6 +132,7 @@ fn assign(
             }
             category => settings.category = Some(category),
         },
+        Key::Zone => header.zone = Some(Lower::lower(node)?),
         Key::Rank => header.rank = Some(Lower::lower(node)?),
         Key::Mode => settings.mode = Some(word(node)?),
         Key::Threshold => settings.threshold = Some(count(node)?),

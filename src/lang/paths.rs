@@ -81,9 +81,19 @@ impl PathGlob {
     }
 }
 
-pub fn lower(node: &Node) -> Result<Vec<PathGlob>, Diagnostic> {
-    match written(node)? {
-        globs if globs.is_empty() => Err(node.bad("there is no glob")),
-        globs => globs.into_iter().map(|(node, glob)| PathGlob::parse(node, glob, Dialect::OWN)).collect(),
+/// The value of `paths`.
+#[derive(Clone, Debug, Default)]
+pub struct Paths(pub Vec<PathGlob>);
+
+impl Lower for Paths {
+    fn lower(node: &Node) -> Result<Self, Diagnostic> {
+        match written(node)? {
+            globs if globs.is_empty() => Err(node.bad("there is no glob")),
+            globs => globs
+                .into_iter()
+                .map(|(node, glob)| PathGlob::parse(node, glob, Dialect::OWN))
+                .collect::<Result<_, _>>()
+                .map(Self),
+        }
     }
 }

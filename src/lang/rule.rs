@@ -21,6 +21,8 @@ pub struct Header {
     pub servers: Vec<Name>,
     pub filters: Filters,
     pub content: Option<Sieve>,
+    /// The mildest zone in which the doc is selected.
+    pub zone: Option<Name>,
     pub description: Option<String>,
     pub rank: Option<f64>,
     /// `inject: never`.
@@ -95,6 +97,8 @@ words! {
     Unit {
         Tool = "tool",
         Turn = "turn",
+        /// The growth of the context since the doc was delivered.
+        Token = "token",
     }
 }
 

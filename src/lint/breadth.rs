@@ -50,16 +50,7 @@ impl<'a> Samples<'a> {
         };
         let catalog = Catalog { roots: vec![file.site.root.clone()], docs: Vec::new() };
         let fired = |(event, facts): &(&Event, Facts<'_>)| {
-            let input = Input {
-                event,
-                facts,
-                catalog: &catalog,
-                categories: &[],
-                now: 0,
-                remembers: true,
-                notes: &[],
-                body: &|_| None,
-            };
+            let input = Input::new(event, facts, &catalog);
             let evidence = select::judge(&input, &doc).ok()?.evidence;
             matches!(evidence.trigger, Trigger::Match | Trigger::Paths)
                 .then(|| (evidence.span, evidence.pattern.to_owned()))

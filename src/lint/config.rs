@@ -80,6 +80,31 @@ pub fn of_layer(site: &Site<'_>) -> Vec<Problem> {
     for (name, skill) in skills() {
         found.extend(of_skill(skill).into_iter().map(|diagnostic| at(site, &["skills", name], diagnostic)));
     }
+    let zones = &site.layer.config.zones;
+    let unreachable = zones
+        .levels
+        .iter()
+        .flat_map(|levels| &levels.0)
+        .filter(|level| level.percent.is_none() && level.tokens.is_none() && level.calls.is_none());
+    for level in unreachable.filter(|level| merged.zones.after_compaction.as_ref() != Some(&level.name)) {
+        found.push(at(
+            site,
+            &["zones", "levels"],
+            finding(
+                Code::NeverFires,
+                Span::default(),
+                format!("nothing reaches the zone `{}`", level.name),
+                "give it `percent`, `tokens` or `calls`",
+            ),
+        ));
+    }
+    if let Some(name) = zones.after_compaction.as_ref().filter(|name| merged.zones.place_of(name).is_none()) {
+        found.push(at(
+            site,
+            &["zones", "afterCompaction"],
+            finding(Code::NoEffect, Span::default(), format!("no zone is named `{name}`"), "name one of the levels"),
+        ));
+    }
     if site.layer.config.filter_mode == Some(FilterMode::Whitelist) && merged.filter_list.0.is_empty() {
         found.push(at(
             site,

@@ -118,6 +118,7 @@ fn selection(header: &Header) -> u64 {
             &header.access,
             &header.settings.category,
             header.settings.enforce,
+            header.zone.as_ref().map(|zone| &zone.text),
         ))
         .unwrap_or_default(),
     )

@@ -4,6 +4,7 @@ pub mod journal;
 pub mod session;
 pub mod trust;
 pub mod versioned;
+pub mod windows;
 
 use std::path::Path;
 use std::time::Duration;

@@ -36,8 +36,20 @@ pub fn prune(state_dir: &Path) {
         path.extension().is_some_and(|extension| extension == "json")
     });
     super::prune(&folder(state_dir), super::KEPT_FOR, |path| {
-        path.extension().is_some_and(|extension| extension == "lock" || extension == "draft") && is_left_over(path)
+        path.extension().is_some_and(|extension| ["lock", "draft", "report"].iter().any(|ours| extension == *ours))
+            && is_left_over(path)
     });
+}
+
+pub fn changed_within(state_dir: &Path, age: Duration) -> Vec<SessionFile> {
+    let paths = folder(state_dir).read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let is_recent = |path: &PathBuf| {
+        path.metadata().and_then(|it| it.modified()).is_ok_and(|at| at.elapsed().unwrap_or_default() <= age)
+    };
+    paths
+        .filter(|path| path.extension().is_some_and(|it| it == "json") && is_recent(path))
+        .map(|path| SessionFile { path })
+        .collect()
 }
 
 impl SessionFile {

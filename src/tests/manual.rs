@@ -22,6 +22,7 @@ fn describe(key: Key) -> (&'static str, String) {
         Key::Access => return ("Narrows `paths`", listed(AccessWord::words())),
         Key::Content | Key::Response => ("Narrows", "Patterns, or a map of `scope` and `exclude`"),
         Key::Category => ("Narrows", "Names and `-`names, or lists of them"),
+        Key::Zone => ("Narrows", "A zone's name"),
         Key::Rank => ("Order", "A number"),
         Key::Mode => return ("Cadence", listed(Mode::words())),
         Key::Threshold => ("Cadence", "A whole number of at least 1"),
@@ -47,7 +48,7 @@ fn defaults() -> Vec<String> {
     vec![
         "Setting | Global key | Built in".into(),
         format!("`mode` | `mode`, which skills skip | `{}`; for skills `{}`", settings::MODE, settings::SKILL_MODE),
-        format!("`threshold` | `defaultThreshold` | {}", settings::THRESHOLD),
+        format!("`threshold` | `defaultThreshold` | {}; in tokens {}", settings::THRESHOLD, settings::TOKEN_THRESHOLD),
         format!("`driftUnit` | `defaultDriftUnit` | `{}`", settings::UNIT),
         format!("`enforce` | None | `{}`", Enforce::Off),
         "`category`, `response` | None | None".into(),
@@ -68,6 +69,7 @@ fn limits() -> Vec<String> {
             limits::SHELL_SECONDS,
             limits::SHELL_LEVELS
         ),
+        format!("Each stream of a judge | {}", size(limits::CHILD_OUTPUT_BYTES)),
         format!("The paths read from a call | {}", size(limits::DERIVED_BYTES)),
     ]
 }

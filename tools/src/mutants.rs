@@ -15,7 +15,8 @@ use crate::{cargo, process};
 const WORKSPACE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 const COMMON: &str =
     "#![allow(warnings)] #[macro_use] mod words; mod event; mod lang; mod limits; mod platform; mod text;";
-const ENGINE: &str = "mod catalog; mod engine; mod harness; pub mod lab; mod store;";
+const ENGINE: &str =
+    "mod catalog; mod child; mod engine; mod gauge; mod harness; mod statusline; pub mod lab; mod store;";
 
 struct Tier {
     name: &'static str,

@@ -39,11 +39,25 @@ impl Layer {
             problems.push(*refusal);
             return Self::default();
         }
-        let mut layer = Self::read(&first, problems);
-        if let Some(trust) = trust {
-            layer.drop_untrusted(trust, problems);
+        Self::read(&first, trust, problems)
+    }
+
+    /// Puts the text of `messageFile` in `message`, while it is known which config the path is relative to.
+    fn read_message(&mut self, trust: Option<&Trust>, problems: &mut Vec<Problem>) {
+        let wrap_up = &self.config.wrap_up;
+        let Some(file) = wrap_up.message_file.as_ref().filter(|_| wrap_up.message.is_none()) else { return };
+        let path = self.path.parent().unwrap_or(&self.path).join(file);
+        let allowed = trust.map_or(Ok(()), |trust| trust.check_path(&path));
+        match allowed.and_then(|()| {
+            platform::read(&path, limits::DOC_BYTES).map_err(|error| Problem::unreadable(&path, &error).into())
+        }) {
+            Ok(bytes) => {
+                let message = text::decode(&bytes).0.trim().to_owned();
+                self.json["wrapUp"]["message"] = message.as_str().into();
+                Arc::make_mut(&mut self.config).wrap_up.message = Some(message);
+            }
+            Err(problem) => problems.push(*problem),
         }
-        layer
     }
 
     fn drop_untrusted(&mut self, trust: &Trust, problems: &mut Vec<Problem>) {
@@ -60,7 +74,7 @@ impl Layer {
         }
     }
 
-    pub fn read(path: &Path, problems: &mut Vec<Problem>) -> Self {
+    pub fn read(path: &Path, trust: Option<&Trust>, problems: &mut Vec<Problem>) -> Self {
         match platform::read(path, limits::DOC_BYTES) {
             Ok(bytes) => {
                 let (text, malformed) = text::decode(&bytes);
@@ -68,7 +82,12 @@ impl Layer {
                     crate::catalog::index::misencoded(&text, malformed)
                         .map(|warning| Problem::new(path, &text, warning)),
                 );
-                Self::parse(path, text, problems)
+                let mut layer = Self::parse(path, text, problems);
+                if let Some(trust) = trust {
+                    layer.drop_untrusted(trust, problems);
+                }
+                layer.read_message(trust, problems);
+                layer
             }
             Err(error) => {
                 problems.push(Problem::unreadable(path, &error));

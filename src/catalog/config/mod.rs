@@ -3,7 +3,10 @@
 pub mod layer;
 pub mod locate;
 mod schema;
+pub mod statusline;
 pub mod types;
+pub mod wrap_up;
+pub mod zones;
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
@@ -70,8 +73,12 @@ pub struct Config {
     pub logging: Logging,
     /// `ctxroute lint`.
     pub lint: Lint,
-    #[serde(rename = "wrapUp")]
-    _wrap_up: Unused,
+    /// Telling the agent how full its context is.
+    pub zones: zones::Zones,
+    /// Holding the end of a turn until judges pass.
+    pub wrap_up: wrap_up::WrapUp,
+    /// Claude Code's status line.
+    pub statusline: statusline::StatusLine,
 }
 
 words! {
@@ -203,7 +210,13 @@ impl Config {
             .state_dir
             .iter()
             .map(|folder| (vec!["stateDir".to_owned()], format!("keep state in {}", folder.0.display())));
-        state.collect()
+        let judges = self.wrap_up.judges.iter().map(|(name, judge)| {
+            (
+                vec!["wrapUp".into(), "judges".into(), name.clone()],
+                format!("run the judge `{name}`: {}", serde_json::json!(judge.command.0)),
+            )
+        });
+        state.chain(judges).collect()
     }
 
     /// Session docs take only a category, which is in `defaults.session`.

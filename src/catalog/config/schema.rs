@@ -9,6 +9,7 @@ use super::types::{Absolute, Enforcing, Groups, Listed, Ranged, Written};
 use crate::lang::Pattern;
 use crate::lang::category::Category;
 use crate::lang::keys::Keys;
+use crate::lang::paths::Paths;
 use crate::lang::rule::{Enforce, Name, Rule, Sieve};
 
 macro_rules! schema {
@@ -61,6 +62,7 @@ fn rule() -> Json {
 
 schema!([] Written<Vec<Pattern>>, |_| {"anyOf": texts()});
 schema!([] Written<Vec<Name>>, |_| {"anyOf": texts()});
+schema!([] Written<Paths>, |_| {"anyOf": texts()});
 schema!([] Written<Vec<Rule>>, |_| {"anyOf": either(rule())});
 schema!([] Written<Groups>, |_| {"anyOf": groups()});
 schema!([] Written<Category>, |_| {"anyOf": groups()});

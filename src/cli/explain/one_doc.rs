@@ -71,6 +71,7 @@ fn of_miss(input: &Input<'_>, doc: &Doc, file: Option<&File<'_>>) -> (String, Sp
             Objection::Unmet(_, group) => group.first().map(|pattern| pattern.span),
             Objection::Excluded(_, pattern, _) => Some(pattern.span),
             Objection::Access => key(Key::Access),
+            Objection::Zone => key(Key::Zone),
             Objection::Category => key(Key::Category),
             Objection::Phase => key(Key::Response),
             Objection::Git | Objection::Negated(_) | Objection::Filtered => None,

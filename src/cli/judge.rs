@@ -1,0 +1,104 @@
+//! `ctxroute judge`: the built-in judges of wrap-up.
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde_json::Value as Json;
+
+use super::{Location, findings};
+use crate::catalog::project::ROOT_NAME;
+use crate::engine::gate::HANDOFF_FOLDER;
+use crate::lang::glob::{Dialect, Glob, Subject};
+use crate::platform::slashed;
+use crate::probe::Probe;
+use crate::simulator::Simulator;
+use crate::text::{lowercase, printable};
+
+/// Judges for `wrapUp`
+#[derive(clap::Subcommand)]
+pub enum Judge {
+    /// Fail while a written file would draw no doc, and name each
+    ///
+    /// The files are those in the judge's input or, if that list is not complete, those that git shows as changed.
+    #[command(after_help = "\
+Examples:
+  ctxroute judge undocumented --ignore '*.md' --ignore 'tests/**'
+  ctxroute judge undocumented --since origin/main")]
+    Undocumented {
+        /// Files that need no doc; may be repeated
+        #[arg(long, value_name = "GLOB")]
+        ignore: Vec<String>,
+        /// The commit that git's changes are counted from
+        #[arg(long, value_name = "REF", default_value = "HEAD")]
+        since: String,
+    },
+}
+
+fn written() -> Option<Vec<PathBuf>> {
+    let input: Json =
+        (!std::io::stdin().is_terminal()).then(|| serde_json::from_reader(std::io::stdin().lock()).ok())??;
+    let files = input["touched"]["files"].as_array().filter(|_| input["touched"]["complete"] == true)?;
+    Some(files.iter().filter_map(Json::as_str).map(PathBuf::from).collect())
+}
+
+fn changed(top: &Path, since: &str) -> Result<Vec<PathBuf>> {
+    let git = |args: &[&str]| {
+        let output = Command::new("git").args(args).current_dir(top).output().context("cannot run git")?;
+        ensure!(
+            output.status.success(),
+            "git cannot list the changes: {}",
+            String::from_utf8_lossy(&output.stderr).trim()
+        );
+        Ok(String::from_utf8_lossy(&output.stdout)
+            .split_terminator('\0')
+            .map(|name| top.join(name))
+            .collect::<Vec<_>>())
+    };
+    let tracked = match since == "HEAD" && git(&["rev-parse", "--verify", "HEAD"]).is_err() {
+        true => git(&["ls-files", "-z"])?,
+        false => git(&["diff", "--name-only", "-z", "--end-of-options", since, "--"])?,
+    };
+    Ok([tracked, git(&["ls-files", "-z", "--others", "--exclude-standard"])?].concat())
+}
+
+impl Judge {
+    pub fn run(self) -> Result<ExitCode> {
+        let Self::Undocumented { ignore, since } = self;
+        let workspace = Location::default().workspace()?;
+        let parse =
+            |glob: &str| Glob::parse(glob, Dialect::OWN).map_err(|flaw| anyhow!("bad glob `{glob}`: {}", flaw.message));
+        let ignored = ignore
+            .iter()
+            .map(String::as_str)
+            .chain([ROOT_NAME, HANDOFF_FOLDER])
+            .map(parse)
+            .collect::<Result<Vec<_>>>()?;
+        let files = written().map_or_else(|| changed(&workspace.project.top, &since), Ok)?;
+        let inside = files
+            .iter()
+            .filter(|file| file.is_file())
+            .filter_map(|file| workspace.project.tops().find_map(|top| file.strip_prefix(top).ok()));
+        let mut simulator = Simulator::new(&workspace);
+        let bare = inside.map(slashed).filter(|file| {
+            let parts: Vec<_> = file.split('/').map(lowercase).collect();
+            !ignored.iter().any(|glob| glob.matches(&Subject { parts: &parts, is_folder: false }))
+                && !["Edit", "Read"].iter().any(|tool| {
+                    simulator.covers(&Probe {
+                        file: Some(file.clone()),
+                        tool: Some(tool.to_string()),
+                        ..Probe::default()
+                    })
+                })
+        });
+        let bare: std::collections::BTreeSet<_> = bare.collect();
+        if !bare.is_empty() {
+            say!(
+                "No doc fires on these files. Write down what the next agent must know about them (`ctxroute new --file PATH`):"
+            );
+            bare.iter().for_each(|file| say!("- {}", printable(file)));
+        }
+        Ok(findings(bare.len()))
+    }
+}

@@ -1,0 +1,162 @@
+//! `ctxroute status` and `ctxroute zone`.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use serde_json::{Value as Json, json};
+
+use super::{BOLD, Location, print_json};
+use crate::catalog::Workspace;
+use crate::engine::State;
+use crate::engine::watch::Watch;
+use crate::event::usage::WindowSource;
+use crate::store::session::{self, SessionFile};
+use crate::text::{counted, excerpt, thousands};
+use crate::{harness, platform};
+
+const FRESH_SECONDS: u64 = 10 * 60;
+const ACTIVE_SECONDS: u64 = 30 * 60;
+
+/// Show how full the calling session's context is, or else those of the sessions of the last 30 minutes
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  ctxroute status
+  ctxroute status --json | jq '.sessions[0].percent'")]
+pub struct Status {
+    /// A session's id
+    session: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// Print a session's zone as one word, or `unknown` if its reading is over 10 minutes old
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  ctxroute zone                   the calling session, else the latest one in this project
+  [ \"$(ctxroute zone)\" = green ] || echo 'wrap up'")]
+pub struct Zone {
+    /// A session's id
+    session: Option<String>,
+}
+
+/// The one that is named or is calling, else the active ones, the latest first.
+fn sessions(workspace: &Workspace, named: Option<&String>) -> (Vec<State>, bool) {
+    let calling = || harness::ALL.iter().find_map(|harness| std::env::var(harness.profile().session_variable).ok());
+    let chosen = named.cloned().or_else(calling);
+    let files = match &chosen {
+        Some(id) => vec![SessionFile::new(workspace.state_dir(), id)],
+        None => session::changed_within(workspace.state_dir(), std::time::Duration::from_secs(ACTIVE_SECONDS)),
+    };
+    let mut states: Vec<_> =
+        files.iter().filter_map(|file| file.read().ok()).filter(|state| state.watches.contains_key("")).collect();
+    states.sort_by_key(|state| std::cmp::Reverse(state.watches[""].meter.at));
+    (states, chosen.is_some())
+}
+
+fn age(watch: &Watch) -> u64 {
+    platform::now().as_secs().saturating_sub(watch.meter.at)
+}
+
+fn word(watch: &Watch) -> &str {
+    match &watch.meter {
+        _ if age(watch) > FRESH_SECONDS => "unknown",
+        meter if meter.compacted && !meter.has_measured => "compacted",
+        meter if meter.figure.is_none() && meter.calls == 0 => "unknown",
+        _ => &watch.zone,
+    }
+}
+
+fn figures(watch: &Watch) -> Json {
+    let meter = &watch.meter;
+    let window_source = meter.window.map(|window| match window.source {
+        WindowSource::Config | WindowSource::Settings => "declared",
+        WindowSource::StatusLine | WindowSource::Compaction => "measured",
+        WindowSource::Table => "estimated",
+    });
+    json!({
+        "zone": word(watch),
+        "tokens": meter.tokens(),
+        "tokensSource": meter.figure.map_or("unknown", |figure| if figure.estimated { "estimated" } else { "measured" }),
+        "window": meter.window.map(|window| window.tokens),
+        "windowSource": window_source.unwrap_or("unknown"),
+        "windowFrom": meter.window.map(|window| window.source),
+        "percent": meter.percent(),
+        "calls": meter.calls,
+        "compacted": meter.compacted,
+        "ageSeconds": age(watch),
+    })
+}
+
+fn described(watch: &Watch) -> String {
+    let meter = &watch.meter;
+    let percent = meter.percent().map(|percent| format!("{percent}%"));
+    let tokens = meter
+        .figure
+        .map(|it| format!("{} tokens ({})", thousands(it.tokens), if it.estimated { "estimated" } else { "measured" }));
+    let window =
+        meter.window.map(|window| format!("compacts at {} (from the {})", thousands(window.tokens), window.source));
+    let more = [
+        Some(counted(meter.calls as usize, "call")),
+        meter.compacted.then(|| "compacted".into()),
+        Some(format!("read {} s ago", age(watch))),
+    ];
+    format!(
+        "{BOLD}{}{BOLD:#}: {}",
+        excerpt(word(watch), 40),
+        [percent, tokens, window].into_iter().chain(more).flatten().collect::<Vec<_>>().join(", ")
+    )
+}
+
+impl Status {
+    pub fn run(self) -> Result<ExitCode> {
+        let (states, _) = sessions(&Location::default().workspace()?, self.session.as_ref());
+        let mut rows = Vec::new();
+        for state in &states {
+            let subagents = || state.watches.iter().filter(|(id, watch)| !id.is_empty() && age(watch) <= FRESH_SECONDS);
+            let with = |key: &str, value: Json, mut row: Json| {
+                row[key] = value;
+                row
+            };
+            let own =
+                with("cwd", json!(state.folder), with("session", json!(state.session), figures(&state.watches[""])));
+            rows.push(with(
+                "subagents",
+                subagents().map(|(id, watch)| with("agent", json!(id), figures(watch))).collect(),
+                own,
+            ));
+            if !self.json {
+                say!(
+                    "{} in {}\n  {}",
+                    excerpt(&state.session, 80),
+                    super::shown(state.folder.as_ref()),
+                    described(&state.watches[""])
+                );
+                subagents().for_each(|(id, watch)| say!("  subagent {}: {}", excerpt(id, 80), described(watch)));
+            }
+        }
+        match (self.json, states.is_empty()) {
+            (true, _) => print_json(&json!({"sessions": rows}))?,
+            (false, true) => say!(
+                "There is no reading of {}.",
+                if self.session.is_some() { "that session" } else { "an active session" }
+            ),
+            (false, false) => {}
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+impl Zone {
+    pub fn run(self) -> Result<ExitCode> {
+        let workspace = Location::default().workspace()?;
+        let (states, is_chosen) = sessions(&workspace, self.session.as_ref());
+        let is_here = |state: &&State| {
+            is_chosen || workspace.project.tops().any(|top| std::path::Path::new(&state.folder).starts_with(top))
+        };
+        say!("{}", excerpt(states.iter().find(is_here).map_or("unknown", |state| word(&state.watches[""])), 80));
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,77 @@
+//! `ctxroute statusline`.
+
+use std::io::{IsTerminal, Read, Write};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+
+use super::Location;
+use crate::harness::statusline::{self as claude_code, Status};
+use crate::statusline::{self, changes};
+use crate::{child, limits, platform};
+
+const PATIENCE: Duration = Duration::from_secs(5);
+/// Set for the status line that we run. If that is ours too, it draws nothing of its own.
+const NESTED: &str = "CTXROUTE_IN_STATUSLINE";
+
+/// Draw Claude Code's status line, from the JSON that it gives on stdin
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  ctxroute statusline --preview             samples, as your config draws them
+  COLUMNS=60 ctxroute statusline --preview  the same in a narrow terminal")]
+pub struct StatusLine {
+    /// Draw samples
+    #[arg(long)]
+    preview: bool,
+    /// Run this status line first; `remove` puts it back
+    #[arg(long, value_name = "COMMAND", allow_hyphen_values = true)]
+    replaces: Option<String>,
+    /// Run this status line, from another settings file, first
+    #[arg(long, value_name = "COMMAND", allow_hyphen_values = true, conflicts_with = "replaces")]
+    after: Option<String>,
+}
+
+/// Not through `anstream`: the harness reads a pipe, and shows its colours.
+fn print(text: &str) {
+    if !text.trim().is_empty() {
+        std::io::stdout().write_all(format!("{}\n", text.trim_end_matches('\n')).as_bytes()).ok();
+    }
+}
+
+impl StatusLine {
+    pub fn run(self) -> Result<ExitCode> {
+        let columns = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+        if self.preview {
+            let workspace = Location::default().workspace()?;
+            for sample in statusline::samples() {
+                say!("{}\n", statusline::draw(&sample, workspace.config(), columns));
+            }
+            return Ok(ExitCode::SUCCESS);
+        }
+        ensure!(
+            !std::io::stdin().is_terminal(),
+            "this command reads Claude Code's JSON on stdin; for samples use `--preview`"
+        );
+        let mut input = Vec::new();
+        std::io::stdin().take(limits::PAYLOAD_BYTES as u64).read_to_end(&mut input)?;
+        if let Some(theirs) = self.replaces.or(self.after) {
+            let ended = child::run(platform::shell(&theirs).env(NESTED, "1"), input.clone(), PATIENCE);
+            print(&ended.ok().filter(|ended| ended.status.success()).map(|ended| ended.stdout).unwrap_or_default());
+        }
+        let json = crate::harness::payload::parse(&input).unwrap_or_default();
+        let (declared, cwd) = claude_code::folders(&json);
+        let workspace = Location::default()
+            .workspace_at(declared, &cwd.map_or_else(|| Location::default().cwd(), |cwd| Ok(cwd.into()))?)?;
+        let status = claude_code::read(&json, &workspace);
+        if std::env::var_os(NESTED).is_none() && workspace.config().statusline.enabled != Some(false) {
+            let wants_branch = statusline::lines(workspace.config())
+                .concat()
+                .contains(&crate::catalog::config::statusline::Widget::Branch);
+            let branch = wants_branch.then(|| changes::of(&workspace.project)).flatten();
+            print(&statusline::draw(&Status { branch, ..status }, workspace.config(), columns));
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}

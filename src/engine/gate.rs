@@ -1,0 +1,37 @@
+//! The gate: in a zone that has one, no new work starts once its grace is used up.
+
+use super::meter::Meter;
+use super::{Input, zones};
+use crate::event::{Action, Kind};
+
+pub const GRACE: u64 = 20;
+/// Relative to the project.
+pub const HANDOFF_FOLDER: &str = ".agents/runtime/handoff";
+
+/// The reason to refuse the call, if there is one. `passed` counts the calls that the gate has let through.
+pub fn check(input: &Input<'_>, meter: &Meter, attended: bool, passed: &mut u64) -> Option<String> {
+    let ladder = zones::ladder(&input.config.zones, meter);
+    let Some(gate) = ladder[..=input.standing.zone].iter().rev().find_map(|level| level.gate) else {
+        *passed = 0;
+        return None;
+    };
+    let Kind::Before(call) = &input.event.kind else { return None };
+    let to_handoff =
+        |path: &std::path::PathBuf| path.ancestors().skip(1).any(|folder| folder.ends_with(HANDOFF_FOLDER));
+    let touched = &input.facts.touched;
+    let is_handoff = !touched.is_empty() && touched.iter().all(|touch| touch.paths.iter().any(to_handoff));
+    // The second report of a call is about a shell command.
+    let is_new_work = call.action != Action::Read && call.parent.is_none() && !is_handoff;
+    if !is_new_work || meter.figure.is_none() || !(attended || meter.compacted || gate.unattended) {
+        return None;
+    }
+    if *passed < gate.grace.map_or(GRACE, |grace| grace.0) {
+        *passed += 1;
+        return None;
+    }
+    Some(format!(
+        "[ctxroute] The context is {}, so writes and new subagents are refused. Write the state and the next step to a file in \
+         {HANDOFF_FOLDER}/, then end your turn. Reads and shell commands still work.",
+        ladder[input.standing.zone].name
+    ))
+}

@@ -1,0 +1,66 @@
+//! What follows from the reading of a context: reports, the gate and wrap-up.
+
+use serde::{Deserialize, Serialize};
+
+use super::meter::Meter;
+use super::zones::{self, Told};
+use super::{Input, Outcome, State, Verdict, gate};
+use crate::event::Kind;
+use crate::event::usage::Usage;
+
+/// One context's.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Watch {
+    pub meter: Meter,
+    /// The zone's name at the last reading.
+    pub zone: String,
+    told: Told,
+    /// The calls that the gate has let through.
+    passed: u64,
+}
+
+/// Brings the context's reading up to date.
+pub fn read(input: &Input<'_>, usage: &Usage, state: &mut State) {
+    let (event, zones) = (input.event, &input.config.zones);
+    let watch = state.watches.entry(event.context().to_owned()).or_default();
+    let had_measured = watch.meter.has_measured;
+    watch.meter.read(usage, &event.kind, input.now);
+    if matches!(event.kind, Kind::Compact) {
+        watch.meter.compact(input.now);
+        watch.told.compact();
+        watch.passed = 0;
+    }
+    watch.zone = zones::ladder(zones, &watch.meter).swap_remove(zones::standing(zones, &watch.meter).zone).name;
+    // An estimate leaves out the harness's own prompt, so the step to the first real figure is no growth.
+    if let Some(context) = state.contexts.get_mut(event.context()).filter(|_| watch.meter.has_measured && !had_measured)
+    {
+        context.records.values_mut().for_each(|record| record.rebase(watch.meter.tokens().unwrap_or(0)));
+    }
+}
+
+/// After the docs have had their say.
+pub fn react(input: &Input<'_>, usage: &Usage, state: &mut State, outcome: &mut Outcome<'_>) {
+    let event = input.event;
+    let Some(watch) = state.watches.get_mut(event.context()).filter(|_| input.config.is_enabled()) else { return };
+    if let Kind::Stop { busy } = event.kind {
+        if !busy && event.agent.is_none() && input.remembers {
+            state.wrap_up.stop(input, &watch.meter, outcome);
+        }
+        return;
+    }
+    let said = watch.told.report(&input.config.zones, &watch.meter, &event.kind, usage.attended, event.agent.is_none());
+    outcome.notices.extend(said.to_user);
+    if !said.to_model.is_empty() {
+        state.contexts.entry(event.context().to_owned()).or_default().outbox.announce(said.to_model.join("\n"));
+    }
+    if !matches!(outcome.verdict, Verdict::Refuse(_))
+        && let Some(reason) = gate::check(input, &watch.meter, usage.attended, &mut watch.passed)
+    {
+        outcome.verdict = Verdict::Refuse(reason);
+    }
+    // Not every harness reports the end of every call, and a call that was put to the user may not run.
+    if outcome.verdict == Verdict::Pass {
+        state.wrap_up.note_writes(input.facts);
+    }
+}

@@ -1,0 +1,141 @@
+//! Wrap-up: a full context's turn does not end until the judges say that its knowledge is written down.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::meter::Meter;
+use super::{Input, Outcome, Verdict, perimeter};
+use crate::event::Facts;
+use crate::lang::paths::Access;
+
+pub const MOST_FILES: usize = 1000;
+const PROTOCOL: u32 = 2;
+const UNMEASURED_TURNS: u64 = 3;
+const MESSAGE: &str = "The context is {percent}% full. Before you stop, write down what this session has learned and the next \
+                       one will need: in the project's docs, or as ctxroute docs.";
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct WrapUp {
+    /// The files that the session and its subagents have written.
+    touched: BTreeSet<String>,
+    /// Whether there were more of them than are kept.
+    overflowed: bool,
+    nudges: u64,
+    settled: bool,
+    /// Stops in a row without a measured fill.
+    unmeasured: u64,
+}
+
+/// The judges that must be heard before a stop can be decided.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Hearing {
+    /// How many stops had been held when it was called.
+    pub nudges: u64,
+    /// Each judge's name, and its standard input.
+    pub judges: Vec<(String, serde_json::Value)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Heard {
+    /// That of the [`Hearing`].
+    pub nudges: u64,
+    pub rulings: Vec<(String, Ruling)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Ruling {
+    Pass,
+    /// With its findings.
+    Fail(String),
+    /// It gave no ruling, for this reason.
+    Broken(String),
+}
+
+impl WrapUp {
+    pub fn note_writes(&mut self, facts: &Facts<'_>) {
+        for touch in facts.touched.iter().filter(|touch| matches!(touch.access, Access::Create | Access::Modify)) {
+            if self.touched.len() < MOST_FILES {
+                self.touched.insert(touch.shown.text.to_string());
+            }
+            self.overflowed |= !self.touched.contains(&*touch.shown.text);
+        }
+    }
+
+    pub fn rearm(&mut self) {
+        (self.nudges, self.settled) = (0, false);
+    }
+
+    pub fn stop(&mut self, input: &Input<'_>, meter: &Meter, outcome: &mut Outcome<'_>) {
+        let config = &input.config.wrap_up;
+        match input.heard {
+            // Another declaration of the hook has held this very stop meanwhile.
+            Some(heard) if heard.nudges != self.nudges => {}
+            _ if !config.enabled || self.settled => {}
+            Some(heard) => self.rule(input, meter, heard, outcome),
+            None => {
+                let is_measured = meter.has_measured && meter.window.is_some();
+                self.unmeasured = if is_measured { 0 } else { self.unmeasured + 1 };
+                if self.unmeasured == UNMEASURED_TURNS {
+                    outcome
+                        .notices
+                        .push("ctxroute: wrap-up has had no measured reading of the context for three turns".into());
+                }
+                if meter.percent() >= Some(config.at_percent()) {
+                    self.open(input, meter, outcome);
+                }
+            }
+        }
+    }
+
+    fn open(&mut self, input: &Input<'_>, meter: &Meter, outcome: &mut Outcome<'_>) {
+        let config = &input.config.wrap_up;
+        if self.nudges >= config.max_nudges() {
+            self.settled = true;
+            return outcome.notices.push(format!(
+                "ctxroute: wrap-up has held the turn {}, and now lets it end",
+                crate::text::counted(self.nudges as usize, "time")
+            ));
+        }
+        let judges = config.judges.iter().filter_map(|(name, judge)| {
+            let files = perimeter::covered(input, judge.perimeter(), &self.touched)?;
+            let stdin = serde_json::json!({
+                "version": PROTOCOL,
+                "sessionId": input.event.session,
+                "cwd": input.event.cwd.to_string_lossy(),
+                "context": {"tokens": meter.tokens(), "window": meter.window.map(|window| window.tokens), "percent": meter.percent()},
+                "atPercent": config.at_percent(),
+                "nudges": self.nudges,
+                "touched": {"files": files, "complete": !self.overflowed},
+            });
+            Some((name.clone(), stdin))
+        });
+        match judges.collect::<Vec<_>>() {
+            judges if !judges.is_empty() => outcome.hearing = Some(Hearing { nudges: self.nudges, judges }),
+            _ if self.nudges == 0 => self.hold(input, meter, Vec::new(), outcome),
+            _ => self.settled = true,
+        }
+    }
+
+    fn rule(&mut self, input: &Input<'_>, meter: &Meter, heard: &Heard, outcome: &mut Outcome<'_>) {
+        let mut findings = Vec::new();
+        for (name, ruling) in &heard.rulings {
+            match ruling {
+                Ruling::Pass => {}
+                Ruling::Fail(text) => findings.push(format!("The judge `{name}` says:\n{text}")),
+                Ruling::Broken(why) => {
+                    outcome.notices.push(format!("ctxroute: the judge `{name}` is broken, and was passed over: {why}"))
+                }
+            }
+        }
+        if findings.is_empty() { self.settled = true } else { self.hold(input, meter, findings, outcome) }
+    }
+
+    fn hold(&mut self, input: &Input<'_>, meter: &Meter, mut findings: Vec<String>, outcome: &mut Outcome<'_>) {
+        let message = input.config.wrap_up.message.as_deref().unwrap_or(MESSAGE);
+        findings.insert(0, message.replace("{percent}", &meter.percent().unwrap_or(0).to_string()));
+        self.nudges += 1;
+        outcome.verdict = Verdict::Hold(findings.join("\n\n"));
+    }
+}

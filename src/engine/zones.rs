@@ -1,0 +1,124 @@
+//! Which zone a context is in, and who is told of it.
+
+use serde::{Deserialize, Serialize};
+
+use super::meter::Meter;
+use crate::catalog::config::zones::{Level, Report, Shown, Zones};
+use crate::event::Kind;
+use crate::text::thousands;
+
+pub const APPROACH: u64 = 5;
+const VOID: &str = "[ctxroute] The context was compacted, so earlier zone lines are void.";
+const REPEAT: &str = " End your reply with this reading.";
+/// For the worst zone, the one before it, and any other past the first.
+const ADVICE: [&str; 3] = [
+    "Compaction is imminent. Write down the state and the next step now, and start nothing new.",
+    "Finish the current step, write down what must not be lost, and start nothing large.",
+    "Keep reads and outputs small, and plan for a good stopping point.",
+];
+
+/// Where a context stands. The rules of docs can ask about it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Standing {
+    /// The zone's place on the ladder.
+    pub zone: usize,
+    pub tokens: u64,
+}
+
+/// What has been said in one context.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Told {
+    /// The worst zone that has been reported.
+    zone: usize,
+    /// The worst zone that the model has been warned of.
+    nearing: usize,
+    /// Whether the model holds a line that a compaction would make wrong.
+    has_line: bool,
+    owes_void: bool,
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Said {
+    pub to_model: Vec<String>,
+    pub to_user: Option<String>,
+}
+
+pub fn ladder(zones: &Zones, meter: &Meter) -> Vec<Level> {
+    zones.ladder(meter.window.map(|window| window.tokens))
+}
+
+/// Whether a level is reached, or would be with `margin` more points of the window.
+fn reaches(level: &Level, meter: &Meter, margin: u64) -> bool {
+    let more_tokens = meter.window.map_or(0, |window| window.tokens * margin / 100);
+    level.percent.zip(meter.percent()).is_some_and(|(wanted, percent)| percent + margin >= wanted.0)
+        || level.tokens.zip(meter.tokens()).is_some_and(|(wanted, tokens)| tokens + more_tokens >= wanted.0)
+        || level.calls.is_some_and(|wanted| meter.calls >= wanted.0)
+}
+
+pub fn standing(zones: &Zones, meter: &Meter) -> Standing {
+    let reached = ladder(zones, meter).iter().rposition(|level| reaches(level, meter, 0));
+    let held = zones.after_compaction.as_ref().filter(|_| meter.compacted).and_then(|name| zones.place_of(name));
+    Standing { zone: reached.max(held).unwrap_or(0), tokens: meter.tokens().unwrap_or(0) }
+}
+
+/// `62% (228k of 367k tokens)`, or as much of it as is wanted and known.
+pub fn figures(zones: &Zones, meter: &Meter) -> String {
+    let Some(figure) = meter.figure else { return "usage unknown".into() };
+    let wants = |shown| zones.figures.as_ref().is_none_or(|figures| figures.0.contains(&shown));
+    let percent = meter.percent().filter(|_| wants(Shown::Percent)).map(|percent| format!("{percent}% used"));
+    let window = meter.window.filter(|_| wants(Shown::Window)).map(|window| thousands(window.tokens));
+    let sizes = match (wants(Shown::Tokens).then(|| thousands(figure.tokens)), window) {
+        (Some(tokens), Some(window)) => Some(format!("{tokens} of {window} tokens")),
+        (Some(tokens), None) => Some(format!("{tokens} tokens")),
+        (None, window) => window.map(|window| format!("window {window}")),
+    };
+    percent.into_iter().chain(sizes).chain(figure.estimated.then(|| "estimated".into())).collect::<Vec<_>>().join(", ")
+}
+
+impl Told {
+    pub fn compact(&mut self) {
+        *self = Self { owes_void: self.owes_void || self.has_line, ..Self::default() };
+    }
+
+    /// `has_user` says whether the context is one that a person sees.
+    pub fn report(&mut self, zones: &Zones, meter: &Meter, kind: &Kind, attended: bool, has_user: bool) -> Said {
+        let mut said =
+            Said { to_model: Vec::from_iter(std::mem::take(&mut self.owes_void).then(|| VOID.into())), to_user: None };
+        let (ladder, zone) = (ladder(zones, meter), standing(zones, meter).zone);
+        let margin = zones.approach.map_or(APPROACH, |points| points.0);
+        let near = if ladder.get(zone + 1).is_some_and(|next| reaches(next, meter, margin)) { zone + 1 } else { zone };
+        // A session that is taken up again is told its zone anew.
+        if zone == 0 || matches!(kind, Kind::Start) {
+            self.zone = 0;
+        }
+        if zone == 0 {
+            self.nearing = self.nearing.min(near);
+        }
+        let (crosses, nears) = (zone > self.zone, near > self.nearing);
+        (self.zone, self.nearing) = (self.zone.max(zone), self.nearing.max(near));
+        let mode = zones.report.unwrap_or(Report::Crossing);
+        let every_call = (zones.debug || mode == Report::Always) && matches!(kind, Kind::After(..));
+        let tells_model = mode != Report::Off && !(mode == Report::Operator && attended);
+        let (name, figures) = (&ladder[zone].name, figures(zones, meter));
+        let figures = if figures.is_empty() { figures } else { format!(" ({figures})") };
+        if every_call || (crosses && tells_model) {
+            let built_in = if zone == 0 { "No action is needed." } else { ADVICE[(ladder.len() - 1 - zone).min(2)] };
+            let advice = ladder[zone].message.as_deref().unwrap_or(built_in);
+            said.to_model
+                .push(format!("[ctxroute] zone={name}{figures}. {advice}{}", if zones.debug { REPEAT } else { "" }));
+            self.has_line = true;
+        } else if nears && tells_model && mode != Report::Always {
+            said.to_model
+                .push(format!("[ctxroute] nearing={}{figures}. Do not start a large step now.", ladder[near].name));
+            self.has_line = true;
+        }
+        let notice = || {
+            format!(
+                "ctxroute: the context is {name}{figures}. You can go on, `/compact`, or have the state written down and start afresh."
+            )
+        };
+        said.to_user = (crosses && has_user && mode != Report::Off).then(notice);
+        said
+    }
+}

@@ -1,0 +1,69 @@
+//! Puts together a context's usage from its harness, the config, and what earlier sessions have shown.
+
+use crate::catalog::Workspace;
+use crate::event::usage::{Usage, Window, WindowSource};
+use crate::harness::Harness;
+use crate::harness::meter::{Clues, Sighting};
+use crate::store::windows::Learned;
+
+/// The last reply takes a context past the point of compaction, by up to this many percent of the window.
+const OVERSHOOT: u64 = 15;
+
+pub struct Gauge<'a> {
+    pub harness: &'a dyn Harness,
+    pub workspace: &'a Workspace,
+    pub clues: &'a Clues,
+    pub in_subagent: bool,
+}
+
+impl Gauge<'_> {
+    pub fn sight(&self) -> Sighting {
+        self.harness.sight(self.clues, self.in_subagent, self.workspace)
+    }
+
+    pub fn usage(&self, sighting: &Sighting) -> Usage {
+        Usage {
+            figure: sighting.figure,
+            window: self.window(sighting),
+            growth: self.clues.size.div_ceil(4) as u64,
+            attended: sighting.attended,
+        }
+    }
+
+    /// The record of this model. `None` if the user's settings say where it compacts, which holds for them alone.
+    pub fn learned(&self, sighting: &Sighting) -> Option<Learned> {
+        let reported = sighting
+            .reported_window
+            .filter(|_| sighting.window.is_some_and(|window| window.source == WindowSource::Table))?;
+        Some(Learned::new(self.workspace.state_dir(), self.harness.profile().id, &self.clues.model, reported))
+    }
+
+    fn window(&self, sighting: &Sighting) -> Option<Window> {
+        let declared = self
+            .workspace
+            .config()
+            .zones
+            .window
+            .map(|tokens| Window { tokens: tokens.0, source: WindowSource::Config });
+        declared.or_else(|| self.learned(sighting)?.get()).or(sighting.window)
+    }
+
+    /// Notes where an automatic compaction began. `sighting` is from the last event before it.
+    pub fn learn_from_compaction(&self, sighting: &Sighting) -> std::io::Result<()> {
+        let (Some(learned), Some(figure), Some(table)) = (self.learned(sighting), sighting.figure, sighting.window)
+        else {
+            return Ok(());
+        };
+        if figure.estimated || learned.get().is_some_and(|known| known.source == WindowSource::StatusLine) {
+            return Ok(());
+        }
+        // A large tool result can set off a compaction well before the point, but not from half of it.
+        match table.percent(figure.tokens) {
+            ..50 => Ok(()),
+            percent if percent.abs_diff(100) <= OVERSHOOT => {
+                learned.set(Window { source: WindowSource::Compaction, ..table })
+            }
+            _ => learned.set(Window { tokens: figure.tokens, source: WindowSource::Compaction }),
+        }
+    }
+}

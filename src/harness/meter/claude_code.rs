@@ -1,0 +1,93 @@
+//! Claude Code's usage, and where it compacts.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+use super::lines::find_from_end;
+use super::{Clues, Sighting, has, mentioning, window};
+use crate::event::usage::{Figure, Window, WindowSource};
+
+/// Compaction starts this far below the auto-compact window.
+pub const RESERVE: u64 = 33_000;
+/// The part of that which is kept for the reply.
+const REPLY_RESERVE: u64 = 20_000;
+/// The auto-compact window of the models that have a million tokens by default.
+const DEFAULT_LARGE_WINDOW: u64 = 400_000;
+const SETTING: &str = "autoCompactWindow";
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Row {
+    r#type: String,
+    subtype: String,
+    is_sidechain: bool,
+    message: Message,
+    compact_metadata: Json,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Message {
+    usage: Json,
+}
+
+/// The tokens of a request. The top-level figures are sums when the reply took several.
+pub fn request_tokens(usage: &Json) -> u64 {
+    let last = usage["iterations"]
+        .as_array()
+        .and_then(|all| all.iter().rfind(|one| one["type"] == "message"))
+        .unwrap_or(usage);
+    let parts = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
+    parts.iter().filter_map(|part| last[part].as_u64()).fold(0, u64::saturating_add)
+}
+
+fn figure_in(line: &[u8], in_subagent: bool) -> Option<Figure> {
+    let row: Row =
+        (has(line, "\"usage\"") || has(line, "compact_boundary")).then(|| serde_json::from_slice(line).ok())??;
+    match (row.r#type.as_str(), row.subtype.as_str()) {
+        _ if row.is_sidechain && !in_subagent => None,
+        ("system", "compact_boundary") => {
+            Some(Figure::estimated(row.compact_metadata["postTokens"].as_u64().unwrap_or(0)))
+        }
+        ("assistant", _) => Some(request_tokens(&row.message.usage)).filter(|tokens| *tokens > 0).map(Figure::measured),
+        _ => None,
+    }
+}
+
+/// `settings` are the settings files, by precedence.
+pub fn sight(clues: &Clues, in_subagent: bool, settings: &[PathBuf]) -> Sighting {
+    let mut is_current = clues.awaited.is_empty();
+    let in_transcript = clues.transcript.as_ref().and_then(|path| {
+        find_from_end(path, |line| {
+            is_current |= clues.awaited.iter().any(|id| has(line, &format!("\"{id}\"")));
+            figure_in(line, in_subagent)
+        })
+    });
+    Sighting {
+        figure: in_transcript.or(clues.tokens.map(Figure::measured)),
+        lags: !is_current,
+        window: usable_window(clues, settings),
+        reported_window: clues.reported_window,
+        attended: std::env::var_os("CLAUDE_CODE_SESSION_ATTENDED").is_none_or(|attended| attended != "0"),
+    }
+}
+
+fn usable_window(clues: &Clues, settings: &[PathBuf]) -> Option<Window> {
+    let variable =
+        |name| std::env::var(name).ok().and_then(|value| value.trim().parse::<u64>().ok()).filter(|number| *number > 0);
+    let in_file = |path: &PathBuf| {
+        jsonc_parser::parse_to_serde_value::<Json>(&mentioning(path, SETTING)?, &Default::default()).ok()?[SETTING]
+            .as_u64()
+    };
+    // Without the model's own size no other figure can be trusted: each is capped by it.
+    let reported = clues.reported_window?;
+    let chosen = variable("CLAUDE_CODE_AUTO_COMPACT_WINDOW").or_else(|| settings.iter().find_map(in_file));
+    let by_table = if clues.model.contains("-4-") { reported } else { DEFAULT_LARGE_WINDOW };
+    let full = chosen.unwrap_or(by_table).min(reported);
+    let share = variable("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE")
+        .map(|percent| full.saturating_sub(REPLY_RESERVE) * percent.min(100) / 100);
+    let source = if chosen.or(share).is_some() { WindowSource::Settings } else { WindowSource::Table };
+    Some(window(full.saturating_sub(RESERVE).min(share.unwrap_or(full)), source))
+}

@@ -1,0 +1,64 @@
+//! Codex's usage, and where it compacts.
+
+use std::path::PathBuf;
+
+use serde_json::Value as Json;
+
+use super::lines::{find_from_end, read_at};
+use super::{Clues, Sighting, has, mentioning, window};
+use crate::event::usage::{Figure, WindowSource};
+
+const SETTING: &str = "model_auto_compact_token_limit";
+/// The start of a rollout that says how the session was started.
+const HEAD: u64 = 2048;
+
+/// A figure and a window, either of which a line may lack.
+fn read(line: &[u8]) -> Option<(Option<Figure>, Option<u64>)> {
+    // A row's type stands at its start, and its text may be long.
+    let head = &line[..line.len().min(300)];
+    if has(head, "\"type\":\"compacted\"") {
+        return Some((Some(Figure::estimated(0)), None));
+    }
+    let row: Json = (has(head, "token_") || has(head, "task_started")).then(|| serde_json::from_slice(line).ok())??;
+    let payload = &row["payload"];
+    let (usage, window) = match (row["type"].as_str()?, payload["type"].as_str()) {
+        ("token_usage_record", _) => (&payload["usage"], &Json::Null),
+        ("event_msg", Some("token_count")) => {
+            (&payload["info"]["last_token_usage"], &payload["info"]["model_context_window"])
+        }
+        ("event_msg", Some("task_started")) => (&Json::Null, &payload["model_context_window"]),
+        _ => return None,
+    };
+    // After a compaction the total is Codex's own estimate, with no input.
+    let figure = usage["total_tokens"]
+        .as_u64()
+        .filter(|tokens| *tokens > 0)
+        .map(|tokens| Figure { tokens, estimated: usage["input_tokens"] == 0 });
+    Some((figure, window.as_u64()))
+}
+
+/// `configs` are the config files, by precedence.
+pub fn sight(clues: &Clues, configs: &[PathBuf]) -> Sighting {
+    let Some(rollout) = &clues.transcript else { return Sighting { attended: true, ..Sighting::default() } };
+    let (mut figure, mut reported) = (None, None);
+    find_from_end(rollout, |line| {
+        let (found, window) = read(line)?;
+        (figure, reported) = (figure.or(found), reported.or(window));
+        figure.and(reported)
+    });
+    let in_file = |path: &PathBuf| toml::from_str::<Json>(&mentioning(path, SETTING)?).ok()?[SETTING].as_u64();
+    // It reports 95% of the model's window, and compacts at 90% at the latest.
+    let usable = reported.map(|reported| match (configs.iter().find_map(in_file), reported * 90 / 95) {
+        (Some(chosen), latest) => window(chosen.min(latest), WindowSource::Settings),
+        (None, latest) => window(latest, WindowSource::Table),
+    });
+    let head =
+        crate::platform::open(rollout).ok().and_then(|(mut file, _)| read_at(&mut file, 0, HEAD)).unwrap_or_default();
+    Sighting {
+        figure,
+        lags: false,
+        window: usable,
+        reported_window: reported,
+        attended: !has(&head, "\"source\":\"exec\""),
+    }
+}

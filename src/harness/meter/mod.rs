@@ -1,0 +1,62 @@
+//! Finds out from a harness how full a context is.
+
+pub mod claude_code;
+pub mod codex;
+pub mod lines;
+
+use std::path::PathBuf;
+
+use crate::event::usage::{Figure, Window, WindowSource};
+
+/// What a payload says about where to look.
+#[derive(Clone, Debug, Default)]
+pub struct Clues {
+    /// That of the event's own context.
+    pub transcript: Option<PathBuf>,
+    pub model: String,
+    /// The window that the harness reports, which is not where it compacts.
+    pub reported_window: Option<u64>,
+    /// A figure in the payload itself.
+    pub tokens: Option<u64>,
+    /// The ids of calls whose reply may not be in the transcript yet.
+    pub awaited: Vec<String>,
+    /// Whether the event is a compaction that the harness began by itself.
+    pub automatic: bool,
+    /// The bytes that the event adds to the context.
+    pub size: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Sighting {
+    pub figure: Option<Figure>,
+    /// Whether the figure is from before the reply that is awaited.
+    pub lags: bool,
+    /// From the user's settings or the adapter's table.
+    pub window: Option<Window>,
+    pub reported_window: Option<u64>,
+    pub attended: bool,
+}
+
+impl Figure {
+    fn measured(tokens: u64) -> Self {
+        Self { tokens, estimated: false }
+    }
+
+    fn estimated(tokens: u64) -> Self {
+        Self { tokens, estimated: true }
+    }
+}
+
+fn window(tokens: u64, source: WindowSource) -> Window {
+    Window { tokens: tokens.max(1), source }
+}
+
+fn has(line: &[u8], word: &str) -> bool {
+    memchr::memmem::find(line, word.as_bytes()).is_some()
+}
+
+/// A settings file, if it mentions `key`. Most do not, and are not worth parsing on every call.
+fn mentioning(path: &std::path::Path, key: &str) -> Option<String> {
+    let bytes = crate::platform::read(path, crate::limits::DOC_BYTES).ok()?;
+    has(&bytes, key).then(|| crate::text::decode(&bytes).0)
+}

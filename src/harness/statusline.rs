@@ -1,0 +1,88 @@
+//! What Claude Code tells its status line. No other harness has one that runs a command.
+
+use std::path::Path;
+
+use serde_json::Value as Json;
+
+use super::claude_code::ClaudeCode;
+use super::meter::Clues;
+use super::meter::claude_code::{RESERVE, request_tokens};
+use crate::catalog::Workspace;
+use crate::engine::meter::Meter;
+use crate::event::usage::{Figure, Window, WindowSource};
+use crate::gauge::Gauge;
+use crate::statusline::changes::Branch;
+use crate::store::session::SessionFile;
+
+/// Below this, a whole percentage says too little about the window.
+const TELLING_PERCENT: u64 = 10;
+
+#[derive(Clone, Debug, Default)]
+pub struct Status {
+    pub model: Option<String>,
+    pub effort: Option<String>,
+    pub meter: Meter,
+    pub branch: Option<Branch>,
+    pub session: Option<RateLimit>,
+    pub weekly: Option<RateLimit>,
+    pub dollars: Option<f64>,
+    pub seconds: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct RateLimit {
+    pub percent: f64,
+    pub resets_in: Option<u64>,
+}
+
+/// The project's directory, and the current one.
+pub fn folders(json: &Json) -> (Option<&Path>, Option<&Path>) {
+    (json["workspace"]["project_dir"].as_str().map(Path::new), json["cwd"].as_str().map(Path::new))
+}
+
+pub fn read(json: &Json, workspace: &Workspace) -> Status {
+    let text = |json: &Json| json.as_str().filter(|text| !text.is_empty()).map(str::to_owned);
+    let limit = |name: &str| {
+        let limit = &json["rate_limits"][name];
+        let resets_in = limit["resets_at"].as_u64().and_then(|at| at.checked_sub(crate::platform::now().as_secs()));
+        Some(RateLimit { percent: limit["used_percentage"].as_f64()?, resets_in })
+    };
+    Status {
+        model: text(&json["model"]["display_name"]).or_else(|| text(&json["model"]["id"])),
+        effort: text(&json["effort"]["level"]),
+        meter: meter(json, workspace),
+        branch: None,
+        session: limit("five_hour"),
+        weekly: limit("seven_day"),
+        dollars: json["cost"]["total_cost_usd"].as_f64().filter(|dollars| *dollars > 0.0),
+        seconds: json["cost"]["total_duration_ms"].as_u64().map(|milliseconds| milliseconds / 1000),
+    }
+}
+
+/// The hook's meter, with this fresher figure.
+fn meter(json: &Json, workspace: &Workspace) -> Meter {
+    let context = &json["context_window"];
+    let model = json["model"]["id"].as_str().unwrap_or_default().to_owned();
+    let clues = Clues { model, reported_window: context["context_window_size"].as_u64(), ..Clues::default() };
+    let gauge = Gauge { harness: &ClaudeCode, workspace, clues: &clues, in_subagent: false };
+    let (sighting, tokens) = (gauge.sight(), request_tokens(&context["current_usage"]));
+    let percent = context["used_percentage"]
+        .as_f64()
+        .map(|percent| percent.round() as u64)
+        .filter(|percent| (TELLING_PERCENT..100).contains(percent));
+    if let (Some(learned), Some(percent), Some(table), 1..) =
+        (gauge.learned(&sighting), percent, sighting.window, tokens)
+    {
+        // The percentage is of the auto-compact window, and rounded: it bears out a known window, or gives a rough one.
+        let fits = |usable: &u64| (tokens as f64 * 100.0 / (usable + RESERVE) as f64 - percent as f64).abs() <= 0.51;
+        let known = [Some(table), learned.get()].into_iter().flatten().map(|window| window.tokens).find(fits);
+        let tokens = known.unwrap_or((tokens.saturating_mul(100) / percent).saturating_sub(RESERVE).max(1));
+        // The line is drawn all the same, and the hook reports a state folder that cannot be written.
+        learned.set(Window { tokens, source: WindowSource::StatusLine }).ok();
+    }
+    let state = json["session_id"].as_str().and_then(|id| SessionFile::new(workspace.state_dir(), id).read().ok());
+    let mut meter = state.and_then(|mut state| state.watches.remove("")).unwrap_or_default().meter;
+    meter.figure = (tokens > 0).then_some(Figure { tokens, estimated: false });
+    meter.window = gauge.usage(&sighting).window;
+    meter
+}

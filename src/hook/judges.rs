@@ -1,0 +1,85 @@
+//! Runs the judges that the engine has asked for, and fits what they say into a reply.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use crate::catalog::config::wrap_up::WrapUp;
+use crate::child::{self, Ended};
+use crate::engine::wrap_up::{Heard, Hearing, Ruling};
+
+/// In bytes. Every harness carries a reason of this size whole.
+const LONGEST_REASON: usize = 8000;
+
+#[derive(Deserialize)]
+struct Findings {
+    findings: Vec<Finding>,
+}
+
+#[derive(Deserialize)]
+struct Finding {
+    file: Option<String>,
+    message: String,
+    severity: Option<String>,
+}
+
+/// They run at the same time, in the session's folder.
+pub fn hear(hearing: &Hearing, config: &WrapUp, cwd: &Path) -> Heard {
+    let ruling = |name: &str, stdin: &serde_json::Value| {
+        let Some((program, arguments)) = config.judges.get(name).and_then(|judge| judge.command.0.split_first()) else {
+            return Ruling::Broken("its `command` is empty".into());
+        };
+        // The built-in judge works wherever the hook does, on `PATH` or not.
+        let own = std::env::current_exe().ok().filter(|_| program == "ctxroute");
+        let mut command = Command::new(own.unwrap_or_else(|| program.into()));
+        match child::run(
+            command.args(arguments).current_dir(cwd),
+            stdin.to_string().into(),
+            Duration::from_secs(config.timeout_seconds()),
+        ) {
+            Ok(ended) if ended.status.success() => Ruling::Pass,
+            Ok(ended) => Ruling::Fail(findings(&ended)),
+            Err(why) => Ruling::Broken(why),
+        }
+    };
+    let rulings = std::thread::scope(|scope| {
+        let running: Vec<_> =
+            hearing.judges.iter().map(|(name, stdin)| (name, scope.spawn(|| ruling(name, stdin)))).collect();
+        running
+            .into_iter()
+            .map(|(name, judge)| (name.clone(), judge.join().unwrap_or(Ruling::Broken("an internal error".into()))))
+            .collect()
+    });
+    Heard { nudges: hearing.nudges, rulings }
+}
+
+fn findings(ended: &Ended) -> String {
+    let line = |finding: Finding| {
+        let severity = finding.severity.map_or(String::new(), |severity| format!("[{severity}] "));
+        format!("- {severity}{}{}", finding.file.map_or(String::new(), |file| file + ": "), finding.message)
+    };
+    let listed = serde_json::from_str(&ended.stdout)
+        .map(|it: Findings| it.findings.into_iter().map(line).collect::<Vec<_>>().join("\n"));
+    let texts = [&listed.unwrap_or_default(), &ended.stdout, &ended.stderr].map(|text| text.trim().to_owned());
+    texts
+        .into_iter()
+        .find(|text| !text.is_empty())
+        .unwrap_or_else(|| format!("It ended with {}, and said nothing.", ended.status))
+}
+
+/// Cuts a long reason, and names the file that has all of it.
+pub fn fit(reason: &mut String, report: &Path) {
+    if reason.len() <= LONGEST_REASON {
+        return;
+    }
+    let file = crate::platform::open_private(report, std::fs::File::options().write(true).truncate(true));
+    let ending = match file.and_then(|mut file| file.write_all(reason.as_bytes())) {
+        Ok(()) => format!("\n\n[Cut here. Read the whole report in {}]", report.display()),
+        Err(error) => format!("\n\n[Cut here. The whole report could not be saved: {error}]"),
+    };
+    reason.truncate(reason.floor_char_boundary(LONGEST_REASON.saturating_sub(ending.len())));
+    reason.push_str(&ending);
+}

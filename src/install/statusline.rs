@@ -1,0 +1,72 @@
+//! Our entry in a settings file's `statusLine`. The command that was there before lives on as an argument of ours.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde_json::{Value as Json, json};
+
+use super::settings::{edit, input};
+use crate::harness::wiring::quote;
+
+const KEY: &str = "statusLine";
+const REPLACES: &str = "--replaces";
+
+fn is_ours(command: &str) -> bool {
+    command.starts_with("command -v ") && command.contains(" >/dev/null || ") && command.contains(" statusline")
+}
+
+/// The command in the same file that ours has taken the place of.
+fn replaced(ours: &str) -> Option<String> {
+    let mut words = shlex::split(ours)?;
+    words.pop().filter(|_| words.last().is_some_and(|flag| flag == REPLACES))
+}
+
+/// Without the program, the earlier status line runs alone.
+fn command(program: &Path, earlier: Option<(&str, &str)>) -> String {
+    let program = quote(program);
+    match earlier.map(|(flag, theirs)| (flag, quote(Path::new(theirs)))) {
+        Some((flag, theirs)) => {
+            format!("command -v {program} >/dev/null || exec sh -c {theirs}; exec {program} statusline {flag} {theirs}")
+        }
+        None => format!("command -v {program} >/dev/null || exit 0; exec {program} statusline"),
+    }
+}
+
+/// The status line of a settings file. One that cannot be read has none, for its harness too.
+pub fn of_file(path: &Path) -> Option<Json> {
+    let (text, _) = crate::text::decode(&std::fs::read(path).ok()?);
+    let mut settings: Json = jsonc_parser::parse_to_serde_value(&text, &Default::default()).ok()?;
+    Some(settings.get_mut(KEY)?.take()).filter(|line| line["command"].is_string())
+}
+
+/// Puts ours in, or with no `program` takes it out. `beneath` is the status line that this file's would hide.
+pub fn set(text: &str, program: Option<&Path>, beneath: Option<&Json>) -> Result<String> {
+    edit(text, |root| {
+        let entry = root.object_value().and_then(|top| top.get(KEY));
+        let current = entry.as_ref().and_then(|entry| entry.to_serde_value()).unwrap_or_default();
+        let typed = current["command"].as_str();
+        let theirs = typed.and_then(|typed| if is_ours(typed) { replaced(typed) } else { Some(typed.to_owned()) });
+        let earlier = theirs
+            .as_deref()
+            .map(|theirs| (REPLACES, theirs))
+            .or(beneath.and_then(|line| Some(("--after", line["command"].as_str()?))));
+        match (entry, program.map(|program| command(program, earlier)).or(theirs.clone())) {
+            (_, wanted) if wanted.as_deref() == typed => {}
+            (Some(entry), Some(wanted)) => {
+                let field = entry
+                    .object_value()
+                    .and_then(|line| line.get("command"))
+                    .context("expected `statusLine` to have a `command`")?;
+                field.set_value(input(&json!(wanted)));
+            }
+            (None, Some(wanted)) => {
+                // Their refresh interval and padding carry over.
+                let mut line = beneath.cloned().unwrap_or(json!({"type": "command"}));
+                line["command"] = json!(wanted);
+                root.object_value_or_set().append(KEY, input(&line));
+            }
+            (entry, None) => entry.into_iter().for_each(|entry| entry.remove()),
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,160 @@
+//! Draws the status line.
+
+pub mod changes;
+
+use anstyle::{AnsiColor, Style};
+use changes::Branch;
+use unicode_width::UnicodeWidthStr;
+
+use crate::catalog::Config;
+use crate::catalog::config::statusline::{Colour, Widget};
+use crate::engine::meter::Meter;
+use crate::engine::zones;
+use crate::event::usage::{Figure, Window, WindowSource};
+use crate::harness::statusline::{RateLimit, Status};
+use crate::text::{excerpt, thousands};
+use crate::words::Word;
+
+const LINE1: &[Widget] = &[Widget::Model, Widget::Effort, Widget::Context, Widget::Branch];
+const LINE2: &[Widget] = &[Widget::Session, Widget::Weekly, Widget::Cost, Widget::Duration];
+const BAR_WIDTH: u64 = 10;
+/// The columns that Claude Code keeps for itself.
+const MARGIN: usize = 4;
+
+/// A narrow terminal gets the first of these that fits.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Detail {
+    Full,
+    Less,
+    Least,
+}
+
+pub fn lines(config: &Config) -> [&[Widget]; 2] {
+    let own = &config.statusline;
+    [own.line1.as_ref().map_or(LINE1, |line| &line.0), own.line2.as_ref().map_or(LINE2, |line| &line.0)]
+}
+
+pub fn draw(status: &Status, config: &Config, columns: Option<usize>) -> String {
+    let room = columns.map_or(usize::MAX, |columns| columns.saturating_sub(MARGIN));
+    let drawn = lines(config).map(|widgets| line(widgets, status, config, room));
+    drawn.into_iter().filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+fn line(widgets: &[Widget], status: &Status, config: &Config, room: usize) -> String {
+    let separator = excerpt(config.statusline.separator.as_deref().unwrap_or(" │ "), 20);
+    let texts = |(detail, last): (Detail, &Widget)| {
+        let kept = widgets.iter().filter(|widget| *widget <= last);
+        kept.filter_map(|widget| Some((*widget, text(*widget, status, config, detail)?))).collect::<Vec<_>>()
+    };
+    let fits = |texts: &Vec<(Widget, String)>| {
+        texts.iter().map(|(_, text)| text.as_str()).collect::<Vec<_>>().join(&separator).width() <= room
+    };
+    // First less detail, then fewer widgets.
+    let with_all = [Detail::Full, Detail::Less].into_iter().zip(std::iter::repeat(&Widget::Duration));
+    let with_fewer = Widget::ALL.iter().rev().map(|last| (Detail::Least, last));
+    let chosen = with_all.chain(with_fewer).map(texts).find(fits).unwrap_or_default();
+    let painted = chosen.iter().map(|(widget, text)| paint(text, colour(*widget, status, config)));
+    painted.collect::<Vec<_>>().join(&paint(&separator, Colour::Gray))
+}
+
+/// `None` if the widget has no data.
+fn text(widget: Widget, status: &Status, config: &Config, detail: Detail) -> Option<String> {
+    let longest = if detail == Detail::Least { 16 } else { 40 };
+    let limit = |name: &str, limit: RateLimit| {
+        let resets = limit
+            .resets_in
+            .filter(|_| detail == Detail::Full)
+            .map_or(String::new(), |seconds| format!(", resets in {}", span(seconds)));
+        format!("{name} {:.0}%{resets}", limit.percent)
+    };
+    Some(match widget {
+        Widget::Model => excerpt(status.model.as_ref()?, longest),
+        Widget::Effort => excerpt(status.effort.as_ref()?, longest),
+        Widget::Context => context(&status.meter, config, detail)?,
+        Widget::Branch => match status.branch.as_ref()? {
+            Branch { name, added, removed } if added + removed > 0 && detail < Detail::Least => {
+                format!("{} +{added} -{removed}", excerpt(name, longest))
+            }
+            Branch { name, .. } => excerpt(name, longest),
+        },
+        Widget::Session => limit("5h", status.session?),
+        Widget::Weekly => limit("7d", status.weekly?),
+        Widget::Cost => format!("${:.2}", status.dollars?),
+        Widget::Duration => span(status.seconds?),
+    })
+}
+
+fn context(meter: &Meter, config: &Config, detail: Detail) -> Option<String> {
+    let Some(tokens) = meter.tokens() else { return meter.compacted.then(|| "compacted".into()) };
+    let (Some(percent), Some(window)) = (meter.percent(), meter.window) else { return Some(thousands(tokens)) };
+    let own = &config.statusline;
+    let width = own.bar_width.map_or(BAR_WIDTH, |width| width.0);
+    let filled = (percent.min(100) * width + 50) / 100;
+    let cell = |at| if at < filled { own.bar_filled.unwrap_or('█') } else { own.bar_empty.unwrap_or('░') };
+    let bar = excerpt(&(0..width).map(cell).collect::<String>(), usize::MAX);
+    Some(match detail {
+        Detail::Full => format!("{bar} {}/{} {percent}%", thousands(tokens), thousands(window.tokens)),
+        Detail::Less => format!("{bar} {percent}%"),
+        Detail::Least => format!("{percent}%"),
+    })
+}
+
+fn span(seconds: u64) -> String {
+    match (seconds / 86_400, seconds / 3600 % 24, seconds / 60 % 60) {
+        (0, 0, 0) => format!("{seconds}s"),
+        (0, 0, minutes) => format!("{minutes}m"),
+        (0, hours, minutes) => format!("{hours}h{minutes:02}m"),
+        (days, hours, _) => format!("{days}d{hours}h"),
+    }
+}
+
+fn colour(widget: Widget, status: &Status, config: &Config) -> Colour {
+    let chosen = |name: &str| config.statusline.colors.get(name).copied();
+    let by_zone = || {
+        let (ladder, zone) =
+            (zones::ladder(&config.zones, &status.meter), zones::standing(&config.zones, &status.meter).zone);
+        chosen(&ladder[zone].name).unwrap_or([Colour::Green, Colour::Yellow, Colour::Red, Colour::Magenta][zone.min(3)])
+    };
+    chosen(widget.word()).unwrap_or_else(|| match widget {
+        Widget::Context => by_zone(),
+        Widget::Model => Colour::Cyan,
+        Widget::Branch => Colour::Blue,
+        _ => Colour::None,
+    })
+}
+
+fn paint(text: &str, colour: Colour) -> String {
+    let colour = match colour {
+        Colour::None => None,
+        Colour::Gray => Some(AnsiColor::BrightBlack),
+        Colour::Red => Some(AnsiColor::Red),
+        Colour::Green => Some(AnsiColor::Green),
+        Colour::Yellow => Some(AnsiColor::Yellow),
+        Colour::Blue => Some(AnsiColor::Blue),
+        Colour::Magenta => Some(AnsiColor::Magenta),
+        Colour::Cyan => Some(AnsiColor::Cyan),
+        Colour::White => Some(AnsiColor::White),
+    };
+    let style = Style::new()
+        .fg_color(colour.filter(|_| std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())).map(Into::into));
+    format!("{style}{text}{style:#}")
+}
+
+/// One session as it fills up.
+pub fn samples() -> impl Iterator<Item = Status> {
+    (1..).zip([48_000, 231_000, 301_000, 341_000]).map(|(step, tokens)| {
+        let mut meter = Meter::default();
+        meter.figure = Some(Figure { tokens, estimated: false });
+        meter.window = Some(Window { tokens: 367_000, source: WindowSource::Table });
+        Status {
+            model: Some("Opus 5.6".into()),
+            effort: Some("medium".into()),
+            meter,
+            branch: Some(Branch { name: "billing-retries".into(), added: 61 * step, removed: 14 * step }),
+            session: Some(RateLimit { percent: 12.0 * step as f64, resets_in: Some(16_000 - 2_000 * step) }),
+            weekly: Some(RateLimit { percent: 30.0 + step as f64, resets_in: Some(270_000) }),
+            dollars: Some(tokens as f64 / 40_000.0),
+            seconds: Some(2_000 * step),
+        }
+    })
+}

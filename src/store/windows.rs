@@ -1,0 +1,46 @@
+//! The usable windows that have been seen, by harness and model.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::versioned::{self, ReadError, Versioned};
+use crate::event::usage::Window;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct Windows(BTreeMap<String, Window>);
+
+impl Versioned for Windows {
+    const VERSION: u32 = 1;
+}
+
+/// The record of one model.
+pub struct Learned {
+    file: PathBuf,
+    key: String,
+}
+
+impl Learned {
+    /// One model may come with several reported windows.
+    pub fn new(state_dir: &Path, harness: &str, model: &str, reported: u64) -> Self {
+        Self { file: state_dir.join("windows.json"), key: format!("{harness} {model} {reported}") }
+    }
+
+    pub fn get(&self) -> Option<Window> {
+        versioned::read::<Windows>(&self.file).ok()?.0.remove(&self.key)
+    }
+
+    /// What is lost to a rival writer or to corruption is learned again.
+    pub fn set(&self, window: Window) -> std::io::Result<()> {
+        let mut windows = match versioned::read::<Windows>(&self.file) {
+            Err(ReadError::Newer(_)) => return Ok(()),
+            read => read.unwrap_or_default(),
+        };
+        if windows.0.insert(self.key.clone(), window) == Some(window) {
+            Ok(())
+        } else {
+            versioned::write(&self.file, &windows)
+        }
+    }
+}
