@@ -104,7 +104,7 @@ fn shared_wiring_names_no_path_and_replaces_personal_wiring() {
         assert!(!world.read(file).contains(BINARY));
     }
     assert!(!world.path(LOCAL).exists());
-    assert_eq!(world.sh("git status --porcelain"), "?? .claude/\n?? .codex/\n?? .ctxroute/\n");
+    assert_eq!(world.sh("git status --porcelain"), "?? .agents/\n?? .claude/\n?? .codex/\n?? .ctxroute/\n");
 }
 
 #[test]
