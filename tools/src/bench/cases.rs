@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::measure::Subject;
-use super::subjects::{Lab, cat, first_call, later_call, lint, program, replay};
+use super::subjects::{Lab, cat, first_call, later_call, lint, metered_call, program, replay, status_line};
 use super::{corpus, variants};
 
 /// Something to time, with its name in the table.
@@ -38,6 +38,10 @@ const CAT: Side = Side { name: "cat of those docs", set_up: |lab| cat(lab, 10_00
 const REPLAY_100: Side = Side { name: "replay, 100 MB", set_up: |lab| replay(lab, 100) };
 const REPLAY_10: Side = Side { name: "replay, 10 MB", set_up: |lab| replay(lab, 10) };
 
+const TRANSCRIPT_100: Side = Side { name: "later call, 100 MB transcript", set_up: |lab| metered_call(lab, 100) };
+const TRANSCRIPT_1: Side = Side { name: "later call, 1 MB transcript", set_up: |lab| metered_call(lab, 1) };
+const STATUS_LINE: Side = Side { name: "statusline, outside git", set_up: status_line };
+
 pub const CASES: &[Case] = &[
     case(FIRST_100, TRUE),
     case(FIRST_1000, TRUE),
@@ -45,6 +49,8 @@ pub const CASES: &[Case] = &[
     case(LATER_1000, TRUE),
     case(MIXED_1000, FIRST_1000),
     case(BARE_REGEXES, MIXED_1000),
+    case(TRANSCRIPT_100, TRANSCRIPT_1),
+    case(STATUS_LINE, TRUE),
     case(LINT, CAT),
     case(REPLAY_100, REPLAY_10),
 ];

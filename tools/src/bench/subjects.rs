@@ -114,3 +114,25 @@ fn tool(lab: &Lab, sandbox: Sandbox, args: &'static [&str], stdin: &str, expecte
         Ok(Invocation { command, stdin: stdin.clone(), expected })
     })
 }
+
+/// A later call of a session whose transcript has this size.
+pub fn metered_call(lab: &Lab, megabytes: usize) -> Result<Subject> {
+    let (sandbox, binary) = (lab.project_with((0..100).map(corpus::doc))?, lab.binary.clone());
+    transcripts::write(&sandbox.home().join("transcript.jsonl"), sandbox.project(), megabytes)?;
+    // The first call shows that the transcript is read.
+    Ok(Box::new(move |round| {
+        Ok(edit_call(&sandbox, &binary, 0, round, if round == 0 { &["zone=yellow"] } else { &PROBE_MARKS[2..] }))
+    }))
+}
+
+/// `ctxroute statusline` outside a git repository.
+pub fn status_line(lab: &Lab) -> Result<Subject> {
+    let sandbox = lab.sandbox()?;
+    let context =
+        json!({"context_window_size": 1_000_000, "current_usage": {"input_tokens": 231_000}, "used_percentage": 58});
+    let input = json!({
+        "session_id": "s", "cwd": sandbox.home(), "model": {"id": "claude-opus-5-6", "display_name": "Opus 5.6"},
+        "context_window": context, "cost": {"total_cost_usd": 1.2, "total_duration_ms": 60_000},
+    });
+    Ok(tool(lab, sandbox, &["statusline"], &input.to_string(), &["231k/367k"]))
+}

@@ -6,7 +6,10 @@ mod delivery;
 mod large;
 mod permission;
 mod rules;
+mod statusline;
 mod wiring;
+mod wrap_up;
+mod zones;
 
 use anyhow::Result;
 
@@ -59,6 +62,22 @@ pub fn all() -> Vec<Test> {
         ALL: authors::a_typo_in_a_saved_doc_is_in_the_next_request,
         ALL: authors::replay_finds_what_the_session_got,
         ALL: authors::the_skill_is_offered_to_the_model,
+        CLAUDE_CODE: zones::by_default,
+        CLAUDE_CODE: zones::with_a_small_window,
+        CLAUDE_CODE: zones::with_a_window_from_a_variable,
+        CLAUDE_CODE: zones::with_a_window_from_the_settings,
+        CLAUDE_CODE: zones::with_a_share_from_a_variable,
+        CLAUDE_CODE: zones::in_long_strides_from_eight_starts,
+        CODEX: zones::in_codex,
+        ALL: zones::the_gate_refuses_a_write_past_its_grace_and_lets_the_handoff_pass,
+        ALL: wrap_up::a_failing_judge_holds_the_stop_until_the_work_is_done,
+        ALL: wrap_up::a_judge_that_always_fails_lets_go,
+        CLAUDE_CODE: statusline::at_120_columns,
+        CLAUDE_CODE: statusline::at_80_columns,
+        CLAUDE_CODE: statusline::at_40_columns,
+        CLAUDE_CODE: statusline::beside_one_that_works,
+        CLAUDE_CODE: statusline::beside_one_that_fails,
+        CLAUDE_CODE: statusline::beside_one_that_hangs,
         ALL: wiring::teammate_with_the_binary_gets_docs,
         ALL: wiring::teammate_without_the_binary_is_undisturbed,
         ALL: wiring::teammate_without_the_binary_sees_no_error_in_the_terminal,
