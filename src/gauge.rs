@@ -4,6 +4,7 @@ use crate::catalog::Workspace;
 use crate::event::usage::{Usage, Window, WindowSource};
 use crate::harness::Harness;
 use crate::harness::meter::{Clues, Sighting};
+use crate::store::session::SessionFile;
 use crate::store::windows::Learned;
 
 /// The last reply takes a context past the point of compaction, by up to this many percent of the window.
@@ -14,6 +15,7 @@ pub struct Gauge<'a> {
     pub workspace: &'a Workspace,
     pub clues: &'a Clues,
     pub in_subagent: bool,
+    pub session: &'a SessionFile,
 }
 
 impl Gauge<'_> {
@@ -31,11 +33,16 @@ impl Gauge<'_> {
     }
 
     /// The record of this model. `None` if the user's settings say where it compacts, which holds for them alone.
-    pub fn learned(&self, sighting: &Sighting) -> Option<Learned> {
+    fn learned(&self, sighting: &Sighting) -> Option<Learned> {
         let reported = sighting
             .reported_window
             .filter(|_| sighting.window.is_some_and(|window| window.source == WindowSource::Table))?;
-        Some(Learned::new(self.workspace.state_dir(), self.harness.profile().id, &self.clues.model, reported))
+        Some(Learned::of_model(self.workspace.state_dir(), self.harness.profile().id, &self.clues.model, reported))
+    }
+
+    /// The record of what the status line has shown, which is about the main agent.
+    pub fn shown(&self, sighting: &Sighting) -> Option<Learned> {
+        self.learned(sighting).filter(|_| !self.in_subagent).map(|learned| learned.in_session(self.session))
     }
 
     fn window(&self, sighting: &Sighting) -> Option<Window> {
@@ -45,7 +52,7 @@ impl Gauge<'_> {
             .zones
             .window
             .map(|tokens| Window { tokens: tokens.0, source: WindowSource::Config });
-        declared.or_else(|| self.learned(sighting)?.get()).or(sighting.window)
+        declared.or_else(|| self.shown(sighting)?.get()).or_else(|| self.learned(sighting)?.get()).or(sighting.window)
     }
 
     /// Notes where an automatic compaction began. `sighting` is from the last event before it.
@@ -54,7 +61,10 @@ impl Gauge<'_> {
         else {
             return Ok(());
         };
-        if figure.estimated || learned.get().is_some_and(|known| known.source == WindowSource::StatusLine) {
+        // A session whose window the harness has moved says nothing about the next one.
+        let is_moved =
+            self.shown(sighting).and_then(|shown| shown.get()).is_some_and(|shown| shown.tokens != table.tokens);
+        if figure.estimated || is_moved {
             return Ok(());
         }
         // A large tool result can set off a compaction well before the point, but not from half of it.

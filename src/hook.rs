@@ -72,8 +72,9 @@ fn handle(
     }
     let journal = Journal::new(workspace.state_dir(), &workspace.config().logging);
     let complaints = complaint.into_iter().map(|message| notices::Complaint::new("bad-flag", message)).collect();
-    let gauge = Gauge { harness, workspace: &workspace, clues: &clues, in_subagent: event.agent.is_some() };
-    let file = SessionFile::new(workspace.state_dir(), &event.session);
+    let file = &SessionFile::new(workspace.state_dir(), &event.session);
+    let gauge =
+        Gauge { harness, workspace: &workspace, clues: &clues, in_subagent: event.agent.is_some(), session: file };
     run::Run {
         harness,
         event_name: &name,

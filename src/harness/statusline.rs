@@ -64,14 +64,14 @@ fn meter(json: &Json, workspace: &Workspace) -> Meter {
     let context = &json["context_window"];
     let model = json["model"]["id"].as_str().unwrap_or_default().to_owned();
     let clues = Clues { model, reported_window: context["context_window_size"].as_u64(), ..Clues::default() };
-    let gauge = Gauge { harness: &ClaudeCode, workspace, clues: &clues, in_subagent: false };
+    let session = SessionFile::new(workspace.state_dir(), json["session_id"].as_str().unwrap_or_default());
+    let gauge = Gauge { harness: &ClaudeCode, workspace, clues: &clues, in_subagent: false, session: &session };
     let (sighting, tokens) = (gauge.sight(), request_tokens(&context["current_usage"]));
     let percent = context["used_percentage"]
         .as_f64()
         .map(|percent| percent.round() as u64)
         .filter(|percent| (TELLING_PERCENT..100).contains(percent));
-    if let (Some(learned), Some(percent), Some(table), 1..) =
-        (gauge.learned(&sighting), percent, sighting.window, tokens)
+    if let (Some(learned), Some(percent), Some(table), 1..) = (gauge.shown(&sighting), percent, sighting.window, tokens)
     {
         // The percentage is of the auto-compact window, and rounded: it bears out a known window, or gives a rough one.
         let fits = |usable: &u64| (tokens as f64 * 100.0 / (usable + RESERVE) as f64 - percent as f64).abs() <= 0.51;
@@ -80,8 +80,7 @@ fn meter(json: &Json, workspace: &Workspace) -> Meter {
         // The line is drawn all the same, and the hook reports a state folder that cannot be written.
         learned.set(Window { tokens, source: WindowSource::StatusLine }).ok();
     }
-    let state = json["session_id"].as_str().and_then(|id| SessionFile::new(workspace.state_dir(), id).read().ok());
-    let mut meter = state.and_then(|mut state| state.watches.remove("")).unwrap_or_default().meter;
+    let mut meter = session.read().ok().and_then(|mut state| state.watches.remove("")).unwrap_or_default().meter;
     meter.figure = (tokens > 0).then_some(Figure { tokens, estimated: false });
     meter.window = gauge.usage(&sighting).window;
     meter

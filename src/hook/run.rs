@@ -27,7 +27,7 @@ pub struct Run<'a> {
     pub frame: Option<usize>,
     pub workspace: &'a Workspace,
     pub gauge: Gauge<'a>,
-    pub file: SessionFile,
+    pub file: &'a SessionFile,
     pub journal: Journal,
 }
 
@@ -113,7 +113,7 @@ impl Run<'_> {
 
     /// An error means that nothing has been printed.
     fn with_state(&self, input: &Input<'_>, mut complaints: Vec<Complaint>) -> Result<Option<Hearing>, String> {
-        let file = &self.file;
+        let file = self.file;
         let lock = file.lock().map_err(|error| format!("cannot be locked: {error}"))?;
         let before = match file.read() {
             Ok(state) => Some(state),

@@ -31,12 +31,13 @@ pub fn folder(state_dir: &Path) -> PathBuf {
 
 /// Deletes what idle sessions left behind.
 pub fn prune(state_dir: &Path) {
-    let is_left_over = |path: &Path| !path.with_extension("json").exists();
+    let is_left_over = |path: &Path| !path.with_extension("").with_extension("json").exists();
     super::prune(&folder(state_dir), super::KEPT_FOR, |path| {
         path.extension().is_some_and(|extension| extension == "json")
     });
     super::prune(&folder(state_dir), super::KEPT_FOR, |path| {
-        path.extension().is_some_and(|extension| ["lock", "draft", "report"].iter().any(|ours| extension == *ours))
+        path.extension()
+            .is_some_and(|extension| ["lock", "draft", "report", "window"].iter().any(|ours| extension == *ours))
             && is_left_over(path)
     });
 }

@@ -67,7 +67,7 @@ pub struct Staged {
 
 /// The draft's name is fixed, so that killed writers leave one file at most. Rival writers need a lock.
 pub fn stage<T: Versioned>(path: &Path, data: &T) -> io::Result<Staged> {
-    let draft = path.with_extension("draft");
+    let draft = path.with_added_extension("draft");
     let bytes = serde_json::to_vec(&Envelope { version: T::VERSION, data })?;
     platform::open_private(&draft, std::fs::File::options().write(true).truncate(true))?.write_all(&bytes)?;
     Ok(Staged { draft, path: path.to_owned() })

@@ -1,10 +1,11 @@
-//! The usable windows that have been seen, by harness and model.
+//! The usable windows that have been seen.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::session::SessionFile;
 use super::versioned::{self, ReadError, Versioned};
 use crate::event::usage::Window;
 
@@ -15,7 +16,7 @@ impl Versioned for Windows {
     const VERSION: u32 = 1;
 }
 
-/// The record of one model.
+/// The record of one model, or of one session.
 pub struct Learned {
     file: PathBuf,
     key: String,
@@ -23,8 +24,13 @@ pub struct Learned {
 
 impl Learned {
     /// One model may come with several reported windows.
-    pub fn new(state_dir: &Path, harness: &str, model: &str, reported: u64) -> Self {
+    pub fn of_model(state_dir: &Path, harness: &str, model: &str, reported: u64) -> Self {
         Self { file: state_dir.join("windows.json"), key: format!("{harness} {model} {reported}") }
+    }
+
+    /// The same model's, in one session alone. It is pruned with that session.
+    pub fn in_session(self, session: &SessionFile) -> Self {
+        Self { file: session.path.with_extension("window"), ..self }
     }
 
     pub fn get(&self) -> Option<Window> {

@@ -147,11 +147,19 @@ fn the_window_comes_from_the_first_source_that_has_it() {
     assert_eq!(window(&world), json!([600_000, "compaction"]));
     let context =
         json!({"context_window_size": 1_000_000, "current_usage": {"input_tokens": 100_000}, "used_percentage": 20});
-    world.finish(world.start(
-        &["statusline"],
-        json!({"model": {"id": "claude-opus-5-6"}, "context_window": context}).to_string().as_bytes(),
-    ));
+    world.finish(
+        world.start(
+            &["statusline"],
+            json!({"session_id": "s", "model": {"id": "claude-opus-5-6"}, "context_window": context})
+                .to_string()
+                .as_bytes(),
+        ),
+    );
     assert_eq!(window(&world), json!([467_000, "status line"]));
+    has(
+        &world.write("t.jsonl", reply(400_000)).hook(&with(answered(), json!({"session_id": "other"}))).context,
+        "of 600k tokens",
+    );
     world.write("~/.claude/settings.json", r#"{"autoCompactWindow": 250000}"#);
     assert_eq!(window(&world), json!([217_000, "settings"]));
     world.set("CLAUDE_CODE_AUTO_COMPACT_WINDOW", "300000");

@@ -11,8 +11,7 @@ use crate::event::usage::{Figure, Window, WindowSource};
 
 /// Compaction starts this far below the auto-compact window.
 pub const RESERVE: u64 = 33_000;
-/// The part of that which is kept for the reply.
-const REPLY_RESERVE: u64 = 20_000;
+
 /// The auto-compact window of the models that have a million tokens by default.
 const DEFAULT_LARGE_WINDOW: u64 = 400_000;
 const SETTING: &str = "autoCompactWindow";
@@ -85,9 +84,6 @@ fn usable_window(clues: &Clues, settings: &[PathBuf]) -> Option<Window> {
     let reported = clues.reported_window?;
     let chosen = variable("CLAUDE_CODE_AUTO_COMPACT_WINDOW").or_else(|| settings.iter().find_map(in_file));
     let by_table = if clues.model.contains("-4-") { reported } else { DEFAULT_LARGE_WINDOW };
-    let full = chosen.unwrap_or(by_table).min(reported);
-    let share = variable("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE")
-        .map(|percent| full.saturating_sub(REPLY_RESERVE) * percent.min(100) / 100);
-    let source = if chosen.or(share).is_some() { WindowSource::Settings } else { WindowSource::Table };
-    Some(window(full.saturating_sub(RESERVE).min(share.unwrap_or(full)), source))
+    let source = if chosen.is_some() { WindowSource::Settings } else { WindowSource::Table };
+    Some(window(chosen.unwrap_or(by_table).min(reported).saturating_sub(RESERVE), source))
 }

@@ -13,7 +13,7 @@ use serde_json::Value;
 use wait_timeout::ChildExt;
 
 /// How long a harness may take before it counts as hung.
-pub const PATIENCE: Duration = Duration::from_secs(90);
+pub const PATIENCE: Duration = Duration::from_secs(45);
 
 /// A child that is killed when this is dropped.
 pub struct JsonLines {

@@ -30,10 +30,6 @@ pub fn with_a_window_from_the_settings(rig: &Rig) -> Result<()> {
     fills(rig, 217_000, 90_000, 10_000, &[])
 }
 
-pub fn with_a_share_from_a_variable(rig: &Rig) -> Result<()> {
-    fills(rig, 190_000, 80_000, 9_000, &[("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", "50")])
-}
-
 /// Each reply is 9% of the window, so a reading that is one behind comes too late.
 pub fn in_long_strides_from_eight_starts(rig: &Rig) -> Result<()> {
     (0..8).try_for_each(|start| {
