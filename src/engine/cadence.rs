@@ -25,9 +25,9 @@ pub struct Record {
 }
 
 impl Record {
-    /// Counts the context's growth from here.
-    pub fn rebase(&mut self, tokens: u64) {
-        self.tokens = tokens;
+    /// Keeps the growth so far, when the context's size is corrected.
+    pub fn rebase(&mut self, from: u64, to: u64) {
+        self.tokens = (self.tokens + to).saturating_sub(from);
     }
 }
 

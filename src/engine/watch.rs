@@ -24,7 +24,7 @@ pub struct Watch {
 pub fn read(input: &Input<'_>, usage: &Usage, state: &mut State) {
     let (event, zones) = (input.event, &input.config.zones);
     let watch = state.watches.entry(event.context().to_owned()).or_default();
-    let had_measured = watch.meter.has_measured;
+    let (had_measured, estimate) = (watch.meter.has_measured, watch.meter.tokens().unwrap_or(0));
     watch.meter.read(usage, &event.kind, input.now);
     if matches!(event.kind, Kind::Compact) {
         watch.meter.compact(input.now);
@@ -35,7 +35,7 @@ pub fn read(input: &Input<'_>, usage: &Usage, state: &mut State) {
     // An estimate leaves out the harness's own prompt, so the step to the first real figure is no growth.
     if let Some(context) = state.contexts.get_mut(event.context()).filter(|_| watch.meter.has_measured && !had_measured)
     {
-        context.records.values_mut().for_each(|record| record.rebase(watch.meter.tokens().unwrap_or(0)));
+        context.records.values_mut().for_each(|record| record.rebase(estimate, watch.meter.tokens().unwrap_or(0)));
     }
 }
 

@@ -71,21 +71,17 @@ impl WrapUp {
         let config = &input.config.wrap_up;
         match input.heard {
             // Another declaration of the hook has held this very stop meanwhile.
-            Some(heard) if heard.nudges != self.nudges => {}
-            _ if !config.enabled || self.settled => {}
+            Some(heard) if heard.nudges != self.nudges => return,
+            _ if !config.enabled || self.settled => return,
             Some(heard) => self.rule(input, meter, heard, outcome),
-            None => {
-                let is_measured = meter.has_measured && meter.window.is_some();
-                self.unmeasured = if is_measured { 0 } else { self.unmeasured + 1 };
-                if self.unmeasured == UNMEASURED_TURNS {
-                    outcome
-                        .notices
-                        .push("ctxroute: wrap-up has had no measured reading of the context for three turns".into());
-                }
-                if meter.percent() >= Some(config.at_percent()) {
-                    self.open(input, meter, outcome);
-                }
-            }
+            None if meter.percent() >= Some(config.at_percent()) => self.open(input, meter, outcome),
+            None => {}
+        }
+        // A stop that waits for judges is counted when it is decided.
+        if outcome.hearing.is_none() {
+            self.unmeasured = if meter.has_measured && meter.window.is_some() { 0 } else { self.unmeasured + 1 };
+            let warning = "ctxroute: wrap-up has had no measured reading of the context for three turns";
+            outcome.notices.extend((self.unmeasured == UNMEASURED_TURNS).then(|| warning.into()));
         }
     }
 
