@@ -49,10 +49,14 @@ pub fn react(input: &Input<'_>, usage: &Usage, state: &mut State, outcome: &mut 
         }
         return;
     }
-    let said = watch.told.report(&input.config.zones, &watch.meter, &event.kind, usage.attended, event.agent.is_none());
-    outcome.notices.extend(said.to_user);
-    if !said.to_model.is_empty() {
-        state.contexts.entry(event.context().to_owned()).or_default().outbox.announce(said.to_model.join("\n"));
+    // With no record of what has been said, every event would be a crossing: the model hears one for each call.
+    if input.remembers || matches!(event.kind, Kind::After(..)) {
+        let has_user = input.remembers && event.agent.is_none();
+        let said = watch.told.report(&input.config.zones, &watch.meter, &event.kind, usage.attended, has_user);
+        outcome.notices.extend(said.to_user);
+        if !said.to_model.is_empty() {
+            state.contexts.entry(event.context().to_owned()).or_default().outbox.announce(said.to_model.join("\n"));
+        }
     }
     if !matches!(outcome.verdict, Verdict::Refuse(_))
         && let Some(reason) = gate::check(input, &watch.meter, usage.attended, &mut watch.passed)

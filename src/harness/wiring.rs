@@ -12,7 +12,7 @@ const START_FRAMES: u64 = 16;
 pub const TIMEOUT_SECONDS: u64 = 30;
 /// Well over the longest time that a judge may be given.
 pub const STOP_TIMEOUT_SECONDS: u64 = 600;
-const PROGRAM: &str = "ctxroute";
+pub const PROGRAM: &str = "ctxroute";
 
 words! {
     Scope {
@@ -73,10 +73,7 @@ impl Setup<'_> {
     /// A shell command that runs the hook, and is silent where the program is missing.
     pub fn command(&self, harness: &str, form: &Form, arguments: &str) -> String {
         let program = if *form == Form::Portable { PROGRAM.into() } else { quote(&self.program) };
-        format!(
-            "command -v {program} >/dev/null || exit 0; exec {program} hook --harness {harness}{arguments}{}",
-            form.limit()
-        )
+        format!("{} hook --harness {harness}{arguments}{}", guarded(&program, "exit 0"), form.limit())
     }
 }
 
@@ -98,10 +95,15 @@ impl Form {
     }
 }
 
-/// The program may have been given another name.
+/// The start of a command that runs `program`, and does `otherwise` where that is missing.
+pub fn guarded(program: &str, otherwise: &str) -> String {
+    // A command is known for ours by our name, which the program may not have.
+    let mark = if program.contains(PROGRAM) { String::new() } else { format!(": {PROGRAM}; ") };
+    format!("{mark}command -v {program} >/dev/null || {otherwise}; exec {program}")
+}
+
 pub fn is_ours(command: &str) -> bool {
-    (command.contains(PROGRAM) || command.contains(" >/dev/null || exit 0; exec "))
-        && command.contains(" hook --harness ")
+    command.contains(PROGRAM) && command.contains(" hook --harness ")
 }
 
 pub fn quote(path: &Path) -> String {

@@ -44,7 +44,7 @@ impl Run<'_> {
             |state: State| state.contexts.get(event.context()).is_some_and(|context| !context.outbox.is_empty());
         match event.kind {
             Kind::Other if !self.file.read().is_ok_and(is_owed) => return,
-            Kind::Look | Kind::Stop { .. } => self.await_reply(),
+            Kind::Look => self.await_reply(),
             Kind::Compact if self.gauge.clues.automatic => self.learn_window(),
             _ => {}
         }

@@ -6,13 +6,14 @@ use anyhow::{Context, Result};
 use serde_json::{Value as Json, json};
 
 use super::settings::{edit, input};
-use crate::harness::wiring::quote;
+use crate::harness::wiring::{PROGRAM, guarded, quote};
 
 const KEY: &str = "statusLine";
 const REPLACES: &str = "--replaces";
 
 fn is_ours(command: &str) -> bool {
-    command.starts_with("command -v ") && command.contains(" >/dev/null || ") && command.contains(" statusline")
+    let guard = command.split_once(" >/dev/null || ").map_or("", |(guard, _)| guard);
+    guard.contains(PROGRAM) && command.contains(" statusline")
 }
 
 /// The command in the same file that ours has taken the place of.
@@ -26,9 +27,9 @@ fn command(program: &Path, earlier: Option<(&str, &str)>) -> String {
     let program = quote(program);
     match earlier.map(|(flag, theirs)| (flag, quote(Path::new(theirs)))) {
         Some((flag, theirs)) => {
-            format!("command -v {program} >/dev/null || exec sh -c {theirs}; exec {program} statusline {flag} {theirs}")
+            format!("{} statusline {flag} {theirs}", guarded(&program, &format!("exec sh -c {theirs}")))
         }
-        None => format!("command -v {program} >/dev/null || exit 0; exec {program} statusline"),
+        None => format!("{} statusline", guarded(&program, "exit 0")),
     }
 }
 

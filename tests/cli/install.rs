@@ -165,3 +165,12 @@ fn starter_docs_are_offered_and_overwrite_nothing() {
     let reply = world.hook(&bash("git push origin +main"));
     assert_eq!(reply.notice, "ctxroute: stopped the call and delivered .ctxroute/docs/force-push.md");
 }
+
+#[test]
+fn another_tools_hook_of_the_same_shape_is_left_alone() {
+    let world = World::new();
+    let theirs = "command -v other >/dev/null || exit 0; exec other hook --harness claude-code";
+    world.write(LOCAL, json!({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": theirs}]}]}}).to_string());
+    init(&world, &[]);
+    has(&world.read(LOCAL), theirs);
+}

@@ -200,3 +200,16 @@ fn codex_is_read_from_its_rollout() {
         );
     }
 }
+
+#[test]
+fn without_state_a_call_gets_one_report() {
+    let mut world = World::new();
+    world.write("t.jsonl", reply(230_000)).write("file", "");
+    world.set("CTXROUTE_STATE_DIR", "$PROJECT/file/state");
+    assert_eq!(
+        zone_lines(
+            &[metered(bash("ls")), answered(), metered(event("PostToolBatch"))].map(|payload| world.hook(&payload))
+        ),
+        1
+    );
+}

@@ -69,6 +69,7 @@ fn an_earlier_status_line_keeps_running_and_comes_back() {
         (LOCAL, "grep -c 'it'\\''s\\|Opus' # mine", "1\n"),
         ("~/.claude/settings.json", "echo theirs", "theirs\n"),
         (LOCAL, "echo half; exit 1", ""),
+        (LOCAL, "command -v echo >/dev/null || exit 0; exec echo statusline", "statusline\n"),
         (LOCAL, "sleep 600", ""),
     ] {
         let world = plain();
