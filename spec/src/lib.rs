@@ -4,3 +4,5 @@ pub mod cadence;
 pub mod delivery;
 
 pub mod selection;
+pub mod wrap_up;
+pub mod zones;

@@ -6,3 +6,5 @@ mod explore;
 mod report;
 
 mod selection;
+mod wrap_up;
+mod zones;

@@ -1,0 +1,107 @@
+//! `docs/wrap-up.md`: which stops are held, and what the judges are asked.
+
+use std::collections::BTreeSet;
+
+use crate::zones::meter::Meter;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ruling {
+    Pass,
+    Fail,
+    Broken,
+}
+
+#[derive(Clone, Copy)]
+pub struct Judge {
+    pub name: &'static str,
+    /// Whether the perimeter covers a path within the session's folder. The empty path is that folder.
+    pub covers: fn(&str) -> bool,
+}
+
+#[derive(Clone)]
+pub struct Settings {
+    pub at_percent: u64,
+    pub max_nudges: u32,
+    pub judges: Vec<Judge>,
+}
+
+/// What a judge that runs is told, beside the settings and the reading.
+#[derive(Debug, PartialEq)]
+pub struct Question {
+    pub judge: &'static str,
+    pub nudges: u32,
+    pub files: Vec<&'static str>,
+    pub complete: bool,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Outcome {
+    pub held: bool,
+    pub asked: Vec<Question>,
+    /// The judges whose findings the agent gets.
+    pub failed: Vec<&'static str>,
+    /// The judges that are named to the user.
+    pub broken: Vec<&'static str>,
+    /// The user is told that `maxNudges` stops have been held.
+    pub gives_up: bool,
+    /// The user is told that nothing is measured.
+    pub warns: bool,
+}
+
+/// One session.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct WrapUp {
+    nudges: u32,
+    settled: bool,
+    unmeasured_in_a_row: u32,
+    written: BTreeSet<&'static str>,
+    overflowed: bool,
+}
+
+impl WrapUp {
+    /// By any agent, in a call that was neither refused nor put to the user, or that has answered.
+    pub fn write(&mut self, file: &'static str) {
+        if self.written.len() < 1_000 {
+            self.written.insert(file);
+        }
+        self.overflowed |= !self.written.contains(file);
+    }
+
+    /// Of the main agent.
+    pub fn compact(&mut self) {
+        (self.nudges, self.settled) = (0, false);
+    }
+
+    /// A stop of the main agent while no task runs in the background. No other stop does anything.
+    pub fn stop(&mut self, settings: &Settings, meter: &Meter, ruling: impl Fn(&str) -> Ruling) -> Outcome {
+        if self.settled {
+            return Outcome::default();
+        }
+        let is_measured = meter.percent().is_some() && !meter.estimated;
+        self.unmeasured_in_a_row = if is_measured { 0 } else { self.unmeasured_in_a_row + 1 };
+        let mut outcome = Outcome { warns: self.unmeasured_in_a_row == 3, ..Outcome::default() };
+        if meter.percent() < Some(settings.at_percent) {
+            return outcome;
+        }
+
+        if self.nudges >= settings.max_nudges {
+            outcome.gives_up = true;
+        } else {
+            outcome.asked = settings.judges.iter().filter_map(|judge| self.question(judge)).collect();
+            let that =
+                |rule| outcome.asked.iter().map(|asked| asked.judge).filter(|name| ruling(name) == rule).collect();
+            (outcome.failed, outcome.broken) = (that(Ruling::Fail), that(Ruling::Broken));
+            outcome.held = if outcome.asked.is_empty() { self.nudges == 0 } else { !outcome.failed.is_empty() };
+        }
+        self.nudges += u32::from(outcome.held);
+        self.settled = !outcome.held;
+        outcome
+    }
+
+    /// `None` if the judge does not apply.
+    fn question(&self, judge: &Judge) -> Option<Question> {
+        let files: Vec<_> = self.written.iter().copied().filter(|file| (judge.covers)(file)).collect();
+        let applies = (judge.covers)("") || !files.is_empty();
+        applies.then_some(Question { judge: judge.name, nudges: self.nudges, files, complete: !self.overflowed })
+    }
+}

@@ -1,0 +1,9 @@
+//! Zones: every sequence of readings and compactions, for reports, the gate and docs.
+
+mod docs;
+mod gate;
+mod reports;
+pub mod runs;
+mod setup;
+mod text;
+pub mod walk;
