@@ -44,6 +44,7 @@ pub fn react(input: &Input<'_>, usage: &Usage, state: &mut State, outcome: &mut 
     let event = input.event;
     let Some(watch) = state.watches.get_mut(event.context()).filter(|_| input.config.is_enabled()) else { return };
     if let Kind::Stop { busy } = event.kind {
+        watch.told.settle(&input.config.zones, &watch.meter);
         if !busy && event.agent.is_none() && input.remembers {
             state.wrap_up.stop(input, &watch.meter, outcome);
         }

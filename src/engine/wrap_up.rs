@@ -79,7 +79,11 @@ impl WrapUp {
         }
         // A stop that waits for judges is counted when it is decided.
         if outcome.hearing.is_none() {
-            self.unmeasured = if meter.has_measured && meter.window.is_some() { 0 } else { self.unmeasured + 1 };
+            self.unmeasured = if meter.figure.is_some_and(|figure| !figure.estimated) && meter.window.is_some() {
+                0
+            } else {
+                self.unmeasured + 1
+            };
             let warning = "ctxroute: wrap-up has had no measured reading of the context for three turns";
             outcome.notices.extend((self.unmeasured == UNMEASURED_TURNS).then(|| warning.into()));
         }

@@ -81,28 +81,32 @@ impl Told {
         *self = Self { owes_void: self.owes_void || self.has_line, ..Self::default() };
     }
 
-    /// `has_user` says whether the context is one that a person sees.
+    /// Re-arms the reports if the context is back in the first zone. Returns its zone, and the one that it nears.
+    pub fn settle(&mut self, zones: &Zones, meter: &Meter) -> (usize, usize) {
+        let (zone, margin) = (standing(zones, meter).zone, zones.approach.map_or(APPROACH, |points| points.0));
+        let near =
+            zone + usize::from(ladder(zones, meter).get(zone + 1).is_some_and(|next| reaches(next, meter, margin)));
+        if zone == 0 {
+            (self.zone, self.nearing) = (0, self.nearing.min(near));
+        }
+        (zone, near)
+    }
+
+    /// `has_user` says whether the context is one that a person sees, and can resume.
     pub fn report(&mut self, zones: &Zones, meter: &Meter, kind: &Kind, attended: bool, has_user: bool) -> Said {
         let mut said =
             Said { to_model: Vec::from_iter(std::mem::take(&mut self.owes_void).then(|| VOID.into())), to_user: None };
-        let (ladder, zone) = (ladder(zones, meter), standing(zones, meter).zone);
-        let margin = zones.approach.map_or(APPROACH, |points| points.0);
-        let near = if ladder.get(zone + 1).is_some_and(|next| reaches(next, meter, margin)) { zone + 1 } else { zone };
-        // A session that is taken up again is told its zone anew.
-        if zone == 0 || matches!(kind, Kind::Start) {
-            self.zone = 0;
-        }
-        if zone == 0 {
-            self.nearing = self.nearing.min(near);
-        }
+        let (ladder, (zone, near)) = (ladder(zones, meter), self.settle(zones, meter));
+        let resumes = has_user && zone > 0 && matches!(kind, Kind::Start);
         let (crosses, nears) = (zone > self.zone, near > self.nearing);
         (self.zone, self.nearing) = (self.zone.max(zone), self.nearing.max(near));
         let mode = zones.report.unwrap_or(Report::Crossing);
         let every_call = (zones.debug || mode == Report::Always) && matches!(kind, Kind::After(..));
         let tells_model = mode != Report::Off && !(mode == Report::Operator && attended);
-        let (name, figures) = (&ladder[zone].name, figures(zones, meter));
+        let name = if zone == 0 && meter.figure.is_none() { "unknown" } else { &ladder[zone].name };
+        let figures = figures(zones, meter);
         let figures = if figures.is_empty() { figures } else { format!(" ({figures})") };
-        if every_call || (crosses && tells_model) {
+        if every_call || ((crosses || resumes) && tells_model) {
             let built_in = if zone == 0 { "No action is needed." } else { ADVICE[(ladder.len() - 1 - zone).min(2)] };
             let advice = ladder[zone].message.as_deref().unwrap_or(built_in);
             said.to_model

@@ -41,7 +41,7 @@ impl Meter {
         self.calls += u64::from(moment == Moment::Answer);
 
         let is_old = |figure| now <= self.compacted_at + 10 && self.old_figure.is_some_and(|old| figure >= old);
-        if let Some(figure) = reading.figure.filter(|figure| !is_old(*figure)) {
+        if let Some(figure) = reading.figure.filter(|figure| self.figure.is_some() || !is_old(*figure)) {
             if self.figure.is_none() {
                 self.correction = figure as i64 - self.tokens.unwrap_or(0) as i64;
             }

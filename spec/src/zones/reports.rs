@@ -66,7 +66,7 @@ impl Reports {
         let is_news = enters || (moment == Moment::Resume && zone > 0);
         let is_routine = moment == Moment::Answer && (how.debug || mode == Mode::Always);
         let line = if is_routine || (is_news && matches!(mode, Mode::Crossing | Mode::Always)) {
-            Some(Line::Zone(levels.name(zone)))
+            Some(Line::Zone(if zone == 0 && meter.tokens.is_none() { "unknown" } else { levels.name(zone) }))
         } else {
             (nears && mode == Mode::Crossing).then(|| Line::Nearing(levels.name(ahead)))
         };
