@@ -18,14 +18,13 @@ mod install;
 #[doc(hidden)]
 pub mod lab;
 mod lang;
-mod statusline;
-
 mod limits;
 mod lint;
 mod platform;
 mod probe;
 mod replay;
 mod simulator;
+mod statusline;
 mod store;
 #[cfg(test)]
 mod tests;

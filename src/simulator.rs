@@ -13,13 +13,15 @@ use crate::event::{Event, Facts};
 use crate::harness::Harness;
 use crate::probe::Probe;
 
+/// The harness, and the packages that apply.
+type View = (&'static str, BTreeSet<PathBuf>);
+
 pub struct Simulator<'w> {
     workspace: &'w Workspace,
     categories: Vec<String>,
     /// The zone that the next step is in, at least.
     zone: usize,
-    /// By the harness and the packages that apply.
-    loaded: HashMap<(&'static str, BTreeSet<PathBuf>), (Catalog, Vec<Problem>)>,
+    loaded: HashMap<View, (Catalog, Vec<Problem>)>,
 }
 
 impl<'w> Simulator<'w> {

@@ -55,7 +55,7 @@ impl<'w> Replayer<'w> {
             let row = match length {
                 0 => break,
                 _ if line.trim_ascii().is_empty() => Ok(Json::Null),
-                ..=TRANSCRIPT_LINE_BYTES => {
+                1..=TRANSCRIPT_LINE_BYTES => {
                     harness::payload::parse(&line).map_err(|_| "it is torn, or not JSON".to_owned())
                 }
                 _ => Err(format!("it is over the limit of {}", limits::size(TRANSCRIPT_LINE_BYTES))),
