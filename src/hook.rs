@@ -2,9 +2,12 @@
 
 mod arguments;
 mod guard;
+mod handoff;
 mod judges;
 mod notices;
 mod run;
+mod sheets;
+mod snapshot;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -91,5 +94,6 @@ fn handle(
 
 fn print(harness: &dyn Harness, event_name: &str, reply: &Reply) -> io::Result<()> {
     let Some(output) = harness.encode(event_name, reply) else { return Ok(()) };
-    io::stdout().lock().write_all(format!("{output}\n").as_bytes())
+    let text = output.as_str().map_or_else(|| output.to_string(), str::to_owned);
+    io::stdout().lock().write_all((text + "\n").as_bytes())
 }

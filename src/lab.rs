@@ -244,7 +244,7 @@ impl Session {
             Verdict::Pass => (None, String::new()),
             Verdict::Refuse(reason) => (Some("deny"), reason),
             Verdict::Ask(reason) => (Some("ask"), reason),
-            Verdict::Hold(reason) => (Some("block"), reason),
+            Verdict::Hold(reason) | Verdict::Answer(reason) => (Some("block"), reason),
         };
         Reply {
             decision,

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Child, Command};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-pub use system::{Folder, in_own_group, kill_group, shell};
+pub use system::{Folder, in_own_group, kill_group, parent_process, shell};
 
 /// What a file looked like: an edit of any kind changes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,6 +86,20 @@ pub fn replace(new: &Path, path: &Path) -> io::Result<()> {
     fs::rename(new, path)
 }
 
+/// A name for a process. Where the system tells when it started, no later process has the same.
+pub fn process_name(id: u32) -> String {
+    let stat = fs::read_to_string(format!("/proc/{id}/stat")).unwrap_or_default();
+    format!("{id}:{}", stat.rsplit(')').next().and_then(|fields| fields.split_whitespace().nth(19)).unwrap_or_default())
+}
+
+/// Whether the process of that name is known to be gone.
+pub fn has_ended(name: &str) -> bool {
+    name.split(':')
+        .next()
+        .and_then(|id| id.parse().ok())
+        .is_some_and(|id| process_name(id) != name || system::is_gone(id))
+}
+
 /// A path with `/` between its parts.
 pub fn slashed(path: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
@@ -144,6 +158,15 @@ mod system {
         command
     }
 
+    pub fn parent_process() -> Option<u32> {
+        Some(std::os::unix::process::parent_id())
+    }
+
+    pub fn is_gone(id: u32) -> bool {
+        let process = i32::try_from(id).ok().and_then(rustix::process::Pid::from_raw);
+        process.is_some_and(|process| rustix::process::test_kill_process(process) == Err(rustix::io::Errno::SRCH))
+    }
+
     pub fn reading() -> fs::OpenOptions {
         let mut options = fs::OpenOptions::new();
         options.read(true).custom_flags(OFlags::NONBLOCK.bits() as i32);
@@ -197,6 +220,14 @@ mod system {
         let mut command = Command::new("sh");
         command.args(["-c", line]);
         command
+    }
+
+    pub fn parent_process() -> Option<u32> {
+        None
+    }
+
+    pub fn is_gone(_: u32) -> bool {
+        false
     }
 
     pub fn reading() -> fs::OpenOptions {

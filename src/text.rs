@@ -75,3 +75,13 @@ pub fn thousands(number: u64) -> String {
         _ => format!("{}M", (number / 10_000) as f64 / 100.0),
     }
 }
+
+/// `45s`, `2h05m`, `3d4h`.
+pub fn duration(seconds: u64) -> String {
+    match (seconds / 86_400, seconds / 3600 % 24, seconds / 60 % 60) {
+        (0, 0, 0) => format!("{seconds}s"),
+        (0, 0, minutes) => format!("{minutes}m"),
+        (0, hours, minutes) => format!("{hours}h{minutes:02}m"),
+        (days, hours, _) => format!("{days}d{hours}h"),
+    }
+}

@@ -2,12 +2,13 @@
 
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser};
 
+use super::restart_flags::RestartFlags;
 use super::setup::{Options, setup};
 use super::{Location, shown};
-use crate::catalog::Workspace;
+use crate::catalog::{Config, Workspace};
 use crate::harness::wiring::Scope;
 use crate::harness::{self, Harness};
 use crate::install;
@@ -30,6 +31,8 @@ pub struct Init {
     /// Add these starter docs, or `all` of them
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = PossibleValuesParser::new(starter_names()))]
     starter: Vec<String>,
+    #[command(flatten)]
+    restart: RestartFlags,
 }
 
 fn starter_names() -> Vec<PossibleValue> {
@@ -41,7 +44,20 @@ impl Init {
     pub fn run(self) -> Result<ExitCode> {
         let (options, scope) = (&self.options, self.options.scope());
         let workspace = Location::default().workspace()?;
-        let setup = setup(&workspace)?;
+        let mut setup = setup(&workspace)?;
+        let layer = if scope == Scope::User { &workspace.user_layer } else { &workspace.project_layer };
+        let changes = self.restart.changes(&layer.json);
+        let zone = self.restart.snapshot_trigger.as_ref();
+        ensure!(
+            zone.is_none_or(|zone| workspace.config().zones.place_of(zone).is_some()),
+            "no zone is named `{}`",
+            zone.map_or("", |zone| zone)
+        );
+        if let Some((_, restart)) = changes.iter().find(|(key, _)| *key == "autoRestart") {
+            let mut config: Config = workspace.config().clone();
+            config.auto_restart = restart.clone().map(serde_json::from_value).transpose()?;
+            setup.with_plugin = config.wants_mod();
+        }
         let harnesses = if options.harnesses.is_empty() { in_use(&workspace) } else { options.harnesses.clone() };
         let mut plan = Plan::new(&workspace.places.state)?;
         for harness in &harnesses {
@@ -50,6 +66,9 @@ impl Init {
         let root = if scope == Scope::User { &workspace.places.root } else { &workspace.root };
         let is_new = !root.exists();
         let by_hand = (scope != Scope::User).then(|| starter::plan(&mut plan, &workspace)).flatten();
+        for (key, value) in &changes {
+            plan.configure(root, layer, key, value.as_ref())?;
+        }
         for starter in self.starters(is_new)? {
             starter.plan(&mut plan, root);
         }

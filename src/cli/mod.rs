@@ -7,6 +7,8 @@ macro_rules! say {
     };
 }
 
+mod brief;
+mod cues;
 mod describe;
 mod explain;
 mod init;
@@ -16,6 +18,7 @@ mod list;
 mod new;
 mod remove;
 mod replay;
+mod restart_flags;
 mod setup;
 mod status;
 mod statusline;
@@ -70,6 +73,9 @@ enum Command {
     Statusline(statusline::StatusLine),
     #[command(subcommand)]
     Judge(judge::Judge),
+    Brief(brief::Brief),
+    #[command(hide = true)]
+    Cues(cues::Cues),
     Trust(trust::Trust),
     Schema(describe::Schema),
     Completions(describe::Completions),
@@ -82,6 +88,8 @@ pub fn main(args: &[OsString]) -> ExitCode {
         Command::Remove(command) => command.run(),
         Command::Explain(command) => command.run(),
         Command::Trust(command) => command.run(),
+        Command::Brief(command) => command.run(),
+        Command::Cues(command) => command.run(),
         Command::Status(command) => command.run(),
         Command::Zone(command) => command.run(),
         Command::Statusline(command) => command.run(),

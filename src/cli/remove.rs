@@ -1,15 +1,19 @@
 //! `ctxroute remove`.
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
 
 use super::setup::{Options, setup};
 use super::{Location, shown};
+use crate::engine::handoff::brief::Brief;
 use crate::harness;
 use crate::harness::wiring::Scope;
 use crate::install;
 use crate::install::plan::Plan;
+use crate::store::briefs::Briefs;
+use crate::text::counted;
 
 /// Take ctxroute's hooks out of your agents' settings. Your docs stay
 ///
@@ -49,7 +53,18 @@ impl Remove {
             say!("Nothing to remove.{hint}");
         } else if options.carry_out(plan)? {
             let root = if scope == Scope::User { &workspace.places.root } else { &workspace.root };
-            say!("\nThe hooks are gone. Your docs and config in {}/ are untouched.", shown(root));
+            say!("\nThe hooks are gone. Your docs and config in {}/ are untouched, as are task sheets.", shown(root));
+            let briefs = Briefs::new(workspace.state_dir()).all(crate::platform::now().as_secs(), &mut Vec::new());
+            let is_affected = |brief: &&Brief| {
+                brief.delivered.is_none()
+                    && (scope == Scope::User || workspace.project.real_top == Path::new(&brief.folder))
+            };
+            if let waiting @ 1.. = briefs.iter().filter(is_affected).count() {
+                say!(
+                    "No session will load the {} now. Until one is 48 hours old, `ctxroute brief show` prints it.",
+                    counted(waiting, "waiting brief")
+                );
+            }
         }
         Ok(ExitCode::SUCCESS)
     }

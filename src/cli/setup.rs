@@ -30,7 +30,11 @@ pub struct Options {
 }
 
 pub fn setup(workspace: &Workspace) -> Result<Setup<'_>> {
-    Ok(Setup { workspace, program: std::env::current_exe().context("cannot tell where this program is")? })
+    Ok(Setup {
+        workspace,
+        with_plugin: workspace.config().wants_mod(),
+        program: std::env::current_exe().context("cannot tell where this program is")?,
+    })
 }
 
 impl Options {

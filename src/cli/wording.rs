@@ -71,5 +71,6 @@ pub fn verdict(verdict: &Verdict) -> &'static str {
         Verdict::Refuse(_) => "refuse",
         Verdict::Ask(_) => "ask",
         Verdict::Hold(_) => "hold",
+        Verdict::Answer(_) => "answer",
     }
 }

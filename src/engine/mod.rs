@@ -4,6 +4,7 @@ pub mod cadence;
 pub mod evidence;
 pub mod filter;
 pub mod gate;
+pub mod handoff;
 pub mod meter;
 pub mod order;
 pub mod outbox;
@@ -21,6 +22,7 @@ pub mod zones;
 
 use cadence::Timing;
 use evidence::Hit;
+use handoff::Handoff;
 pub use state::State;
 use wrap_up::{Heard, Hearing};
 use zones::Standing;
@@ -43,6 +45,8 @@ pub struct Input<'a> {
     pub standing: Standing,
     /// The answer to a [`Hearing`] for this very event.
     pub heard: Option<&'a Heard>,
+    /// `None` hands nothing on, and takes nothing over.
+    pub surroundings: Option<&'a handoff::Surroundings>,
     /// The free `category` names of the session.
     pub categories: &'a [String],
     /// In seconds since the epoch.
@@ -73,6 +77,7 @@ impl<'a> Input<'a> {
             usage: None,
             standing,
             heard: None,
+            surroundings: None,
             categories: &[],
             now: 0,
             remembers: true,
@@ -98,6 +103,11 @@ pub struct Outcome<'a> {
     pub standing: Standing,
     /// If set, the event is not decided yet: step again with what the judges say.
     pub hearing: Option<Hearing>,
+    pub effects: Vec<handoff::Effect>,
+    /// For the model that is about to summarise the context.
+    pub for_summary: Option<&'static str>,
+    /// Why the agent did not get the new session that it asked for.
+    pub skipped_restart: Option<&'static str>,
 }
 
 /// There is no verdict that grants permission.
@@ -109,8 +119,10 @@ pub enum Verdict {
     Refuse(String),
     /// Put the call to the user.
     Ask(String),
-    /// Do not let the turn end.
+    /// Do not let the turn end, or the compaction begin.
     Hold(String),
+    /// The prompt is answered here, and does not go to the model.
+    Answer(String),
 }
 
 /// Decides an event, then drains as much of its context's outbox as the reply can carry.
@@ -122,7 +134,9 @@ pub fn step<'a>(input: &Input<'a>, state: &mut State) -> Outcome<'a> {
         Some(decision) => outcome.verdict = decision.verdict.clone(),
         None => decide(input, state, &mut outcome),
     }
-    if let Some((context, cap)) = state.contexts.get_mut(event.context()).zip(event.channel.context) {
+    // What rides on a prompt that the model never gets would be lost.
+    let cap = event.channel.context.filter(|_| !matches!(outcome.verdict, Verdict::Answer(_)));
+    if let Some((context, cap)) = state.contexts.get_mut(event.context()).zip(cap) {
         outcome.context = context.outbox.drain(cap);
     }
     outcome
@@ -130,6 +144,10 @@ pub fn step<'a>(input: &Input<'a>, state: &mut State) -> Outcome<'a> {
 
 fn decide<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
     let event = input.event;
+    if let Some(objection) = handoff::objection_to_compacting(input) {
+        outcome.verdict = objection;
+        return;
+    }
     if let Some(usage) = input.usage {
         watch::read(input, usage, state);
     }
@@ -140,7 +158,11 @@ fn decide<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
         .unwrap_or_default();
     outcome.standing = Standing { zone: read.zone.max(input.standing.zone), ..read };
     let input = &Input { standing: outcome.standing, ..*input };
+    hand_off(input, state, outcome, Handoff::step);
     match event.kind {
+        _ if matches!(outcome.verdict, Verdict::Answer(_) | Verdict::Hold(_)) => {
+            return state.remember(event, input.now, outcome);
+        }
         Kind::Other => return,
         Kind::Compact => return state.compact(event.context()),
         Kind::Look | Kind::Stop { .. } => {}
@@ -149,7 +171,23 @@ fn decide<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
     if let Some(usage) = input.usage {
         watch::react(input, usage, state, outcome);
     }
+    if matches!(event.kind, Kind::Stop { busy: false }) && outcome.verdict == Verdict::Pass && outcome.hearing.is_none()
+    {
+        hand_off(input, state, outcome, handoff::restart::conclude);
+    }
     state.remember(event, input.now, outcome);
+}
+
+fn hand_off<'a>(
+    input: &Input<'a>,
+    state: &mut State,
+    outcome: &mut Outcome<'a>,
+    part: fn(&mut Handoff, &mut handoff::Step<'_, 'a>),
+) {
+    if let Some(around) = input.surroundings {
+        let outbox = &mut state.contexts.entry(String::new()).or_default().outbox;
+        part(&mut state.handoff, &mut handoff::Step { input, around, outbox, outcome });
+    }
 }
 
 /// The docs' part.

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::cadence::Record;
+use super::handoff::Handoff;
 use super::outbox::Outbox;
 use super::watch::Watch;
 use super::wrap_up::WrapUp;
@@ -26,6 +27,7 @@ pub struct State {
     /// By agent id.
     pub watches: BTreeMap<String, Watch>,
     pub wrap_up: WrapUp,
+    pub handoff: Handoff,
     /// By agent id. That of the main agent is empty.
     pub contexts: BTreeMap<String, Context>,
     /// Hashes of what the user has been told once.

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::handoff::restart;
 use super::meter::Meter;
-use super::zones::{self, Told};
+use super::zones::{self, Audience, Told};
 use super::{Input, Outcome, State, Verdict, gate};
 use crate::event::Kind;
 use crate::event::usage::Usage;
@@ -53,8 +54,17 @@ pub fn react(input: &Input<'_>, usage: &Usage, state: &mut State, outcome: &mut 
     // With no record of what has been said, every event would be a crossing: the model hears one for each call.
     if input.remembers || matches!(event.kind, Kind::After(..)) {
         let has_user = input.remembers && event.agent.is_none();
-        let said = watch.told.report(&input.config.zones, &watch.meter, &event.kind, usage.attended, has_user);
-        outcome.notices.extend(said.to_user);
+        let around = input.surroundings;
+        let advice = around.and_then(|_| restart::advice(input.config, input.standing.zone));
+        let audience =
+            Audience { attended: usage.attended, has_user, sigil: around.map_or('/', |around| around.sigil), advice };
+        let said = watch.told.report(&input.config.zones, &watch.meter, &event.kind, &audience);
+        if let Some(notice) = said.to_user {
+            if around.is_some() {
+                (state.handoff.cues.toast, state.handoff.cues.suggestion) = (Some(notice.clone()), said.withheld);
+            }
+            outcome.notices.push(notice);
+        }
         if !said.to_model.is_empty() {
             state.contexts.entry(event.context().to_owned()).or_default().outbox.announce(said.to_model.join("\n"));
         }

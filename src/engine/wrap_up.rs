@@ -19,7 +19,7 @@ const MESSAGE: &str = "The context is {percent}% full. Before you stop, write do
 #[serde(default)]
 pub struct WrapUp {
     /// The files that the session and its subagents have written.
-    touched: BTreeSet<String>,
+    pub touched: BTreeSet<String>,
     /// Whether there were more of them than are kept.
     overflowed: bool,
     nudges: u64,

@@ -42,6 +42,18 @@ pub struct Told {
 pub struct Said {
     pub to_model: Vec<String>,
     pub to_user: Option<String>,
+    /// The line that the model would have had, for the user to pass on.
+    pub withheld: Option<String>,
+}
+
+pub struct Audience {
+    pub attended: bool,
+    /// Whether the context is one that a person sees, and can resume.
+    pub has_user: bool,
+    /// What the user starts a command with.
+    pub sigil: char,
+    /// In the place of the zone's own.
+    pub advice: Option<String>,
 }
 
 pub fn ladder(zones: &Zones, meter: &Meter) -> Vec<Level> {
@@ -92,10 +104,12 @@ impl Told {
         (zone, near)
     }
 
-    /// `has_user` says whether the context is one that a person sees, and can resume.
-    pub fn report(&mut self, zones: &Zones, meter: &Meter, kind: &Kind, attended: bool, has_user: bool) -> Said {
-        let mut said =
-            Said { to_model: Vec::from_iter(std::mem::take(&mut self.owes_void).then(|| VOID.into())), to_user: None };
+    pub fn report(&mut self, zones: &Zones, meter: &Meter, kind: &Kind, audience: &Audience) -> Said {
+        let Audience { attended, has_user, sigil, .. } = *audience;
+        let mut said = Said {
+            to_model: Vec::from_iter(std::mem::take(&mut self.owes_void).then(|| VOID.into())),
+            ..Said::default()
+        };
         let (ladder, (zone, near)) = (ladder(zones, meter), self.settle(zones, meter));
         let resumes = has_user && zone > 0 && matches!(kind, Kind::Start);
         let (crosses, nears) = (zone > self.zone, near > self.nearing);
@@ -106,12 +120,14 @@ impl Told {
         let name = if zone == 0 && meter.figure.is_none() { "unknown" } else { &ladder[zone].name };
         let figures = figures(zones, meter);
         let figures = if figures.is_empty() { figures } else { format!(" ({figures})") };
+        let built_in = if zone == 0 { "No action is needed." } else { ADVICE[(ladder.len() - 1 - zone).min(2)] };
+        let advice = audience.advice.as_deref().or(ladder[zone].message.as_deref()).unwrap_or(built_in);
+        let line = format!("[ctxroute] zone={name}{figures}. {advice}{}", if zones.debug { REPEAT } else { "" });
         if every_call || ((crosses || resumes) && tells_model) {
-            let built_in = if zone == 0 { "No action is needed." } else { ADVICE[(ladder.len() - 1 - zone).min(2)] };
-            let advice = ladder[zone].message.as_deref().unwrap_or(built_in);
-            said.to_model
-                .push(format!("[ctxroute] zone={name}{figures}. {advice}{}", if zones.debug { REPEAT } else { "" }));
+            said.to_model.push(line);
             self.has_line = true;
+        } else if crosses && has_user && mode == Report::Operator {
+            said.withheld = Some(line);
         } else if nears && tells_model && mode != Report::Always {
             said.to_model
                 .push(format!("[ctxroute] nearing={}{figures}. Do not start a large step now.", ladder[near].name));
@@ -119,7 +135,7 @@ impl Told {
         }
         let notice = || {
             format!(
-                "ctxroute: the context is {name}{figures}. You can go on, `/compact`, or have the state written down and start afresh."
+                "ctxroute: the context is {name}{figures}. You can go on, `/compact`, or `{sigil}wash` to start afresh from a brief."
             )
         };
         said.to_user = (crosses && has_user && mode != Report::Off).then(notice);

@@ -12,6 +12,7 @@ use super::wiring::{self, Form, STOP_TIMEOUT_SECONDS, Scope, Setup, Site, TIMEOU
 use super::{Decoded, Harness, Invocation, Profile, Reply, nested};
 use crate::catalog::places::variable;
 use crate::catalog::{Config, Workspace};
+use crate::engine::Verdict;
 use crate::event::{Action, Call, Cap, Channel, Kind, Measure};
 use crate::lang::vendor::Vendor;
 
@@ -74,6 +75,14 @@ impl Harness for ClaudeCode {
             can_ask: true,
             tools: TOOLS,
             skills: ".claude/skills",
+            sigil: '/',
+            new_session: "/clear",
+            can_restart: true,
+            plugin: &[
+                ("ctxroute-mod/.claude-plugin/plugin.json", include_str!("claude_mod/plugin.json")),
+                ("ctxroute-mod/hooks/hooks.json", include_str!("claude_mod/hooks.json")),
+                ("ctxroute-mod/hooks/register.ts", include_str!("claude_mod/register.ts")),
+            ],
             trust_step: None,
         }
     }
@@ -118,7 +127,16 @@ impl Harness for ClaudeCode {
     }
 
     fn encode(&self, event_name: &str, reply: &Reply) -> Option<Json> {
-        nested::encode(event_name, reply)
+        let mut output = nested::encode(event_name, reply);
+        if let (Some(output), Verdict::Answer(_)) = (&mut output, &reply.verdict) {
+            output["hookSpecificOutput"] = json!({"hookEventName": event_name, "suppressOriginalPrompt": true});
+        }
+        // Only plain text reaches the summariser.
+        output.or(reply.for_summary.map(Into::into))
+    }
+
+    fn process(&self) -> Option<u32> {
+        std::env::var("CLAUDE_PID").ok()?.parse().ok()
     }
 
     fn sites(&self, setup: &Setup<'_>, scope: Scope) -> Vec<Site> {

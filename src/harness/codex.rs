@@ -12,6 +12,7 @@ use super::wiring::{self, Form, STOP_TIMEOUT_SECONDS, Scope, Setup, Site, TIMEOU
 use super::{Decoded, Harness, Invocation, Profile, Reply, nested};
 use crate::catalog::places::variable;
 use crate::catalog::{Config, Workspace};
+use crate::engine::Verdict;
 use crate::event::{Action, Call, Cap, Channel, Measure};
 
 pub struct Codex;
@@ -44,6 +45,10 @@ impl Harness for Codex {
             can_ask: false,
             tools: &["Bash", "apply_patch", "spawn_agent"],
             skills: ".agents/skills",
+            sigil: '$',
+            new_session: "/new",
+            can_restart: false,
+            plugin: &[],
             trust_step: Some(
                 "Codex runs a hook only once you trust it, and `codex exec` skips an untrusted one without a word. \
                  Start `codex` here, trust the project, and accept the hooks when it asks.",
@@ -78,7 +83,12 @@ impl Harness for Codex {
     }
 
     fn encode(&self, event_name: &str, reply: &Reply) -> Option<Json> {
-        nested::encode(event_name, reply)
+        match &reply.verdict {
+            Verdict::Hold(reason) if event_name == "PreCompact" => {
+                Some(json!({"continue": false, "stopReason": reason}))
+            }
+            _ => nested::encode(event_name, reply),
+        }
     }
 
     fn sites(&self, setup: &Setup<'_>, scope: Scope) -> Vec<Site> {

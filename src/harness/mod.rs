@@ -52,6 +52,13 @@ pub struct Profile {
     pub tools: &'static [&'static str],
     /// Where it looks for skills, in a project and in the home folder.
     pub skills: &'static str,
+    /// What a skill's name is typed after, and the command that starts a new session.
+    pub sigil: char,
+    pub new_session: &'static str,
+    /// Whether its plugin can do that with no keystroke.
+    pub can_restart: bool,
+    /// The files of that plugin, within the folder of skills.
+    pub plugin: &'static [(&'static str, &'static str)],
     /// What the user must do before hooks run.
     pub trust_step: Option<&'static str>,
 }
@@ -80,6 +87,8 @@ pub struct Reply {
     pub context: String,
     /// For the user.
     pub notices: Vec<String>,
+    /// For the model that summarises the context.
+    pub for_summary: Option<&'static str>,
 }
 
 pub trait Harness: Sync {
@@ -90,7 +99,7 @@ pub trait Harness: Sync {
     /// A call of one of the harness's tools.
     fn call(&self, tool: String, input: Json) -> Call;
 
-    /// `None` prints nothing.
+    /// `None` prints nothing, and a string is printed as it is.
     fn encode(&self, event_name: &str, reply: &Reply) -> Option<Json>;
 
     /// The settings files that may hold this scope's wiring. `init` writes to the first.
@@ -117,6 +126,11 @@ pub trait Harness: Sync {
 
     /// What a line of a transcript says. `None` if it is not one of this harness's.
     fn read_transcript(&self, row: &mut Json) -> Option<Vec<transcript::Happening>>;
+
+    /// The harness's own process, which outlives its sessions.
+    fn process(&self) -> Option<u32> {
+        crate::platform::parent_process()
+    }
 
     fn project_dir(&self) -> Option<PathBuf> {
         self.profile().project_variable.and_then(crate::catalog::places::variable)

@@ -6,6 +6,7 @@ use super::meter::Clues;
 use super::payload::Payload;
 use super::{Decoded, Harness, Invocation, Reply};
 use crate::engine::Verdict;
+use crate::engine::handoff::Beginning;
 use crate::event::{Agent, Call, Channel, Event, EventId, Kind};
 
 /// The event, with no channel yet. `prompt_key` is the field that identifies a prompt.
@@ -54,6 +55,13 @@ pub fn decode(
         model: text("model").unwrap_or_default(),
         automatic: payload.text("trigger") == Some("auto"),
         size: if matches!(event.kind, Kind::Prompt(_) | Kind::After(..)) { payload.size } else { 0 },
+        beginning: match payload.text("source") {
+            Some("startup") => Beginning::Fresh,
+            Some("clear") => Beginning::Cleared,
+            _ => Beginning::Continued,
+        },
+        turn: text(prompt_key),
+        reply: text("last_assistant_message").unwrap_or_default(),
         ..Clues::default()
     };
     Ok(Decoded { event, name, clues })
@@ -76,7 +84,7 @@ pub fn encode(event_name: &str, reply: &Reply) -> Option<Json> {
         specific.shift_insert(0, "hookEventName".into(), json!(event_name));
         output.insert("hookSpecificOutput".into(), specific.into());
     }
-    if let Verdict::Hold(reason) = &reply.verdict {
+    if let Verdict::Hold(reason) | Verdict::Answer(reason) = &reply.verdict {
         output.insert("decision".into(), json!("block"));
         output.insert("reason".into(), json!(reason));
     }

@@ -8,6 +8,7 @@ use super::claude_code::ClaudeCode;
 use super::meter::Clues;
 use super::meter::claude_code::{RESERVE, request_tokens};
 use crate::catalog::Workspace;
+use crate::engine::handoff::Handoff;
 use crate::engine::meter::Meter;
 use crate::event::usage::{Figure, Window, WindowSource};
 use crate::gauge::Gauge;
@@ -22,6 +23,7 @@ pub struct Status {
     pub model: Option<String>,
     pub effort: Option<String>,
     pub meter: Meter,
+    pub handoff: Handoff,
     pub branch: Option<Branch>,
     pub session: Option<RateLimit>,
     pub weekly: Option<RateLimit>,
@@ -42,6 +44,8 @@ pub fn folders(json: &Json) -> (Option<&Path>, Option<&Path>) {
 
 pub fn read(json: &Json, workspace: &Workspace) -> Status {
     let text = |json: &Json| json.as_str().filter(|text| !text.is_empty()).map(str::to_owned);
+    let session = SessionFile::new(workspace.state_dir(), json["session_id"].as_str().unwrap_or_default());
+    let mut state = session.read().unwrap_or_default();
     let limit = |name: &str| {
         let limit = &json["rate_limits"][name];
         let resets_in = limit["resets_at"].as_u64().and_then(|at| at.checked_sub(crate::platform::now().as_secs()));
@@ -50,7 +54,8 @@ pub fn read(json: &Json, workspace: &Workspace) -> Status {
     Status {
         model: text(&json["model"]["display_name"]).or_else(|| text(&json["model"]["id"])),
         effort: text(&json["effort"]["level"]),
-        meter: meter(json, workspace),
+        meter: meter(json, workspace, &session, state.watches.remove("").unwrap_or_default().meter),
+        handoff: state.handoff,
         branch: None,
         session: limit("five_hour"),
         weekly: limit("seven_day"),
@@ -60,12 +65,12 @@ pub fn read(json: &Json, workspace: &Workspace) -> Status {
 }
 
 /// The hook's meter, with this fresher figure.
-fn meter(json: &Json, workspace: &Workspace) -> Meter {
+fn meter(json: &Json, workspace: &Workspace, session: &SessionFile, mut meter: Meter) -> Meter {
     let context = &json["context_window"];
     let model = json["model"]["id"].as_str().unwrap_or_default().to_owned();
     let clues = Clues { model, reported_window: context["context_window_size"].as_u64(), ..Clues::default() };
-    let session = SessionFile::new(workspace.state_dir(), json["session_id"].as_str().unwrap_or_default());
-    let gauge = Gauge { harness: &ClaudeCode, workspace, clues: &clues, in_subagent: false, session: &session };
+
+    let gauge = Gauge { harness: &ClaudeCode, workspace, clues: &clues, in_subagent: false, session };
     let (sighting, tokens) = (gauge.sight(), request_tokens(&context["current_usage"]));
     let percent = context["used_percentage"]
         .as_f64()
@@ -80,7 +85,7 @@ fn meter(json: &Json, workspace: &Workspace) -> Meter {
         // The line is drawn all the same, and the hook reports a state folder that cannot be written.
         learned.set(Window { tokens, source: WindowSource::StatusLine }).ok();
     }
-    let mut meter = session.read().ok().and_then(|mut state| state.watches.remove("")).unwrap_or_default().meter;
+
     meter.figure = (tokens > 0).then_some(Figure { tokens, estimated: false });
     meter.window = gauge.usage(&sighting).window;
     meter

@@ -29,6 +29,8 @@ pub struct Setup<'a> {
     pub workspace: &'a Workspace,
     /// The full path of this program.
     pub program: PathBuf,
+    /// Whether to install the harness's plugin, where it has one.
+    pub with_plugin: bool,
 }
 
 /// A settings file, and the form that our commands have in it.

@@ -6,6 +6,7 @@ use super::notices::{self, Complaint};
 use super::{guard, judges};
 use crate::catalog::load::Wanted;
 use crate::catalog::{Doc, Workspace};
+use crate::engine::handoff::Effect;
 use crate::engine::meter::Meter;
 use crate::engine::wrap_up::Hearing;
 use crate::engine::{self, Input, State, Verdict, zones};
@@ -31,6 +32,23 @@ pub struct Run<'a> {
     pub journal: Journal,
 }
 
+/// What a reply says beside the engine's part.
+#[derive(Clone)]
+struct Extra {
+    complaints: Vec<Complaint>,
+    notices: Vec<String>,
+}
+
+/// One step's result, before any of it is printed.
+#[derive(Default)]
+struct Decided {
+    reply: Reply,
+    /// Those that are news.
+    complaints: Vec<Complaint>,
+    effects: Vec<Effect>,
+    hearing: Option<Hearing>,
+}
+
 /// The free `category` names of this session.
 pub fn categories() -> Vec<String> {
     let names = std::env::var("CTXROUTE_CATEGORIES").unwrap_or_default();
@@ -53,17 +71,22 @@ impl Run<'_> {
         complaints.extend(problems.iter().map(Complaint::from));
         complaints.extend(facts.shortfalls.iter().map(|shortfall| Complaint::new("over-limit", shortfall.clone())));
         let (notes, categories) = (Vec::from_iter(guard::note(workspace, event, &facts)), categories());
+        let now = platform::now().as_secs();
+        let surroundings = self.surroundings(now, &mut complaints);
         let input = Input {
             categories: &categories,
-            now: platform::now().as_secs(),
+            now,
+            surroundings: surroundings.as_ref(),
             notes: &notes,
             body: &Doc::read_body,
             ..Input::new(event, &facts, &catalog)
         };
         // The judges run between two steps, while no lock is held.
-        if let Some(hearing) = self.step(&input, complaints.clone()) {
+        let mut extra = Extra { complaints, notices: Vec::from_iter(self.introduction()) };
+        if let Some((hearing, notices)) = self.step(&input, extra.clone()) {
+            extra.notices = notices;
             let heard = judges::hear(&hearing, &workspace.config().wrap_up, &event.cwd);
-            self.step(&Input { heard: Some(&heard), ..input }, complaints);
+            self.step(&Input { heard: Some(&heard), ..input }, extra);
         }
         if matches!(event.kind, Kind::Start) && event.agent.is_none() && self.frame.is_none_or(|frame| frame == 1) {
             session::prune(workspace.state_dir());
@@ -99,60 +122,60 @@ impl Run<'_> {
         }
     }
 
-    /// Prints the reply, unless judges must be heard first.
-    fn step(&self, input: &Input<'_>, mut complaints: Vec<Complaint>) -> Option<Hearing> {
-        self.with_state(input, complaints.clone()).unwrap_or_else(|why| {
-            complaints.push(Complaint::new(
-                "bad-state",
-                format!("the session's state in {} {why}; docs may repeat", self.file.path.display()),
-            ));
-            self.without_state(input, complaints);
-            None
-        })
+    /// Prints the reply, unless judges must be heard first. Then it returns the notices so far too.
+    fn step(&self, input: &Input<'_>, mut extra: Extra) -> Option<(Hearing, Vec<String>)> {
+        let decided = self.with_state(input, extra.clone()).unwrap_or_else(|why| {
+            let message = format!("the session's state in {} {why}; docs may repeat", self.file.path.display());
+            extra.complaints.push(Complaint::new("bad-state", message));
+            self.without_state(input, &extra)
+        });
+        Some((decided.hearing?, decided.reply.notices))
     }
 
     /// An error means that nothing has been printed.
-    fn with_state(&self, input: &Input<'_>, mut complaints: Vec<Complaint>) -> Result<Option<Hearing>, String> {
+    fn with_state(&self, input: &Input<'_>, mut extra: Extra) -> Result<Decided, String> {
         let file = self.file;
         let lock = file.lock().map_err(|error| format!("cannot be locked: {error}"))?;
         let before = match file.read() {
             Ok(state) => Some(state),
             Err(ReadError::Corrupt) => {
-                complaints.push(Complaint::new(
-                    "bad-state",
-                    format!("the session's state in {} was corrupt, and starts anew", file.path.display()),
-                ));
+                let message = format!("the session's state in {} was corrupt, and starts anew", file.path.display());
+                extra.complaints.push(Complaint::new("bad-state", message));
                 None
             }
             Err(error) => return Err(error.to_string()),
         };
         let mut state = before.clone().unwrap_or_default();
-        let reply = self.reply(&Input { remembers: before.is_some(), ..*input }, &mut state, &mut complaints);
+        let decided = self.decide(&Input { remembers: before.is_some(), ..*input }, &mut state, &extra);
         let staged = (before.as_ref() != Some(&state)).then(|| file.stage(&lock, &state)).transpose();
         let staged = staged.map_err(|error| format!("cannot be written: {error}"))?;
-        // A kill between these two repeats a doc, and never loses one.
-        if reply.as_ref().ok().is_none_or(|reply| self.print(reply, &complaints))
-            && let Some(Err(error)) = staged.map(|staged| staged.commit())
-        {
-            self.journal.error("bad-state", &format!("{} cannot be replaced: {error}", file.path.display()));
+        // A kill between printing and committing repeats a doc, and never loses one.
+        if decided.hearing.is_some() || self.print(&decided) {
+            match staged.map_or(Ok(()), |staged| staged.commit()) {
+                Ok(()) => self.settle_briefs(&decided.effects),
+                Err(error) => {
+                    self.journal.error("bad-state", &format!("{} cannot be replaced: {error}", file.path.display()))
+                }
+            }
         }
-        Ok(reply.err())
+        Ok(decided)
     }
 
     /// Decides as in a fresh context. Each frame then prints the output that falls to its number.
-    fn without_state(&self, input: &Input<'_>, mut complaints: Vec<Complaint>) {
+    fn without_state(&self, input: &Input<'_>, extra: &Extra) -> Decided {
         let (input, mut state) = (Input { remembers: false, ..*input }, State::default());
-        let replies = std::iter::repeat_with(|| self.reply(&input, &mut state, &mut complaints).unwrap_or_default());
-        let mut reply = replies.take(self.frame.unwrap_or(1).min(256)).last().unwrap_or_default();
+        let steps = std::iter::repeat_with(|| self.decide(&input, &mut state, extra));
+        let mut decided = steps.take(self.frame.unwrap_or(1).min(256)).last().unwrap_or_default();
         // With no record of what was told, a complaint rides only on a start or a delivery.
+        let reply = &mut decided.reply;
         if reply.context.is_empty() && reply.verdict == Verdict::Pass && !matches!(self.event.kind, Kind::Start) {
             reply.notices.clear();
         }
-        self.print(&reply, &complaints);
+        self.print(&decided);
+        decided
     }
 
-    /// Leaves in `complaints` those that are news.
-    fn reply(&self, input: &Input<'_>, state: &mut State, complaints: &mut Vec<Complaint>) -> Result<Reply, Hearing> {
+    fn decide(&self, input: &Input<'_>, state: &mut State, extra: &Extra) -> Decided {
         // Read under the lock, so that parallel runs never take an older figure after a newer one.
         let sighting = (!matches!(self.event.kind, Kind::Other)).then(|| self.gauge.sight());
         let usage = sighting.as_ref().map(|sighting| self.gauge.usage(sighting));
@@ -160,25 +183,38 @@ impl Run<'_> {
             state.identify(self.event, sighting.reported_window.map(|window| (self.gauge.clues.model.clone(), window)));
         }
         let mut outcome = engine::step(&Input { usage: usage.as_ref(), ..*input }, state);
-        if let Some(hearing) = outcome.hearing {
-            return Err(hearing);
-        }
         if let Verdict::Hold(reason) = &mut outcome.verdict {
             judges::fit(reason, &self.file.path.with_extension("report"));
         }
-        complaints.retain(|complaint| state.first_telling(&complaint.message));
-        let mut notices = notices::of_complaints(complaints);
-        notices.extend(outcome.notices.iter().map(|notice| crate::text::excerpt(notice, 1000)));
+        if let Some(why) = outcome.skipped_restart {
+            self.journal.error("restart-skipped", why);
+        }
+        // No session may be cleared on the strength of a brief that is not there.
+        if let Err(failure) = self.save_briefs(&outcome.effects) {
+            self.journal.error("bad-handoff", &failure);
+            (outcome.notices, state.handoff) = (vec![format!("ctxroute: {failure}")], Default::default());
+        }
+        let is_news = |complaint: &&Complaint| outcome.hearing.is_none() && state.first_telling(&complaint.message);
+        let complaints: Vec<_> = extra.complaints.iter().filter(is_news).cloned().collect();
+        let mut notices = [extra.notices.clone(), notices::of_complaints(&complaints)].concat();
+        notices.extend(outcome.notices.iter().map(|notice| crate::text::printable(notice)));
         if let Some(delivery) = notices::of_delivery(&outcome) {
             self.journal.debug("delivery", &delivery);
             notices.extend((self.workspace.config().show_notification != Some(false)).then_some(delivery));
         }
-        Ok(Reply { verdict: outcome.verdict, context: outcome.context, notices })
+        // Without a transcript there is nothing to summarise.
+        let for_summary = outcome.for_summary.filter(|_| self.gauge.clues.transcript.is_some());
+        let reply = Reply { verdict: outcome.verdict, context: outcome.context, notices, for_summary };
+        Decided { reply, complaints, effects: outcome.effects, hearing: outcome.hearing }
     }
 
-    fn print(&self, reply: &Reply, complaints: &[Complaint]) -> bool {
-        complaints.iter().take(100).for_each(|complaint| self.journal.error(&complaint.code, &complaint.detail));
-        let printed = super::print(self.harness, self.event_name, reply);
+    fn print(&self, decided: &Decided) -> bool {
+        decided
+            .complaints
+            .iter()
+            .take(100)
+            .for_each(|complaint| self.journal.error(&complaint.code, &complaint.detail));
+        let printed = super::print(self.harness, self.event_name, &decided.reply);
         printed
             .inspect_err(|error| self.journal.error("bad-stdout", &format!("the reply cannot be written: {error}")))
             .is_ok()

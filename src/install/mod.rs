@@ -1,9 +1,10 @@
 //! Wires the hook into harnesses' settings, and takes it out again.
 
+mod config;
 mod exclude;
+mod owned;
 pub mod plan;
 mod settings;
-mod skills;
 pub mod starter;
 mod statusline;
 
@@ -47,16 +48,13 @@ fn set(plan: &mut Plan, setup: &Setup<'_>, harness: &dyn Harness, scope: Scope, 
         }
         keep_out_of_git(plan, project, &site.path, scope, here)?;
     }
-    let base = if scope == Scope::User { &setup.workspace.places.home } else { &project.top };
-    for (name, skill) in skills::SKILLS {
-        let path = base.join(profile.skills).join(name).join("SKILL.md");
+    for file in owned::files(setup, harness, scope, wired) {
         let mut is_ours = false;
-        plan.edit(&path, &format!("a skill for {}", profile.name), &skills::WHOLE_FILE, |text| {
-            let new = skills::set(text, wired.then_some(skill), scope);
-            is_ours = wired && new == skills::set("", Some(skill), scope);
-            Ok(new)
+        plan.edit(&file.path, &file.purpose, &owned::WHOLE_FILE, |text| {
+            is_ours = file.text.is_some() && owned::is_replaceable(text, scope);
+            Ok(if owned::is_replaceable(text, scope) { file.text.unwrap_or_default() } else { text.to_owned() })
         })?;
-        keep_out_of_git(plan, project, &path, scope, is_ours)?;
+        keep_out_of_git(plan, project, &file.path, scope, is_ours)?;
     }
     Ok(())
 }

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, anyhow};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use crate::catalog::config::layer::{FILE_NAMES, Layer};
 use crate::store::versioned::{self, Versioned};
 use crate::text::hash;
 
@@ -87,18 +88,21 @@ impl Plan {
             .with_context(|| format!("cannot edit {}, so nothing was changed", path.display()))
     }
 
-    /// Appends a line to a YAML config, for the user to keep. Returns `false` if the result would not be YAML.
-    pub fn add_setting(&mut self, path: &Path, purpose: &str, line: &str) -> bool {
-        let Ok(change) = self.change(path, purpose) else { return false };
-        let old = change.after.as_deref().unwrap_or_default();
-        let newline = if old.contains("\r\n") { "\r\n" } else { "\n" };
-        let new = format!("{old}{}{line}{newline}", if old.is_empty() || old.ends_with('\n') { "" } else { newline });
-        let is_sound = path.extension().is_some_and(|it| it != "json")
-            && serde_yaml::from_str::<serde_yaml::Mapping>(&new).is_ok();
-        if is_sound {
-            (change.after, change.purpose) = (Some(new), purpose.into());
-        }
-        is_sound
+    /// Sets or takes out a key of a root's config, for the user to keep.
+    pub fn configure(
+        &mut self,
+        root: &Path,
+        layer: &Layer,
+        key: &str,
+        value: Option<&serde_json::Value>,
+    ) -> Result<()> {
+        let path = if layer.path.as_os_str().is_empty() { root.join(FILE_NAMES[0]) } else { layer.path.clone() };
+        let failed = || format!("cannot edit {}", path.display());
+        let change = self.change(&path, "the config").with_context(failed)?;
+        change.after = Some(
+            super::config::set(&path, change.after.as_deref().unwrap_or_default(), key, value).with_context(failed)?,
+        );
+        Ok(())
     }
 
     fn change(&mut self, path: &Path, purpose: &str) -> Result<&mut Change> {

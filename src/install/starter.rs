@@ -60,10 +60,9 @@ pub fn plan(plan: &mut Plan, workspace: &Workspace) -> Option<String> {
     let kept = Vendor::ALL
         .iter()
         .filter(|vendor| found.contains(vendor) || workspace.config().vendor_rules.0.contains(vendor));
-    let setting = format!("vendorRules: [{}]", kept.map(|vendor| vendor.word()).collect::<Vec<_>>().join(", "));
-    let config = if layer.path.as_os_str().is_empty() { root.join(CONFIG.path) } else { layer.path.clone() };
-    let added = plan.add_setting(&config, "the project's config, with the other agents' rules turned on", &setting);
-    (!added).then_some(setting)
+    let kept: Vec<_> = kept.map(|vendor| vendor.word()).collect();
+    let added = plan.configure(root, layer, "vendorRules", Some(&serde_json::json!(kept)));
+    added.is_err().then(|| format!("vendorRules: [{}]", kept.join(", ")))
 }
 
 fn vendors(workspace: &Workspace) -> Vec<Vendor> {

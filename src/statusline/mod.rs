@@ -12,10 +12,10 @@ use crate::engine::meter::Meter;
 use crate::engine::zones;
 use crate::event::usage::{Figure, Window, WindowSource};
 use crate::harness::statusline::{RateLimit, Status};
-use crate::text::{excerpt, thousands};
+use crate::text::{duration, excerpt, thousands};
 use crate::words::Word;
 
-const LINE1: &[Widget] = &[Widget::Model, Widget::Effort, Widget::Context, Widget::Branch];
+const LINE1: &[Widget] = &[Widget::Model, Widget::Effort, Widget::Context, Widget::Branch, Widget::Brief];
 const LINE2: &[Widget] = &[Widget::Session, Widget::Weekly, Widget::Cost, Widget::Duration];
 const BAR_WIDTH: u64 = 10;
 /// The columns that Claude Code keeps for itself.
@@ -64,7 +64,7 @@ fn text(widget: Widget, status: &Status, config: &Config, detail: Detail) -> Opt
         let resets = limit
             .resets_in
             .filter(|_| detail == Detail::Full)
-            .map_or(String::new(), |seconds| format!(", resets in {}", span(seconds)));
+            .map_or(String::new(), |seconds| format!(", resets in {}", duration(seconds)));
         format!("{name} {:.0}%{resets}", limit.percent)
     };
     Some(match widget {
@@ -77,10 +77,13 @@ fn text(widget: Widget, status: &Status, config: &Config, detail: Detail) -> Opt
             }
             Branch { name, .. } => excerpt(name, longest),
         },
+        Widget::Brief if status.handoff.pending.is_some() => "writing a brief".into(),
+        Widget::Brief if status.handoff.has_brief => "brief ready: /clear".into(),
+        Widget::Brief => (zones::standing(&config.zones, &status.meter).zone > 0).then(|| "/wash".into())?,
         Widget::Session => limit("5h", status.session?),
         Widget::Weekly => limit("7d", status.weekly?),
         Widget::Cost => format!("${:.2}", status.dollars?),
-        Widget::Duration => span(status.seconds?),
+        Widget::Duration => duration(status.seconds?),
     })
 }
 
@@ -97,15 +100,6 @@ fn context(meter: &Meter, config: &Config, detail: Detail) -> Option<String> {
         Detail::Less => format!("{bar} {percent}%"),
         Detail::Least => format!("{percent}%"),
     })
-}
-
-fn span(seconds: u64) -> String {
-    match (seconds / 86_400, seconds / 3600 % 24, seconds / 60 % 60) {
-        (0, 0, 0) => format!("{seconds}s"),
-        (0, 0, minutes) => format!("{minutes}m"),
-        (0, hours, minutes) => format!("{hours}h{minutes:02}m"),
-        (days, hours, _) => format!("{days}d{hours}h"),
-    }
 }
 
 fn colour(widget: Widget, status: &Status, config: &Config) -> Colour {
@@ -150,6 +144,7 @@ pub fn samples() -> impl Iterator<Item = Status> {
             model: Some("Opus 5.6".into()),
             effort: Some("medium".into()),
             meter,
+            handoff: Default::default(),
             branch: Some(Branch { name: "billing-retries".into(), added: 61 * step, removed: 14 * step }),
             session: Some(RateLimit { percent: 12.0 * step as f64, resets_in: Some(16_000 - 2_000 * step) }),
             weekly: Some(RateLimit { percent: 30.0 + step as f64, resets_in: Some(270_000) }),

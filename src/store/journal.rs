@@ -34,8 +34,16 @@ impl Journal {
     }
 
     /// The current file is generation 0.
-    fn file(&self, generation: u64) -> PathBuf {
-        self.folder.join(if generation == 0 { "journal.jsonl".into() } else { format!("journal.{generation}.jsonl") })
+    fn file(&self, log: &str, generation: u64) -> PathBuf {
+        self.folder.join(if generation == 0 { format!("{log}.jsonl") } else { format!("{log}.{generation}.jsonl") })
+    }
+
+    /// The log of compactions lies beside the journal, and rotates as it does.
+    pub fn compaction(&self, mut entry: serde_json::Value) {
+        (entry["version"], entry["time"]) = (VERSION.into(), platform::now().as_secs().into());
+        if let Err(error) = self.write("compactions", &entry) {
+            self.error("bad-state", &format!("the compaction cannot be logged: {error}"));
+        }
     }
 
     pub fn error(&self, code: &str, detail: &str) {
@@ -58,20 +66,24 @@ impl Journal {
             code: code.into(),
             detail: crate::text::excerpt(detail, 1000),
         };
-        let line = serde_json::to_string(&entry)? + "\n";
+        self.write("journal", &entry)
+    }
+
+    fn write(&self, log: &str, entry: &impl Serialize) -> io::Result<()> {
+        let line = serde_json::to_string(entry)? + "\n";
         let limit = self.logging.max_bytes.map_or(MAX_BYTES, |bytes| bytes.0);
-        if self.file(0).metadata().is_ok_and(|file| file.len() + line.len() as u64 > limit) {
-            self.rotate();
+        if self.file(log, 0).metadata().is_ok_and(|file| file.len() + line.len() as u64 > limit) {
+            self.rotate(log);
         }
-        platform::open_private(&self.file(0), std::fs::File::options().append(true))?.write_all(line.as_bytes())
+        platform::open_private(&self.file(log, 0), std::fs::File::options().append(true))?.write_all(line.as_bytes())
     }
 
     /// A file may be missing, or another run may be rotating too.
-    fn rotate(&self) {
+    fn rotate(&self, log: &str) {
         let oldest = self.logging.kept_files.map_or(KEPT_FILES, |files| files.0) - 1;
-        std::fs::remove_file(self.file(oldest)).ok();
+        std::fs::remove_file(self.file(log, oldest)).ok();
         for generation in (0..oldest).rev() {
-            std::fs::rename(self.file(generation), self.file(generation + 1)).ok();
+            std::fs::rename(self.file(log, generation), self.file(log, generation + 1)).ok();
         }
     }
 }

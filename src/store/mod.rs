@@ -1,5 +1,6 @@
 //! What is kept on disk between runs. Every format carries a version.
 
+pub mod briefs;
 pub mod journal;
 pub mod session;
 pub mod trust;

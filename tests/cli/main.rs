@@ -5,6 +5,7 @@
 mod authors;
 mod bad_input;
 mod delivery;
+mod handoff;
 mod install;
 mod judges;
 mod layers;

@@ -73,12 +73,11 @@ fn a_figure_from_before_a_compaction_is_never_reported() {
     let boundary = json!({"type": "system", "subtype": "compact_boundary", "compactMetadata": {"preTokens": 340_000, "postTokens": 2765}}).to_string() + "\n";
     let world = World::new();
     has(&world.write("t.jsonl", reply(340_000)).hook(&answered()).context, "zone=critical");
-    world.hook(&metered(event("PreCompact")));
+    world.finish(world.start_hook(&[], &metered(event("PreCompact"))));
     // The boundary is not on disk yet.
-    assert_eq!(
-        world.hook(&metered(event("SessionStart"))).context,
-        "[ctxroute] The context was compacted, so earlier zone lines are void."
-    );
+    let context = world.hook(&metered(event("SessionStart"))).context;
+    has(&context, "[ctxroute] The context was compacted, so earlier zone lines are void.");
+    assert!(!context.contains("zone="), "{context}");
     assert_eq!(world.hook(&metered(bash("ls"))).context, "");
     assert_eq!((world.ok(&["zone", "s"]).as_str(), &status(&world)["tokens"]), ("compacted\n", &Value::Null));
     world.write("t.jsonl", reply(340_000) + &boundary).hook(&answered());
@@ -136,9 +135,8 @@ fn the_window_comes_from_the_first_source_that_has_it() {
         json!([status(world)["window"], status(world)["windowFrom"]])
     };
     let compact_at = |world: &World, tokens| {
-        world
-            .write("t.jsonl", reply(tokens))
-            .hook(&with(event("PreCompact"), json!({"trigger": "auto", "transcript_path": "$PROJECT/t.jsonl"})));
+        let payload = with(event("PreCompact"), json!({"trigger": "auto", "transcript_path": "$PROJECT/t.jsonl"}));
+        world.finish(world.write("t.jsonl", reply(tokens)).start_hook(&[], &payload));
     };
     assert_eq!(window(&world), json!([367_000, "table"]));
     compact_at(&world, 380_000);

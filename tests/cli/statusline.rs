@@ -35,11 +35,11 @@ fn a_narrow_terminal_drops_detail_and_then_widgets() {
     for (columns, expected) in [
         (
             "120",
-            "Opus 5.6 │ medium │ ██████░░░░ 231k/367k 62% │ billing-retries +3 -1\n5h 23%, resets in 2h10m │ 7d 41% │ $1.23 │ 2m\n",
+            "Opus 5.6 │ medium │ ██████░░░░ 231k/367k 62% │ billing-retries +3 -1 │ /wash\n5h 23%, resets in 2h10m │ 7d 41% │ $1.23 │ 2m\n",
         ),
         (
-            "64",
-            "Opus 5.6 │ medium │ ██████░░░░ 62% │ billing-retries +3 -1\n5h 23%, resets in 2h10m │ 7d 41% │ $1.23 │ 2m\n",
+            "72",
+            "Opus 5.6 │ medium │ ██████░░░░ 62% │ billing-retries +3 -1 │ /wash\n5h 23%, resets in 2h10m │ 7d 41% │ $1.23 │ 2m\n",
         ),
         ("40", "Opus 5.6 │ 62% │ billing-retries\n5h 23% │ 7d 41% │ $1.23 │ 2m\n"),
         ("8", "62%\n"),

@@ -1,5 +1,6 @@
 //! The config: its keys and their types.
 
+pub mod handoff;
 pub mod layer;
 pub mod locate;
 mod schema;
@@ -77,6 +78,12 @@ pub struct Config {
     pub zones: zones::Zones,
     /// Holding the end of a turn until judges pass.
     pub wrap_up: wrap_up::WrapUp,
+    /// What the agent does to save its state when the context is full.
+    pub snapshot: handoff::Snapshot,
+    /// Start the next session with no keystroke.
+    pub auto_restart: Option<handoff::AutoRestart>,
+    /// Compactions, and Claude Code's mod.
+    pub handoff: handoff::Handoff,
     /// Claude Code's status line.
     pub statusline: statusline::StatusLine,
 }

@@ -27,6 +27,7 @@ words! {
         Context = "context",
         Model = "model",
         Branch = "branch",
+        Brief = "brief",
         Session = "session",
         Weekly = "weekly",
         Cost = "cost",

@@ -6,9 +6,10 @@ pub mod lines;
 
 use std::path::PathBuf;
 
+use crate::engine::handoff::Beginning;
 use crate::event::usage::{Figure, Window, WindowSource};
 
-/// What a payload says about where to look.
+/// What a payload says of its context and its session, beside the event itself.
 #[derive(Clone, Debug, Default)]
 pub struct Clues {
     /// That of the event's own context.
@@ -24,6 +25,11 @@ pub struct Clues {
     pub automatic: bool,
     /// The bytes that the event adds to the context.
     pub size: usize,
+    pub beginning: Beginning,
+    /// The id of the prompt that the event belongs to.
+    pub turn: Option<String>,
+    /// At a stop, the agent's last words.
+    pub reply: String,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -43,6 +43,17 @@ impl<'a> Terminal<'a> {
         self.press("Enter")
     }
 
+    /// Submits `text`, and waits until the screen shows `answer`.
+    pub fn exchange(&self, text: &str, answer: &str) -> Result<()> {
+        self.submit(text)?;
+        self.wait_for(answer).map(drop)
+    }
+
+    /// Waits until `text` has left the screen.
+    pub fn wait_for_no(&self, text: &str) -> Result<()> {
+        self.wait_until(&format!("the end of {text}"), |screen| !screen.contains(text)).map(drop)
+    }
+
     /// Presses a key by its tmux name, such as `Escape` or `C-c`.
     pub fn press(&self, key: &str) -> Result<()> {
         self.tmux.run(&["send-keys", key]).map(drop)

@@ -27,7 +27,7 @@ impl Api for Responses {
         let last = prompts().next_back().map(Value::to_string).unwrap_or_default();
         if last.contains(COMPACTION_PROMPT) {
             Purpose::Compaction
-        } else if last.contains(TITLE_PROMPT) {
+        } else if prompts().any(|prompt| prompt.to_string().contains(TITLE_PROMPT)) {
             Purpose::Aside(say("A title"))
         } else if let Some(wait) = wait_for_subagent(&body["input"]) {
             Purpose::Aside(wait)

@@ -3,6 +3,7 @@
 mod authors;
 mod cadence;
 mod delivery;
+mod handoff;
 mod large;
 mod permission;
 mod rules;
@@ -71,6 +72,14 @@ pub fn all() -> Vec<Test> {
         ALL: zones::the_gate_refuses_a_write_past_its_grace_and_lets_the_handoff_pass,
         ALL: wrap_up::a_failing_judge_holds_the_stop_until_the_work_is_done,
         ALL: wrap_up::a_judge_that_always_fails_lets_go,
+        CLAUDE_CODE: handoff::a_brief_crosses_one_clear,
+        CLAUDE_CODE: handoff::a_long_brief_arrives_whole,
+        CLAUDE_CODE: handoff::a_long_brief_crosses_one_clear_in_the_terminal,
+        CODEX: handoff::a_brief_waits_for_the_next_codex,
+        CODEX: handoff::a_brief_crosses_new_in_the_terminal,
+        CLAUDE_CODE: handoff::an_agent_in_the_red_restarts_itself,
+        CLAUDE_CODE: handoff::restarts_stop_at_the_limit,
+        ALL: handoff::the_sheet_and_the_snapshot_follow_an_automatic_compaction,
         CLAUDE_CODE: statusline::at_120_columns,
         CLAUDE_CODE: statusline::follows_a_raised_window,
         CLAUDE_CODE: statusline::at_80_columns,

@@ -1,0 +1,39 @@
+//! `ctxroute cues`: what a harness's plugin is to show or do now. The plugin decides nothing.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::{Location, print_json};
+use crate::engine::zones;
+use crate::store::session::SessionFile;
+
+#[derive(clap::Args)]
+pub struct Cues {
+    session: String,
+    /// The turn has ended
+    #[arg(long)]
+    idle: bool,
+}
+
+impl Cues {
+    pub fn run(self) -> Result<ExitCode> {
+        let workspace = Location::default().workspace()?;
+        let file = SessionFile::new(workspace.state_dir(), &self.session);
+        let lock = file.lock()?;
+        let mut state = file.read()?;
+        let config = workspace.config();
+        let watch = state.watches.get("").filter(|watch| config.handoff.zone_row && watch.meter.figure.is_some());
+        let row = watch.map(|watch| format!("{}: {}", watch.zone, zones::figures(&config.zones, &watch.meter)));
+        let cues = &mut state.handoff.cues;
+        let taken = [cues.toast.take(), cues.suggestion.take_if(|_| self.idle), cues.restart.take_if(|_| self.idle)];
+        // Committed first: a restart that is missed can be typed, and one that is repeated would clear a session at work.
+        if taken.iter().any(Option::is_some) {
+            file.stage(&lock, &state)?.commit()?;
+        }
+        let [toast, suggestion, restart] = taken;
+        print_json(&json!({"toast": toast, "suggestion": suggestion, "restart": restart, "row": row}))
+            .map(|()| ExitCode::SUCCESS)
+    }
+}

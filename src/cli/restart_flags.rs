@@ -1,0 +1,70 @@
+//! The flags of `init` that set `snapshot` and `autoRestart` in the config.
+
+use serde_json::{Value as Json, json};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "When the context is full")]
+pub struct RestartFlags {
+    /// Tell the agent to save its state with this, and not with a brief
+    #[arg(long, value_name = "TEXT", overrides_with = "no_snapshot_command")]
+    snapshot_command: Option<String>,
+    /// Tell the next session to run this
+    #[arg(long, value_name = "TEXT", overrides_with = "no_resume_command")]
+    resume_command: Option<String>,
+    /// From this zone on [default: red]
+    #[arg(long, value_name = "ZONE", overrides_with = "no_snapshot_trigger")]
+    pub snapshot_trigger: Option<String>,
+    /// Start the next session with no keystroke, where the harness allows
+    #[arg(long, overrides_with = "no_auto_restart")]
+    auto_restart: bool,
+    /// At most this often without a typed prompt; turns --auto-restart on [default: 2]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(..=100), overrides_with = "no_max_restarts", conflicts_with = "no_auto_restart")]
+    max_restarts: Option<u8>,
+    /// Take that setting out again, as each --no- form does
+    #[arg(long)]
+    no_snapshot_command: bool,
+    #[arg(long)]
+    no_resume_command: bool,
+    #[arg(long)]
+    no_snapshot_trigger: bool,
+    #[arg(long)]
+    no_auto_restart: bool,
+    #[arg(long)]
+    no_max_restarts: bool,
+}
+
+impl RestartFlags {
+    /// The top-level keys of `config` that change, each with its new value or with none.
+    pub fn changes(&self, config: &Json) -> Vec<(&'static str, Option<Json>)> {
+        let with = |key: &str, fields: Vec<(&str, Option<Json>, bool)>| {
+            let mut map = config[key].as_object().cloned().unwrap_or_default();
+            for (name, value, unset) in fields {
+                match value {
+                    Some(value) => _ = map.insert(name.into(), value),
+                    None if unset => _ = map.shift_remove(name),
+                    None => {}
+                }
+            }
+            map
+        };
+        let text = |flag: &Option<String>| flag.as_ref().map(|text| json!(text));
+        let snapshot = with(
+            "snapshot",
+            vec![
+                ("zone", text(&self.snapshot_trigger), self.no_snapshot_trigger),
+                ("command", text(&self.snapshot_command), self.no_snapshot_command),
+                ("resumeCommand", text(&self.resume_command), self.no_resume_command),
+            ],
+        );
+        let restart = with(
+            "autoRestart",
+            vec![("maxConsecutiveRestarts", self.max_restarts.map(|most| json!(most)), self.no_max_restarts)],
+        );
+        let restarts = !self.no_auto_restart
+            && (self.auto_restart || self.max_restarts.is_some() || config.get("autoRestart").is_some());
+        let keeps_snapshot = !snapshot.is_empty() || config["snapshot"] == json!({});
+        let wanted =
+            [("snapshot", keeps_snapshot.then(|| snapshot.into())), ("autoRestart", restarts.then(|| restart.into()))];
+        wanted.into_iter().filter(|(key, value)| config.get(key) != value.as_ref()).collect()
+    }
+}

@@ -1,0 +1,104 @@
+//! What a context is given at its start: a brief, task sheets, and the way to a snapshot.
+
+use serde::{Deserialize, Serialize};
+
+use super::brief::Brief;
+use super::{Beginning, Effect, Handoff, Step};
+use crate::text::{counted, excerpt};
+
+const MOST_LISTED: usize = 10;
+const FOR_THE_SUMMARY: &str = "Keep in the summary: the goal, what is proven to work, the next step, open blockers, decisions with \
+                               their reasons, directions that were abandoned, and the paths of the files in play.";
+
+/// The last one, until the start that follows it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Compaction {
+    automatic: bool,
+    snapshot: Option<String>,
+}
+
+pub fn compact(step: &mut Step<'_, '_>) -> Compaction {
+    let snapshot = step.around.snapshot.clone().transpose().unwrap_or_else(|why| {
+        step.tell(format!("no snapshot could be written before this compaction: {why}"));
+        None
+    });
+    step.outcome.for_summary = snapshot.is_some().then_some(FOR_THE_SUMMARY);
+    Compaction { automatic: step.around.automatic, snapshot }
+}
+
+pub fn start(handoff: &mut Handoff, step: &mut Step<'_, '_>) {
+    if let Some(compaction) = handoff.compaction.take().filter(|_| step.around.beginning == Beginning::Continued) {
+        return after_compaction(step, compaction);
+    }
+    if step.around.beginning != Beginning::Continued {
+        choose_brief(handoff, step);
+    }
+    if let Some(list) = list_of_sheets(step) {
+        step.send("ctxroute handoff", list + "\nRead one only if the user asks you to continue its task.");
+        let active = counted(step.around.sheets.len(), "active task sheet");
+        step.tell(format!("this project has {active}. {}pickup continues from one.", step.around.sigil));
+    }
+}
+
+fn after_compaction(step: &mut Step<'_, '_>, compaction: Compaction) {
+    let sheet = step.around.sheets.iter().find(|sheet| sheet.session == step.input.event.session);
+    let mut pointers = Vec::from_iter(
+        compaction.snapshot.map(|path| format!("What the disk knew before the compaction is in {path}.")),
+    );
+    match sheet {
+        Some(sheet) if compaction.automatic => {
+            step.send(&sheet.path, format!("This is the sheet of your task.\n\n{}", sheet.text))
+        }
+        _ => pointers.extend(sheet.map(|sheet| format!("The sheet of your task is {}.", sheet.path))),
+    }
+    if !pointers.is_empty() {
+        step.send("ctxroute handoff", pointers.join(" "));
+    }
+}
+
+/// In any doubt nothing loads.
+fn choose_brief(handoff: &mut Handoff, step: &mut Step<'_, '_>) {
+    let (around, now) = (step.around, step.input.now);
+    let is_waiting = |brief: &&Brief| {
+        brief.folder == around.folder && brief.delivered.is_none() && brief.session != step.input.event.session
+    };
+    let waiting: Vec<_> = around.briefs.iter().filter(is_waiting).collect();
+    let own = waiting.iter().find(|brief| brief.terminal.is_some() && brief.terminal == around.terminal);
+    let chosen = match (own, around.beginning, &waiting[..]) {
+        (Some(own), ..) => own,
+        (None, Beginning::Fresh, [only]) if only.has_ended && only.is_fresh(now) => only,
+        (None, Beginning::Fresh, [_, ..]) => {
+            return step.tell(format!(
+                "no brief was loaded. To load one, type {}wash load ID:{}",
+                around.sigil,
+                list_of_briefs(&waiting, now)
+            ));
+        }
+        _ => return,
+    };
+    deliver(handoff, step, chosen);
+    step.tell(format!("loaded the brief {}.", chosen.summary(now)));
+}
+
+pub fn deliver(handoff: &mut Handoff, step: &mut Step<'_, '_>, brief: &Brief) {
+    let then = if brief.restarts.is_some() { "Carry on from it now" } else { "Go on from it when the user says so" };
+    step.send(
+        &format!("brief {}", brief.id),
+        format!("The session before this one left this brief. {then}.\n\n{}", brief.text),
+    );
+    step.outcome.effects.push(Effect::Delivered(Brief { delivered: Some(step.input.now), ..brief.clone() }));
+    handoff.restart.in_a_row = brief.restarts.unwrap_or(0);
+}
+
+pub fn list_of_briefs(briefs: &[&Brief], now: u64) -> String {
+    briefs.iter().take(MOST_LISTED).map(|brief| format!("\n  {}", brief.summary(now))).collect()
+}
+
+pub fn list_of_sheets(step: &Step<'_, '_>) -> Option<String> {
+    let line = |sheet: &super::Sheet| {
+        let own = if sheet.session == step.input.event.session { " (this session's)" } else { "" };
+        format!("\n- {}: {}{own}", sheet.path, excerpt(&sheet.task, 120))
+    };
+    let lines: String = step.around.sheets.iter().take(MOST_LISTED).map(line).collect();
+    (!lines.is_empty()).then(|| format!("Active task sheets:{lines}"))
+}

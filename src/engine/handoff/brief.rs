@@ -1,0 +1,77 @@
+//! A brief: what one session leaves for the next.
+
+use serde::{Deserialize, Serialize};
+
+use super::Step;
+use crate::text::{self, thousands};
+
+pub const HEADING: &str = "# Brief";
+const HOUR: u64 = 3600;
+const KEPT_WAITING: u64 = 48 * HOUR;
+const KEPT_DELIVERED: u64 = 24 * HOUR;
+/// An older one is not loaded into a session in another terminal.
+const FRESH: u64 = 12 * HOUR;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Brief {
+    /// A session has one brief at most, and so one id.
+    pub id: String,
+    pub session: String,
+    pub folder: String,
+    pub terminal: Option<String>,
+    /// Times are in seconds since the epoch.
+    pub created: u64,
+    pub delivered: Option<u64>,
+    /// The size of the context that it stands for.
+    pub replaced_tokens: u64,
+    /// If the agent asked for the new session: how many restarts in a row that makes.
+    pub restarts: Option<u64>,
+    pub text: String,
+    /// Whether its terminal is known to be gone.
+    #[serde(skip)]
+    pub has_ended: bool,
+}
+
+pub fn id_of(session: &str) -> String {
+    format!("{:012x}", text::hash(session) >> 16)
+}
+
+impl Brief {
+    pub fn new(step: &Step<'_, '_>, text: &str, restarts: Option<u64>) -> Self {
+        let session = step.input.event.session.clone();
+        let (folder, terminal) = (step.around.folder.clone(), step.around.terminal.clone());
+        let (created, replaced_tokens) = (step.input.now, step.input.standing.tokens);
+        Self {
+            id: id_of(&session),
+            session,
+            folder,
+            terminal,
+            created,
+            replaced_tokens,
+            restarts,
+            text: text.into(),
+            ..Self::default()
+        }
+    }
+
+    pub fn has_expired(&self, now: u64) -> bool {
+        now > self.delivered.map_or(self.created + KEPT_WAITING, |at| at + KEPT_DELIVERED)
+    }
+
+    pub fn is_fresh(&self, now: u64) -> bool {
+        now < self.created + FRESH
+    }
+
+    /// Its id, size and age, and what it replaced.
+    pub fn summary(&self, now: u64) -> String {
+        let (size, age) =
+            (thousands(text::tokens(&self.text) as u64), text::duration(now.saturating_sub(self.created)));
+        let replaced = if self.replaced_tokens > 0 {
+            format!(", in the place of {}", thousands(self.replaced_tokens))
+        } else {
+            String::new()
+        };
+        format!("{} ({size} tokens{replaced}, {age} old)", self.id)
+    }
+}

@@ -1,0 +1,148 @@
+//! Carries work into the next context. Briefs, sheets and snapshots all reach it through the outbox.
+
+pub mod arrival;
+pub mod brief;
+pub mod restart;
+pub mod wash;
+
+use brief::Brief;
+use serde::{Deserialize, Serialize};
+
+use super::outbox::{Letter, Outbox};
+use super::{Input, Outcome, Verdict};
+use crate::event::Kind;
+use crate::text::excerpt;
+
+const PROMPTS_KEPT: usize = 3;
+const PROMPT_WIDTH: usize = 400;
+
+/// What lies outside the session, as far as this event needs it.
+#[derive(Clone, Debug, Default)]
+pub struct Surroundings {
+    /// Those that have not expired, the newest first.
+    pub briefs: Vec<Brief>,
+    /// The project's top.
+    pub folder: String,
+    /// The harness's process.
+    pub terminal: Option<String>,
+    pub sheets: Vec<Sheet>,
+    /// For a compaction: where its snapshot is, or why there is none.
+    pub snapshot: Option<Result<String, String>>,
+    pub beginning: Beginning,
+    /// Whether the harness has begun the compaction by itself.
+    pub automatic: bool,
+    /// At a stop, the agent's last words.
+    pub reply: String,
+    /// The id of the prompt that the event belongs to.
+    pub turn: Option<String>,
+    /// What a command starts with, and the command that starts a new session.
+    pub sigil: char,
+    pub new_session: &'static str,
+    /// Why the session cannot be restarted with no keystroke, if it cannot.
+    pub no_restart: Option<&'static str>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Beginning {
+    /// A harness may also call a new session in the same terminal so.
+    Fresh,
+    Cleared,
+    /// A resume, a fork, a compaction, or no start at all.
+    #[default]
+    Continued,
+}
+
+#[derive(Clone, Debug)]
+pub struct Sheet {
+    /// Within the project.
+    pub path: String,
+    pub task: String,
+    pub session: String,
+    pub text: String,
+}
+
+/// What the engine wants done to the briefs.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Effect {
+    /// Before the reply is printed.
+    Save(Brief),
+    /// These two once it is committed.
+    Delivered(Brief),
+    Discard(String),
+}
+
+/// The main agent's.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Handoff {
+    /// The brief that has been asked for.
+    pub pending: Option<wash::Request>,
+    /// Whether one has been saved since the last prompt.
+    pub has_brief: bool,
+    /// The last few, for a snapshot.
+    pub prompts: Vec<String>,
+    compaction: Option<arrival::Compaction>,
+    restart: restart::Restart,
+    pub cues: Cues,
+}
+
+/// What a harness's plugin is to show or do next. It takes each once.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Cues {
+    pub toast: Option<String>,
+    pub suggestion: Option<String>,
+    /// The prompt with which to resume, after clearing the session.
+    pub restart: Option<String>,
+}
+
+/// One step's worth of all that these decisions read and write.
+pub struct Step<'s, 'a> {
+    pub input: &'s Input<'a>,
+    pub around: &'s Surroundings,
+    pub outbox: &'s mut Outbox,
+    pub outcome: &'s mut Outcome<'a>,
+}
+
+impl Step<'_, '_> {
+    fn send(&mut self, label: &str, text: String) {
+        self.outbox.push(Letter::new(label, text));
+    }
+
+    fn tell(&mut self, notice: String) {
+        self.outcome.notices.push(format!("ctxroute: {notice}"));
+    }
+}
+
+/// The reason to stop a compaction that would leave nothing behind.
+pub fn objection_to_compacting(input: &Input<'_>) -> Option<Verdict> {
+    let around = input.surroundings.filter(|around| !around.automatic || input.config.handoff.gate_compaction)?;
+    let why = around.snapshot.as_ref()?.as_ref().err()?;
+    Some(Verdict::Hold(format!(
+        "ctxroute has stopped the compaction, because it could not write a snapshot first: {why}"
+    )))
+}
+
+impl Handoff {
+    /// Before the docs and wrap-up have their say.
+    pub fn step(&mut self, step: &mut Step<'_, '_>) {
+        match &step.input.event.kind {
+            Kind::Start => arrival::start(self, step),
+            Kind::Compact => self.compaction = Some(arrival::compact(step)),
+            Kind::Before(_) => self.restart.has_worked = true,
+            Kind::Prompt(prompt) => {
+                (self.pending, self.has_brief, self.cues.restart) = (None, false, None);
+                self.restart.prompted(prompt);
+                self.prompts.push(excerpt(prompt, PROMPT_WIDTH));
+                self.prompts.drain(..self.prompts.len().saturating_sub(PROMPTS_KEPT));
+                wash::prompt(self, step, prompt);
+            }
+            // The step after a hearing is about the same stop.
+            Kind::Stop { .. } if step.input.heard.is_none() && step.input.remembers => {
+                restart::hear_request(self, step);
+                wash::stop(self, step);
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! The commands that a prompt can be, and the saving of the brief that `wash` asks for.
+
+use serde::{Deserialize, Serialize};
+
+use super::brief::{self, Brief, HEADING};
+use super::restart::RESET;
+use super::{Effect, Handoff, Step, arrival};
+use crate::engine::Verdict;
+use crate::text;
+use crate::words::Word;
+
+const LEAST_CAP: u64 = 300;
+/// How often a reply is sent back for its length, and how often for being no brief.
+const MOST_RETURNS: u8 = 2;
+
+words! {
+    Command {
+        Wash = "wash",
+        Handoff = "handoff",
+        Pickup = "pickup",
+    }
+}
+
+words! {
+    Level {
+        Light = "light",
+        Mid = "mid",
+        Detailed = "detailed",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Request {
+    level: Level,
+    /// In tokens.
+    cap: u64,
+    /// Only a reply to this prompt counts.
+    turn: Option<String>,
+    too_long: u8,
+    not_a_brief: u8,
+}
+
+/// A command and the rest of the prompt. Harnesses start one with `/` or `$`.
+pub fn command(prompt: &str) -> Option<(Command, &str)> {
+    let (name, rest) = first_word(prompt.trim_start().strip_prefix(['/', '$'])?);
+    Some((Command::parse(name)?, rest))
+}
+
+fn first_word(text: &str) -> (&str, &str) {
+    text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim()))
+}
+
+impl Request {
+    pub fn new(step: &Step<'_, '_>, level: Level) -> Self {
+        let percent = match level {
+            Level::Light => 1,
+            Level::Mid => 3,
+            Level::Detailed => 10,
+        };
+        let cap = (step.input.standing.tokens * percent / 100).max(LEAST_CAP);
+        Self { level, cap, turn: step.around.turn.clone(), too_long: 0, not_a_brief: 0 }
+    }
+
+    fn instructions(&self) -> String {
+        const PARTS: [&str; 3] = [
+            "the goal, the present state and the next step",
+            "the constraints, the decisions made and the pitfalls found",
+            "the reasons, the history, the test results, the risks and a checklist of what is left",
+        ];
+        format!(
+            "Reply with a brief for the session that will take over with nothing else, and call no tool. Open with the heading \
+             `{HEADING}`. Give {}. Name files and commands exactly. Stay under {} tokens, which is about {} characters.",
+            PARTS[..=self.level as usize].join("; "),
+            self.cap,
+            self.cap * 4
+        )
+    }
+}
+
+pub fn prompt(handoff: &mut Handoff, step: &mut Step<'_, '_>, prompt: &str) {
+    let Some((command, rest)) = command(prompt) else { return };
+    if command != Command::Wash {
+        let session = &step.input.event.session;
+        let sheets = arrival::list_of_sheets(step).unwrap_or("No task sheet is active.".into());
+        return step.send("ctxroute handoff", format!("This session's id is {session}.\n{sheets}"));
+    }
+    let answer = match first_word(rest) {
+        ("help", "") => help(step),
+        ("discard", "") => discard(step),
+        ("load", id) if !id.contains(' ') => load(handoff, step, id),
+        (word, note) => {
+            let (level, note) = Level::parse(word).map_or((Level::Mid, rest), |level| (level, note));
+            let request = handoff.pending.insert(Request::new(step, level));
+            let note = if note.is_empty() { String::new() } else { format!("\nThe user adds: {note}") };
+            return step.send("ctxroute wash", request.instructions() + &note);
+        }
+    };
+    step.outcome.verdict = Verdict::Answer(answer);
+}
+
+fn help(step: &Step<'_, '_>) -> String {
+    let (sigil, new_session) = (step.around.sigil, step.around.new_session);
+    format!(
+        "{sigil}wash [light|mid|detailed] [note]  the agent writes a brief of up to 1%, 3% or 10% of the context\n\
+         {new_session}  then starts a new session, which has the brief\n\
+         {sigil}wash load [id]  puts a brief into this session\n\
+         {sigil}wash discard  deletes the brief of this session\n\
+         `ctxroute brief` in a shell lists and shows them."
+    )
+}
+
+fn discard(step: &mut Step<'_, '_>) -> String {
+    let own = brief::id_of(&step.input.event.session);
+    match step.around.briefs.iter().find(|brief| brief.id == own && brief.delivered.is_none()) {
+        Some(brief) => {
+            step.outcome.effects.push(Effect::Discard(own));
+            format!("Discarded the brief {}.", brief.summary(step.input.now))
+        }
+        None => "This session has no brief waiting. `ctxroute brief discard ID` deletes another's.".into(),
+    }
+}
+
+fn load(handoff: &mut Handoff, step: &mut Step<'_, '_>, id: &str) -> String {
+    let around = step.around;
+    let here = || around.briefs.iter().filter(|brief| brief.folder == around.folder);
+    let mut found: Vec<_> = match id {
+        "" => here().filter(|brief| brief.delivered.is_none()).collect(),
+        id => around.briefs.iter().filter(|brief| brief.id.starts_with(id)).collect(),
+    };
+    if found.is_empty() && id.is_empty() {
+        found = here().collect();
+    }
+    match found[..] {
+        [] => "There is no such brief. `ctxroute brief` lists them.".into(),
+        [brief] => {
+            arrival::deliver(handoff, step, brief);
+            format!("Loaded the brief {}. The agent gets it from your next prompt on.", brief.summary(step.input.now))
+        }
+        _ => format!("Name one of these:{}", arrival::list_of_briefs(&found, step.input.now)),
+    }
+}
+
+pub fn stop(handoff: &mut Handoff, step: &mut Step<'_, '_>) {
+    let Some(mut request) = handoff.pending.take().filter(|request| request.turn == step.around.turn) else { return };
+    let reply = step.around.reply.trim().trim_end_matches(RESET).trim_end();
+    let opens_right = reply.strip_prefix(HEADING).is_some_and(|rest| rest.starts_with(|c: char| !c.is_alphanumeric()));
+    let (returns, complaint) = if opens_right {
+        // Even one that is sent back is better than none, should the turn be interrupted.
+        let brief = Brief::new(step, reply, handoff.restart.next());
+        let (summary, size) = (brief.summary(step.input.now), text::tokens(reply) as u64);
+        step.outcome.effects.push(Effect::Save(brief));
+        handoff.has_brief = true;
+        if size <= request.cap || request.too_long == MOST_RETURNS {
+            let over = if size > request.cap {
+                format!(", though it is over its cap of {}", request.cap)
+            } else {
+                String::new()
+            };
+            let next = if handoff.restart.next().is_some() {
+                String::new()
+            } else {
+                format!(" Type {} to go on from it.", step.around.new_session)
+            };
+            return step.tell(format!("saved the brief {summary}{over}.{next}"));
+        }
+        (&mut request.too_long, format!("That brief has about {size} tokens."))
+    } else if request.not_a_brief == MOST_RETURNS {
+        return step.tell(format!("the last reply did not open with `{HEADING}`, so it was not saved"));
+    } else {
+        (&mut request.not_a_brief, "A brief is needed, and that reply was none.".to_owned())
+    };
+    *returns += 1;
+    step.outcome.verdict = Verdict::Hold(format!("{complaint} {}", request.instructions()));
+    handoff.pending = Some(request);
+}

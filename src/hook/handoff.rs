@@ -1,0 +1,109 @@
+//! Gathers what the engine's handoff needs from outside the session, and carries out what it decides.
+
+use super::notices::Complaint;
+use super::run::Run;
+use super::{sheets, snapshot};
+use crate::engine::handoff::wash::{self, Command};
+use crate::engine::handoff::{Effect, Surroundings};
+use crate::event::Kind;
+use crate::platform;
+use crate::store::briefs::Briefs;
+
+impl Run<'_> {
+    fn briefs(&self) -> Briefs {
+        Briefs::new(self.workspace.state_dir())
+    }
+
+    /// `None` in a subagent, which hands nothing on.
+    pub(super) fn surroundings(&self, now: u64, complaints: &mut Vec<Complaint>) -> Option<Surroundings> {
+        let (event, workspace, clues, profile) = (self.event, self.workspace, self.gauge.clues, self.harness.profile());
+        if event.agent.is_some() || !workspace.config().is_enabled() {
+            return None;
+        }
+        let mut around = Surroundings {
+            sigil: profile.sigil,
+            new_session: profile.new_session,
+            turn: clues.turn.clone(),
+            ..Surroundings::default()
+        };
+        let command = match &event.kind {
+            Kind::Prompt(prompt) if wash::command(prompt).is_some() => {
+                wash::command(prompt).map(|(command, _)| command)
+            }
+            Kind::Start | Kind::Compact | Kind::Stop { .. } => None,
+            _ => return Some(around),
+        };
+        around.folder = workspace.project.real_top.to_string_lossy().into_owned();
+        around.terminal = self.harness.process().map(platform::process_name);
+        (around.beginning, around.automatic, around.reply) = (clues.beginning, clues.automatic, clues.reply.clone());
+        around.no_restart = match std::env::var_os("CTXROUTE_AUTO_RESTART") {
+            Some(switch) if switch == "0" => Some("`CTXROUTE_AUTO_RESTART` is 0"),
+            _ => (!profile.can_restart).then_some("this harness cannot start one by itself"),
+        };
+        let mut failures = Vec::new();
+        if matches!(event.kind, Kind::Start) || command == Some(Command::Wash) {
+            around.briefs = self.briefs().all(now, &mut failures);
+        }
+        if !matches!(event.kind, Kind::Stop { .. }) {
+            around.sheets = sheets::active(workspace);
+        }
+        if command == Some(Command::Handoff) {
+            failures.extend(
+                sheets::prepare(workspace, "")
+                    .err()
+                    .map(|error| format!("the folder of task sheets cannot be made: {error}")),
+            );
+        }
+        // A folder that is gone has nothing to tell.
+        if matches!(event.kind, Kind::Compact) && event.cwd.is_dir() {
+            let state = self.file.read().unwrap_or_default();
+            let written = snapshot::write(workspace, &event.session, &state, &around.sheets);
+            let tokens = self.gauge.sight().figure.map(|figure| figure.tokens);
+            let entry = serde_json::json!({"session": event.session, "automatic": clues.automatic, "tokens": tokens, "snapshot": written.as_ref().ok()});
+            self.journal.compaction(entry);
+            around.snapshot = Some(written);
+        }
+        complaints.extend(failures.into_iter().map(|failure| Complaint::new("bad-handoff", failure)));
+        Some(around)
+    }
+
+    /// Before the user is told that a brief is saved. An error is for the user.
+    pub(super) fn save_briefs(&self, effects: &[Effect]) -> Result<(), String> {
+        let mut briefs =
+            effects.iter().filter_map(|effect| if let Effect::Save(brief) = effect { Some(brief) } else { None });
+        briefs.try_for_each(|brief| self.briefs().save(brief)).map_err(|error| {
+            format!("the brief could not be saved, so copy it before you start a new session: {error}")
+        })
+    }
+
+    /// After the commit, so that a kill leaves a brief waiting and never loses one.
+    pub(super) fn settle_briefs(&self, effects: &[Effect]) {
+        for effect in effects {
+            let done = match effect {
+                Effect::Save(_) => Ok(()),
+                Effect::Delivered(brief) => self.briefs().save(brief),
+                Effect::Discard(id) => self.briefs().discard(id),
+            };
+            if let Err(error) = done {
+                self.journal.error("bad-handoff", &format!("a brief cannot be updated: {error}"));
+            }
+        }
+    }
+
+    /// Once for each user, at the first start that a person sees.
+    pub(super) fn introduction(&self) -> Option<String> {
+        let is_seen = matches!(self.event.kind, Kind::Start)
+            && self.event.agent.is_none()
+            && self.frame == Some(1)
+            && self.gauge.sight().attended;
+        let marker = self.workspace.places.state.join("introduced");
+        is_seen
+            .then(|| platform::open_private(&marker, std::fs::File::options().write(true).create_new(true)).ok())??;
+        let profile = self.harness.profile();
+        Some(format!(
+            "ctxroute: you and the agent will be told as the context fills up. Then {0}wash has it write a brief, and {1} starts \
+             afresh from that. See {0}wash help. This note is shown once.",
+            profile.sigil, profile.new_session
+        ))
+    }
+}

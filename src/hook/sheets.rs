@@ -1,0 +1,49 @@
+//! The task sheets of a project.
+
+use std::path::{Path, PathBuf};
+
+use crate::catalog::Workspace;
+use crate::engine::gate::HANDOFF_FOLDER;
+use crate::engine::handoff::Sheet;
+use crate::lang::document::Document;
+use crate::{platform, text};
+
+/// Far more than the 120 lines that a sheet should have.
+const LARGEST: usize = 256 << 10;
+
+/// The active ones, the newest first. A link that leads out of an untrusted project is no sheet.
+pub fn active(workspace: &Workspace) -> Vec<Sheet> {
+    let entries = workspace.project.top.join(HANDOFF_FOLDER).read_dir().into_iter().flatten().flatten();
+    let files = entries.map(|entry| entry.path()).filter(|path| path.extension().is_some_and(|ending| ending == "md"));
+    let mut sheets: Vec<_> =
+        files.filter(|path| workspace.trust.check_path(path).is_ok()).filter_map(|path| read(&path)).collect();
+    sheets.sort_by(|a, b| b.path.cmp(&a.path));
+    sheets
+}
+
+fn read(path: &Path) -> Option<Sheet> {
+    let (text, _) = text::decode(&platform::read(path, LARGEST).ok()?);
+    let entries = Document::split(&text).entries(&mut Vec::new()).ok()?;
+    let field = |key: &str| entries.iter().find(|entry| entry.key.eq_ignore_ascii_case(key))?.node.text().ok();
+    field("status").filter(|status| status.eq_ignore_ascii_case("active"))?;
+    let [task, session] = ["task", "session_id"].map(|key| field(key).unwrap_or_default().to_owned());
+    Some(Sheet {
+        path: format!("{HANDOFF_FOLDER}/{}", path.file_name()?.to_str()?),
+        task,
+        session,
+        text: text.trim().to_owned(),
+    })
+}
+
+/// Creates the folder, with a `.gitignore` that hides all of it. No link may lead it out of the project.
+pub fn prepare(workspace: &Workspace, below: &str) -> std::io::Result<PathBuf> {
+    let folder = workspace.project.top.join(HANDOFF_FOLDER);
+    if !crate::catalog::disk::resolve(&folder.join(below)).starts_with(&workspace.project.real_top) {
+        return Err(std::io::Error::other(format!("{HANDOFF_FOLDER} leads out of the project")));
+    }
+    std::fs::create_dir_all(folder.join(below))?;
+    if folder.join(".gitignore").symlink_metadata().is_err() {
+        std::fs::write(folder.join(".gitignore"), "*\n")?;
+    }
+    Ok(folder.join(below))
+}

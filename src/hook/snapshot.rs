@@ -1,0 +1,70 @@
+//! Before a compaction, writes down what the disk knows. No model is asked.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use super::sheets;
+use crate::catalog::Workspace;
+use crate::engine::handoff::{Sheet, brief};
+use crate::engine::{State, zones};
+use crate::{child, platform, store};
+
+const GIT_PATIENCE: Duration = Duration::from_secs(3);
+const MOST_LINES: usize = 100;
+
+/// Returns where it is: in the project or, failing that, in the state folder.
+pub fn write(workspace: &Workspace, session: &str, state: &State, sheets: &[Sheet]) -> Result<String, String> {
+    let (text, name) = (compose(workspace, state, sheets), format!("{}.md", brief::id_of(session)));
+    let put = |folder: PathBuf| {
+        store::prune(&folder, store::KEPT_FOR, |path| path.extension().is_some_and(|ending| ending == "md"));
+        // A link in its place must not be written through.
+        std::fs::remove_file(folder.join(&name)).ok();
+        let mut file =
+            platform::open_private(&folder.join(&name), std::fs::File::options().write(true).create_new(true))?;
+        file.write_all(text.as_bytes()).map(|()| folder.join(&name).display().to_string())
+    };
+    sheets::prepare(workspace, "snapshots").and_then(put).or_else(|first| {
+        put(workspace.state_dir().join("snapshots"))
+            .map_err(|second| format!("in the project, {first}; in the state folder, {second}"))
+    })
+}
+
+fn git(top: &Path, args: &[&str]) -> Vec<String> {
+    let mut git = Command::new("git");
+    let ended = child::run(
+        git.args(["--no-optional-locks", "-c", "core.fsmonitor=false"]).args(args).current_dir(top),
+        Vec::new(),
+        GIT_PATIENCE,
+    );
+    ended.map(|ended| ended.stdout.lines().map(str::to_owned).collect()).unwrap_or_default()
+}
+
+fn compose(workspace: &Workspace, state: &State, sheets: &[Sheet]) -> String {
+    let top = &workspace.project.top;
+    let reading = state
+        .watches
+        .get("")
+        .map(|watch| format!("{}: {}", watch.zone, zones::figures(&Default::default(), &watch.meter)));
+    let sections: [(_, Vec<_>); 6] = [
+        ("Branch and changes", git(top, &["status", "--short", "--branch"])),
+        ("Last commits", git(top, &["log", "-5", "--oneline", "--no-show-signature"])),
+        ("Files written in this session", state.wrap_up.touched.iter().cloned().collect()),
+        ("Active task sheets", sheets.iter().map(|sheet| format!("{}: {}", sheet.path, sheet.task)).collect()),
+        ("Last prompts", state.handoff.prompts.clone()),
+        ("Context", reading.into_iter().collect()),
+    ];
+    let section = |(title, lines): &(&str, Vec<String>)| {
+        let more = (lines.len() > MOST_LINES).then(|| format!("and {} more", lines.len() - MOST_LINES));
+        format!(
+            "\n## {title}\n\n{}",
+            lines.iter().take(MOST_LINES).chain(&more).map(|line| format!("    {line}\n")).collect::<String>()
+        )
+    };
+    sections
+        .iter()
+        .filter(|(_, lines)| !lines.is_empty())
+        .map(section)
+        .fold("# Snapshot before a compaction\n".to_owned(), |text, next| text + &next)
+}

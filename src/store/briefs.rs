@@ -1,0 +1,52 @@
+//! Briefs on disk: one private file each, outside every project.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::versioned::{self, Versioned};
+use crate::engine::handoff::brief::Brief;
+use crate::platform;
+
+impl Versioned for Brief {
+    const VERSION: u32 = 1;
+}
+
+pub struct Briefs {
+    folder: PathBuf,
+}
+
+impl Briefs {
+    pub fn new(state_dir: &Path) -> Self {
+        Self { folder: state_dir.join("briefs") }
+    }
+
+    fn file(&self, id: &str) -> PathBuf {
+        self.folder.join(format!("{id}.json"))
+    }
+
+    /// The newest first. Those that have expired are deleted, and those that cannot be read are left and named.
+    pub fn all(&self, now: u64, unreadable: &mut Vec<String>) -> Vec<Brief> {
+        super::prune(&self.folder, super::KEPT_FOR, |path| path.extension().is_some_and(|ending| ending == "draft"));
+        let files = self.folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+        let mut briefs = Vec::new();
+        for file in files.filter(|file| file.extension().is_some_and(|ending| ending == "json")) {
+            match versioned::read::<Brief>(&file) {
+                // If it cannot be deleted now, it is passed over again the next time.
+                Ok(brief) if brief.has_expired(now) => _ = std::fs::remove_file(file),
+                Ok(brief) => briefs
+                    .push(Brief { has_ended: brief.terminal.as_deref().is_some_and(platform::has_ended), ..brief }),
+                Err(error) => unreadable.push(format!("the brief {} {error}", file.display())),
+            }
+        }
+        briefs.sort_by(|a, b| b.created.cmp(&a.created).then(a.id.cmp(&b.id)));
+        briefs
+    }
+
+    pub fn save(&self, brief: &Brief) -> io::Result<()> {
+        versioned::write(&self.file(&brief.id), brief)
+    }
+
+    pub fn discard(&self, id: &str) -> io::Result<()> {
+        std::fs::remove_file(self.file(id))
+    }
+}
