@@ -118,3 +118,13 @@ pub fn the_sheet_and_the_snapshot_follow_an_automatic_compaction(rig: &Rig) -> R
     after.has("Body of the sheet", 1)?;
     after.has(".agents/runtime/handoff/snapshots/", 1)
 }
+
+pub fn the_mod_draws_the_zone_and_offers_the_operators_line(rig: &Rig) -> Result<()> {
+    rig.write(".ctxroute/config.yaml", "handoff: {zoneRow: true}\nzones: {report: operator}\n")?;
+    rig.init(&[])?;
+    let steps = [shell("true").tokens(20_000), shell("sleep 0.5").tokens(231_000), say("Finished.").tokens(231_000)];
+    let terminal = rig.terminal(&Script::new(steps), 200)?;
+    terminal.exchange("Go.", "yellow: 62% used")?;
+    terminal.wait_for("[ctxroute] zone=yellow")?;
+    terminal.close()?.main::<3>()?[2].has("zone=yellow", 0)
+}

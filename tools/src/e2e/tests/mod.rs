@@ -79,6 +79,7 @@ pub fn all() -> Vec<Test> {
         CODEX: handoff::a_brief_crosses_new_in_the_terminal,
         CLAUDE_CODE: handoff::an_agent_in_the_red_restarts_itself,
         CLAUDE_CODE: handoff::restarts_stop_at_the_limit,
+        CLAUDE_CODE: handoff::the_mod_draws_the_zone_and_offers_the_operators_line,
         ALL: handoff::the_sheet_and_the_snapshot_follow_an_automatic_compaction,
         CLAUDE_CODE: statusline::at_120_columns,
         CLAUDE_CODE: statusline::follows_a_raised_window,
