@@ -43,10 +43,11 @@ impl<'a> Terminal<'a> {
         self.press("Enter")
     }
 
-    /// Submits `text`, and waits until the screen shows `answer`.
+    /// Submits `text`, and waits until the screen shows `answer` and the turn is over, its last hooks too.
     pub fn exchange(&self, text: &str, answer: &str) -> Result<()> {
         self.submit(text)?;
-        self.wait_for(answer).map(drop)
+        self.wait_for(answer)?;
+        self.wait_for_no("esc to interrupt")
     }
 
     /// Waits until `text` has left the screen.

@@ -31,8 +31,8 @@ pub fn teammate_without_the_binary_sees_no_error_in_the_terminal(rig: &Rig) -> R
     let script = Script::new([create("a.rs", "new\n"), say("All finished.")]);
 
     let terminal = teammate.terminal(&script, 120)?;
-    terminal.submit("Do the task.")?;
-    let screen = terminal.wait_for("All finished.")?.to_lowercase();
+    terminal.exchange("Do the task.", "All finished.")?;
+    let screen = terminal.screen()?.to_lowercase();
 
     for word in ["hook", "error", "not found"] {
         ensure!(!screen.contains(word), "the screen has `{word}`:\n{screen}");
