@@ -11,6 +11,8 @@ use crate::platform;
 
 /// How long a program's own children may keep its output open once it has exited.
 const LINGER: Duration = Duration::from_millis(200);
+/// For a git command that no person waits on at every key.
+pub const GIT_PATIENCE: Duration = Duration::from_secs(3);
 
 pub struct Ended {
     pub status: ExitStatus,
@@ -81,4 +83,12 @@ pub fn run(command: &mut Command, stdin: Vec<u8>, timeout: Duration) -> Result<E
         platform::kill_group(&mut child);
     }
     result
+}
+
+/// What git prints in a folder. It takes no lock, and starts no monitor that the repository's config names.
+pub fn git(folder: &std::path::Path, args: &[&str], patience: Duration) -> Result<String, String> {
+    let mut git = Command::new("git");
+    git.args(["--no-optional-locks", "-c", "core.fsmonitor=false"]).args(args).current_dir(folder);
+    let ended = run(&mut git, Vec::new(), patience)?;
+    if ended.status.success() { Ok(ended.stdout) } else { Err(ended.stderr.trim().to_owned()) }
 }

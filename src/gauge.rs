@@ -10,17 +10,17 @@ use crate::store::windows::Learned;
 /// The last reply takes a context past the point of compaction, by up to this many percent of the window.
 const OVERSHOOT: u64 = 15;
 
+#[derive(Clone, Copy)]
 pub struct Gauge<'a> {
     pub harness: &'a dyn Harness,
     pub workspace: &'a Workspace,
     pub clues: &'a Clues,
-    pub in_subagent: bool,
     pub session: &'a SessionFile,
 }
 
 impl Gauge<'_> {
     pub fn sight(&self) -> Sighting {
-        self.harness.sight(self.clues, self.in_subagent, self.workspace)
+        self.harness.sight(self.clues, self.workspace)
     }
 
     pub fn usage(&self, sighting: &Sighting) -> Usage {
@@ -42,7 +42,7 @@ impl Gauge<'_> {
 
     /// The record of what the status line has shown, which is about the main agent.
     pub fn shown(&self, sighting: &Sighting) -> Option<Learned> {
-        self.learned(sighting).filter(|_| !self.in_subagent).map(|learned| learned.in_session(self.session))
+        self.learned(sighting).filter(|_| self.clues.agent.is_none()).map(|learned| learned.in_session(self.session))
     }
 
     fn window(&self, sighting: &Sighting) -> Option<Window> {

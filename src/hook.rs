@@ -3,11 +3,13 @@
 mod arguments;
 mod guard;
 mod handoff;
+mod implied;
 mod judges;
 mod notices;
 mod run;
 mod sheets;
 mod snapshot;
+mod voice;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -15,13 +17,14 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use arguments::Arguments;
 pub use run::categories;
+use voice::Voice;
 
 use crate::catalog::Workspace;
 use crate::catalog::places::Places;
 use crate::catalog::project::Project;
 use crate::gauge::Gauge;
 use crate::harness::payload::Payload;
-use crate::harness::{self, Decoded, Harness, Reply};
+use crate::harness::{self, Decoded, declared};
 use crate::store::journal::Journal;
 use crate::store::session::SessionFile;
 use crate::words::listed;
@@ -43,57 +46,46 @@ pub fn main(args: &[OsString]) {
         let journal = Journal::new(&Places::from_env(None).state, &Default::default());
         journal.error("panic", &panic.location().map(ToString::to_string).unwrap_or_default());
     }));
-    let failure = match catch_unwind(AssertUnwindSafe(|| handle(harness, &arguments, complaint, places))) {
-        Ok(Ok(())) => return,
+    let mut voice = Voice::new(harness, arguments.invocation().event.unwrap_or_default());
+    let failure = match catch_unwind(AssertUnwindSafe(|| handle(&mut voice, &arguments, complaint, places))) {
+        Ok(Ok(())) => None,
         Ok(Err(bad_payload)) => {
             journal.error("bad-payload", &bad_payload);
-            bad_payload
+            Some(bad_payload)
         }
-        Err(_) => "an internal error, which is in the journal".into(),
+        Err(_) => Some("an internal error, which is in the journal".into()),
     };
-    let reply = Reply { notices: vec![format!("ctxroute: this event was passed over: {failure}")], ..Reply::default() };
-    print(harness, "", &reply).ok();
+    voice.keep(failure.map(|failure| format!("ctxroute: this event was passed over: {failure}")).as_slice());
+    voice.finish();
 }
 
-fn handle(
-    harness: &'static dyn Harness,
-    arguments: &Arguments,
-    complaint: Option<String>,
-    places: Places,
-) -> Result<(), String> {
-    let Decoded { mut event, name, clues } =
-        harness.decode(Payload::read(io::stdin().lock())?, arguments.invocation())?;
-    let project = Project::find(harness.project_dir().as_deref(), &event.cwd);
+fn handle(voice: &mut Voice, arguments: &Arguments, complaint: Option<String>, places: Places) -> Result<(), String> {
+    let payload = Payload::read(io::stdin().lock())?;
+    let guest = harness::guest(voice.harness, &payload);
+    let harness = guest.unwrap_or(voice.harness);
+    let mut decoded = harness.decode(payload, arguments.invocation())?;
+    *voice = Voice::new(harness, &decoded.name);
+    let project = Project::find(harness.project_dir().as_deref(), &decoded.event.cwd);
     if arguments.only_in.as_ref().is_some_and(|repository| *repository != project.identity()) {
         return Ok(());
     }
-    let workspace = Workspace::open(places, project);
+    let workspace = &Workspace::open(places, project);
+    // It sends the same event to its own hooks.
+    if guest.is_some_and(|guest| !declared::in_force(guest, workspace).is_empty()) {
+        return Ok(());
+    }
+    let file = &SessionFile::new(workspace.state_dir(), &decoded.event.session);
+    harness.complete(&mut decoded, workspace, file);
+    let Decoded { mut event, clues, .. } = decoded;
     let configured = workspace.config().budget_injection.map(|budget| budget.0 as usize);
     if let Some(cap) = &mut event.channel.context {
         let budgets = [configured, arguments.budget.filter(|budget| *budget > 0)].into_iter().flatten();
         cap.size = budgets.fold(cap.size, usize::min).max(LEAST_BUDGET);
     }
-    let journal = Journal::new(workspace.state_dir(), &workspace.config().logging);
+    let journal = &Journal::new(workspace.state_dir(), &workspace.config().logging);
     let complaints = complaint.into_iter().map(|message| notices::Complaint::new("bad-flag", message)).collect();
-    let file = &SessionFile::new(workspace.state_dir(), &event.session);
-    let gauge =
-        Gauge { harness, workspace: &workspace, clues: &clues, in_subagent: event.agent.is_some(), session: file };
-    run::Run {
-        harness,
-        event_name: &name,
-        event: &event,
-        frame: arguments.frame,
-        workspace: &workspace,
-        gauge,
-        file,
-        journal,
-    }
-    .go(complaints);
+    let gauge = Gauge { harness, workspace, clues: &clues, session: file };
+    run::Run { voice, event: &event, is_implied: false, frame: arguments.frame, workspace, gauge, file, journal }
+        .with_implied(complaints);
     Ok(())
-}
-
-fn print(harness: &dyn Harness, event_name: &str, reply: &Reply) -> io::Result<()> {
-    let Some(output) = harness.encode(event_name, reply) else { return Ok(()) };
-    let text = output.as_str().map_or_else(|| output.to_string(), str::to_owned);
-    io::stdout().lock().write_all((text + "\n").as_bytes())
 }

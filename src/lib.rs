@@ -8,6 +8,7 @@ mod words;
 mod catalog;
 mod child;
 mod cli;
+mod doctor;
 mod engine;
 mod event;
 mod gauge;

@@ -100,6 +100,16 @@ pub fn has_ended(name: &str) -> bool {
         .is_some_and(|id| process_name(id) != name || system::is_gone(id))
 }
 
+/// Whether a file's name has one of these after its last dot.
+pub fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    path.extension().is_some_and(|found| endings.iter().any(|ending| found == *ending))
+}
+
+/// Where `PATH` has a program.
+pub fn find_program(name: &str) -> Option<std::path::PathBuf> {
+    which::which(name).ok()
+}
+
 /// A path with `/` between its parts.
 pub fn slashed(path: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")

@@ -62,7 +62,8 @@ pub fn roomy(channel: Channel) -> Channel {
 
 /// An event of no harness's making.
 pub fn event(kind: Kind, cwd: &Path, harness: &dyn Harness) -> Event {
-    let channel = roomy(Channel { can_ask: harness.profile().can_ask, ..Channel::default() });
+    let channel =
+        roomy(Channel { can_ask: harness.profile().offers(crate::harness::Offer::Ask), ..Channel::default() });
     Event { session: String::new(), agent: None, cwd: cwd.to_owned(), id: None, kind, channel }
 }
 
@@ -87,7 +88,7 @@ impl Probe {
             }
             Some(prompt) => Kind::Prompt(prompt.clone()),
             None => {
-                let call = harness.call(self.tool_name().to_owned(), self.parameters(&cwd)?);
+                let call = harness.profile().tools.call(self.tool_name().to_owned(), self.parameters(&cwd)?, &cwd);
                 self.response.as_ref().map_or(Kind::Before(call.clone()), |response| Kind::After(call, json!(response)))
             }
         };

@@ -38,6 +38,10 @@ pub fn hash(bytes: impl AsRef<[u8]>) -> u64 {
     xxhash_rust::xxh3::xxh3_64(bytes.as_ref())
 }
 
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
 /// Text that cannot steer a terminal: control characters but line breaks and tabs are spelled out.
 pub fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());

@@ -49,7 +49,9 @@ impl Brief {
         let (store, now, mut unreadable) =
             (Briefs::new(workspace.state_dir()), crate::platform::now().as_secs(), Vec::new());
         let briefs = store.all(now, &mut unreadable);
-        unreadable.iter().for_each(|warning| eprintln!("warning: {}", printable(warning)));
+        for (file, error) in unreadable {
+            eprintln!("warning: {}", printable(&format!("the brief {} {error}", file.display())));
+        }
         let row = |brief: &Stored| json!({"id": brief.id, "folder": brief.folder, "session": brief.session, "created": brief.created, "delivered": brief.delivered, "text": brief.text});
         match self.action.unwrap_or(Action::List) {
             Action::List if self.json => print_json(&json!({"briefs": briefs.iter().map(row).collect::<Vec<_>>()}))?,

@@ -1,24 +1,33 @@
 //! `ctxroute init`.
 
+mod questions;
+mod restart_flags;
+
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser};
+use restart_flags::RestartFlags;
+use serde_json::{Value as Json, json};
 
-use super::restart_flags::RestartFlags;
-use super::setup::{Options, setup};
-use super::{Location, shown};
-use crate::catalog::{Config, Workspace};
+use super::setup::{self, Options};
+use super::{BOLD, Location, harness_parser, print_json, shown};
+use crate::catalog::Workspace;
+use crate::harness::contract::{self, Feature};
+use crate::harness::frames::{Frames, Load};
 use crate::harness::wiring::Scope;
 use crate::harness::{self, Harness};
-use crate::install;
+use crate::install::choices::{self, Choices};
+use crate::install::migrate::{self, Survey};
 use crate::install::plan::Plan;
-use crate::install::starter::{self, Starter};
-use crate::words::listed;
+use crate::install::{self, starter};
+use crate::text::printable;
+use crate::words::{Word, listed};
 
 /// Wire ctxroute into your agents, and start a .ctxroute/ folder
 ///
 /// By default this wires the harnesses that you use, in this project, for you alone, and keeps that wiring out of git.
+/// On a terminal, with no flags, it asks first.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -28,9 +37,28 @@ Examples:
 pub struct Init {
     #[command(flatten)]
     options: Options,
+    /// Leave this harness out, until --harness names it; may be repeated
+    #[arg(long = "exclude-harness", value_name = "ID", value_parser = harness_parser(), value_delimiter = ',')]
+    excluded: Vec<&'static dyn Harness>,
+    /// Leave Claude Code's status line alone, until --statusline is given
+    #[arg(long, overrides_with = "statusline")]
+    no_statusline: bool,
+    #[arg(long, hide = true)]
+    statusline: bool,
+    /// Do not list personal wiring in .git/info/exclude, until --gitignore is given
+    #[arg(long, overrides_with = "gitignore")]
+    no_gitignore: bool,
+    #[arg(long, hide = true)]
+    gitignore: bool,
+    /// Unwire the tools that ctxroute replaces, and carry over their docs and settings
+    #[arg(long)]
+    migrate: bool,
     /// Add these starter docs, or `all` of them
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = PossibleValuesParser::new(starter_names()))]
     starter: Vec<String>,
+    /// Print JSON, and do not ask
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     restart: RestartFlags,
 }
@@ -41,90 +69,136 @@ fn starter_names() -> Vec<PossibleValue> {
 }
 
 impl Init {
-    pub fn run(self) -> Result<ExitCode> {
-        let (options, scope) = (&self.options, self.options.scope());
+    pub fn run(mut self) -> Result<ExitCode> {
         let workspace = Location::default().workspace()?;
-        let mut setup = setup(&workspace)?;
-        let layer = if scope == Scope::User { &workspace.user_layer } else { &workspace.project_layer };
-        let changes = self.restart.changes(&layer.json);
-        let zone = self.restart.snapshot_trigger.as_ref();
-        ensure!(
-            zone.is_none_or(|zone| workspace.config().zones.place_of(zone).is_some()),
-            "no zone is named `{}`",
-            zone.map_or("", |zone| zone)
-        );
-        if let Some((_, restart)) = changes.iter().find(|(key, _)| *key == "autoRestart") {
-            let mut config: Config = workspace.config().clone();
-            config.auto_restart = restart.clone().map(serde_json::from_value).transpose()?;
-            setup.with_plugin = config.wants_mod();
+        let (mut plan, old) = (Plan::new(&workspace.places.state)?, migrate::survey(&workspace));
+        let is_interview = self.options.asks() && std::env::args_os().len() == 2;
+        if is_interview {
+            self.interview(&workspace, &mut plan, &old)?;
         }
-        let harnesses = if options.harnesses.is_empty() { in_use(&workspace) } else { options.harnesses.clone() };
-        let mut plan = Plan::new(&workspace.places.state)?;
-        for harness in &harnesses {
-            install::wire(&mut plan, &setup, *harness, scope)?;
+        // Other projects must not lose what the old hooks gave them.
+        self.options.user |= self.migrate && old.is_user_wide() && !self.options.shared;
+        let choices = plan.choices(&workspace, self.options.scope());
+        let before = choices.clone();
+        self.update(choices)?;
+        let choices = choices.clone();
+        let harnesses = match self.options.harnesses.is_empty() {
+            true => by_default(&workspace).into_iter().filter(|harness| choices.admits(*harness)).collect(),
+            false => self.options.harnesses.clone(),
+        };
+        let mut notes = self.plan(&mut plan, &workspace, &choices, &harnesses, &old)?;
+        notes.retain(|note| !(is_interview && note.contains("--starter")));
+        if self.json {
+            let report = report(&plan, &self.options, &harnesses, &notes);
+            if !self.options.dry_run {
+                plan.apply()?;
+            }
+            return print_json(&report).map(|()| ExitCode::SUCCESS);
         }
-        let root = if scope == Scope::User { &workspace.places.root } else { &workspace.root };
-        let is_new = !root.exists();
-        let by_hand = (scope != Scope::User).then(|| starter::plan(&mut plan, &workspace)).flatten();
-        for (key, value) in &changes {
-            plan.configure(root, layer, key, value.as_ref())?;
+        for profile in harnesses.iter().map(|harness| harness.profile()) {
+            say!("{BOLD}{}{BOLD:#}: {}", profile.name, contract::summary(profile));
         }
-        for starter in self.starters(is_new)? {
-            starter.plan(&mut plan, root);
+        setup::show(&plan);
+        if is_interview {
+            say!("\nThe same with no questions: {}", self.command());
         }
-        let names = harnesses.iter().map(|harness| harness.profile().name).collect::<Vec<_>>().join(" and ");
-        if plan.changes().next().is_none() {
-            say!("Nothing to change: ctxroute is wired into {names} already.");
-        } else if options.carry_out(plan)? {
+        if plan.changes().next().is_none() && choices == before {
+            say!("Nothing to change.");
+        } else if self.options.carry_out(plan)? {
+            let docs = shown(&root(&workspace, self.options.scope()).join("docs"));
             say!(
-                "\nctxroute is wired into {names}. Write docs in {}/, and try them with `ctxroute explain`.",
-                shown(&root.join("docs"))
+                "\nDone. Write docs in {docs}/, try them with `ctxroute explain`, and check all with `ctxroute doctor`."
             );
-        } else {
+        } else if !self.options.dry_run {
             return Ok(ExitCode::SUCCESS);
         }
-        if is_new && self.starter.is_empty() && !options.asks() {
-            say!(
-                "For ready-made rules, run `ctxroute init --starter NAME` with any of {}.",
-                listed(starter::OFFERED.iter().map(|it| it.name))
-            );
-        }
-        if let Some(setting) = by_hand {
-            say!("This project has other agents' rules. To use them, add `{setting}` to its config.");
-        }
-        for step in harnesses.iter().filter_map(|harness| harness.profile().trust_step) {
-            say!("{step}");
-        }
+        notes.iter().for_each(|note| say!("{}", printable(note)));
         Ok(ExitCode::SUCCESS)
     }
 
-    /// Those that were named or, for a new root on a terminal, picked.
-    fn starters(&self, is_new: bool) -> Result<Vec<&'static Starter>> {
-        if !(is_new && self.starter.is_empty() && self.options.asks()) {
-            return Ok(starter::OFFERED
-                .iter()
-                .filter(|it| self.starter.iter().any(|name| name == "all" || name == it.name))
-                .collect());
+    fn update(&self, choices: &mut Choices) -> Result<()> {
+        choices.excluded.extend(self.excluded.iter().map(|harness| harness.profile().id.to_owned()));
+        for id in self.options.harnesses.iter().map(|harness| harness.profile().id) {
+            ensure!(self.excluded.iter().all(|it| it.profile().id != id), "`{id}` is both named and excluded");
+            choices.excluded.remove(id);
         }
-        let items = starter::OFFERED.iter().map(|starter| format!("{}: {}", starter.name, starter.description()));
-        let question = dialoguer::MultiSelect::new().with_prompt("Add starter docs? Space picks, Enter goes on");
-        Ok(question
-            .items(items)
-            .report(false)
-            .interact()?
-            .into_iter()
-            .map(|picked| &starter::OFFERED[picked])
-            .collect())
+        choices.no_statusline = (choices.no_statusline || self.no_statusline) && !self.statusline;
+        choices.no_gitignore = (choices.no_gitignore || self.no_gitignore) && !self.gitignore;
+        Ok(())
+    }
+
+    /// Returns what the user has yet to know or do.
+    fn plan(
+        &self,
+        plan: &mut Plan,
+        workspace: &Workspace,
+        choices: &Choices,
+        harnesses: &[&dyn Harness],
+        old: &Survey,
+    ) -> Result<Vec<String>> {
+        let (scope, mut notes) = (self.options.scope(), Vec::new());
+        let root = root(workspace, scope);
+        match old.tools().join(" and ") {
+            _ if self.migrate => notes.extend(old.plan(plan, workspace)?),
+            tools if tools.is_empty() => {}
+            tools => notes.push(format!("You also have {tools}. `ctxroute init --migrate` takes over.")),
+        }
+        if self.migrate && old.is_user_wide() && scope == Scope::Shared {
+            notes.push("The old hooks served all your projects. For the others, run `ctxroute init --user`.".into());
+        }
+        if scope != Scope::User
+            && let Some(setting) = starter::plan(plan, workspace)
+        {
+            notes.push(format!("This project has other agents' rules. To use them, add `{setting}` to its config."));
+        }
+        let picked =
+            starter::OFFERED.iter().filter(|it| self.starter.iter().any(|name| name == "all" || name == it.name));
+        picked.for_each(|starter| starter.plan(plan, root));
+        if !root.exists() && self.starter.is_empty() {
+            let names = listed(starter::OFFERED.iter().map(|starter| starter.name));
+            notes.push(format!("For ready-made rules, run `ctxroute init --starter NAME` with any of {names}."));
+        }
+        let layer = if scope == Scope::User { &workspace.user_layer } else { &workspace.project_layer };
+        for (key, value) in self.restart.changes(&layer.json, workspace.config())? {
+            plan.configure(root, layer, key, value.as_ref())?;
+        }
+        // The wiring depends on the config as it will be.
+        let (mut setup, config) = (choices.setup(workspace)?, plan.config(workspace));
+        setup.with_mod = config.wants_mod();
+        for harness in &self.excluded {
+            install::unwire(plan, &setup, *harness, scope)?;
+        }
+        for (harness, profile) in harnesses.iter().map(|harness| (*harness, harness.profile())) {
+            setup.frames = Frames::sized(profile, &config, &Load::of(profile, workspace, scope));
+            install::wire(plan, &setup, harness, scope)?;
+            notes.extend(profile.trust_step.map(Into::into));
+        }
+        Ok(notes)
     }
 }
 
-/// The harnesses that are installed or have left a folder. If none has, all of them.
-fn in_use(workspace: &Workspace) -> Vec<&'static dyn Harness> {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let found = harness::ALL.iter().copied().filter(|harness| {
-        let profile = harness.profile();
-        [&workspace.project.top, &workspace.places.home].iter().any(|folder| folder.join(profile.folder).exists())
-            || std::env::split_paths(&path).any(|folder| folder.join(profile.program).is_file())
+/// Those in use or, if none is found, the two most common.
+fn by_default(workspace: &Workspace) -> Vec<&'static dyn Harness> {
+    Some(choices::in_use(workspace)).filter(|found| !found.is_empty()).unwrap_or_else(|| harness::ALL[..2].to_vec())
+}
+
+fn root(workspace: &Workspace, scope: Scope) -> &std::path::Path {
+    if scope == Scope::User { &workspace.places.root } else { &workspace.root }
+}
+
+fn report(plan: &Plan, options: &Options, harnesses: &[&dyn Harness], notes: &[String]) -> Json {
+    let harnesses = harnesses.iter().map(|harness| harness.profile()).map(|profile| {
+        let support: Json = Feature::ALL.iter().map(|it| (it.word(), it.support(profile).word())).collect();
+        json!({"id": profile.id, "name": profile.name, "tested": profile.tested, "support": support})
     });
-    Some(found.collect::<Vec<_>>()).filter(|found| !found.is_empty()).unwrap_or_else(|| harness::ALL.to_vec())
+    let changes = plan.changes().map(
+        |(path, change)| json!({"path": path.to_string_lossy(), "action": change.verb(), "purpose": change.purpose}),
+    );
+    json!({
+        "scope": options.scope(),
+        "harnesses": harnesses.collect::<Json>(),
+        "changes": changes.collect::<Json>(),
+        "written": !options.dry_run,
+        "notes": notes,
+    })
 }

@@ -7,9 +7,11 @@ macro_rules! say {
     };
 }
 
+mod ask;
 mod brief;
 mod cues;
 mod describe;
+mod doctor;
 mod explain;
 mod init;
 mod judge;
@@ -18,7 +20,6 @@ mod list;
 mod new;
 mod remove;
 mod replay;
-mod restart_flags;
 mod setup;
 mod status;
 mod statusline;
@@ -50,6 +51,8 @@ const DIM: Style = Style::new().dimmed();
 const GOOD: Style = AnsiColor::Green.on_default().bold();
 const BAD: Style = AnsiColor::Red.on_default().bold();
 
+const NOTHING_WRITTEN: &str = "Nothing was written.";
+
 /// Puts the right Markdown doc into a coding agent's context at the tool call that it names
 #[derive(Parser)]
 #[command(name = "ctxroute", version)]
@@ -62,6 +65,7 @@ struct Cli {
 enum Command {
     Init(init::Init),
     Remove(remove::Remove),
+    Doctor(doctor::Doctor),
     Explain(Box<explain::Explain>),
     Lint(lint::Lint),
     Test(test::Test),
@@ -86,6 +90,7 @@ pub fn main(args: &[OsString]) -> ExitCode {
     let result = match Cli::parse_from(args).command {
         Command::Init(command) => command.run(),
         Command::Remove(command) => command.run(),
+        Command::Doctor(command) => command.run(),
         Command::Explain(command) => command.run(),
         Command::Trust(command) => command.run(),
         Command::Brief(command) => command.run(),
@@ -105,6 +110,10 @@ pub fn main(args: &[OsString]) -> ExitCode {
         Command::Hook(_) => Ok(ExitCode::SUCCESS),
     };
     result.unwrap_or_else(|error| {
+        if error.is::<ask::Cancelled>() {
+            say!("\n{NOTHING_WRITTEN}");
+            return ExitCode::SUCCESS;
+        }
         eprintln!("error: {}", printable(&format!("{error:#}")));
         ExitCode::from(2)
     })

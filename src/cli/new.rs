@@ -63,7 +63,7 @@ impl New {
     }
 
     fn for_command(line: &str) -> Result<(String, Option<String>, String)> {
-        let commands = Commands::of_input(&json!({"command": line}));
+        let commands = Commands::of_input(&json!({"command": line}), None);
         let mut simple = commands.list.iter().filter(|command| !command.wraps && command.program() != "cd");
         let (Some(command), None) = (simple.next(), simple.next()) else {
             bail!("`--command` takes one simple command, such as `terraform apply`")

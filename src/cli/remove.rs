@@ -5,12 +5,13 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::setup::{Options, setup};
+use super::setup::{self, Options};
 use super::{Location, shown};
 use crate::engine::handoff::brief::Brief;
 use crate::harness;
-use crate::harness::wiring::Scope;
+use crate::harness::wiring::{self, Scope};
 use crate::install;
+use crate::install::choices::Choices;
 use crate::install::plan::Plan;
 use crate::store::briefs::Briefs;
 use crate::text::counted;
@@ -33,17 +34,18 @@ impl Remove {
     pub fn run(self) -> Result<ExitCode> {
         let (options, scope) = (&self.options, self.options.scope());
         let workspace = Location::default().workspace()?;
-        let setup = setup(&workspace)?;
+        let setup = Choices::default().setup(&workspace)?;
         let mut plan = Plan::new(&workspace.places.state)?;
         for harness in if options.harnesses.is_empty() { harness::ALL } else { &options.harnesses } {
             install::unwire(&mut plan, &setup, *harness, scope)?;
             // Shared wiring that came with the clone is the team's, and takes `--shared`.
             if scope == Scope::Personal
-                && harness.sites(&setup, Scope::Shared).iter().any(|site| plan.has_record_of(&site.path))
+                && wiring::sites(*harness, &workspace, Scope::Shared).iter().any(|site| plan.has_record_of(&site.path))
             {
                 install::unwire(&mut plan, &setup, *harness, Scope::Shared)?;
             }
         }
+        setup::show(&plan);
         if plan.changes().next().is_none() {
             let hint = if scope == Scope::Personal {
                 " For the team's wiring use `--shared`, and for that of every project `--user`."

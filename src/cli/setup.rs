@@ -1,13 +1,10 @@
 //! What `init` and `remove` have in common.
 
-use std::io::IsTerminal;
+use anyhow::Result;
 
-use anyhow::{Context, Result};
-
-use super::{harness_parser, shown};
-use crate::catalog::Workspace;
+use super::{NOTHING_WRITTEN, ask, harness_parser, shown};
 use crate::harness::Harness;
-use crate::harness::wiring::{Scope, Setup};
+use crate::harness::wiring::Scope;
 use crate::install::plan::Plan;
 
 #[derive(clap::Args)]
@@ -17,24 +14,16 @@ pub struct Options {
     pub harnesses: Vec<&'static dyn Harness>,
     /// The settings that the team commits
     #[arg(long, conflicts_with = "user")]
-    shared: bool,
+    pub shared: bool,
     /// Your own settings, for every project
     #[arg(long)]
-    user: bool,
+    pub user: bool,
     /// Show the plan and write nothing
     #[arg(long)]
     pub dry_run: bool,
     /// Do not ask
     #[arg(long, short)]
     pub yes: bool,
-}
-
-pub fn setup(workspace: &Workspace) -> Result<Setup<'_>> {
-    Ok(Setup {
-        workspace,
-        with_plugin: workspace.config().wants_mod(),
-        program: std::env::current_exe().context("cannot tell where this program is")?,
-    })
 }
 
 impl Options {
@@ -47,27 +36,21 @@ impl Options {
     }
 
     pub fn asks(&self) -> bool {
-        !self.yes && !self.dry_run && std::io::stdin().is_terminal() && std::io::stderr().is_terminal()
+        !self.yes && !self.dry_run && ask::is_possible()
     }
 
-    /// Shows the plan and, if it may, carries it out. Returns whether it did.
+    /// If it may, carries out the plan. Returns whether it did.
     pub fn carry_out(&self, plan: Plan) -> Result<bool> {
-        for (path, change) in plan.changes() {
-            let verb = match (&change.before, &change.after) {
-                (None, _) => "create",
-                (_, None) => "delete",
-                _ => "change",
-            };
-            say!("  {verb}  {}  ({})", shown(path), change.purpose);
-        }
-        if self.dry_run || (self.asks() && !confirm("Go ahead?", true)?) {
-            say!("Nothing was written.");
+        if self.dry_run || (self.asks() && !ask::confirm("Go ahead?", true)?) {
+            say!("{NOTHING_WRITTEN}");
             return Ok(false);
         }
         plan.apply().map(|()| true)
     }
 }
 
-pub fn confirm(question: &str, default: bool) -> Result<bool> {
-    Ok(dialoguer::Confirm::new().with_prompt(question).default(default).wait_for_newline(true).interact()?)
+pub fn show(plan: &Plan) {
+    for (path, change) in plan.changes() {
+        say!("  {}  {}  ({})", change.verb(), shown(path), change.purpose);
+    }
 }

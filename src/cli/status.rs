@@ -15,7 +15,6 @@ use crate::text::{counted, excerpt, thousands};
 use crate::{harness, platform};
 
 const FRESH_SECONDS: u64 = 10 * 60;
-const ACTIVE_SECONDS: u64 = 30 * 60;
 
 /// Show how full the calling session's context is, or else those of the sessions of the last 30 minutes
 #[derive(clap::Args)]
@@ -44,11 +43,11 @@ pub struct Zone {
 
 /// The one that is named or is calling, else the active ones, the latest first.
 fn sessions(workspace: &Workspace, named: Option<&String>) -> (Vec<State>, bool) {
-    let calling = || harness::ALL.iter().find_map(|harness| std::env::var(harness.profile().session_variable).ok());
+    let calling = || harness::ALL.iter().find_map(|harness| std::env::var(harness.profile().session_variable?).ok());
     let chosen = named.cloned().or_else(calling);
     let files = match &chosen {
         Some(id) => vec![SessionFile::new(workspace.state_dir(), id)],
-        None => session::changed_within(workspace.state_dir(), std::time::Duration::from_secs(ACTIVE_SECONDS)),
+        None => session::active(workspace.state_dir()),
     };
     let mut states: Vec<_> =
         files.iter().filter_map(|file| file.read().ok()).filter(|state| state.watches.contains_key("")).collect();
@@ -73,7 +72,7 @@ fn figures(watch: &Watch) -> Json {
     let meter = &watch.meter;
     let window_source = meter.window.map(|window| match window.source {
         WindowSource::Config | WindowSource::Settings => "declared",
-        WindowSource::StatusLine | WindowSource::Compaction => "measured",
+        WindowSource::Harness | WindowSource::StatusLine | WindowSource::Compaction => "measured",
         WindowSource::Table => "estimated",
     });
     json!({

@@ -8,6 +8,7 @@ use crate::event::Cap;
 use crate::text::hash;
 
 const SEPARATOR: &str = "\n\n---\n\n";
+const TAG: &str = "[source: ";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Outbox(VecDeque<Letter>);
@@ -53,7 +54,7 @@ impl Letter {
         let tag = if self.label.is_empty() {
             String::new()
         } else {
-            format!("\n[source: {}]{}", self.label(cap), self.numbering)
+            format!("\n{TAG}{}]{}", self.label(cap), self.numbering)
         };
         let size = room.checked_sub(cap.measure.of(&heading) + cap.measure.of(&tag))?;
         (fitting(&self.rest, Cap { size, ..cap }) == self.rest).then(|| heading + &self.rest + &tag)
@@ -79,6 +80,11 @@ impl Letter {
         self.parts_sent += 1;
         Some(part)
     }
+}
+
+/// The last tag in what was drained, up to its closing bracket.
+pub fn last_tag(text: &str) -> Option<&str> {
+    text[text.rfind(TAG)?..].split([']', '\n']).next()
 }
 
 /// The longest start of `text` that fits.

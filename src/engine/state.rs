@@ -1,6 +1,7 @@
 //! What a session remembers between runs of the hook.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +23,7 @@ pub struct State {
     /// The session's id and its last folder, for `status`.
     pub session: String,
     pub folder: String,
+    pub trace: Trace,
     /// By agent id: the model, and the window that its harness reports for it.
     pub models: BTreeMap<String, (String, u64)>,
     /// By agent id.
@@ -43,6 +45,19 @@ pub struct Context {
     /// By the doc's key.
     pub records: BTreeMap<String, Record>,
     pub outbox: Outbox,
+}
+
+/// What `doctor` needs to find the main agent's last delivery again.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Trace {
+    pub harness: String,
+    pub transcript: Option<PathBuf>,
+    /// The tag that ended the last doc, and when that went out.
+    pub tag: String,
+    pub at: u64,
+    /// Whether a turn has ended since.
+    pub is_settled: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -92,6 +107,16 @@ impl State {
     /// Whether the user has yet to hear this in this session. From now on they have.
     pub fn first_telling(&mut self, message: &str) -> bool {
         self.told.insert(crate::text::hash(message))
+    }
+}
+
+impl Trace {
+    /// `text` is what an event of the main agent has given the model.
+    pub fn follow(&mut self, kind: &Kind, text: &str, now: u64) {
+        self.is_settled |= matches!(kind, Kind::Stop { .. });
+        if let Some(tag) = super::outbox::last_tag(text) {
+            (self.tag, self.at, self.is_settled) = (tag.to_owned(), now, false);
+        }
     }
 }
 

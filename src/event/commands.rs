@@ -56,18 +56,25 @@ impl Command {
 
 impl Commands {
     /// Reads each `command` parameter, at any depth. An array is one simple command.
-    pub fn of_input(input: &Json) -> Self {
-        let mut commands = Self::default();
+    ///
+    /// Starting in a `folder` is the same as a `cd` to it.
+    pub fn of_input(input: &Json, folder: Option<&str>) -> Self {
+        let folder: Option<Arc<str>> = folder.filter(|folder| folder.len() <= LONGEST_PATH).map(Into::into);
+        let mut commands = Self { folders: Vec::from_iter(folder.clone()), ..Self::default() };
         let allowance =
             Allowance { deadline: Instant::now() + Duration::from_secs(SHELL_SECONDS), levels: SHELL_LEVELS };
         let mut pending = vec![("", input)];
         while let Some((key, json)) = pending.pop() {
             match json {
-                Json::String(line) if key == COMMAND_KEY => commands.read_line(line, None, allowance),
+                Json::String(line) if key == COMMAND_KEY => commands.read_line(line, folder.clone(), allowance),
                 Json::Array(items) if key == COMMAND_KEY && items.iter().all(Json::is_string) => {
                     let words =
                         items.iter().filter_map(Json::as_str).map(|text| Word { text: text.to_owned(), wild: false });
-                    commands.run(Simple { words: words.collect(), ..Simple::default() }, &mut None, allowance);
+                    commands.run(
+                        Simple { words: words.collect(), ..Simple::default() },
+                        &mut folder.clone(),
+                        allowance,
+                    );
                 }
                 Json::Array(items) => pending.extend(items.iter().rev().map(|item| (key, item))),
                 Json::Object(map) => pending.extend(map.iter().rev().map(|(key, inner)| (key.as_str(), inner))),

@@ -82,7 +82,7 @@ impl<'a> Facts<'a> {
             let headers = self.patch.into_iter().flat_map(|at| patch::headers(&self.values[at].text));
             self.patched = headers.map(|(_, file)| Value::new("patch", file.to_owned())).collect();
         } else {
-            self.commands = Commands::of_input(&call.input);
+            self.commands = Commands::of_input(&call.input, call.folder.as_deref());
             self.only_git = self.commands.only_git();
             self.derive();
         }
@@ -98,7 +98,11 @@ impl<'a> Facts<'a> {
 
     fn read_effects(&mut self, call: &Call, cwd: &Path, disk: &dyn Disk) {
         let mut paths = Collector::new(disk);
-        let how = if call.action == Action::Write { Use::Writes } else { Use::Is(Access::Read) };
+        let how = match call.action {
+            Action::Write => Use::Writes,
+            Action::Delete => Use::Is(Access::Delete),
+            _ => Use::Is(Access::Read),
+        };
         for value in self.values.iter().filter(|value| PATH_KEYS.contains(&value.key)) {
             paths.add(cwd, &value.text, how);
         }

@@ -75,6 +75,8 @@ pub struct Call {
     pub aliases: Vec<String>,
     pub input: Json,
     pub action: Action,
+    /// Where its shell command starts, if not in the event's folder.
+    pub folder: Option<String>,
     /// The id of the call that this one is a second report of.
     pub parent: Option<String>,
 }
@@ -86,6 +88,7 @@ pub enum Action {
     Read,
     Write,
     Patch,
+    Delete,
     /// It starts a subagent.
     Spawn,
 }

@@ -31,6 +31,7 @@ words! {
     WindowSource {
         Config = "config",
         Settings = "settings",
+        Harness = "harness",
         StatusLine = "status line",
         Compaction = "compaction",
         Table = "table",

@@ -6,51 +6,96 @@ use serde_json::{Value as Json, json};
 
 use super::meter::{self, Clues, Sighting};
 use super::payload::Payload;
+use super::profile::Restart;
 use super::servers::{self, Server};
+use super::tools::{Tool, Tools};
 use super::transcript::{self, Happening};
-use super::wiring::{self, Form, STOP_TIMEOUT_SECONDS, Scope, Setup, Site, TIMEOUT_SECONDS};
-use super::{Decoded, Harness, Invocation, Profile, Reply, nested};
+use super::wiring::{Files, Obstacle, Scope, Site};
+use super::{Decoded, Harness, Hook, Invocation, Moment, Offer, Profile, Reply, dialect, replies};
+use crate::catalog::Workspace;
 use crate::catalog::places::variable;
-use crate::catalog::{Config, Workspace};
 use crate::engine::Verdict;
-use crate::event::{Action, Call, Cap, Channel, Kind, Measure};
+use crate::event::{Action, Kind};
 use crate::lang::vendor::Vendor;
 
 pub struct ClaudeCode;
 
-const CONTEXT_CAP: usize = 10_000;
-const REASON_CAP: usize = 50_000;
-const REACH_THE_MODEL: &[&str] = &[
-    "SessionStart",
-    "SubagentStart",
-    "UserPromptSubmit",
-    "PreToolUse",
-    "PostToolUse",
-    "PostToolUseFailure",
-    "PostToolBatch",
-];
-const WRITING_TOOLS: &[&str] = &["Write", "Edit", "MultiEdit", "NotebookEdit"];
+const ROOM: usize = 10_000;
 
-const TOOLS: &[&str] = &[
-    "Agent",
-    "AskUserQuestion",
-    "Bash",
-    "Edit",
-    "EnterPlanMode",
-    "ExitPlanMode",
-    "Glob",
-    "Grep",
-    "MultiEdit",
-    "NotebookEdit",
-    "PowerShell",
-    "Read",
-    "Skill",
-    "Task",
-    "TodoWrite",
-    "WebFetch",
-    "WebSearch",
-    "Write",
-];
+pub const PROFILE: Profile = Profile {
+    id: "claude-code",
+    name: "Claude Code",
+    tested: Some("2.1.358"),
+    program: "claude",
+    marks: &[".claude"],
+    hooks: &[
+        Hook::new("SessionStart", Moment::Start, ROOM).framed(),
+        Hook::new("SubagentStart", Moment::SubagentStart, ROOM).framed(),
+        Hook::new("UserPromptSubmit", Moment::Prompt, ROOM),
+        Hook::new("PreToolUse", Moment::Before, ROOM),
+        Hook::new("PostToolUse", Moment::After, ROOM),
+        Hook::new("PostToolUseFailure", Moment::Failure, ROOM),
+        Hook::new("PostToolBatch", Moment::Batch, ROOM).framed(),
+        Hook::new("PreCompact", Moment::Compact, 0),
+        Hook::new("Stop", Moment::Stop, 0),
+    ],
+    offers: &[
+        Offer::Ask,
+        Offer::Notices,
+        Offer::Usage,
+        Offer::Window,
+        Offer::Reply,
+        Offer::Subagents,
+        Offer::ServerNames,
+        Offer::Transcript,
+        Offer::StopCompaction,
+        Offer::StartAfterCompaction,
+    ],
+    tools: Tools {
+        built_in: &[
+            Tool::spawning("Agent"),
+            Tool::plain("AskUserQuestion", &[]),
+            Tool::plain("Bash", &[]),
+            Tool::writing("Edit", &[]),
+            Tool::plain("EnterPlanMode", &[]),
+            Tool::plain("ExitPlanMode", &[]),
+            Tool::plain("Glob", &[]),
+            Tool::plain("Grep", &[]),
+            Tool::writing("MultiEdit", &[]),
+            Tool::writing("NotebookEdit", &[]),
+            Tool::plain("PowerShell", &[]),
+            Tool::plain("Read", &[]),
+            Tool::plain("Skill", &[]),
+            Tool { name: "Task", known_as: &[], action: Action::Spawn },
+            Tool::plain("TodoWrite", &[]),
+            Tool::plain("WebFetch", &[]),
+            Tool::plain("WebSearch", &[]),
+            Tool::writing("Write", &[]),
+            // The JavaScript ctxroute's hooks for Codex name no harness.
+            Tool { name: "apply_patch", known_as: &[], action: Action::Patch },
+        ],
+        ..Tools::NONE
+    },
+    reason_room: 50_000,
+    turn_key: "prompt_id",
+    echoes_holds: false,
+    project_variable: Some("CLAUDE_PROJECT_DIR"),
+    session_variable: Some("CLAUDE_CODE_SESSION_ID"),
+    own_rules: Some(Vendor::Claude),
+    skills: ".claude/skills",
+    sigil: '/',
+    new_session: "/clear",
+    restart: Restart::ByMod {
+        files: &[
+            ("ctxroute-mod/.claude-plugin/plugin.json", include_str!("claude_mod/plugin.json")),
+            ("ctxroute-mod/hooks/hooks.json", include_str!("claude_mod/hooks.json")),
+            ("ctxroute-mod/hooks/register.ts", include_str!("claude_mod/register.ts")),
+        ],
+        since: "2.1.287",
+    },
+    caveats: &["A restart needs the terminal UI."],
+    ..Profile::USUAL
+};
 
 fn config_dir(workspace: &Workspace) -> PathBuf {
     variable("CLAUDE_CONFIG_DIR").unwrap_or_else(|| workspace.places.home.join(".claude"))
@@ -64,70 +109,31 @@ fn settings_files(workspace: &Workspace) -> [PathBuf; 3] {
 
 impl Harness for ClaudeCode {
     fn profile(&self) -> &'static Profile {
-        &Profile {
-            id: "claude-code",
-            name: "Claude Code",
-            program: "claude",
-            folder: ".claude",
-            project_variable: Some("CLAUDE_PROJECT_DIR"),
-            session_variable: "CLAUDE_CODE_SESSION_ID",
-            own_rules: Some(Vendor::Claude),
-            can_ask: true,
-            tools: TOOLS,
-            skills: ".claude/skills",
-            sigil: '/',
-            new_session: "/clear",
-            can_restart: true,
-            plugin: &[
-                ("ctxroute-mod/.claude-plugin/plugin.json", include_str!("claude_mod/plugin.json")),
-                ("ctxroute-mod/hooks/hooks.json", include_str!("claude_mod/hooks.json")),
-                ("ctxroute-mod/hooks/register.ts", include_str!("claude_mod/register.ts")),
-            ],
-            trust_step: None,
-        }
+        &PROFILE
     }
 
     fn decode(&self, payload: Payload, invocation: Invocation<'_>) -> Result<Decoded, String> {
-        let field = |key| payload.fields.get(key).unwrap_or(&Json::Null);
-        let (reported_window, tokens) =
-            (field("context_window")["context_window_size"].as_u64(), field("context_tokens").as_u64());
-        let calls = field("tool_calls").as_array().into_iter().flatten();
+        let reported_window = payload.get("context_window")["context_window_size"].as_u64();
+        let calls = payload.get("tool_calls").as_array().into_iter().flatten();
         let awaited = calls.filter_map(|call| call["tool_use_id"].as_str()).map(str::to_owned).collect();
-        let Decoded { mut event, name, clues } = nested::decode(self, payload, invocation, "prompt_id")?;
+        let Decoded { mut event, name, clues } = dialect::decode(&PROFILE, payload, invocation)?;
         // A subagent's payload names its parent's transcript.
         let own = |parent: PathBuf, id: &str| {
             parent.with_extension("").join(format!("subagents/agent-{}.jsonl", id.replace(['/', '\\'], "_")))
         };
         let transcript = clues.transcript.map(|path| event.agent.iter().fold(path, |path, agent| own(path, &agent.id)));
         // The transcript is a reply behind the tool's own events, so one frame reads it again.
-        if name == "PostToolBatch" && invocation.frame.is_none_or(|frame| frame == 1) {
+        if PROFILE.is_at(&name, Moment::Batch) && invocation.frame.is_none_or(|frame| frame == 1) {
             event.kind = Kind::Look;
         }
         if matches!(&event.kind, Kind::Prompt(prompt) if prompt.starts_with("<task-notification>")) {
             event.kind = Kind::Other;
         }
-        let cap = |size| Cap { size, measure: Measure::Utf16 };
-        event.channel = Channel {
-            context: REACH_THE_MODEL.contains(&name.as_str()).then(|| cap(CONTEXT_CAP)),
-            reason: (name == "PreToolUse").then(|| cap(REASON_CAP)),
-            reason_hidden: false,
-            can_ask: self.profile().can_ask,
-        };
-        Ok(Decoded { event, name, clues: Clues { transcript, reported_window, tokens, awaited, ..clues } })
-    }
-
-    fn call(&self, tool: String, input: Json) -> Call {
-        let action = match tool.as_str() {
-            "apply_patch" => Action::Patch,
-            "Agent" | "Task" => Action::Spawn,
-            tool if WRITING_TOOLS.contains(&tool) => Action::Write,
-            _ => Action::Read,
-        };
-        Call { tool, input, action, ..Call::default() }
+        Ok(Decoded { event, name, clues: Clues { transcript, reported_window, awaited, ..clues } })
     }
 
     fn encode(&self, event_name: &str, reply: &Reply) -> Option<Json> {
-        let mut output = nested::encode(event_name, reply);
+        let mut output = replies::nested(event_name, reply);
         if let (Some(output), Verdict::Answer(_)) = (&mut output, &reply.verdict) {
             output["hookSpecificOutput"] = json!({"hookEventName": event_name, "suppressOriginalPrompt": true});
         }
@@ -139,43 +145,17 @@ impl Harness for ClaudeCode {
         std::env::var("CLAUDE_PID").ok()?.parse().ok()
     }
 
-    fn sites(&self, setup: &Setup<'_>, scope: Scope) -> Vec<Site> {
-        let [local, shared, user] = settings_files(setup.workspace);
-        vec![match scope {
-            Scope::Personal => Site { path: local, form: Form::FullPath },
-            Scope::Shared => Site { path: shared, form: Form::Portable },
-            Scope::User => Site { path: user, form: Form::FullPath },
-        }]
+    fn files(&self, workspace: &Workspace) -> Files {
+        let [personal, shared, user] = settings_files(workspace);
+        Files { personal: Some(personal), shared, user }
     }
 
-    fn handlers(&self, setup: &Setup<'_>, command: &dyn Fn(&str) -> String) -> Vec<(&'static str, Vec<Json>)> {
-        let handler =
-            |arguments: &str| json!({"type": "command", "command": command(arguments), "timeout": TIMEOUT_SECONDS});
-        let frames = |at_start| {
-            (1..=wiring::frames(setup.workspace.config(), at_start))
-                .map(|frame| handler(&format!(" --frame {frame}")))
-                .collect()
-        };
-        vec![
-            ("SessionStart", frames(true)),
-            ("SubagentStart", frames(true)),
-            ("UserPromptSubmit", vec![handler("")]),
-            ("PreToolUse", vec![handler("")]),
-            ("PostToolUse", vec![handler("")]),
-            ("PostToolUseFailure", vec![handler("")]),
-            ("PostToolBatch", frames(false)),
-            ("PreCompact", vec![handler("")]),
-            ("Stop", vec![json!({"type": "command", "command": command(""), "timeout": STOP_TIMEOUT_SECONDS})]),
-        ]
+    fn obstacles(&self, workspace: &Workspace, _: &Site) -> Vec<Obstacle> {
+        Vec::from_iter(Obstacle::switch(&settings_files(workspace), "/disableAllHooks", true))
     }
 
-    fn room_in_one_step(&self, config: &Config, at_start: bool) -> Cap {
-        let outputs = wiring::frames(config, at_start) + if at_start { 0 } else { 2 };
-        wiring::room(config, Cap { size: CONTEXT_CAP, measure: Measure::Utf16 }, outputs)
-    }
-
-    fn sight(&self, clues: &Clues, in_subagent: bool, workspace: &Workspace) -> Sighting {
-        meter::claude_code::sight(clues, in_subagent, &settings_files(workspace))
+    fn sight(&self, clues: &Clues, workspace: &Workspace) -> Sighting {
+        meter::claude_code::sight(clues, &settings_files(workspace))
     }
 
     fn beneath_status_line(&self, workspace: &Workspace, scope: Scope) -> Option<Vec<PathBuf>> {
@@ -200,6 +180,6 @@ impl Harness for ClaudeCode {
     }
 
     fn read_transcript(&self, row: &mut Json) -> Option<Vec<Happening>> {
-        transcript::claude_code::read(self, row)
+        transcript::claude_code::read(&PROFILE.tools, row)
     }
 }

@@ -3,25 +3,72 @@
 use std::path::PathBuf;
 
 use serde_json::{Value as Json, json};
+use sha2::{Digest, Sha256};
 
+use super::declared::{self, Declared};
 use super::meter::{self, Clues, Sighting};
 use super::payload::Payload;
 use super::servers::{self, Server};
+use super::tools::{Tool, Tools};
 use super::transcript::{self, Happening};
-use super::wiring::{self, Form, STOP_TIMEOUT_SECONDS, Scope, Setup, Site, TIMEOUT_SECONDS};
-use super::{Decoded, Harness, Invocation, Profile, Reply, nested};
+use super::wiring::{Files, Obstacle, Site};
+use super::{Decoded, Harness, Hook, Invocation, Moment, Offer, Profile, Reply, dialect, replies};
+use crate::catalog::Workspace;
 use crate::catalog::places::variable;
-use crate::catalog::{Config, Workspace};
-use crate::engine::Verdict;
-use crate::event::{Action, Call, Cap, Channel, Measure};
+use crate::event::Measure;
+use crate::text::counted;
 
 pub struct Codex;
 
-const CONTEXT_CAP: usize = 10_000;
-/// The most that is known to arrive once a handler has lifted that cap.
-const LIFTED_CAP: usize = 200_000;
-const REASON_CAP: usize = 30_000;
-const REACH_THE_MODEL: &[&str] = &["SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"];
+/// The most that is known to arrive once a handler has lifted the cap.
+const ROOM: usize = 200_000;
+const UNLIFTED_ROOM: usize = 10_000;
+
+const PROFILE: Profile = Profile {
+    id: "codex",
+    name: "Codex",
+    tested: Some("0.177.3"),
+    program: "codex",
+    marks: &[".codex"],
+    hooks: &[
+        Hook::new("SessionStart", Moment::Start, ROOM),
+        Hook::new("SubagentStart", Moment::SubagentStart, ROOM),
+        Hook::new("UserPromptSubmit", Moment::Prompt, ROOM),
+        Hook::new("PreToolUse", Moment::Before, ROOM),
+        Hook::new("PostToolUse", Moment::After, ROOM),
+        Hook::new("Stop", Moment::Stop, 0),
+        Hook::new("PreCompact", Moment::Compact, 0),
+    ],
+    offers: &[
+        Offer::Notices,
+        Offer::Usage,
+        Offer::Window,
+        Offer::Reply,
+        Offer::Subagents,
+        Offer::ServerNames,
+        Offer::Transcript,
+        Offer::StopCompaction,
+        Offer::StartAfterCompaction,
+    ],
+    tools: Tools {
+        built_in: &[
+            Tool::shell("Bash"),
+            Tool::patching("apply_patch"),
+            Tool::spawning("spawn_agent"),
+            Tool::spawning("collaborationspawn_agent"),
+        ],
+        ..Tools::NONE
+    },
+    measure: Measure::Bytes,
+    echoes_holds: false,
+    session_variable: Some("CODEX_THREAD_ID"),
+    trust_step: Some(
+        "Codex runs a hook only once you trust it, and `codex exec` skips an untrusted one without a word. \
+         Start `codex` here, trust the project, and accept the hooks when it asks.",
+    ),
+    caveats: &["It has no tool for reading, so the paths that are read come from its shell commands."],
+    ..Profile::USUAL
+};
 
 fn home(workspace: &Workspace) -> PathBuf {
     variable("CODEX_HOME").unwrap_or_else(|| workspace.places.home.join(".codex"))
@@ -32,110 +79,85 @@ fn config_files(workspace: &Workspace) -> [PathBuf; 2] {
     [workspace.project.top.join(".codex"), home(workspace)].map(|folder| folder.join("config.toml"))
 }
 
+/// Codex keeps a hash of each handler that the user has accepted, under the handler's position.
+fn is_trusted(config: &Json, site: &Site, declared: &Declared) -> bool {
+    let words =
+        declared.event.chars().flat_map(|c| c.is_uppercase().then_some('_').into_iter().chain(c.to_lowercase()));
+    let event: String = words.skip(1).collect();
+    let mut identity = json!({"event_name": event, "hooks": [declared.handler]});
+    identity["hooks"][0]["async"] = json!(false);
+    identity.sort_all_objects();
+    let hash = format!("sha256:{}", crate::text::hex(&Sha256::digest(identity.to_string())));
+    let (entry, handler) = declared.position;
+    let files = [site.path.clone(), crate::catalog::disk::resolve(&site.path)];
+    files.iter().any(|file| {
+        let state = &config["hooks"]["state"][format!("{}:{event}:{entry}:{handler}", file.display())];
+        state["trusted_hash"] == hash && state["enabled"] != false
+    })
+}
+
 impl Harness for Codex {
     fn profile(&self) -> &'static Profile {
-        &Profile {
-            id: "codex",
-            name: "Codex",
-            program: "codex",
-            folder: ".codex",
-            project_variable: None,
-            session_variable: "CODEX_THREAD_ID",
-            own_rules: None,
-            can_ask: false,
-            tools: &["Bash", "apply_patch", "spawn_agent"],
-            skills: ".agents/skills",
-            sigil: '$',
-            new_session: "/new",
-            can_restart: false,
-            plugin: &[],
-            trust_step: Some(
-                "Codex runs a hook only once you trust it, and `codex exec` skips an untrusted one without a word. \
-                 Start `codex` here, trust the project, and accept the hooks when it asks.",
-            ),
-        }
+        &PROFILE
     }
 
     fn decode(&self, payload: Payload, invocation: Invocation<'_>) -> Result<Decoded, String> {
         // In code mode a script makes the call, and it may catch the refusal.
         let in_script = payload.text("tool_use_id").is_some_and(|id| id.starts_with("exec-"))
             || payload.text("parent_tool_use_id").is_some();
-        let Decoded { mut event, name, clues } = nested::decode(self, payload, invocation, "turn_id")?;
-        let cap = |size| Cap { size, measure: Measure::Bytes };
-        event.channel = Channel {
-            context: REACH_THE_MODEL
-                .contains(&name.as_str())
-                .then(|| cap(if invocation.budget.is_some() { LIFTED_CAP } else { CONTEXT_CAP })),
-            reason: (name == "PreToolUse").then(|| cap(REASON_CAP)),
-            reason_hidden: in_script,
-            can_ask: self.profile().can_ask,
-        };
-        Ok(Decoded { event, name, clues })
-    }
-
-    fn call(&self, tool: String, input: Json) -> Call {
-        let (action, aliases): (_, &[&str]) = match tool.as_str() {
-            "apply_patch" => (Action::Patch, &["Edit", "Write"]),
-            "spawn_agent" | "collaborationspawn_agent" => (Action::Spawn, &["Agent"]),
-            _ => (Action::Read, &[]),
-        };
-        Call { tool, input, action, aliases: aliases.iter().map(|alias| alias.to_string()).collect(), parent: None }
+        let mut decoded = dialect::decode(&PROFILE, payload, invocation)?;
+        let channel = &mut decoded.event.channel;
+        channel.reason_hidden = in_script;
+        if let (Some(cap), None) = (&mut channel.context, invocation.budget) {
+            cap.size = UNLIFTED_ROOM;
+        }
+        Ok(decoded)
     }
 
     fn encode(&self, event_name: &str, reply: &Reply) -> Option<Json> {
-        match &reply.verdict {
-            Verdict::Hold(reason) if event_name == "PreCompact" => {
-                Some(json!({"continue": false, "stopReason": reason}))
-            }
-            _ => nested::encode(event_name, reply),
+        match reply.hold().filter(|_| PROFILE.is_at(event_name, Moment::Compact)) {
+            Some(reason) => Some(json!({"continue": false, "stopReason": reason})),
+            None => replies::nested(event_name, reply),
         }
     }
 
-    fn sites(&self, setup: &Setup<'_>, scope: Scope) -> Vec<Site> {
-        let project = &setup.workspace.project;
-        let in_project = project.top.join(".codex/hooks.json");
-        let in_home = home(setup.workspace).join("hooks.json");
-        match scope {
-            Scope::Shared => vec![Site { path: in_project, form: Form::Portable }],
-            Scope::User => vec![Site { path: in_home, form: Form::FullPath }],
-            Scope::Personal => {
-                // There is no personal project file. The team's must not get our path, and a worktree's is not read.
-                let is_shared = std::fs::read_to_string(&in_project)
-                    .is_ok_and(|text| text.lines().any(|line| Form::Portable.owns(line)));
-                let use_home = is_shared || setup.is_tracked(&in_project) || project.is_linked_worktree();
-                let mut sites = vec![
-                    Site { path: in_project, form: Form::FullPath },
-                    Site { path: in_home, form: Form::OnlyIn(project.identity()) },
-                ];
-                sites.rotate_left(usize::from(use_home));
-                sites
-            }
-        }
+    fn files(&self, workspace: &Workspace) -> Files {
+        let shared = workspace.project.top.join(".codex/hooks.json");
+        Files { personal: None, shared, user: home(workspace).join("hooks.json") }
     }
 
-    fn handlers(&self, _: &Setup<'_>, command: &dyn Fn(&str) -> String) -> Vec<(&'static str, Vec<Json>)> {
-        let lifted = |frame: &str| {
-            let command = command(&format!("{frame} --budget 0"));
-            vec![
-                json!({"type": "command", "command": command, "timeout": TIMEOUT_SECONDS, "additionalContextLimit": 0}),
-            ]
+    fn handler(&self, hook: &Hook, command: &dyn Fn(&str) -> String) -> Json {
+        let command = command(match hook.room {
+            0 => "",
+            _ if hook.is_start() => " --frame 1 --budget 0",
+            _ => " --budget 0",
+        });
+        let mut handler = json!({"type": "command", "command": command, "timeout": hook.seconds()});
+        if hook.room > 0 {
+            handler["additionalContextLimit"] = json!(0);
+        }
+        handler
+    }
+
+    fn obstacles(&self, workspace: &Workspace, site: &Site) -> Vec<Obstacle> {
+        let files = config_files(workspace);
+        let config = declared::settings(&files[1]).unwrap_or_default();
+        let ours = declared::at(&PROFILE, site).unwrap_or_default();
+        let untrusted = ours.iter().filter(|declared| !is_trusted(&config, site, declared)).count();
+        let project = &workspace.project;
+        let trusts = |top: &PathBuf| config["projects"][&*top.to_string_lossy()]["trust_level"] == "trusted";
+        let needs_project = site.path.parent() != files[1].parent() && site.path.starts_with(&project.top);
+        let what = match untrusted {
+            0 if needs_project && !project.tops().chain([&project.identity()]).any(trusts) => {
+                Some("this project".into())
+            }
+            0 => None,
+            hooks => Some(counted(hooks, "hook")),
         };
-        vec![
-            ("SessionStart", lifted(" --frame 1")),
-            ("SubagentStart", lifted(" --frame 1")),
-            ("UserPromptSubmit", lifted("")),
-            ("PreToolUse", lifted("")),
-            ("PostToolUse", lifted("")),
-            ("Stop", vec![json!({"type": "command", "command": command(""), "timeout": STOP_TIMEOUT_SECONDS})]),
-            ("PreCompact", vec![json!({"type": "command", "command": command(""), "timeout": TIMEOUT_SECONDS})]),
-        ]
+        Obstacle::switch(&files, "/features/hooks", false).into_iter().chain(what.map(Obstacle::Untrusted)).collect()
     }
 
-    fn room_in_one_step(&self, config: &Config, at_start: bool) -> Cap {
-        wiring::room(config, Cap { size: LIFTED_CAP, measure: Measure::Bytes }, if at_start { 1 } else { 2 })
-    }
-
-    fn sight(&self, clues: &Clues, _: bool, workspace: &Workspace) -> Sighting {
+    fn sight(&self, clues: &Clues, workspace: &Workspace) -> Sighting {
         meter::codex::sight(clues, &config_files(workspace))
     }
 
@@ -148,6 +170,6 @@ impl Harness for Codex {
     }
 
     fn read_transcript(&self, row: &mut Json) -> Option<Vec<Happening>> {
-        transcript::codex::read(self, row)
+        transcript::codex::read(&PROFILE.tools, row)
     }
 }

@@ -1,27 +1,52 @@
 //! One adapter for each harness: all that the rest of the program knows of it.
 
+mod antigravity;
 mod claude_code;
 mod codex;
+pub mod contract;
+mod copilot;
+mod cursor;
+pub mod declared;
+mod dialect;
+pub mod frames;
+mod gemini;
 pub mod meter;
-mod nested;
+mod oh_my_pi;
+mod opencode;
 pub mod payload;
+mod pi;
+pub mod profile;
+pub mod replies;
 pub mod servers;
 pub mod statusline;
+pub mod tools;
 pub mod transcript;
 pub mod wiring;
 
 use std::path::PathBuf;
 
 use payload::Payload;
-use serde_json::Value as Json;
-use wiring::{Scope, Setup, Site};
+pub use profile::{Hook, Moment, Offer, Profile};
+use serde_json::{Value as Json, json};
+use wiring::{Files, Obstacle, Scope, Site};
 
-use crate::catalog::{Config, Workspace};
+use crate::catalog::Workspace;
 use crate::engine::Verdict;
-use crate::event::{Call, Cap, Event};
-use crate::lang::vendor::Vendor;
+use crate::event::Event;
+use crate::store::session::SessionFile;
 
-pub static ALL: &[&dyn Harness] = &[&claude_code::ClaudeCode, &codex::Codex];
+/// The first is the default.
+pub static ALL: &[&dyn Harness] = &[
+    &claude_code::ClaudeCode,
+    &codex::Codex,
+    &gemini::Gemini,
+    &copilot::Copilot,
+    &opencode::OpenCode,
+    &pi::Pi,
+    &oh_my_pi::OhMyPi,
+    &cursor::Cursor,
+    &antigravity::Antigravity,
+];
 
 pub fn find(id: &str) -> Option<&'static dyn Harness> {
     // The JavaScript ctxroute's hooks spell it so.
@@ -33,34 +58,9 @@ pub fn ids() -> impl Iterator<Item = &'static str> {
     ALL.iter().map(|harness| harness.profile().id)
 }
 
-pub struct Profile {
-    pub id: &'static str,
-    pub name: &'static str,
-    /// The command that starts it.
-    pub program: &'static str,
-    /// Its folder, in a project or in the home folder.
-    pub folder: &'static str,
-    /// The variable in which it names the project's directory.
-    pub project_variable: Option<&'static str>,
-    /// The variable in which it gives the session's id to the commands that it runs.
-    pub session_variable: &'static str,
-    /// The format of rule files that it reads by itself.
-    pub own_rules: Option<Vendor>,
-    /// Whether a hook can put a call to the user.
-    pub can_ask: bool,
-    /// The names of its built-in tools.
-    pub tools: &'static [&'static str],
-    /// Where it looks for skills, in a project and in the home folder.
-    pub skills: &'static str,
-    /// What a skill's name is typed after, and the command that starts a new session.
-    pub sigil: char,
-    pub new_session: &'static str,
-    /// Whether its plugin can do that with no keystroke.
-    pub can_restart: bool,
-    /// The files of that plugin, within the folder of skills.
-    pub plugin: &'static [(&'static str, &'static str)],
-    /// What the user must do before hooks run.
-    pub trust_step: Option<&'static str>,
+/// The harness that has run a hook from the settings of `host`, if that is not `host` itself.
+pub fn guest(host: &dyn Harness, payload: &Payload) -> Option<&'static dyn Harness> {
+    ALL.iter().copied().find(|guest| guest.is_guest_of(host.profile().id, payload))
 }
 
 /// How one declaration of the hook was started.
@@ -80,7 +80,7 @@ pub struct Decoded {
 }
 
 /// What one run has to say.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Reply {
     pub verdict: Verdict,
     /// For the model.
@@ -89,43 +89,69 @@ pub struct Reply {
     pub notices: Vec<String>,
     /// For the model that summarises the context.
     pub for_summary: Option<&'static str>,
+    /// Start a new session, with this prompt.
+    pub restart: Option<String>,
 }
 
 pub trait Harness: Sync {
     fn profile(&self) -> &'static Profile;
 
-    fn decode(&self, payload: Payload, invocation: Invocation<'_>) -> Result<Decoded, String>;
-
-    /// A call of one of the harness's tools.
-    fn call(&self, tool: String, input: Json) -> Call;
-
     /// `None` prints nothing, and a string is printed as it is.
     fn encode(&self, event_name: &str, reply: &Reply) -> Option<Json>;
 
-    /// The settings files that may hold this scope's wiring. `init` writes to the first.
-    fn sites(&self, setup: &Setup<'_>, scope: Scope) -> Vec<Site>;
+    /// The files that declare hooks, or that are the plugin.
+    fn files(&self, workspace: &Workspace) -> Files;
 
-    /// The handlers of each event. `command` takes the arguments to add to the hook's.
-    fn handlers(&self, setup: &Setup<'_>, command: &dyn Fn(&str) -> String) -> Vec<(&'static str, Vec<Json>)>;
+    fn decode(&self, payload: Payload, invocation: Invocation<'_>) -> Result<Decoded, String> {
+        dialect::decode(self.profile(), payload, invocation)
+    }
 
-    /// About how much text its wiring carries into the model's next request, from a call or from a start.
-    fn room_in_one_step(&self, config: &Config, at_start: bool) -> Cap;
+    /// Adds what the payload leaves out and the disk knows.
+    fn complete(&self, _: &mut Decoded, _: &Workspace, _: &SessionFile) {}
+
+    /// Whether it has sent this payload to a hook in the settings of the harness `host`.
+    fn is_guest_of(&self, _host: &str, _: &Payload) -> bool {
+        false
+    }
+
+    /// One declaration of a hook. `command` takes the arguments to add to the hook's.
+    fn handler(&self, hook: &Hook, command: &dyn Fn(&str) -> String) -> Json {
+        json!({"type": "command", "command": command(""), "timeout": hook.seconds()})
+    }
+
+    /// The item of an event's list that holds its declarations.
+    fn entry(&self, _: &Hook, handlers: Vec<Json>) -> Json {
+        json!({"hooks": handlers})
+    }
+
+    /// What keeps it from running the hooks that are declared at a site.
+    fn obstacles(&self, _: &Workspace, _: &Site) -> Vec<Obstacle> {
+        Vec::new()
+    }
 
     /// How full the context is that `clues` lead to.
-    fn sight(&self, clues: &meter::Clues, in_subagent: bool, workspace: &Workspace) -> meter::Sighting;
+    fn sight(&self, clues: &meter::Clues, _: &Workspace) -> meter::Sighting {
+        meter::in_payload(clues)
+    }
 
     /// If the scope can have a status line: the settings files whose own it would hide, by precedence.
     fn beneath_status_line(&self, _: &Workspace, _: Scope) -> Option<Vec<PathBuf>> {
         None
     }
 
-    fn mcp_servers(&self, workspace: &Workspace) -> Vec<servers::Server>;
+    fn mcp_servers(&self, _: &Workspace) -> Vec<servers::Server> {
+        Vec::new()
+    }
 
     /// The transcripts that may be of this project's sessions.
-    fn transcripts(&self, workspace: &Workspace) -> Vec<PathBuf>;
+    fn transcripts(&self, _: &Workspace) -> Vec<PathBuf> {
+        Vec::new()
+    }
 
     /// What a line of a transcript says. `None` if it is not one of this harness's.
-    fn read_transcript(&self, row: &mut Json) -> Option<Vec<transcript::Happening>>;
+    fn read_transcript(&self, _: &mut Json) -> Option<Vec<transcript::Happening>> {
+        None
+    }
 
     /// The harness's own process, which outlives its sessions.
     fn process(&self) -> Option<u32> {

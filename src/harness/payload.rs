@@ -6,6 +6,7 @@ use serde_json::{Map, Value as Json};
 
 use crate::limits::{self, PAYLOAD_BYTES, PAYLOAD_LEVELS};
 
+#[derive(Clone)]
 pub struct Payload {
     pub fields: Map<String, Json>,
     /// A hash of its bytes.
@@ -37,6 +38,23 @@ impl Payload {
     /// A field that holds some text.
     pub fn text(&self, key: &str) -> Option<&str> {
         self.fields.get(key)?.as_str().filter(|text| !text.is_empty())
+    }
+
+    pub fn get(&self, key: &str) -> &Json {
+        self.fields.get(key).unwrap_or(&Json::Null)
+    }
+
+    /// Moves the value at each JSON pointer, if there is one, to the field beside it.
+    pub fn respell(&mut self, spellings: &[(&str, &str)]) {
+        let mut whole = Json::Object(std::mem::take(&mut self.fields));
+        for (pointer, key) in spellings {
+            if let Some(value) = whole.pointer_mut(pointer).map(Json::take).filter(|it| !it.is_null() && it != "") {
+                whole[key] = value;
+            }
+        }
+        if let Json::Object(fields) = whole {
+            self.fields = fields;
+        }
     }
 
     pub fn take(&mut self, key: &str) -> Json {

@@ -1,10 +1,10 @@
-//! The MCP servers that a harness's config declares.
+//! The MCP servers that a harness's config declares, and the names of their tools.
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value as Json;
-
-use crate::{limits, platform, text};
+use super::{Harness, declared};
+use crate::catalog::Workspace;
+use crate::event::{Event, Kind};
 
 pub struct Server {
     pub name: String,
@@ -14,13 +14,8 @@ pub struct Server {
 
 /// The keys of the maps at `places` in a JSON or TOML file. A file that cannot be read is its harness's to report.
 pub fn declared(file: &Path, places: &[&[&str]]) -> Vec<Server> {
-    let (text, _) = text::decode(&platform::read(file, limits::PAYLOAD_BYTES).unwrap_or_default());
-    let is_toml = file.extension().is_some_and(|ending| ending == "toml");
-    let config: Json = if is_toml {
-        toml::from_str(&text).unwrap_or_default()
-    } else {
-        serde_json::from_str(&text).unwrap_or_default()
-    };
+    let text = declared::text(file).unwrap_or_default();
+    let config = declared::parse(file, &text).unwrap_or_default();
     let maps = places.iter().filter_map(|keys| keys.iter().try_fold(&config, |json, key| json.get(key))?.as_object());
     let server = |name: &String| {
         let line =
@@ -28,4 +23,39 @@ pub fn declared(file: &Path, places: &[&[&str]]) -> Vec<Server> {
         Server { name: name.clone(), file: file.to_owned(), line: line.unwrap_or(0) + 1 }
     };
     maps.flat_map(|map| map.keys()).map(server).collect()
+}
+
+/// A server's name as it stands in the name of a tool, and so of a doc.
+pub fn plain_name(server: &str) -> String {
+    server.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_")
+}
+
+/// The name that docs know an MCP tool by.
+pub fn tool_name(server: &str, tool: &str) -> String {
+    format!("mcp__{}__{tool}", plain_name(server))
+}
+
+/// Gives that name to a call whose own is a prefix, the server, a separator and the tool.
+///
+/// Both parts may hold the separator, so the longest declared server counts. `guess` splits the name of any other.
+pub fn name_server(
+    harness: &dyn Harness,
+    event: &mut Event,
+    workspace: &Workspace,
+    (prefix, separator): (&str, char),
+    guess: fn(&str) -> Option<(&str, &str)>,
+) {
+    let (Kind::Before(call) | Kind::After(call, _)) = &mut event.kind else { return };
+    let is_built_in = harness.profile().tools.find(&call.tool).is_some();
+    let Some(name) = call.tool.strip_prefix(prefix).filter(|name| !is_built_in && name.contains(separator)) else {
+        return;
+    };
+    let loose = |name: &str| plain_name(name).replace('-', "_").to_ascii_lowercase();
+    let servers = harness.mcp_servers(workspace);
+    let splits = name.rmatch_indices(separator).map(|(at, _)| (&name[..at], &name[at + 1..]));
+    let mut known = splits.filter_map(|(start, tool)| {
+        Some((servers.iter().find(|server| loose(&server.name) == loose(start))?.name.as_str(), tool))
+    });
+    let alias = known.next().or_else(|| guess(name)).map(|(server, tool)| tool_name(server, tool));
+    call.aliases.extend(alias);
 }

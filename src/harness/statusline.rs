@@ -70,7 +70,7 @@ fn meter(json: &Json, workspace: &Workspace, session: &SessionFile, mut meter: M
     let model = json["model"]["id"].as_str().unwrap_or_default().to_owned();
     let clues = Clues { model, reported_window: context["context_window_size"].as_u64(), ..Clues::default() };
 
-    let gauge = Gauge { harness: &ClaudeCode, workspace, clues: &clues, in_subagent: false, session };
+    let gauge = Gauge { harness: &ClaudeCode, workspace, clues: &clues, session };
     let (sighting, tokens) = (gauge.sight(), request_tokens(&context["current_usage"]));
     let percent = context["used_percentage"]
         .as_f64()

@@ -1,17 +1,15 @@
 //! Where a harness's settings declare the hook, and in which words.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
-use crate::catalog::{Config, Workspace};
-use crate::event::Cap;
+use serde_json::Value as Json;
 
-const FRAMES: u64 = 4;
-const START_FRAMES: u64 = 16;
-/// Well over the longest wait for a session's lock.
-pub const TIMEOUT_SECONDS: u64 = 30;
-/// Well over the longest time that a judge may be given.
-pub const STOP_TIMEOUT_SECONDS: u64 = 600;
+use super::frames::Frames;
+use super::profile::Kind;
+use super::{Harness, Hook, Reply, declared};
+use crate::catalog::Workspace;
+use crate::child;
+
 pub const PROGRAM: &str = "ctxroute";
 
 words! {
@@ -25,12 +23,35 @@ words! {
     }
 }
 
+#[derive(Clone)]
 pub struct Setup<'a> {
     pub workspace: &'a Workspace,
     /// The full path of this program.
     pub program: PathBuf,
-    /// Whether to install the harness's plugin, where it has one.
-    pub with_plugin: bool,
+    pub frames: Frames,
+    /// Whether to install the harness's mod, where it has one.
+    pub with_mod: bool,
+    pub with_status_line: bool,
+    /// Whether to keep personal wiring out of git.
+    pub with_ignore: bool,
+}
+
+/// A harness's file for each scope.
+pub struct Files {
+    /// `None` if it has none but the one that a team may commit.
+    pub personal: Option<PathBuf>,
+    pub shared: PathBuf,
+    pub user: PathBuf,
+}
+
+/// Why a harness does not run the hooks that are declared.
+pub enum Obstacle {
+    /// It has yet to be told to trust this.
+    Untrusted(String),
+    SwitchedOff {
+        file: PathBuf,
+        key: String,
+    },
 }
 
 /// A settings file, and the form that our commands have in it.
@@ -50,32 +71,74 @@ pub enum Form {
     OnlyIn(PathBuf),
 }
 
-/// How many declarations drain the outbox after a batch of calls, or at a start.
-pub fn frames(config: &Config, at_start: bool) -> u64 {
-    if at_start {
-        config.start_frames.map_or(START_FRAMES, |frames| frames.0)
-    } else {
-        config.frames.map_or(FRAMES, |frames| frames.0)
+impl Files {
+    /// From the folders of plugins: the project's, and the user's.
+    pub fn of_plugin(folders: [PathBuf; 2]) -> Self {
+        let [shared, user] = folders.map(|folder| folder.join("ctxroute.ts"));
+        Self { personal: Some(shared.clone()), shared, user }
     }
 }
 
-/// The text that some outputs carry. Labels and the ends of lines take about a twelfth of each.
-pub fn room(config: &Config, cap: Cap, outputs: u64) -> Cap {
-    let size = config.budget_injection.map_or(cap.size, |budget| cap.size.min(budget.0 as usize));
-    Cap { size: size * outputs as usize * 11 / 12, ..cap }
+impl Obstacle {
+    /// If the first of `files` that has the setting at `pointer` has it at `off`.
+    pub fn switch(files: &[PathBuf], pointer: &str, off: bool) -> Option<Self> {
+        let setting = |file: &PathBuf| declared::settings(file).ok()?.pointer(pointer)?.as_bool();
+        let (file, value) = files.iter().find_map(|file| Some((file, setting(file)?)))?;
+        (value == off).then(|| Self::SwitchedOff { file: file.clone(), key: pointer[1..].replace('/', ".") })
+    }
+}
+
+/// The places that may hold a scope's wiring.
+pub fn sites(harness: &dyn Harness, workspace: &Workspace, scope: Scope) -> Vec<Site> {
+    let Files { personal, shared, user } = harness.files(workspace);
+    let site = |path, form| Site { path, form };
+    match (scope, personal) {
+        (Scope::Shared, _) => vec![site(shared, Form::Portable)],
+        (Scope::User, _) => vec![site(user, Form::FullPath)],
+        (Scope::Personal, Some(personal)) => vec![site(personal, Form::FullPath)],
+        (Scope::Personal, None) => {
+            vec![site(shared, Form::FullPath), site(user, Form::OnlyIn(workspace.project.identity()))]
+        }
+    }
 }
 
 impl Setup<'_> {
-    pub fn is_tracked(&self, path: &Path) -> bool {
-        let mut git = Command::new("git");
-        git.args(["ls-files", "--error-unmatch", "--"]).arg(path).current_dir(&self.workspace.project.top);
-        git.stdout(Stdio::null()).stderr(Stdio::null()).status().is_ok_and(|status| status.success())
+    /// The one of [`sites`] that `init` writes to.
+    pub fn chosen<'s>(&self, sites: &'s [Site]) -> &'s Site {
+        let [in_project, in_home] = sites else { return &sites[0] };
+        // The team's file must not get our path, and Codex does not read an untracked one in a worktree.
+        let project = &self.workspace.project;
+        let is_shared =
+            declared::text(&in_project.path).is_ok_and(|text| text.lines().any(|line| Form::Portable.owns(line)));
+        let listed = ["ls-files", "--", &in_project.path.to_string_lossy()];
+        let is_tracked = child::git(&project.top, &listed, child::GIT_PATIENCE).is_ok_and(|files| !files.is_empty());
+        if is_shared || is_tracked || project.is_linked_worktree() { in_home } else { in_project }
     }
 
-    /// A shell command that runs the hook, and is silent where the program is missing.
-    pub fn command(&self, harness: &str, form: &Form, arguments: &str) -> String {
+    /// What each event's list must hold. Nothing, for a harness with a plugin.
+    pub fn entries(&self, harness: &dyn Harness, form: &Form) -> Vec<(&'static str, Json)> {
+        let profile = harness.profile();
+        let entry = |hook: &Hook| {
+            let handler = |frame: String| {
+                harness.handler(hook, &|arguments| self.command(harness, hook, form, &format!("{frame}{arguments}")))
+            };
+            let handlers = match hook.is_framed {
+                true => {
+                    (1..=self.frames.of(hook.is_start())).map(|frame| handler(format!(" --frame {frame}"))).collect()
+                }
+                false => vec![handler(String::new())],
+            };
+            (hook.name, harness.entry(hook, handlers))
+        };
+        profile.hooks.iter().filter(|_| matches!(profile.kind, Kind::Commands { .. })).map(entry).collect()
+    }
+
+    /// A shell command that runs the hook. Where the program is missing, it gives the reply that changes nothing.
+    fn command(&self, harness: &dyn Harness, hook: &Hook, form: &Form, arguments: &str) -> String {
         let program = if *form == Form::Portable { PROGRAM.into() } else { quote(&self.program) };
-        format!("{} hook --harness {harness}{arguments}{}", guarded(&program, "exit 0"), form.limit())
+        let otherwise = harness.encode(hook.name, &Reply::default());
+        let otherwise = otherwise.map_or("exit 0".into(), |reply| format!("exec echo '{reply}'"));
+        format!("{} hook --harness {}{arguments}{}", guarded(&program, &otherwise), harness.profile().id, form.limit())
     }
 }
 
@@ -111,4 +174,10 @@ pub fn is_ours(command: &str) -> bool {
 pub fn quote(path: &Path) -> String {
     // Only a NUL cannot be quoted, and no path has one.
     shlex::try_quote(&path.to_string_lossy()).unwrap_or_default().into_owned()
+}
+
+/// The program that a command of ours looks for.
+pub fn program_of(command: &str) -> Option<PathBuf> {
+    let words = shlex::split(command.split_once("command -v ")?.1.split_once(" >/dev/null")?.0)?;
+    words.first().map(PathBuf::from)
 }

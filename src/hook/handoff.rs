@@ -6,6 +6,8 @@ use super::{sheets, snapshot};
 use crate::engine::handoff::wash::{self, Command};
 use crate::engine::handoff::{Effect, Surroundings};
 use crate::event::Kind;
+use crate::harness::profile::Restart;
+use crate::harness::{Moment, Offer};
 use crate::platform;
 use crate::store::briefs::Briefs;
 
@@ -16,7 +18,8 @@ impl Run<'_> {
 
     /// `None` in a subagent, which hands nothing on.
     pub(super) fn surroundings(&self, now: u64, complaints: &mut Vec<Complaint>) -> Option<Surroundings> {
-        let (event, workspace, clues, profile) = (self.event, self.workspace, self.gauge.clues, self.harness.profile());
+        let (event, workspace, clues, profile) =
+            (self.event, self.workspace, self.gauge.clues, self.voice.harness.profile());
         if event.agent.is_some() || !workspace.config().is_enabled() {
             return None;
         }
@@ -26,25 +29,26 @@ impl Run<'_> {
             turn: clues.turn.clone(),
             ..Surroundings::default()
         };
-        let command = match &event.kind {
-            Kind::Prompt(prompt) if wash::command(prompt).is_some() => {
-                wash::command(prompt).map(|(command, _)| command)
-            }
-            Kind::Start | Kind::Compact | Kind::Stop { .. } => None,
-            _ => return Some(around),
-        };
+        let command =
+            if let Kind::Prompt(prompt) = &event.kind { wash::command(prompt).map(|(it, _)| it) } else { None };
+        if command.is_none() && !matches!(event.kind, Kind::Start | Kind::Compact | Kind::Stop { .. }) {
+            return Some(around);
+        }
+        around.can_stop_compaction = profile.offers(Offer::StopCompaction);
         around.folder = workspace.project.real_top.to_string_lossy().into_owned();
-        around.terminal = self.harness.process().map(platform::process_name);
+        around.terminal = self.voice.harness.process().map(platform::process_name);
         (around.beginning, around.automatic, around.reply) = (clues.beginning, clues.automatic, clues.reply.clone());
         around.no_restart = match std::env::var_os("CTXROUTE_AUTO_RESTART") {
             Some(switch) if switch == "0" => Some("`CTXROUTE_AUTO_RESTART` is 0"),
-            _ => (!profile.can_restart).then_some("this harness cannot start one by itself"),
+            _ => (profile.restart == Restart::Never).then_some("this harness cannot start one by itself"),
         };
         let mut failures = Vec::new();
         if matches!(event.kind, Kind::Start) || command == Some(Command::Wash) {
-            around.briefs = self.briefs().all(now, &mut failures);
+            let mut unreadable = Vec::new();
+            around.briefs = self.briefs().all(now, &mut unreadable);
+            failures.extend(unreadable.iter().map(|(file, error)| format!("the brief {} {error}", file.display())));
         }
-        if !matches!(event.kind, Kind::Stop { .. }) {
+        if !matches!(event.kind, Kind::Stop { .. }) && command != Some(Command::Wash) {
             around.sheets = sheets::active(workspace);
         }
         if command == Some(Command::Handoff) {
@@ -92,14 +96,16 @@ impl Run<'_> {
 
     /// Once for each user, at the first start that a person sees.
     pub(super) fn introduction(&self) -> Option<String> {
+        let (marker, profile) = (self.workspace.places.state.join("introduced"), self.voice.harness.profile());
+        let is_framed = profile.at(Moment::Start).is_some_and(|hook| hook.is_framed);
         let is_seen = matches!(self.event.kind, Kind::Start)
             && self.event.agent.is_none()
-            && self.frame == Some(1)
+            && !self.is_implied
+            && self.frame.map_or(!is_framed, |frame| frame == 1)
+            && !marker.exists()
             && self.gauge.sight().attended;
-        let marker = self.workspace.places.state.join("introduced");
         is_seen
             .then(|| platform::open_private(&marker, std::fs::File::options().write(true).create_new(true)).ok())??;
-        let profile = self.harness.profile();
         Some(format!(
             "ctxroute: you and the agent will be told as the context fills up. Then {0}wash has it write a brief, and {1} starts \
              afresh from that. See {0}wash help. This note is shown once.",

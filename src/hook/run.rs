@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::notices::{self, Complaint};
+use super::voice::Voice;
 use super::{guard, judges};
 use crate::catalog::load::Wanted;
 use crate::catalog::{Doc, Workspace};
@@ -12,7 +13,8 @@ use crate::engine::wrap_up::Hearing;
 use crate::engine::{self, Input, State, Verdict, zones};
 use crate::event::{Event, Facts, Kind};
 use crate::gauge::Gauge;
-use crate::harness::{Harness, Reply};
+use crate::harness::Reply;
+use crate::harness::profile::Restart;
 use crate::platform;
 use crate::store::journal::Journal;
 use crate::store::session::{self, SessionFile};
@@ -21,15 +23,17 @@ use crate::store::versioned::ReadError;
 /// How long a run waits for the harness to record the reply that it is about.
 const LAG: Duration = Duration::from_millis(200);
 
+#[derive(Clone, Copy)]
 pub struct Run<'a> {
-    pub harness: &'static dyn Harness,
-    pub event_name: &'a str,
+    pub voice: &'a Voice,
     pub event: &'a Event,
+    /// Whether the harness has not sent this event, and so takes no reply to it.
+    pub is_implied: bool,
     pub frame: Option<usize>,
     pub workspace: &'a Workspace,
     pub gauge: Gauge<'a>,
     pub file: &'a SessionFile,
-    pub journal: Journal,
+    pub journal: &'a Journal,
 }
 
 /// What a reply says beside the engine's part.
@@ -56,18 +60,19 @@ pub fn categories() -> Vec<String> {
 }
 
 impl Run<'_> {
-    pub fn go(&self, mut complaints: Vec<Complaint>) {
+    /// Returns whether the reply has asked for a new session.
+    pub fn go(&self, mut complaints: Vec<Complaint>) -> bool {
         let (event, workspace) = (self.event, self.workspace);
         let is_owed =
             |state: State| state.contexts.get(event.context()).is_some_and(|context| !context.outbox.is_empty());
         match event.kind {
-            Kind::Other if !self.file.read().is_ok_and(is_owed) => return,
+            Kind::Other if !self.file.read().is_ok_and(is_owed) => return false,
             Kind::Look => self.await_reply(),
             Kind::Compact if self.gauge.clues.automatic => self.learn_window(),
             _ => {}
         }
         let facts = Facts::read(event, &workspace.places);
-        let (catalog, problems) = workspace.load(&Wanted::by(event, &facts, self.harness.profile().own_rules));
+        let (catalog, problems) = workspace.load(&Wanted::by(event, &facts, self.voice.harness.profile().own_rules));
         complaints.extend(problems.iter().map(Complaint::from));
         complaints.extend(facts.shortfalls.iter().map(|shortfall| Complaint::new("over-limit", shortfall.clone())));
         let (notes, categories) = (Vec::from_iter(guard::note(workspace, event, &facts)), categories());
@@ -83,17 +88,17 @@ impl Run<'_> {
         };
         // The judges run between two steps, while no lock is held.
         let mut extra = Extra { complaints, notices: Vec::from_iter(self.introduction()) };
-        if let Some((hearing, notices)) = self.step(&input, extra.clone()) {
-            extra.notices = notices;
-            let heard = judges::hear(&hearing, &workspace.config().wrap_up, &event.cwd);
-            self.step(&Input { heard: Some(&heard), ..input }, extra);
+        let mut decided = self.step(&input, extra.clone());
+        if let Some(hearing) = &decided.hearing {
+            extra.notices = decided.reply.notices;
+            let heard = judges::hear(hearing, &workspace.config().wrap_up, &event.cwd);
+            decided = self.step(&Input { heard: Some(&heard), ..input }, extra);
         }
         if matches!(event.kind, Kind::Start) && event.agent.is_none() && self.frame.is_none_or(|frame| frame == 1) {
             session::prune(workspace.state_dir());
-            crate::store::prune(&workspace.places.cache, crate::store::KEPT_FOR, |path| {
-                path.extension().is_some_and(|it| it == "index")
-            });
+            crate::store::prune(&workspace.places.cache, |path| platform::has_ending(path, &["index"]));
         }
+        decided.reply.restart.is_some()
     }
 
     /// A figure that is a reply behind matters only once the context is filling up.
@@ -122,14 +127,13 @@ impl Run<'_> {
         }
     }
 
-    /// Prints the reply, unless judges must be heard first. Then it returns the notices so far too.
-    fn step(&self, input: &Input<'_>, mut extra: Extra) -> Option<(Hearing, Vec<String>)> {
-        let decided = self.with_state(input, extra.clone()).unwrap_or_else(|why| {
+    /// Prints the reply, unless judges must be heard first.
+    fn step(&self, input: &Input<'_>, mut extra: Extra) -> Decided {
+        self.with_state(input, extra.clone()).unwrap_or_else(|why| {
             let message = format!("the session's state in {} {why}; docs may repeat", self.file.path.display());
             extra.complaints.push(Complaint::new("bad-state", message));
             self.without_state(input, &extra)
-        });
-        Some((decided.hearing?, decided.reply.notices))
+        })
     }
 
     /// An error means that nothing has been printed.
@@ -204,7 +208,15 @@ impl Run<'_> {
         }
         // Without a transcript there is nothing to summarise.
         let for_summary = outcome.for_summary.filter(|_| self.gauge.clues.transcript.is_some());
-        let reply = Reply { verdict: outcome.verdict, context: outcome.context, notices, for_summary };
+        let profile = self.voice.harness.profile();
+        let restart =
+            state.handoff.cues.restart.take_if(|_| matches!(profile.restart, Restart::InReply | Restart::InPlace));
+        if self.event.agent.is_none() {
+            state.trace.harness = profile.id.into();
+            state.trace.transcript = self.gauge.clues.transcript.clone().or(state.trace.transcript.take());
+            state.trace.follow(&self.event.kind, &outcome.context, input.now);
+        }
+        let reply = Reply { verdict: outcome.verdict, context: outcome.context, notices, for_summary, restart };
         Decided { reply, complaints, effects: outcome.effects, hearing: outcome.hearing }
     }
 
@@ -214,7 +226,11 @@ impl Run<'_> {
             .iter()
             .take(100)
             .for_each(|complaint| self.journal.error(&complaint.code, &complaint.detail));
-        let printed = super::print(self.harness, self.event_name, &decided.reply);
+        if self.is_implied {
+            self.voice.keep(&decided.reply.notices);
+            return true;
+        }
+        let printed = self.voice.say(&decided.reply);
         printed
             .inspect_err(|error| self.journal.error("bad-stdout", &format!("the reply cannot be written: {error}")))
             .is_ok()

@@ -14,7 +14,7 @@ const LARGEST: usize = 256 << 10;
 /// The active ones, the newest first. A link that leads out of an untrusted project is no sheet.
 pub fn active(workspace: &Workspace) -> Vec<Sheet> {
     let entries = workspace.project.top.join(HANDOFF_FOLDER).read_dir().into_iter().flatten().flatten();
-    let files = entries.map(|entry| entry.path()).filter(|path| path.extension().is_some_and(|ending| ending == "md"));
+    let files = entries.map(|entry| entry.path()).filter(|path| platform::has_ending(path, &["md"]));
     let mut sheets: Vec<_> =
         files.filter(|path| workspace.trust.check_path(path).is_ok()).filter_map(|path| read(&path)).collect();
     sheets.sort_by(|a, b| b.path.cmp(&a.path));

@@ -2,8 +2,6 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::time::Duration;
 
 use super::sheets;
 use crate::catalog::Workspace;
@@ -11,14 +9,13 @@ use crate::engine::handoff::{Sheet, brief};
 use crate::engine::{State, zones};
 use crate::{child, platform, store};
 
-const GIT_PATIENCE: Duration = Duration::from_secs(3);
 const MOST_LINES: usize = 100;
 
 /// Returns where it is: in the project or, failing that, in the state folder.
 pub fn write(workspace: &Workspace, session: &str, state: &State, sheets: &[Sheet]) -> Result<String, String> {
     let (text, name) = (compose(workspace, state, sheets), format!("{}.md", brief::id_of(session)));
     let put = |folder: PathBuf| {
-        store::prune(&folder, store::KEPT_FOR, |path| path.extension().is_some_and(|ending| ending == "md"));
+        store::prune(&folder, |path| platform::has_ending(path, &["md"]));
         // A link in its place must not be written through.
         std::fs::remove_file(folder.join(&name)).ok();
         let mut file =
@@ -32,13 +29,7 @@ pub fn write(workspace: &Workspace, session: &str, state: &State, sheets: &[Shee
 }
 
 fn git(top: &Path, args: &[&str]) -> Vec<String> {
-    let mut git = Command::new("git");
-    let ended = child::run(
-        git.args(["--no-optional-locks", "-c", "core.fsmonitor=false"]).args(args).current_dir(top),
-        Vec::new(),
-        GIT_PATIENCE,
-    );
-    ended.map(|ended| ended.stdout.lines().map(str::to_owned).collect()).unwrap_or_default()
+    child::git(top, args, child::GIT_PATIENCE).unwrap_or_default().lines().map(str::to_owned).collect()
 }
 
 fn compose(workspace: &Workspace, state: &State, sheets: &[Sheet]) -> String {

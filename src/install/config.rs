@@ -1,15 +1,34 @@
-//! Sets top-level keys of a config file, which is the user's, and keeps the rest as it was typed.
+//! Sets keys of a config file, which is the user's, and keeps the rest as it was typed.
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
-use serde_json::Value as Json;
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value as Json, json};
 
 use super::settings::{edit, input};
 
-/// With no `value`, takes the key out.
+fn is_json(path: &Path) -> bool {
+    path.extension().is_none_or(|ending| ending != "yaml" && ending != "yml")
+}
+
+/// All that the file says, valid or not.
+pub fn read(path: &Path, text: &str) -> Result<Json> {
+    let text = text.trim_start_matches('\u{feff}');
+    let map: Option<serde_json::Map<String, Json>> = match is_json(path) {
+        true => jsonc_parser::parse_to_serde_value(text, &Default::default())?,
+        false => serde_yaml::from_str(text)?,
+    };
+    Ok(map.unwrap_or_default().into())
+}
+
+/// `{a: {b: value}}` for the keys `a` and `b`.
+pub fn nested(keys: &[impl AsRef<str>], value: &Json) -> Json {
+    keys.iter().rev().fold(value.clone(), |value, key| json!({key.as_ref(): value}))
+}
+
+/// Sets a top-level key. With no `value`, takes it out.
 pub fn set(path: &Path, text: &str, key: &str, value: Option<&Json>) -> Result<String> {
-    if path.extension().is_some_and(|ending| ending == "json") {
+    if is_json(path) {
         return edit(text, |root| {
             let top = root.object_value_or_set();
             match (top.get(key), value) {
@@ -22,22 +41,68 @@ pub fn set(path: &Path, text: &str, key: &str, value: Option<&Json>) -> Result<S
     }
     let edited = set_in_yaml(text, key, value);
     // Lines are edited, not values, so a file of another layout must be left to its author.
-    let read = |text: &str| {
-        Ok::<_, anyhow::Error>(
-            serde_yaml::from_str::<Option<serde_json::Map<String, Json>>>(text.trim_start_matches('\u{feff}'))?
-                .unwrap_or_default(),
-        )
-    };
-    let mut expected = read(text)?;
+    let mut expected = read(path, text)?;
     match value {
-        Some(value) => expected.insert(key.into(), value.clone()),
-        None => expected.remove(key),
-    };
+        Some(value) => expected[key] = value.clone(),
+        None => _ = expected.as_object_mut().and_then(|map| map.remove(key)),
+    }
     ensure!(
-        read(&edited).is_ok_and(|found| found == expected),
+        read(path, &edited).is_ok_and(|found| found == expected),
         "set `{key}` by hand: the file is not laid out one key to a line"
     );
     Ok(edited)
+}
+
+/// Adds a key at any depth, and keeps its neighbours and every comment.
+pub fn add(path: &Path, text: &str, keys: &[impl AsRef<str>], value: &Json) -> Result<String> {
+    let keys: Vec<_> = keys.iter().map(AsRef::as_ref).collect();
+    let Some((last, parents)) = keys.split_last() else { return Ok(text.to_owned()) };
+    let mut expected = read(path, text)?;
+    let slot =
+        keys.iter().try_fold(&mut expected, |json, key| (json.is_object() || json.is_null()).then(|| &mut json[key]));
+    *slot.with_context(|| format!("`{}` is not a map", parents.join(".")))? = value.clone();
+    if is_json(path) {
+        return edit(text, |root| {
+            let map = parents.iter().fold(root.object_value_or_set(), |map, key| map.object_value_or_set(key));
+            match map.get(last) {
+                Some(entry) => entry.set_value(input(value)),
+                None => _ = map.append(last, input(value)),
+            }
+            Ok(())
+        });
+    }
+    let edited = add_in_yaml(text, &keys, value);
+    if read(path, &edited).is_ok_and(|found| found == expected) {
+        return Ok(edited);
+    }
+    // A map in braces has to be written anew.
+    let edited = set(path, text, keys[0], Some(&expected[keys[0]]))?;
+    ensure!(edited.matches('#').count() >= text.matches('#').count(), "a comment in `{}` would be lost", keys[0]);
+    Ok(edited)
+}
+
+/// Adds lines to the end of the innermost block that the keys lead to.
+fn add_in_yaml(text: &str, keys: &[&str], value: &Json) -> String {
+    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let lines: Vec<_> = text.split_inclusive('\n').collect();
+    let indent_of = |at: usize| lines[at].len() - lines[at].trim_start_matches(' ').len();
+    let content = |at: usize| lines[at].trim_start_matches('\u{feff}').trim();
+    let mut block: Vec<_> =
+        (0..lines.len()).filter(|at| !content(*at).is_empty() && !content(*at).starts_with('#')).collect();
+    let (mut keys, mut indent, mut end) = (keys, 0, lines.len());
+    while let [key, rest @ ..] = keys
+        && let Some(found) =
+            block.iter().position(|at| indent_of(*at) == indent && content(*at).starts_with(&format!("{}:", name(key))))
+    {
+        end = block[found] + 1;
+        block = block[found + 1..].iter().copied().take_while(|at| indent_of(*at) > indent).collect();
+        end = block.last().map_or(end, |last| last + 1);
+        (keys, indent) = (rest, block.first().map_or(indent + 2, |first| indent_of(*first)));
+    }
+    let heads = keys.iter().enumerate().map(|(depth, key)| format!("{}{}:", " ".repeat(indent + 2 * depth), name(key)));
+    let (before, heads) = (lines[..end].concat(), heads.collect::<Vec<_>>().join(newline));
+    let gap = if before.is_empty() || before.ends_with('\n') { "" } else { newline };
+    format!("{before}{gap}{heads} {}{newline}{}", flow(value), lines[end..].concat())
 }
 
 fn set_in_yaml(text: &str, key: &str, value: Option<&Json>) -> String {
@@ -63,9 +128,16 @@ fn flow(value: &Json) -> String {
         Json::Array(items) => format!("[{}]", items.iter().map(flow).collect::<Vec<_>>().join(", ")),
         Json::Object(map) => format!(
             "{{{}}}",
-            map.iter().map(|(key, value)| format!("{key}: {}", flow(value))).collect::<Vec<_>>().join(", ")
+            map.iter().map(|(key, value)| format!("{}: {}", name(key), flow(value))).collect::<Vec<_>>().join(", ")
         ),
         Json::String(text) if is_word(text) => text.clone(),
         other => other.to_string(),
     }
+}
+
+/// A key, in quotes if it needs them.
+fn name(key: &str) -> String {
+    let is_plain = key.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_')
+        && serde_yaml::from_str::<Json>(key).is_ok_and(|read| read == key);
+    if is_plain { key.to_owned() } else { json!(key).to_string() }
 }

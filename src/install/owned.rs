@@ -1,10 +1,11 @@
-//! The files that `init` installs whole: skills, and a harness's plugin. One is ours only while it has our mark.
+//! The files that `init` installs whole: skills, and a harness's plugin or mod. One is ours only while it has our mark.
 
 use std::path::PathBuf;
 
 use super::plan::Format;
-use crate::harness::Harness;
-use crate::harness::wiring::{Scope, Setup};
+use crate::harness::Profile;
+use crate::harness::profile::Restart;
+use crate::harness::wiring::{PROGRAM, Scope, Setup, Site};
 
 const MARK: &str = "Kept by `ctxroute init`";
 /// Stands in a plugin's file for the mark.
@@ -16,6 +17,12 @@ const SKILLS: [(&str, &str); 4] = [
     ("wash", include_str!("../harness/skills/wash.md")),
     ("handoff", include_str!("../harness/skills/handoff.md")),
     ("pickup", include_str!("../harness/skills/pickup.md")),
+];
+
+/// What the plugins share.
+const MODULES: [(&str, &str); 2] = [
+    ("ask", include_str!("../harness/plugins/ask.ts")),
+    ("pi_family", include_str!("../harness/plugins/pi_family.ts")),
 ];
 
 pub const WHOLE_FILE: Format =
@@ -32,34 +39,62 @@ fn mark(scope: Scope) -> String {
     format!("{MARK} ({scope}). Delete this sentence to make the file your own.")
 }
 
-pub fn files(setup: &Setup<'_>, harness: &dyn Harness, scope: Scope, wired: bool) -> Vec<Owned> {
-    let (profile, workspace) = (harness.profile(), setup.workspace);
-    let folder =
-        if scope == Scope::User { &workspace.places.home } else { &workspace.project.top }.join(profile.skills);
-    let skills = SKILLS.iter().map(|(name, skill)| {
+pub fn is_ours(text: &str) -> bool {
+    text.contains(MARK)
+}
+
+pub fn is_marked(text: &str, scope: Scope) -> bool {
+    text.contains(&mark(scope))
+}
+
+fn skills_folder(setup: &Setup<'_>, profile: &Profile, scope: Scope) -> PathBuf {
+    if scope == Scope::User { &setup.workspace.places.home } else { &setup.workspace.project.top }.join(profile.skills)
+}
+
+pub fn skills(setup: &Setup<'_>, profile: &Profile, scope: Scope, wanted: bool) -> impl Iterator<Item = Owned> {
+    let folder = skills_folder(setup, profile, scope);
+    SKILLS.iter().map(move |(name, skill)| {
         // A command or a skill of the user's would be hidden by ours, or hide it.
         let others = [
-            workspace.places.home.join(profile.skills).join(name).join("SKILL.md"),
+            setup.workspace.places.home.join(profile.skills).join(name).join("SKILL.md"),
             folder.with_file_name("commands").join(format!("{name}.md")),
         ];
         let is_taken = scope != Scope::Shared
             && others.iter().any(|path| std::fs::read_to_string(path).is_ok_and(|text| !text.contains(MARK)));
-        let text = (wired && !is_taken).then(|| format!("{skill}\n<!-- {} -->\n", mark(scope)));
-        Owned { path: folder.join(name).join("SKILL.md"), purpose: format!("a skill for {}", profile.name), text }
-    });
-    let program =
-        serde_json::json!(if scope == Scope::Shared { "ctxroute".into() } else { setup.program.to_string_lossy() })
-            .to_string();
-    let plugin = profile.plugin.iter().map(|(name, text)| Owned {
-        path: folder.join(name),
-        purpose: format!("the mod for {}", profile.name),
-        text: (wired && setup.with_plugin)
-            .then(|| text.replace(MARK_HERE, &mark(scope)).replace(PROGRAM_HERE, &program)),
-    });
-    skills.chain(plugin).collect()
+        let text = (wanted && !is_taken).then(|| format!("{skill}\n<!-- {} -->\n", mark(scope)));
+        Owned { path: folder.join(name).join("SKILL.md"), purpose: "a skill".into(), text }
+    })
 }
 
-/// Whether `init` may replace this text. That of the user, or of another scope, stays.
-pub fn is_replaceable(text: &str, scope: Scope) -> bool {
-    text.is_empty() || text.contains(&mark(scope))
+pub fn r#mod(setup: &Setup<'_>, profile: &Profile, scope: Scope, wired: bool) -> impl Iterator<Item = Owned> {
+    let files = if let Restart::ByMod { files, .. } = profile.restart { files } else { &[] };
+    files.iter().map(move |(name, source)| Owned {
+        path: skills_folder(setup, profile, scope).join(name),
+        purpose: format!("the mod for {}", profile.name),
+        text: (wired && setup.with_mod).then(|| filled(source, setup, scope)),
+    })
+}
+
+/// A harness loads each file of its folder as a plugin, so the modules that `source` imports are put into it.
+pub fn plugin(setup: &Setup<'_>, profile: &Profile, scope: Scope, site: &Site, source: &str, wired: bool) -> Owned {
+    let line = |line: &str| match MODULES
+        .iter()
+        .find(|(name, _)| line.trim_end().ends_with(&format!(" from \"./{name}\";")))
+    {
+        Some((_, module)) => module.replace("\nexport ", "\n"),
+        None => line.to_owned(),
+    };
+    let text = wired.then(|| filled(&source.split_inclusive('\n').map(line).collect::<String>(), setup, scope));
+    Owned { path: site.path.clone(), purpose: format!("the plugin for {}", profile.name), text }
+}
+
+fn filled(source: &str, setup: &Setup<'_>, scope: Scope) -> String {
+    let program = if scope == Scope::Shared { PROGRAM.into() } else { setup.program.to_string_lossy() };
+    source.replace(MARK_HERE, &mark(scope)).replace(PROGRAM_HERE, &serde_json::json!(program).to_string())
+}
+
+/// The program that an installed plugin runs.
+pub fn program_of(plugin: &str) -> Option<PathBuf> {
+    let value = plugin.lines().find_map(|line| line.strip_prefix("const PROGRAM = "))?;
+    serde_json::from_str(value.trim_end_matches(';')).ok()
 }

@@ -4,14 +4,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use super::choices::Choices;
 use crate::catalog::config::layer::{FILE_NAMES, Layer};
+use crate::catalog::{Config, Workspace};
+use crate::harness::wiring::Scope;
 use crate::store::versioned::{self, Versioned};
-use crate::text::hash;
+use crate::text::{decode, hash};
 
 /// A kind of file that we share with the user.
 pub struct Format {
@@ -25,6 +29,8 @@ struct Record {
     files: BTreeMap<PathBuf, Original>,
     /// Those that we created.
     folders: BTreeSet<PathBuf>,
+    /// By project. The key of those for every project is empty.
+    choices: BTreeMap<PathBuf, Choices>,
 }
 
 impl Versioned for Record {
@@ -47,6 +53,16 @@ pub struct Change {
     pub after: Option<String>,
 }
 
+impl Change {
+    pub fn verb(&self) -> &'static str {
+        match (&self.before, &self.after) {
+            (None, _) => "create",
+            (_, None) => "delete",
+            _ => "change",
+        }
+    }
+}
+
 pub struct Plan {
     changes: IndexMap<PathBuf, Change>,
     record: Record,
@@ -64,6 +80,31 @@ impl Plan {
         self.changes.iter().filter(|(_, change)| change.before != change.after)
     }
 
+    /// What a file will hold. Empty if that is nothing, or cannot be read.
+    pub fn text_of(&self, path: &Path) -> String {
+        let planned = self.changes.get(path).map(|change| change.after.clone());
+        planned.unwrap_or_else(|| crate::harness::declared::text(path).ok()).unwrap_or_default()
+    }
+
+    /// The config that will be in force.
+    pub fn config(&self, workspace: &Workspace) -> Arc<Config> {
+        let planned = |root: &Path, layer: &Layer| {
+            let files = FILE_NAMES.iter().map(|name| root.join(name)).chain([layer.path.clone()]);
+            let changed = files.into_iter().find(|file| self.changes.contains_key(file));
+            let parsed = |file: PathBuf| Layer::parse(&file, decode(self.text_of(&file).as_bytes()).0, &mut Vec::new());
+            changed.map_or_else(|| layer.clone(), parsed)
+        };
+        planned(&workspace.places.root, &workspace.user_layer)
+            .merged(&planned(&workspace.root, &workspace.project_layer))
+            .config
+    }
+
+    /// What is remembered for a scope. A change is kept when the plan is carried out.
+    pub fn choices(&mut self, workspace: &Workspace, scope: Scope) -> &mut Choices {
+        let key = if scope == Scope::User { PathBuf::new() } else { workspace.project.identity() };
+        self.record.choices.entry(key).or_default()
+    }
+
     /// Whether `init` has written to this file on this machine.
     pub fn has_record_of(&self, path: &Path) -> bool {
         self.record.files.contains_key(path)
@@ -71,7 +112,7 @@ impl Plan {
 
     /// Adds a file that belongs to the user from then on. One that exists is left alone.
     pub fn give(&mut self, path: PathBuf, purpose: &str, text: &str) {
-        if path.symlink_metadata().is_err() {
+        if path.symlink_metadata().is_err() && !self.changes.contains_key(&path) {
             self.changes.insert(path, Change { purpose: purpose.into(), before: None, after: Some(text.into()) });
         }
     }
@@ -88,6 +129,14 @@ impl Plan {
             .with_context(|| format!("cannot edit {}, so nothing was changed", path.display()))
     }
 
+    /// Changes a file for good: `remove` does not undo this.
+    pub fn rewrite(&mut self, path: &Path, purpose: &str, edit: impl FnOnce(&str) -> Result<String>) -> Result<()> {
+        let failed = || format!("cannot edit {}, so nothing was changed", path.display());
+        let change = Self::change(&mut self.changes, path, purpose).with_context(failed)?;
+        change.after = Some(edit(change.after.as_deref().unwrap_or_default()).with_context(failed)?);
+        Ok(())
+    }
+
     /// Sets or takes out a key of a root's config, for the user to keep.
     pub fn configure(
         &mut self,
@@ -97,23 +146,18 @@ impl Plan {
         value: Option<&serde_json::Value>,
     ) -> Result<()> {
         let path = if layer.path.as_os_str().is_empty() { root.join(FILE_NAMES[0]) } else { layer.path.clone() };
-        let failed = || format!("cannot edit {}", path.display());
-        let change = self.change(&path, "the config").with_context(failed)?;
-        change.after = Some(
-            super::config::set(&path, change.after.as_deref().unwrap_or_default(), key, value).with_context(failed)?,
-        );
-        Ok(())
+        self.rewrite(&path, "the config", |text| super::config::set(&path, text, key, value))
     }
 
-    fn change(&mut self, path: &Path, purpose: &str) -> Result<&mut Change> {
-        if !self.changes.contains_key(path) {
+    fn change<'a>(changes: &'a mut IndexMap<PathBuf, Change>, path: &Path, purpose: &str) -> Result<&'a mut Change> {
+        if !changes.contains_key(path) {
             let before = match fs::read_to_string(path) {
                 Err(error) if crate::platform::is_absent(&error) => None,
                 read => Some(read?),
             };
-            self.changes.insert(path.to_owned(), Change { purpose: purpose.into(), after: before.clone(), before });
+            changes.insert(path.to_owned(), Change { purpose: purpose.into(), after: before.clone(), before });
         }
-        Ok(&mut self.changes[path])
+        Ok(&mut changes[path])
     }
 
     fn try_edit(
@@ -123,8 +167,7 @@ impl Plan {
         format: &Format,
         edit: impl FnOnce(&str) -> Result<String>,
     ) -> Result<()> {
-        self.change(path, purpose)?;
-        let change = &mut self.changes[path];
+        let change = Self::change(&mut self.changes, path, purpose)?;
         let current = change.after.clone().unwrap_or_default();
         let edited = edit(&current)?;
         if edited == current {
@@ -156,6 +199,7 @@ impl Plan {
             versioned::write(&plan.record_path, &plan.record)
                 .with_context(|| format!("cannot write {}", plan.record_path.display()))
         };
+        self.record.choices.retain(|_, choices| *choices != Choices::default());
         save(&self)?;
         for (path, change) in self.changes() {
             put(path, change.after.as_deref()).with_context(|| format!("cannot write {}", path.display()))?;

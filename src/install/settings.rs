@@ -1,15 +1,17 @@
-//! Edits the `hooks` of a JSON settings file, keeping all else as the user typed it.
+//! Edits the hooks of a JSON settings file, keeping all else as the user typed it.
 
 use anyhow::{Context, Result, bail};
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
+use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstRootNode};
 use serde_json::{Value as Json, json};
 
 use super::plan::Format;
+use crate::harness::profile::Kind;
 use crate::harness::wiring::is_ours;
+use crate::harness::{self, declared};
 
-pub const HOOKS: Format =
-    Format { without_ours: |text| super::statusline::set(&set(text, &is_ours, &[])?, None, None) };
+pub const HOOKS: Format = Format { without_ours };
+const VERSION: &str = "version";
 
 /// JSON, with comments and trailing commas.
 const OPTIONS: ParseOptions = ParseOptions {
@@ -36,73 +38,86 @@ pub fn edit(text: &str, change: impl FnOnce(&CstRootNode) -> Result<()>) -> Resu
     Ok(format!("{}{root}", &text[..text.len() - json.len()]))
 }
 
-/// Makes `wanted` the only handlers whose commands `owns` claims.
-pub fn set(text: &str, owns: &dyn Fn(&str) -> bool, wanted: &[(&str, Vec<Json>)]) -> Result<String> {
-    edit(text, |root| set_handlers(root, owns, wanted))
+fn without_ours(text: &str) -> Result<String> {
+    let bare =
+        harness::ALL.iter().try_fold(text.to_owned(), |text, it| set(&text, it.profile().kind, &is_ours, &[]))?;
+    super::statusline::set(&bare, None, None)
 }
 
-fn set_handlers(root: &CstRootNode, owns: &dyn Fn(&str) -> bool, wanted: &[(&str, Vec<Json>)]) -> Result<()> {
-    if let Some(hooks) = root.object_value().and_then(|top| top.get("hooks")) {
-        let events = hooks.object_value().context("expected `hooks` to be an object")?;
-        if remove_stale(&events, owns, wanted) && events.properties().is_empty() && wanted.is_empty() {
-            hooks.remove();
+/// Makes the handlers of `wanted` the only ones whose commands `owns` claims. Each event has one entry there.
+pub fn set(text: &str, kind: Kind, owns: &dyn Fn(&str) -> bool, wanted: &[(&str, Json)]) -> Result<String> {
+    let Kind::Commands { key, versioned } = kind else { return Ok(text.to_owned()) };
+    let is_owned = |handler: &Json| handler["command"].as_str().is_some_and(owns);
+    edit(text, |root| {
+        remove_stale(root, key, &is_owned, wanted)?;
+        for (event, entry) in wanted {
+            let top = root.object_value_or_set();
+            if versioned && top.get(VERSION).is_none() {
+                top.insert(0, VERSION, input(&json!(1)));
+            }
+            let entries = top.object_value_or_set(key).array_value_or_create(event);
+            let entries = entries.with_context(|| format!("expected `{key}.{event}` to be a list"))?;
+            // Codex keys its trust by position, so a new entry goes last.
+            if matching(&entries, &is_owned).is_empty() {
+                entries.append(input(entry));
+            }
+        }
+        Ok(())
+    })
+}
+
+/// Takes out the owned handlers of each event where they are not those wanted.
+fn remove_stale(
+    root: &CstRootNode,
+    key: &str,
+    is_owned: &dyn Fn(&Json) -> bool,
+    wanted: &[(&str, Json)],
+) -> Result<()> {
+    let Some(table) = root.object_value().and_then(|top| top.get(key)) else { return Ok(()) };
+    let events = table.object_value().with_context(|| format!("expected `{key}` to be an object"))?;
+    let mut has_removed = false;
+    for event in events.properties() {
+        let Some(entries) = event.array_value() else { continue };
+        let found = matching(&entries, is_owned);
+        let wanted = wanted.iter().find(|(name, _)| event.decoded_name().as_deref() == Some(name));
+        let wanted = wanted.map_or(&[][..], |(_, entry)| declared::handlers(entry));
+        if found.iter().filter_map(|(_, handler)| handler.to_serde_value()).eq(wanted.iter().cloned()) {
+            continue;
+        }
+        for (entry, handler) in found {
+            has_removed = true;
+            let group = group_of(&entry);
+            handler.remove();
+            if group.is_some_and(|group| group.elements().is_empty()) {
+                entry.remove();
+            }
+        }
+        if entries.elements().is_empty() && wanted.is_empty() {
+            event.remove();
         }
     }
-    for (event, handlers) in wanted {
-        let groups = root.object_value_or_set().object_value_or_set("hooks").array_value_or_create(event);
-        let groups = groups.with_context(|| format!("expected `hooks.{event}` to be a list"))?;
-        // Codex keys its trust by position, so a new group goes last.
-        if ours(&groups, owns).is_empty() {
-            groups.append(input(&json!({"hooks": handlers})));
-        }
+    if has_removed && wanted.is_empty() && events.properties().is_empty() {
+        table.remove();
+        // By itself it declares nothing.
+        let rest = root.object_value().filter(|top| top.properties().len() == 1);
+        rest.and_then(|top| top.get(VERSION)).into_iter().for_each(|version| version.remove());
     }
     Ok(())
 }
 
-/// Takes out our handlers of each event where they are not those wanted. Returns whether there were any.
-fn remove_stale(events: &CstObject, owns: &dyn Fn(&str) -> bool, wanted: &[(&str, Vec<Json>)]) -> bool {
-    let mut removed = false;
-    for event in events.properties() {
-        let Some(groups) = event.array_value() else { continue };
-        let found = ours(&groups, owns);
-        let wanted = wanted
-            .iter()
-            .find(|(name, _)| event.decoded_name().as_deref() == Some(name))
-            .map_or(&[][..], |(_, handlers)| handlers);
-        if found.iter().filter_map(|(_, handler)| handler.to_serde_value()).eq(wanted.iter().cloned()) {
-            continue;
-        }
-        for (group, handler) in found {
-            removed = true;
-            handler.remove();
-            if handlers_of(&group).is_empty() {
-                group.remove();
-            }
-        }
-        if groups.elements().is_empty() && wanted.is_empty() {
-            event.remove();
-        }
-    }
-    removed
+/// `None` for an entry that is a handler itself.
+fn group_of(entry: &CstNode) -> Option<CstArray> {
+    entry.as_object()?.array_value("hooks")
 }
 
-fn handlers_of(group: &CstNode) -> Vec<CstNode> {
-    group
-        .as_object()
-        .and_then(|group| group.array_value("hooks"))
-        .map(|handlers| handlers.elements())
-        .unwrap_or_default()
-}
-
-/// Our handlers, each with its group.
-fn ours(groups: &CstArray, owns: &dyn Fn(&str) -> bool) -> Vec<(CstNode, CstNode)> {
-    let is_owned = |handler: &CstNode| {
-        handler.to_serde_value().is_some_and(|handler| handler["command"].as_str().is_some_and(owns))
+/// The handlers that pass a test, each with its entry.
+fn matching(entries: &CstArray, test: &dyn Fn(&Json) -> bool) -> Vec<(CstNode, CstNode)> {
+    let with_entry = |entry: CstNode| {
+        let handlers = group_of(&entry).map_or_else(|| vec![entry.clone()], |group| group.elements());
+        handlers.into_iter().map(move |handler| (entry.clone(), handler))
     };
-    let groups = groups.elements().into_iter();
-    groups
-        .flat_map(|group| handlers_of(&group).into_iter().filter(is_owned).map(move |handler| (group.clone(), handler)))
-        .collect()
+    let all = entries.elements().into_iter().flat_map(with_entry);
+    all.filter(|(_, handler)| handler.to_serde_value().is_some_and(|handler| test(&handler))).collect()
 }
 
 pub fn input(json: &Json) -> CstInputValue {

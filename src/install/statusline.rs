@@ -34,9 +34,9 @@ fn command(program: &Path, earlier: Option<(&str, &str)>) -> String {
 }
 
 /// The status line of a settings file. One that cannot be read has none, for its harness too.
-pub fn of_file(path: &Path) -> Option<Json> {
-    let (text, _) = crate::text::decode(&std::fs::read(path).ok()?);
-    let mut settings: Json = jsonc_parser::parse_to_serde_value(&text, &Default::default()).ok()?;
+pub fn of_text(text: &str) -> Option<Json> {
+    let mut settings: Json =
+        jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &Default::default()).ok()?;
     Some(settings.get_mut(KEY)?.take()).filter(|line| line["command"].is_string())
 }
 

@@ -7,6 +7,7 @@ use crate::engine::evidence::Trigger;
 use crate::engine::{Input, select};
 use crate::event::{Event, Facts};
 use crate::harness;
+use crate::harness::frames::Frames;
 use crate::lang::key::Kind;
 use crate::lang::{Code, Diagnostic};
 use crate::probe::Probe;
@@ -65,21 +66,18 @@ impl<'a> Samples<'a> {
     }
 }
 
+/// Only a harness with frames has a remedy but splitting the doc.
 pub fn too_large(file: &File<'_>, workspace: &Workspace) -> Option<Diagnostic> {
-    let (at_start, body) = (file.lowered.kind == Kind::Session, file.body());
-    harness::ALL.iter().find_map(|harness| {
-        let room = harness.room_in_one_step(workspace.config(), at_start);
-        // No measure counts more than bytes.
-        let size = (body.len() > room.size).then(|| room.measure.of(body)).filter(|size| *size > room.size)?;
-        let message = format!(
-            "the body has {size} characters, and {} takes about {} in one step",
-            harness.profile().name,
-            room.size
-        );
-        let help = format!(
-            "split the doc, or raise `{}` and run `ctxroute init`",
-            if at_start { "startFrames" } else { "frames" }
-        );
-        Some(finding(Code::TooLarge, file.top(), message, help))
-    })
+    let (at_start, body, config) = (file.lowered.kind == Kind::Session, file.body(), workspace.config());
+    let (harness, profile) = (harness::ALL[0], harness::ALL[0].profile());
+    // No measure counts more than bytes.
+    (body.len() > Frames::configured(config).room(profile, config, at_start)).then_some(())?;
+    let room = Frames::wired(harness, workspace).room(profile, config, at_start);
+    let size = Some(profile.measure.of(body)).filter(|size| *size > room)?;
+    let message = format!("the body has {size} characters, and {} takes about {room} in one step", profile.name);
+    let help = match Frames::setting(config, at_start) {
+        (key, Some(_)) => format!("split the doc, or raise `{key}` and run `ctxroute init`"),
+        (_, None) => "split the doc, or run `ctxroute init`, which sizes the wiring to it".into(),
+    };
+    Some(finding(Code::TooLarge, file.top(), message, help))
 }

@@ -170,8 +170,7 @@ pub fn servers_without_doc(workspace: &Workspace, sites: &[Site<'_>], files: &[F
     };
     let servers = harness::ALL.iter().flat_map(|harness| harness.mcp_servers(workspace));
     let found = servers.filter_map(|server| {
-        // In a tool's name, the harnesses put `_` for what else a server's name has.
-        let name = server.name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
+        let name = harness::servers::plain_name(&server.name);
         let help = format!("write `docs/mcp/{name}.md` in a root; one with `inject: never` says that none is needed");
         let diagnostic =
             finding(Code::NoServerDoc, Span::default(), format!("the MCP server `{}` has no doc", server.name), help);

@@ -90,7 +90,7 @@ fn unprefixed(key: Key, pattern: &Pattern) -> Option<Diagnostic> {
 }
 
 fn unknown_tool(name: &Name) -> Option<Diagnostic> {
-    let known = || harness::ALL.iter().flat_map(|harness| harness.profile().tools).copied();
+    let known = || harness::ALL.iter().flat_map(|harness| harness.profile().tools.built_in).map(|tool| tool.name);
     let unknown =
         |help: String| finding(Code::UnknownTool, name.span, format!("no known tool is named `{}`", name.text), help);
     let text = name.text.as_str();

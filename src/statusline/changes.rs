@@ -1,6 +1,5 @@
 //! The branch, and the lines that differ from its last commit.
 
-use std::process::Command;
 use std::time::Duration;
 
 use crate::catalog::project::Project;
@@ -19,20 +18,8 @@ pub fn of(project: &Project) -> Option<Branch> {
     let (head, _) = crate::text::decode(&crate::platform::read(&project.git_dir()?.join("HEAD"), 4096).ok()?);
     let name =
         head.trim().strip_prefix("ref: refs/heads/").map_or_else(|| head.chars().take(7).collect(), str::to_owned);
-    let mut git = Command::new("git");
-    git.args([
-        "--no-optional-locks",
-        "-c",
-        "core.fsmonitor=false",
-        "diff",
-        "--no-ext-diff",
-        "--no-textconv",
-        "--numstat",
-        "HEAD",
-    ]);
-    let counts = crate::child::run(git.current_dir(&project.top), Vec::new(), PATIENCE)
-        .map(|ended| ended.stdout)
-        .unwrap_or_default();
+    let diff = ["diff", "--no-ext-diff", "--no-textconv", "--numstat", "HEAD"];
+    let counts = crate::child::git(&project.top, &diff, PATIENCE).unwrap_or_default();
     let sum = |column| counts.lines().filter_map(|line| line.split('\t').nth(column)?.parse::<u64>().ok()).sum();
     Some(Branch { name, added: sum(0), removed: sum(1) })
 }

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::versioned::{self, Versioned};
+use super::versioned::{self, ReadError, Versioned};
 use crate::engine::handoff::brief::Brief;
 use crate::platform;
 
@@ -25,17 +25,17 @@ impl Briefs {
     }
 
     /// The newest first. Those that have expired are deleted, and those that cannot be read are left and named.
-    pub fn all(&self, now: u64, unreadable: &mut Vec<String>) -> Vec<Brief> {
-        super::prune(&self.folder, super::KEPT_FOR, |path| path.extension().is_some_and(|ending| ending == "draft"));
+    pub fn all(&self, now: u64, unreadable: &mut Vec<(PathBuf, ReadError)>) -> Vec<Brief> {
+        super::prune(&self.folder, |path| platform::has_ending(path, &["draft"]));
         let files = self.folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
         let mut briefs = Vec::new();
-        for file in files.filter(|file| file.extension().is_some_and(|ending| ending == "json")) {
+        for file in files.filter(|file| platform::has_ending(file, &["json"])) {
             match versioned::read::<Brief>(&file) {
                 // If it cannot be deleted now, it is passed over again the next time.
                 Ok(brief) if brief.has_expired(now) => _ = std::fs::remove_file(file),
                 Ok(brief) => briefs
                     .push(Brief { has_ended: brief.terminal.as_deref().is_some_and(platform::has_ended), ..brief }),
-                Err(error) => unreadable.push(format!("the brief {} {error}", file.display())),
+                Err(error) => unreadable.push((file, error)),
             }
         }
         briefs.sort_by(|a, b| b.created.cmp(&a.created).then(a.id.cmp(&b.id)));

@@ -46,6 +46,13 @@ impl Journal {
         }
     }
 
+    /// The entries of the last two files. A line that cannot be read is passed over.
+    pub fn recent(&self) -> Vec<Entry> {
+        let files =
+            [1, 0].map(|generation| platform::read(&self.file("journal", generation), usize::MAX).unwrap_or_default());
+        files.iter().flat_map(|bytes| bytes.split(|byte| *byte == b'\n')).flat_map(serde_json::from_slice).collect()
+    }
+
     pub fn error(&self, code: &str, detail: &str) {
         if let Err(error) = self.append(LogLevel::Error, code, detail) {
             writeln!(io::stderr(), "ctxroute: {code}: {detail} (the journal cannot be written: {error})").ok();

@@ -11,14 +11,14 @@ use std::path::Path;
 use std::time::Duration;
 
 /// How long a session's state and an unused index are kept.
-pub const KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 60 * 60);
+const KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 60 * 60);
 
-/// Deletes the files of a folder that `is_ours` and that have not changed for `age`.
-pub fn prune(folder: &Path, age: Duration, is_ours: impl Fn(&Path) -> bool) {
+/// Deletes the files of a folder that `is_ours` and that have not changed for [`KEPT_FOR`].
+pub fn prune(folder: &Path, is_ours: impl Fn(&Path) -> bool) {
     for entry in folder.read_dir().into_iter().flatten().flatten() {
         let idle =
             entry.metadata().and_then(|metadata| metadata.modified()).ok().and_then(|modified| modified.elapsed().ok());
-        if idle.is_some_and(|idle| idle > age) && is_ours(&entry.path()) {
+        if idle.is_some_and(|idle| idle > KEPT_FOR) && is_ours(&entry.path()) {
             // What cannot be deleted now is tried again at the next start.
             std::fs::remove_file(entry.path()).ok();
         }

@@ -13,6 +13,7 @@ use crate::platform::{self, Stamp};
 const PATIENCE: Duration = Duration::from_secs(1);
 /// How long a run waits in all, while other runs take their turns.
 const LONGEST_QUEUE: Duration = Duration::from_secs(5);
+const ACTIVE_FOR: Duration = Duration::from_secs(30 * 60);
 
 impl Versioned for State {
     const VERSION: u32 = 1;
@@ -32,23 +33,20 @@ pub fn folder(state_dir: &Path) -> PathBuf {
 /// Deletes what idle sessions left behind.
 pub fn prune(state_dir: &Path) {
     let is_left_over = |path: &Path| !path.with_extension("").with_extension("json").exists();
-    super::prune(&folder(state_dir), super::KEPT_FOR, |path| {
-        path.extension().is_some_and(|extension| extension == "json")
-    });
-    super::prune(&folder(state_dir), super::KEPT_FOR, |path| {
-        path.extension()
-            .is_some_and(|extension| ["lock", "draft", "report", "window"].iter().any(|ours| extension == *ours))
-            && is_left_over(path)
+    super::prune(&folder(state_dir), |path| platform::has_ending(path, &["json"]));
+    super::prune(&folder(state_dir), |path| {
+        platform::has_ending(path, &["lock", "draft", "report", "window", "reply"]) && is_left_over(path)
     });
 }
 
-pub fn changed_within(state_dir: &Path, age: Duration) -> Vec<SessionFile> {
+/// Those of the last 30 minutes.
+pub fn active(state_dir: &Path) -> Vec<SessionFile> {
     let paths = folder(state_dir).read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
     let is_recent = |path: &PathBuf| {
-        path.metadata().and_then(|it| it.modified()).is_ok_and(|at| at.elapsed().unwrap_or_default() <= age)
+        path.metadata().and_then(|it| it.modified()).is_ok_and(|at| at.elapsed().unwrap_or_default() <= ACTIVE_FOR)
     };
     paths
-        .filter(|path| path.extension().is_some_and(|it| it == "json") && is_recent(path))
+        .filter(|path| platform::has_ending(path, &["json"]) && is_recent(path))
         .map(|path| SessionFile { path })
         .collect()
 }
@@ -85,6 +83,21 @@ impl SessionFile {
             }
             std::thread::sleep((began.elapsed() / 4).clamp(Duration::from_micros(100), Duration::from_millis(10)));
         }
+    }
+
+    /// Keeps the agent's words for an event that does not carry them.
+    pub fn keep_reply(&self, words: &str) -> io::Result<()> {
+        let mut file =
+            platform::open_private(&self.path.with_extension("reply"), File::options().write(true).truncate(true))?;
+        io::Write::write_all(&mut file, words.as_bytes())
+    }
+
+    /// Empty if none were kept.
+    pub fn take_reply(&self) -> String {
+        let path = self.path.with_extension("reply");
+        let words = platform::read(&path, usize::MAX).unwrap_or_default();
+        std::fs::remove_file(path).ok();
+        crate::text::decode(&words).0
     }
 
     pub fn stage(&self, _: &Lock, state: &State) -> io::Result<Staged> {

@@ -30,7 +30,7 @@ fn digest(project: &Path, wish: &str) -> String {
         .chain_update([0])
         .chain_update(wish)
         .finalize();
-    digest.iter().map(|byte| format!("{byte:02x}")).collect()
+    crate::text::hex(&digest)
 }
 
 impl Grants {

@@ -11,6 +11,7 @@ mod judges;
 mod layers;
 mod locations;
 mod manual;
+mod migration;
 mod patterns;
 mod reading;
 mod scenarios;

@@ -125,7 +125,7 @@ fn parse(path: &Path, text: &str) -> Result<Json, Diagnostic> {
     let ignored = |at: usize, why: &dyn std::fmt::Display| {
         Diagnostic::new(Code::BadConfig, Span::new(at, at), format!("the file does not parse, and is ignored: {why}"))
     };
-    let mut json: Json = match path.extension().is_some_and(|extension| extension == "yaml" || extension == "yml") {
+    let mut json: Json = match platform::has_ending(path, &["yaml", "yml"]) {
         true => {
             serde_yaml::from_str(text).map_err(|error| ignored(error.location().map_or(0, |at| at.index()), &error))?
         }

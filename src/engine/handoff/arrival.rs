@@ -60,7 +60,9 @@ fn after_compaction(step: &mut Step<'_, '_>, compaction: Compaction) {
 fn choose_brief(handoff: &mut Handoff, step: &mut Step<'_, '_>) {
     let (around, now) = (step.around, step.input.now);
     let is_waiting = |brief: &&Brief| {
-        brief.folder == around.folder && brief.delivered.is_none() && brief.session != step.input.event.session
+        // A session that is cleared may keep its id.
+        let is_for_us = brief.session != step.input.event.session || around.beginning == Beginning::Cleared;
+        brief.folder == around.folder && brief.delivered.is_none() && is_for_us
     };
     let waiting: Vec<_> = around.briefs.iter().filter(is_waiting).collect();
     let own = waiting.iter().find(|brief| brief.terminal.is_some() && brief.terminal == around.terminal);

@@ -31,6 +31,7 @@ pub struct Surroundings {
     pub beginning: Beginning,
     /// Whether the harness has begun the compaction by itself.
     pub automatic: bool,
+    pub can_stop_compaction: bool,
     /// At a stop, the agent's last words.
     pub reply: String,
     /// The id of the prompt that the event belongs to.
@@ -116,7 +117,8 @@ impl Step<'_, '_> {
 
 /// The reason to stop a compaction that would leave nothing behind.
 pub fn objection_to_compacting(input: &Input<'_>) -> Option<Verdict> {
-    let around = input.surroundings.filter(|around| !around.automatic || input.config.handoff.gate_compaction)?;
+    let around = input.surroundings.filter(|around| around.can_stop_compaction)?;
+    (!around.automatic || input.config.handoff.gate_compaction).then_some(())?;
     let why = around.snapshot.as_ref()?.as_ref().err()?;
     Some(Verdict::Hold(format!(
         "ctxroute has stopped the compaction, because it could not write a snapshot first: {why}"

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 
 use super::lines::find_from_end;
-use super::{Clues, Sighting, has, mentioning, window};
+use super::{Clues, Sighting, has, setting, window};
 use crate::event::usage::{Figure, Window, WindowSource};
 
 /// Compaction starts this far below the auto-compact window.
@@ -14,7 +14,6 @@ pub const RESERVE: u64 = 33_000;
 
 /// The auto-compact window of the models that have a million tokens by default.
 const DEFAULT_LARGE_WINDOW: u64 = 400_000;
-const SETTING: &str = "autoCompactWindow";
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -56,12 +55,12 @@ fn figure_in(line: &[u8], in_subagent: bool) -> Option<Figure> {
 }
 
 /// `settings` are the settings files, by precedence.
-pub fn sight(clues: &Clues, in_subagent: bool, settings: &[PathBuf]) -> Sighting {
+pub fn sight(clues: &Clues, settings: &[PathBuf]) -> Sighting {
     let mut is_current = clues.awaited.is_empty();
     let in_transcript = clues.transcript.as_ref().and_then(|path| {
         find_from_end(path, |line| {
             is_current |= clues.awaited.iter().any(|id| has(line, &format!("\"{id}\"")));
-            figure_in(line, in_subagent)
+            figure_in(line, clues.agent.is_some())
         })
     });
     Sighting {
@@ -76,13 +75,11 @@ pub fn sight(clues: &Clues, in_subagent: bool, settings: &[PathBuf]) -> Sighting
 fn usable_window(clues: &Clues, settings: &[PathBuf]) -> Option<Window> {
     let variable =
         |name| std::env::var(name).ok().and_then(|value| value.trim().parse::<u64>().ok()).filter(|number| *number > 0);
-    let in_file = |path: &PathBuf| {
-        jsonc_parser::parse_to_serde_value::<Json>(&mentioning(path, SETTING)?, &Default::default()).ok()?[SETTING]
-            .as_u64()
-    };
+
     // Without the model's own size no other figure can be trusted: each is capped by it.
     let reported = clues.reported_window?;
-    let chosen = variable("CLAUDE_CODE_AUTO_COMPACT_WINDOW").or_else(|| settings.iter().find_map(in_file));
+    let chosen =
+        variable("CLAUDE_CODE_AUTO_COMPACT_WINDOW").or_else(|| setting(settings, "/autoCompactWindow")?.as_u64());
     let by_table = if clues.model.contains("-4-") { reported } else { DEFAULT_LARGE_WINDOW };
     let source = if chosen.is_some() { WindowSource::Settings } else { WindowSource::Table };
     Some(window(chosen.unwrap_or(by_table).min(reported).saturating_sub(RESERVE), source))

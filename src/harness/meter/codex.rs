@@ -5,10 +5,9 @@ use std::path::PathBuf;
 use serde_json::Value as Json;
 
 use super::lines::{find_from_end, read_at};
-use super::{Clues, Sighting, has, mentioning, window};
+use super::{Clues, Sighting, has, setting, window};
 use crate::event::usage::{Figure, WindowSource};
 
-const SETTING: &str = "model_auto_compact_token_limit";
 /// The start of a rollout that says how the session was started.
 const HEAD: u64 = 2048;
 
@@ -46,9 +45,9 @@ pub fn sight(clues: &Clues, configs: &[PathBuf]) -> Sighting {
         (figure, reported) = (figure.or(found), reported.or(window));
         figure.and(reported)
     });
-    let in_file = |path: &PathBuf| toml::from_str::<Json>(&mentioning(path, SETTING)?).ok()?[SETTING].as_u64();
+    let chosen = setting(configs, "/model_auto_compact_token_limit").and_then(|limit| limit.as_u64());
     // It reports 95% of the model's window, and compacts at 90% at the latest.
-    let usable = reported.map(|reported| match (configs.iter().find_map(in_file), reported * 90 / 95) {
+    let usable = reported.map(|reported| match (chosen, reported * 90 / 95) {
         (Some(chosen), latest) => window(chosen.min(latest), WindowSource::Settings),
         (None, latest) => window(latest, WindowSource::Table),
     });

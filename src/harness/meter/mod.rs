@@ -2,16 +2,21 @@
 
 pub mod claude_code;
 pub mod codex;
+pub mod copilot;
+pub mod gemini;
 pub mod lines;
 
 use std::path::PathBuf;
 
+use super::declared;
 use crate::engine::handoff::Beginning;
 use crate::event::usage::{Figure, Window, WindowSource};
 
 /// What a payload says of its context and its session, beside the event itself.
 #[derive(Clone, Debug, Default)]
 pub struct Clues {
+    /// The subagent's id, if the context is one's.
+    pub agent: Option<String>,
     /// That of the event's own context.
     pub transcript: Option<PathBuf>,
     pub model: String,
@@ -19,6 +24,10 @@ pub struct Clues {
     pub reported_window: Option<u64>,
     /// A figure in the payload itself.
     pub tokens: Option<u64>,
+    /// Where the harness compacts, if the payload says so.
+    pub usable_window: Option<u64>,
+    /// Whether no person will see a notice.
+    pub unattended: bool,
     /// The ids of calls whose reply may not be in the transcript yet.
     pub awaited: Vec<String>,
     /// Whether the event is a compaction that the harness began by itself.
@@ -61,8 +70,21 @@ fn has(line: &[u8], word: &str) -> bool {
     memchr::memmem::find(line, word.as_bytes()).is_some()
 }
 
-/// A settings file, if it mentions `key`. Most do not, and are not worth parsing on every call.
-fn mentioning(path: &std::path::Path, key: &str) -> Option<String> {
-    let bytes = crate::platform::read(path, crate::limits::DOC_BYTES).ok()?;
-    has(&bytes, key).then(|| crate::text::decode(&bytes).0)
+/// What the payload itself says.
+pub fn in_payload(clues: &Clues) -> Sighting {
+    Sighting {
+        figure: clues.tokens.filter(|tokens| *tokens > 0).map(Figure::measured),
+        window: clues.usable_window.map(|tokens| window(tokens, WindowSource::Harness)),
+        attended: !clues.unattended,
+        ..Sighting::default()
+    }
+}
+
+/// The value at `pointer` in the first of `files` that has one. Most do not mention it, and are not worth parsing.
+fn setting(files: &[PathBuf], pointer: &str) -> Option<serde_json::Value> {
+    let key = pointer.rsplit('/').next()?;
+    files.iter().find_map(|file| {
+        let text = declared::text(file).ok().filter(|text| text.contains(key))?;
+        Some(declared::parse(file, &text).ok()?.pointer_mut(pointer)?.take())
+    })
 }

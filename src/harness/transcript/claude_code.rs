@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value as Json;
 
 use super::{Happening, text, under, words};
-use crate::harness::Harness;
+use crate::harness::tools::Tools;
 
 /// User rows that the user did not type.
 const NOT_TYPED: &[&str] =
@@ -22,7 +22,7 @@ pub fn of_project(config_dir: &Path, top: &Path) -> Vec<PathBuf> {
 }
 
 /// `None` if the row is none of Claude Code's messages.
-pub fn read(harness: &dyn Harness, row: &mut Json) -> Option<Vec<Happening>> {
+pub fn read(tools: &Tools, row: &mut Json) -> Option<Vec<Happening>> {
     row.get("sessionId").and(row.get("uuid"))?;
     let mut found = Vec::from_iter(row["cwd"].as_str().map(|cwd| Happening::Folder(cwd.into())));
     found.extend((row["isSidechain"] == true).then_some(Happening::Subagent(None)));
@@ -36,7 +36,7 @@ pub fn read(harness: &dyn Harness, row: &mut Json) -> Option<Vec<Happening>> {
         if block["type"] == "tool_use" {
             found.push(Happening::Call {
                 id: text(&block["id"]),
-                call: harness.call(text(&block["name"]), block["input"].take()),
+                call: tools.call(text(&block["name"]), block["input"].take(), "".as_ref()),
             });
         } else if block["type"] == "tool_result" {
             let created =

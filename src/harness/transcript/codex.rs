@@ -3,16 +3,18 @@
 use serde_json::{Value as Json, json};
 
 use super::{Happening, text, words};
-use crate::harness::Harness;
+use crate::harness::tools::Tools;
 
 /// The tool with which the model runs a script in code mode. Hooks see the calls in it, and not the script.
 const SCRIPT_TOOL: &str = "exec";
 
 /// `None` if the row is none of Codex's.
-pub fn read(harness: &dyn Harness, row: &mut Json) -> Option<Vec<Happening>> {
+pub fn read(tools: &Tools, row: &mut Json) -> Option<Vec<Happening>> {
     let (row_type, payload) = (text(row.get("type")?), row.get("payload").filter(|_| row.get("timestamp").is_some())?);
-    let call =
-        |id: &Json, tool: &str, input| Happening::Call { id: text(id), call: harness.call(tool.to_owned(), input) };
+    let call = |id: &Json, tool: &str, input| Happening::Call {
+        id: text(id),
+        call: tools.call(tool.to_owned(), input, "".as_ref()),
+    };
     let answer =
         |id: &Json, response: &Json| Happening::Answer { id: text(id), response: response.clone(), created: false };
     let (id, item) = (&payload["call_id"], &payload["item"]);

@@ -1,6 +1,9 @@
 //! The flags of `init` that set `snapshot` and `autoRestart` in the config.
 
+use anyhow::{Result, ensure};
 use serde_json::{Value as Json, json};
+
+use crate::catalog::Config;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "When the context is full")]
@@ -13,7 +16,7 @@ pub struct RestartFlags {
     resume_command: Option<String>,
     /// From this zone on [default: red]
     #[arg(long, value_name = "ZONE", overrides_with = "no_snapshot_trigger")]
-    pub snapshot_trigger: Option<String>,
+    snapshot_trigger: Option<String>,
     /// Start the next session with no keystroke, where the harness allows
     #[arg(long, overrides_with = "no_auto_restart")]
     auto_restart: bool,
@@ -35,7 +38,10 @@ pub struct RestartFlags {
 
 impl RestartFlags {
     /// The top-level keys of `config` that change, each with its new value or with none.
-    pub fn changes(&self, config: &Json) -> Vec<(&'static str, Option<Json>)> {
+    pub fn changes(&self, config: &Json, in_force: &Config) -> Result<Vec<(&'static str, Option<Json>)>> {
+        if let Some(zone) = &self.snapshot_trigger {
+            ensure!(in_force.zones.place_of(zone).is_some(), "no zone is named `{zone}`");
+        }
         let with = |key: &str, fields: Vec<(&str, Option<Json>, bool)>| {
             let mut map = config[key].as_object().cloned().unwrap_or_default();
             for (name, value, unset) in fields {
@@ -65,6 +71,6 @@ impl RestartFlags {
         let keeps_snapshot = !snapshot.is_empty() || config["snapshot"] == json!({});
         let wanted =
             [("snapshot", keeps_snapshot.then(|| snapshot.into())), ("autoRestart", restarts.then(|| restart.into()))];
-        wanted.into_iter().filter(|(key, value)| config.get(key) != value.as_ref()).collect()
+        Ok(wanted.into_iter().filter(|(key, value)| config.get(key) != value.as_ref()).collect())
     }
 }

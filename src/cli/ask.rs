@@ -1,0 +1,95 @@
+//! Questions on a terminal: lists to move through or, on a dumb one, plain lines.
+
+use std::io::{self, IsTerminal, Write};
+
+use anyhow::Result;
+
+/// The user has left the questions.
+#[derive(Debug)]
+pub struct Cancelled;
+
+impl std::fmt::Display for Cancelled {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("cancelled")
+    }
+}
+
+impl std::error::Error for Cancelled {}
+
+pub fn is_possible() -> bool {
+    io::stdin().is_terminal() && io::stderr().is_terminal()
+}
+
+fn is_dumb() -> bool {
+    std::env::var_os("TERM").is_some_and(|term| term == "dumb")
+}
+
+pub fn confirm(question: &str, default: bool) -> Result<bool> {
+    if !is_dumb() {
+        let prompt = dialoguer::Confirm::new().with_prompt(question).default(default).wait_for_newline(true);
+        return widget(|| prompt.interact_opt());
+    }
+    line(&format!("{question} [{}]", if default { "Y/n" } else { "y/N" }), |answer| match answer {
+        "" => Some(default),
+        "y" | "yes" => Some(true),
+        "n" | "no" => Some(false),
+        _ => None,
+    })
+}
+
+pub fn one_of(question: &str, items: &[String], default: usize) -> Result<usize> {
+    if !is_dumb() {
+        return widget(|| dialoguer::Select::new().with_prompt(question).items(items).default(default).interact_opt());
+    }
+    let prompt = format!("{}\nA number [{}]:", numbered(question, items), default + 1);
+    line(&prompt, |answer| if answer.is_empty() { Some(default) } else { place(answer, items) })
+}
+
+pub fn any_of(question: &str, items: &[String], defaults: &[usize]) -> Result<Vec<usize>> {
+    if !is_dumb() {
+        let ticked = items.iter().enumerate().map(|(at, item)| (item, defaults.contains(&at)));
+        let prompt = dialoguer::MultiSelect::new().with_prompt(format!("{question} Space picks, Enter goes on"));
+        return widget(|| prompt.items_checked(ticked).report(false).interact_opt());
+    }
+    let shown: Vec<_> = defaults.iter().map(|at| (at + 1).to_string()).collect();
+    let shown = if shown.is_empty() { "none".into() } else { shown.join(" ") };
+    line(&format!("{}\nNumbers, or none [{shown}]:", numbered(question, items)), |answer| match answer {
+        "" => Some(defaults.to_vec()),
+        "none" => Some(Vec::new()),
+        _ => answer.split([' ', ',']).filter(|word| !word.is_empty()).map(|word| place(word, items)).collect(),
+    })
+}
+
+fn numbered(question: &str, items: &[String]) -> String {
+    (1..).zip(items).fold(question.to_owned(), |list, (number, item)| format!("{list}\n  {number}. {item}"))
+}
+
+fn place(number: &str, items: &[String]) -> Option<usize> {
+    number.parse::<usize>().ok()?.checked_sub(1).filter(|at| *at < items.len())
+}
+
+/// Asks until `read` takes the answer. `q` and the end of the input cancel.
+fn line<T>(prompt: &str, read: impl Fn(&str) -> Option<T>) -> Result<T> {
+    loop {
+        write!(io::stderr(), "{prompt} ")?;
+        let mut answer = String::new();
+        if io::stdin().read_line(&mut answer)? == 0 || answer.trim() == "q" {
+            return Err(Cancelled.into());
+        }
+        match read(&answer.trim().to_lowercase()) {
+            Some(value) => return Ok(value),
+            None => writeln!(io::stderr(), "That is none of the answers. `q` cancels.")?,
+        }
+    }
+}
+
+fn widget<T>(show: impl FnOnce() -> dialoguer::Result<Option<T>>) -> Result<T> {
+    // Caught, Ctrl-C comes back as an error. Otherwise it would end the program with the cursor hidden.
+    signal_hook::flag::register(signal_hook::consts::SIGINT, Default::default())?;
+    let answer = show().map_err(io::Error::from);
+    dialoguer::console::Term::stderr().show_cursor()?;
+    match answer {
+        Err(error) if error.kind() != io::ErrorKind::Interrupted => Err(error.into()),
+        answer => answer.ok().flatten().ok_or(Cancelled.into()),
+    }
+}

@@ -1,0 +1,77 @@
+//! The questions of `init`. Each answer sets a flag, so that the same can be done with none.
+
+use anyhow::Result;
+
+use super::{Init, by_default, root};
+use crate::catalog::Workspace;
+use crate::cli::ask;
+use crate::harness::wiring::Scope;
+use crate::harness::{self, Harness};
+use crate::install::migrate::Survey;
+use crate::install::plan::Plan;
+use crate::install::{choices, starter};
+
+const SCOPES: [(Scope, &str); 3] = [
+    (Scope::Personal, "Me, in this project"),
+    (Scope::Shared, "Everyone who clones this project"),
+    (Scope::User, "Me, in every project"),
+];
+
+impl Init {
+    pub(super) fn interview(&mut self, workspace: &Workspace, plan: &mut Plan, old: &Survey) -> Result<()> {
+        let tools = old.tools().join(" and ");
+        self.migrate = !tools.is_empty() && ask::confirm(&format!("Take over from {tools}?"), true)?;
+        let scope = match self.migrate && old.is_user_wide() {
+            true => {
+                say!("The old hooks serve all your projects, and so will ctxroute.");
+                Scope::User
+            }
+            false => SCOPES[ask::one_of("Who is it for?", &SCOPES.map(|(_, words)| words.into()), 0)?].0,
+        };
+        (self.options.shared, self.options.user) = (scope == Scope::Shared, scope == Scope::User);
+
+        let remembered = plan.choices(workspace, scope).clone();
+        let (found, usual) = (choices::in_use(workspace), by_default(workspace));
+        let is_in =
+            |list: &[&dyn Harness], it: &dyn Harness| list.iter().any(|one| one.profile().id == it.profile().id);
+        let label =
+            |it: &&dyn Harness| format!("{}{}", it.profile().name, if is_in(&found, *it) { " (found)" } else { "" });
+        let all = harness::ALL;
+        let ticked: Vec<_> =
+            (0..all.len()).filter(|at| is_in(&usual, all[*at]) && remembered.admits(all[*at])).collect();
+        let picked = ask::any_of("Which agents?", &Vec::from_iter(all.iter().map(label)), &ticked)?;
+        self.options.harnesses = picked.iter().map(|at| all[*at]).collect();
+        self.excluded = usual.into_iter().filter(|it| !is_in(&self.options.harnesses, *it)).collect();
+
+        if self.options.harnesses.iter().any(|harness| harness.beneath_status_line(workspace, scope).is_some()) {
+            let wanted = ask::confirm("Show how full the context is in the status line?", !remembered.no_statusline)?;
+            (self.statusline, self.no_statusline) = (wanted && remembered.no_statusline, !wanted);
+        }
+        if !root(workspace, scope).exists() {
+            let items = starter::OFFERED.iter().map(|starter| format!("{}: {}", starter.name, starter.description()));
+            let picked = ask::any_of("Add starter docs?", &Vec::from_iter(items), &[])?;
+            self.starter = picked.into_iter().map(|at| starter::OFFERED[at].name.to_owned()).collect();
+        }
+        Ok(())
+    }
+
+    /// The command that has the answers as flags.
+    pub(super) fn command(&self) -> String {
+        let ids = |list: &[&dyn Harness]| list.iter().map(|it| it.profile().id).collect::<Vec<_>>().join(",");
+        let lists = [
+            ("harness", ids(&self.options.harnesses)),
+            ("exclude-harness", ids(&self.excluded)),
+            ("starter", self.starter.join(",")),
+        ];
+        let switches = [
+            ("shared", self.options.shared),
+            ("user", self.options.user),
+            ("migrate", self.migrate),
+            ("statusline", self.statusline),
+            ("no-statusline", self.no_statusline),
+        ];
+        let lists = lists.iter().filter(|(_, list)| !list.is_empty()).map(|(flag, list)| format!(" --{flag} {list}"));
+        let switches = switches.iter().filter(|(_, is_on)| *is_on).map(|(flag, _)| format!(" --{flag}"));
+        format!("ctxroute init --yes{}", switches.chain(lists).collect::<String>())
+    }
+}

@@ -1,0 +1,112 @@
+//! Checks a user's real set-up. Each finding has a code, and the command that fixes it.
+
+pub mod rating;
+pub mod sessions;
+mod storage;
+mod trial;
+pub mod wiring;
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::catalog::Workspace;
+use crate::catalog::load::Wanted;
+use crate::install::migrate;
+use crate::lang;
+use crate::store::journal::{Entry, Journal};
+
+const JOURNAL_ENTRIES: usize = 10;
+
+words! {
+    Code {
+        NotWired = "not-wired",
+        BadSettings = "bad-settings",
+        HookMissing = "hook-missing",
+        HookDoubled = "hook-doubled",
+        HookOutdated = "hook-outdated",
+        HookUntrusted = "hook-untrusted",
+        HooksOff = "hooks-off",
+        HookFails = "hook-fails",
+        OldHooks = "old-hooks",
+        BinaryMissing = "binary-missing",
+        OtherBinary = "other-binary",
+        HarnessTooOld = "harness-too-old",
+        TooFewFrames = "too-few-frames",
+        Disabled = "disabled",
+        BadDoc = "bad-doc",
+        BadConfig = "bad-config",
+        Untrusted = "untrusted",
+        StateUnwritable = "state-unwritable",
+        CacheUnwritable = "cache-unwritable",
+        BadState = "bad-state",
+        StateLocked = "state-locked",
+        CanaryDead = "canary-dead",
+    }
+}
+
+#[derive(Serialize)]
+pub struct Finding {
+    pub code: Code,
+    pub message: String,
+    /// A shell command.
+    pub fix: String,
+}
+
+#[derive(Default, Serialize)]
+pub struct Report {
+    pub harnesses: Vec<wiring::Wired>,
+    pub docs: usize,
+    pub sessions: Vec<sessions::Session>,
+    /// The newest last.
+    pub journal: Vec<Entry>,
+    pub findings: Vec<Finding>,
+}
+
+impl Finding {
+    fn new(code: Code, message: String, fix: impl Into<String>) -> Self {
+        Self { code, message, fix: fix.into() }
+    }
+}
+
+/// A command with a path as its last word.
+fn on_path(command: &str, path: &Path) -> String {
+    format!("{command} {}", crate::harness::wiring::quote(path))
+}
+
+fn edit(path: &Path) -> String {
+    on_path("${EDITOR:-vi}", path)
+}
+
+/// All but the wiring.
+pub fn examine(workspace: &Workspace, report: &mut Report) {
+    let (catalog, problems) = workspace.load(&Wanted::ALL);
+    report.docs = catalog.docs.len();
+    let findings = &mut report.findings;
+    findings.extend(problems.iter().map(|problem| match problem.diagnostic.code {
+        lang::Code::Untrusted => Finding::new(Code::Untrusted, problem.to_string(), "ctxroute trust"),
+        lang::Code::BadConfig => Finding::new(Code::BadConfig, problem.to_string(), edit(&problem.path)),
+        // A link that leads nowhere, or a pipe.
+        _ if !problem.path.is_file() && !problem.path.is_dir() && problem.path.symlink_metadata().is_ok() => {
+            Finding::new(Code::BadDoc, problem.to_string(), on_path("rm", &problem.path))
+        }
+        _ => Finding::new(Code::BadDoc, problem.to_string(), "ctxroute lint"),
+    }));
+    if !workspace.config().is_enabled() {
+        let layer =
+            if workspace.project_layer.config.is_enabled() { &workspace.user_layer } else { &workspace.project_layer };
+        findings.push(Finding::new(Code::Disabled, "`enabled: false` silences every doc".into(), edit(&layer.path)));
+    }
+    findings.extend(migrate::survey(workspace).hooks().map(|(tool, file)| {
+        Finding::new(Code::OldHooks, format!("{} still runs {tool}", file.display()), "ctxroute init --migrate")
+    }));
+    storage::examine(workspace, findings);
+    report.sessions = sessions::examine(workspace, findings);
+    // What fails before the config is read is recorded in the default place.
+    let mut folders = vec![workspace.places.state.as_path(), workspace.state_dir()];
+    folders.dedup();
+    report.journal =
+        folders.into_iter().flat_map(|folder| Journal::new(folder, &Default::default()).recent()).collect();
+    report.journal.sort_by_key(|entry| entry.time);
+    report.journal.drain(..report.journal.len().saturating_sub(JOURNAL_ENTRIES));
+}

@@ -1,0 +1,89 @@
+//! The active sessions: their usage, and whether what was delivered shows up in their transcripts.
+
+use std::io::{BufRead, BufReader};
+
+use serde::Serialize;
+
+use super::{Code, Finding, on_path, storage};
+use crate::catalog::Workspace;
+use crate::engine::state::Trace;
+use crate::harness::{self, Offer};
+use crate::platform;
+use crate::store::session;
+
+/// A harness has recorded a delivery by the end of the turn, or after this long.
+const SETTLING_SECONDS: u64 = 120;
+
+words! {
+    Canary {
+        Alive = "alive",
+        Dead = "dead",
+        /// Nothing was delivered, it is too early to tell, or there is no transcript.
+        Undecidable = "undecidable",
+    }
+}
+
+#[derive(Serialize)]
+pub struct Session {
+    pub session: String,
+    pub harness: String,
+    pub cwd: String,
+    pub zone: String,
+    pub tokens: Option<u64>,
+    pub percent: Option<u64>,
+    pub canary: Canary,
+}
+
+pub fn examine(workspace: &Workspace, findings: &mut Vec<Finding>) -> Vec<Session> {
+    let mut sessions = Vec::new();
+    for file in session::active(workspace.state_dir()) {
+        if let Some(error) = file.lock().err().filter(|error| error.kind() == std::io::ErrorKind::TimedOut) {
+            let message = format!("{} cannot be locked, so docs repeat: {error}", file.path.display());
+            findings.push(Finding::new(Code::StateLocked, message, on_path("rm", &file.path.with_extension("lock"))));
+        }
+        let mut state = match file.read() {
+            Ok(state) => state,
+            Err(error) => {
+                findings.push(storage::unreadable(&file.path, &error));
+                continue;
+            }
+        };
+        let (watch, canary) = (state.watches.remove("").unwrap_or_default(), canary(&state.trace));
+        let Trace { harness, tag, transcript, .. } = state.trace;
+        if let (Canary::Dead, Some(transcript)) = (canary, transcript) {
+            let message = format!(
+                "session {} was given `{tag}]`, and {} does not have it: the harness drops the hook's text",
+                state.session,
+                transcript.display()
+            );
+            findings.push(Finding::new(Code::CanaryDead, message, format!("ctxroute init --harness {harness}")));
+        }
+        let (tokens, percent) = (watch.meter.tokens(), watch.meter.percent());
+        sessions.push(Session {
+            session: state.session,
+            harness,
+            cwd: state.folder,
+            zone: watch.zone,
+            tokens,
+            percent,
+            canary,
+        });
+    }
+    sessions.sort_by(|a, b| (&a.cwd, &a.session).cmp(&(&b.cwd, &b.session)));
+    sessions
+}
+
+fn canary(trace: &Trace) -> Canary {
+    let is_kept = harness::find(&trace.harness).is_some_and(|harness| harness.profile().offers(Offer::Transcript));
+    let transcript = trace.transcript.as_ref().filter(|_| is_kept && !trace.tag.is_empty());
+    let Some((file, _)) = transcript.and_then(|path| platform::open(path).ok()) else { return Canary::Undecidable };
+    // JSON may spell other characters in several ways.
+    let needle =
+        trace.tag.split(|c: char| !c.is_ascii_alphanumeric() && !"[: ._-/".contains(c)).next().unwrap_or_default();
+    let finder = memchr::memmem::Finder::new(needle);
+    match BufReader::new(file).split(b'\n').map_while(Result::ok).any(|line| finder.find(&line).is_some()) {
+        true => Canary::Alive,
+        false if trace.is_settled || platform::now().as_secs() > trace.at + SETTLING_SECONDS => Canary::Dead,
+        false => Canary::Undecidable,
+    }
+}

@@ -1,0 +1,60 @@
+//! Runs a harness's programs: the wired command as the harness would, and the harness for its version.
+
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+
+use crate::catalog::Workspace;
+use crate::harness::{Moment, Profile};
+use crate::store::session::SessionFile;
+use crate::{child, platform};
+
+const RUNS: usize = 7;
+const PATIENCE: Duration = Duration::from_secs(20);
+const SESSION: &str = "ctxroute-doctor";
+
+/// The median milliseconds of a call over the real docs, or why the command does not work. No real state is touched.
+pub fn overhead(profile: &Profile, workspace: &Workspace, command: &dyn Fn() -> Command) -> Result<f64, String> {
+    let (top, state) = (&workspace.project.top, tempfile::tempdir().map_err(|error| error.to_string())?);
+    let run = |number: usize| {
+        let payload = json!({
+            "hook_event_name": profile.at(Moment::Before).map(|hook| hook.name),
+            "session_id": SESSION,
+            "cwd": top.to_string_lossy(),
+            "tool_use_id": number.to_string(),
+            "tool_name": "Read",
+            "tool_input": {"file_path": top.join(SESSION).to_string_lossy()},
+        });
+        let mut command = command();
+        command.current_dir(top).env("CTXROUTE_STATE_DIR", state.path()).envs(profile.project_variable.zip(Some(top)));
+        let began = Instant::now();
+        let ended = child::run(&mut command, payload.to_string().into(), PATIENCE)?;
+        let is_json = |line: &str| serde_json::from_str::<serde_json::Value>(line).is_ok();
+        match ended.stdout.lines().all(is_json) {
+            _ if !ended.status.success() => Err(format!("it ended with {}: {}", ended.status, ended.stderr.trim())),
+            false => Err("it printed something that is not JSON".into()),
+            true => Ok(began.elapsed()),
+        }
+    };
+    let mut times = (0..RUNS).map(run).collect::<Result<Vec<_>, String>>()?;
+    if !SessionFile::new(state.path(), SESSION).path.exists() {
+        return Err("it ran, and did not decide the call".into());
+    }
+    times.sort();
+    Ok((times[RUNS / 2].as_secs_f64() * 10_000.0).round() / 10.0)
+}
+
+/// `None` if the harness is not on `PATH`, or does not say.
+pub fn version(profile: &Profile) -> Option<String> {
+    let ended =
+        child::run(Command::new(platform::find_program(profile.program)?).arg("--version"), Vec::new(), PATIENCE)
+            .ok()?;
+    let words = ended.stdout.split(|c: char| !c.is_ascii_digit() && c != '.').map(|word| word.trim_matches('.'));
+    words.into_iter().find(|word| word.contains('.')).map(str::to_owned)
+}
+
+pub fn is_older(version: &str, than: &str) -> bool {
+    let numbers = |version: &str| version.split('.').map(|part| part.parse().unwrap_or(0)).collect::<Vec<u64>>();
+    numbers(version) < numbers(than)
+}

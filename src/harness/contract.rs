@@ -1,0 +1,155 @@
+//! What a harness must and may offer, and what follows where it does not.
+
+use super::profile::Restart;
+use super::{Moment, Offer, Profile};
+use crate::words::Word;
+
+words! {
+    Point {
+        Calls = "tool calls",
+        Delivery = "delivery",
+        Session = "session id",
+        Folder = "folder",
+        Refusal = "refusal",
+        Question = "question",
+        ServerNames = "MCP server names",
+        Subagents = "subagent ids",
+        Start = "start event",
+        Prompts = "prompt event",
+        Usage = "usage",
+        Window = "window",
+        Compaction = "compaction event",
+        StopCompaction = "stopping a compaction",
+        Hold = "holding a stop",
+        Reply = "last reply",
+        Restart = "new session",
+        Notices = "notices",
+        Transcript = "transcript",
+    }
+}
+
+words! {
+    Feature {
+        Routing = "routing",
+        Refusals = "refusals",
+        Zones = "zones",
+        WrapUp = "wrap-up",
+        Briefs = "briefs",
+        Restart = "restart",
+    }
+}
+
+words! {
+    Support {
+        Full = "yes",
+        Partial = "partly",
+        None = "no",
+    }
+}
+
+impl Point {
+    pub fn is_required(self) -> bool {
+        matches!(self, Self::Calls | Self::Delivery)
+    }
+
+    /// What it is, and what follows from its absence.
+    pub fn meaning(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Calls => ("A hook gets each tool's name and parameters", "Incompatible: no doc can be chosen"),
+            Self::Delivery => ("Some hook's text reaches the model", "Incompatible: no doc can arrive"),
+            Self::Session => ("Events name their session", "Shared cadence: all sessions count as one"),
+            Self::Folder => ("Events name their folder", "Assumed folder: the hook's own is taken"),
+            Self::Refusal => ("A hook can stop a call, and say why", "Advice only: `enforce` and the gate do nothing"),
+            Self::Question => {
+                ("A hook can put a call to the user", "No questions: `enforce: ask` acts as `enforce: true`")
+            }
+            Self::ServerNames => ("An MCP call names its server", "Blind to servers: docs in `mcp/` do not fire"),
+            Self::Subagents => (
+                "A subagent's calls can be told apart",
+                "One context: a `once` doc that a subagent drew may not reach its parent",
+            ),
+            Self::Start => ("A hook runs when a session begins", "No start: session docs and briefs do not arrive"),
+            Self::Prompts => (
+                "A hook gets the user's prompt, and can answer it",
+                "No prompts: `prompt`, turns and `wash` do not work",
+            ),
+
+            Self::Usage => ("The tokens in use can be read", "Estimated usage: it is summed from the sizes of calls"),
+            Self::Window => {
+                ("The point of compaction is known", "No percentage: zones and wrap-up need `zones.window`")
+            }
+            Self::Compaction => (
+                "A hook runs at a compaction",
+                "Inferred compaction: a fall in usage counts as one; with no usage, `once` docs do not come again",
+            ),
+            Self::StopCompaction => {
+                ("A hook can stop a compaction", "Unguarded compaction: it goes on with no snapshot")
+            }
+            Self::Hold => ("A hook can make a turn go on", "No wrap-up: judges are not heard"),
+            Self::Reply => ("The agent's last words can be read", "No briefs: none can be saved here"),
+            Self::Restart => ("A session can be replaced with no keystroke", "Typed restart: the user starts the next"),
+            Self::Notices => ("A hook's message reaches the user", "Quiet failures: only `doctor` shows them"),
+            Self::Transcript => ("The conversation is kept in a file", "No canary: `doctor` cannot confirm delivery"),
+        }
+    }
+
+    pub fn is_offered_by(self, profile: &Profile) -> bool {
+        let has = |moment| profile.at(moment).is_some();
+        match self {
+            Self::Calls | Self::Refusal => has(Moment::Before),
+            Self::Delivery => profile.hooks.iter().any(|hook| hook.room > 0),
+            Self::Session | Self::Folder => true,
+            Self::Start => has(Moment::Start),
+            Self::Prompts => has(Moment::Prompt),
+            Self::Compaction => has(Moment::Compact),
+            Self::Hold => has(Moment::Stop),
+            Self::Restart => profile.restart != Restart::Never,
+            Self::Question => profile.offers(Offer::Ask),
+            Self::ServerNames => profile.offers(Offer::ServerNames),
+            Self::Subagents => profile.offers(Offer::Subagents),
+            Self::Usage => profile.offers(Offer::Usage),
+            Self::Window => profile.offers(Offer::Window),
+            Self::StopCompaction => profile.offers(Offer::StopCompaction),
+            Self::Reply => profile.offers(Offer::Reply),
+            Self::Notices => profile.offers(Offer::Notices),
+            Self::Transcript => profile.offers(Offer::Transcript),
+        }
+    }
+}
+
+impl Feature {
+    /// The points without which it does not work, and those without which it works in part.
+    pub fn needs(self) -> (&'static [Point], &'static [Point]) {
+        use Point::*;
+        match self {
+            Self::Routing => (&[Calls, Delivery], &[Start, Prompts, ServerNames]),
+            Self::Refusals => (&[Refusal], &[]),
+            Self::Zones => (&[Delivery], &[Usage, Window]),
+            Self::WrapUp => (&[Hold], &[Usage, Window]),
+            Self::Briefs => (&[Start, Prompts, Hold, Reply], &[]),
+            Self::Restart => (&[Start, Hold, Reply, Restart], &[]),
+        }
+    }
+
+    pub fn support(self, profile: &Profile) -> Support {
+        let (needed, helpful) = self.needs();
+        let has_all = |points: &[Point]| points.iter().all(|point| point.is_offered_by(profile));
+        match (has_all(needed), has_all(helpful)) {
+            (true, true) => Support::Full,
+            (true, false) => Support::Partial,
+            (false, _) => Support::None,
+        }
+    }
+}
+
+/// What a harness gets, in one line.
+pub fn summary(profile: &Profile) -> String {
+    let part = |support, label: &str| {
+        let features = Feature::ALL.iter().filter(|feature| feature.support(profile) == support);
+        let names: Vec<_> = features.map(|feature| feature.word()).collect();
+        (!names.is_empty()).then(|| format!("{label}{}", names.join(", ")))
+    };
+    let parts = [part(Support::Full, ""), part(Support::Partial, "in part: "), part(Support::None, "no ")];
+    let untested = profile.tested.is_none().then(|| "known only from its docs".to_owned());
+    parts.into_iter().chain([untested]).flatten().collect::<Vec<_>>().join("; ")
+}

@@ -1,0 +1,177 @@
+//! GitHub Copilot CLI.
+
+use std::path::PathBuf;
+
+use serde_json::{Value as Json, json};
+
+use super::meter::{self, Clues, Sighting};
+use super::payload::Payload;
+use super::profile::Kind;
+use super::replies::fields;
+use super::servers::{self, Server};
+use super::tools::{Tool, Tools};
+use super::wiring::Files;
+use super::{Decoded, Harness, Hook, Invocation, Moment, Offer, Profile, Reply, claude_code, dialect};
+use crate::catalog::Workspace;
+use crate::catalog::places::variable;
+use crate::event::{self, Measure};
+use crate::lang::vendor::Vendor;
+use crate::store::session::SessionFile;
+
+pub struct Copilot;
+
+/// The most that is known to arrive where no cap was found.
+const ROOM: usize = 60_000;
+const ROOM_AFTER: usize = 10_000;
+const PATCH: &str = "apply_patch";
+
+const PROFILE: Profile = Profile {
+    id: "github-copilot-cli",
+    name: "Copilot CLI",
+    tested: Some("1.0.102"),
+    program: "copilot",
+    marks: &[".copilot", ".github/hooks"],
+    kind: Kind::Commands { key: "hooks", versioned: true },
+    hooks: &[
+        Hook::new("sessionStart", Moment::Start, ROOM),
+        // Its text would become part of the subagent's prompt, which is the next event.
+        Hook::new("subagentStart", Moment::SubagentStart, 0),
+        Hook::new("userPromptSubmitted", Moment::Prompt, ROOM),
+        Hook::new("preToolUse", Moment::Before, ROOM),
+        Hook::new("postToolUse", Moment::After, ROOM_AFTER),
+        Hook::new("postToolUseFailure", Moment::Failure, ROOM_AFTER),
+        Hook::new("preCompact", Moment::Compact, 0),
+        Hook::new("agentStop", Moment::Stop, 0),
+    ],
+    offers: &[
+        Offer::Notices,
+        Offer::Usage,
+        Offer::Window,
+        Offer::Reply,
+        Offer::Subagents,
+        Offer::ServerNames,
+        Offer::Transcript,
+    ],
+    spellings: &[
+        ("/sessionId", "session_id"),
+        // A subagent's own `sessionId` is its `agentId`.
+        ("/parentAgentId", "session_id"),
+        ("/parent_agent_id", "session_id"),
+        ("/agentId", "agent_id"),
+        ("/agentType", "agent_type"),
+        ("/transcriptPath", "transcript_path"),
+        ("/toolName", "tool_name"),
+        ("/toolArgs", "tool_input"),
+        ("/toolResult/textResultForLlm", "tool_response"),
+        ("/tool_result/text_result_for_llm", "tool_response"),
+    ],
+    tools: Tools {
+        built_in: &[
+            Tool::shell("bash"),
+            Tool::plain("powershell", &["PowerShell"]),
+            Tool::plain("view", &["Read"]),
+            Tool::writing("create", &["Write"]),
+            Tool::writing("edit", &["Edit"]),
+            Tool::patching(PATCH),
+            Tool::plain("glob", &["Glob"]),
+            Tool::plain("grep", &["Grep"]),
+            Tool::plain("web_fetch", &["WebFetch"]),
+            Tool::plain("skill", &["Skill"]),
+            Tool::spawning("task"),
+        ],
+        parameters: &[
+            ("path", "file_path"),
+            ("file_text", "content"),
+            ("old_str", "old_string"),
+            ("new_str", "new_string"),
+        ],
+        ..Tools::NONE
+    },
+    measure: Measure::Bytes,
+    is_stamped: true,
+    project_variable: Some("COPILOT_PROJECT_DIR"),
+    own_rules: Some(Vendor::Copilot),
+    trust_step: Some(
+        "Copilot CLI skips a project's hooks until you trust its folder. Start `copilot` here, and trust it.",
+    ),
+    caveats: &["It lets a stop be held eight times in a row at most."],
+    ..Profile::USUAL
+};
+
+fn home(workspace: &Workspace) -> PathBuf {
+    variable("COPILOT_HOME").unwrap_or_else(|| workspace.places.home.join(".copilot"))
+}
+
+impl Harness for Copilot {
+    fn profile(&self) -> &'static Profile {
+        &PROFILE
+    }
+
+    fn is_guest_of(&self, host: &str, payload: &Payload) -> bool {
+        host == claude_code::PROFILE.id
+            && payload.text("timestamp").is_some()
+            && payload.text("transcript_path").is_none_or(|path| path.ends_with("events.jsonl"))
+    }
+
+    fn decode(&self, mut payload: Payload, invocation: Invocation<'_>) -> Result<Decoded, String> {
+        payload.respell(PROFILE.spellings);
+        // A patch comes as a bare string, and in Claude Code's format under the name `Edit`.
+        if let Json::String(patch) = payload.get("tool_input") {
+            let call = [("tool_input".to_owned(), json!({"input": patch})), ("tool_name".to_owned(), json!(PATCH))];
+            payload.fields.extend(call);
+        }
+        dialect::decode(&PROFILE, payload, invocation)
+    }
+
+    fn complete(&self, Decoded { event, clues, .. }: &mut Decoded, workspace: &Workspace, _: &SessionFile) {
+        let folder = home(workspace).join("session-state").join(event.session.replace(['/', '\\', '.'], "_"));
+        let events = clues.transcript.get_or_insert(folder.join("events.jsonl"));
+        if matches!(event.kind, event::Kind::Stop { .. }) {
+            clues.reply = meter::copilot::last_words(events).unwrap_or_default();
+        }
+        // The names of MCP tools have `_` far more often than `-`, and those of servers the reverse.
+        servers::name_server(self, event, workspace, ("", '-'), |name| name.rsplit_once('-'));
+    }
+
+    fn encode(&self, _: &str, reply: &Reply) -> Option<Json> {
+        let blocked = reply.hold().or(reply.answer());
+        let output = fields([
+            ("additionalContext", json!(reply.context)),
+            ("permissionDecision", json!(reply.refusal().map(|_| "deny"))),
+            ("permissionDecisionReason", json!(reply.refusal())),
+            ("decision", json!(blocked.map(|_| "block"))),
+            ("reason", json!(blocked)),
+        ]);
+        // The user sees the lines of progress that come before the reply.
+        let notices = reply.notices.iter().map(|notice| json!({"type": "progress", "message": notice}));
+        let lines: Vec<_> = notices.chain(output).map(|line| line.to_string()).collect();
+        (!lines.is_empty()).then(|| lines.join("\n").into())
+    }
+
+    fn files(&self, workspace: &Workspace) -> Files {
+        let folder = workspace.project.top.join(".github/hooks");
+        Files {
+            personal: Some(folder.join("ctxroute.local.json")),
+            shared: folder.join("ctxroute.json"),
+            user: home(workspace).join("hooks/ctxroute.json"),
+        }
+    }
+
+    fn handler(&self, hook: &Hook, command: &dyn Fn(&str) -> String) -> Json {
+        json!({"type": "command", "command": command(&format!(" --event {}", hook.name)), "timeoutSec": hook.seconds()})
+    }
+
+    fn entry(&self, _: &Hook, mut handlers: Vec<Json>) -> Json {
+        handlers.swap_remove(0)
+    }
+
+    fn sight(&self, clues: &Clues, _: &Workspace) -> Sighting {
+        meter::copilot::sight(clues)
+    }
+
+    fn mcp_servers(&self, workspace: &Workspace) -> Vec<Server> {
+        let top = &workspace.project.top;
+        let files = [top.join(".mcp.json"), top.join(".github/mcp.json"), home(workspace).join("mcp-config.json")];
+        files.iter().flat_map(|file| servers::declared(file, &[&["mcpServers"]])).collect()
+    }
+}

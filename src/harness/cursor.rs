@@ -1,0 +1,134 @@
+//! Cursor. All of this is from its docs and from its users' reports.
+
+use serde_json::{Value as Json, json};
+
+use super::payload::Payload;
+use super::profile::Kind;
+use super::replies::fields;
+use super::servers::{self, Server};
+use super::tools::{Tool, Tools};
+use super::wiring::Files;
+use super::{Decoded, Harness, Hook, Invocation, Moment, Offer, Profile, Reply, claude_code, dialect};
+use crate::catalog::Workspace;
+use crate::engine::handoff::Beginning;
+use crate::event::{self, Action};
+use crate::lang::vendor::Vendor;
+use crate::store::session::SessionFile;
+
+pub struct Cursor;
+
+/// Longer text is dropped whole.
+const ROOM: usize = 10_000;
+
+const PROFILE: Profile = Profile {
+    id: "cursor",
+    name: "Cursor",
+    program: "cursor-agent",
+    marks: &[".cursor"],
+    kind: Kind::Commands { key: "hooks", versioned: true },
+    hooks: &[
+        Hook::new("sessionStart", Moment::Start, ROOM),
+        Hook::new("beforeSubmitPrompt", Moment::Prompt, 0),
+        Hook::new("preToolUse", Moment::Before, 0),
+        Hook::new("postToolUse", Moment::After, ROOM),
+        Hook::new("postToolUseFailure", Moment::Failure, ROOM),
+        Hook::new("preCompact", Moment::Compact, 0),
+        Hook::new("afterAgentResponse", Moment::Said, 0),
+        Hook::new("stop", Moment::Stop, 0),
+    ],
+    offers: &[Offer::Reply],
+    spellings: &[
+        ("/conversation_id", "session_id"),
+        ("/workspace_roots/0", "cwd"),
+        ("/tool_output", "tool_response"),
+        ("/error_message", "error"),
+        ("/text", "last_assistant_message"),
+    ],
+    tools: Tools {
+        built_in: &[
+            Tool::shell("Shell"),
+            Tool::plain("Read", &[]),
+            Tool::writing("Write", &["Edit"]),
+            Tool::plain("Grep", &[]),
+            Tool { name: "Delete", known_as: &[], action: Action::Delete },
+            Tool::spawning("Task"),
+        ],
+        parameters: &[("contents", "content")],
+        shell_folder: "cwd",
+    },
+    reason_room: ROOM,
+    project_variable: Some("CURSOR_PROJECT_DIR"),
+    own_rules: Some(Vendor::Cursor),
+    sigil: '/',
+    trust_step: Some("Cursor runs a project's hooks only in a workspace that you trust."),
+    caveats: &[
+        "Text for a prompt waits for the next tool result, so `/wash` takes one more reply.",
+        "It lets a stop be held five times in a row at most.",
+        "Its window is known from the first automatic compaction of a session on.",
+    ],
+    ..Profile::USUAL
+};
+
+impl Harness for Cursor {
+    fn profile(&self) -> &'static Profile {
+        &PROFILE
+    }
+
+    fn is_guest_of(&self, host: &str, payload: &Payload) -> bool {
+        host == claude_code::PROFILE.id && payload.text("cursor_version").is_some()
+    }
+
+    fn decode(&self, payload: Payload, invocation: Invocation<'_>) -> Result<Decoded, String> {
+        let is_cut_short = payload.text("status").is_some_and(|status| status != "completed");
+        let Decoded { mut event, name, mut clues } = dialect::decode(&PROFILE, payload, invocation)?;
+        match event.kind {
+            event::Kind::Start => clues.beginning = Beginning::Fresh,
+            event::Kind::Compact => clues.usable_window = clues.tokens.filter(|_| clues.automatic),
+            event::Kind::Stop { .. } if is_cut_short => event.kind = event::Kind::Other,
+            _ => {}
+        }
+        Ok(Decoded { event, name, clues })
+    }
+
+    /// The agent's words come in one event, and are needed at the stop that follows.
+    fn complete(&self, Decoded { event, name, clues }: &mut Decoded, _: &Workspace, session: &SessionFile) {
+        if PROFILE.is_at(name, Moment::Said) {
+            // Without them a brief is asked for again.
+            session.keep_reply(&clues.reply).ok();
+        } else if matches!(event.kind, event::Kind::Stop { .. }) {
+            clues.reply = session.take_reply();
+        }
+    }
+
+    fn encode(&self, _: &str, reply: &Reply) -> Option<Json> {
+        let output = fields([
+            ("additional_context", json!(reply.context)),
+            ("permission", json!(reply.refusal().map(|_| "deny"))),
+            ("continue", json!(reply.answer().map(|_| false))),
+            // The docs name the first as the model's, and users report that it gets the second.
+            ("agent_message", json!(reply.refusal())),
+            ("user_message", json!(reply.refusal().or(reply.answer()))),
+            ("followup_message", json!(reply.hold())),
+        ]);
+        // Output that is not JSON blocks a tool.
+        Some(output.unwrap_or(json!({})))
+    }
+
+    fn files(&self, workspace: &Workspace) -> Files {
+        let [shared, user] = [&workspace.project.top, &workspace.places.home].map(|it| it.join(".cursor/hooks.json"));
+        Files { personal: None, shared, user }
+    }
+
+    fn handler(&self, hook: &Hook, command: &dyn Fn(&str) -> String) -> Json {
+        json!({"command": command(""), "timeout": hook.seconds()})
+    }
+
+    fn entry(&self, _: &Hook, mut handlers: Vec<Json>) -> Json {
+        handlers.swap_remove(0)
+    }
+
+    fn mcp_servers(&self, workspace: &Workspace) -> Vec<Server> {
+        let files = [&workspace.project.top, &workspace.places.home].map(|it| it.join(".cursor/mcp.json"));
+        files.iter().flat_map(|file| servers::declared(file, &[&["mcpServers"]])).collect()
+    }
+}

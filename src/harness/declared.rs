@@ -1,0 +1,88 @@
+//! Reads a harness's settings, and the hooks of ours that they declare.
+
+use std::path::Path;
+
+use serde_json::Value as Json;
+
+use super::profile::Kind;
+use super::wiring::{self, Scope, Site};
+use super::{Harness, Profile};
+use crate::catalog::Workspace;
+use crate::words::Word;
+use crate::{limits, platform};
+
+/// One handler in a settings file.
+pub struct Declared {
+    pub event: String,
+    /// That of its entry in the event's list, and its own within the entry.
+    pub position: (usize, usize),
+    pub handler: Json,
+}
+
+impl Declared {
+    pub fn command(&self) -> &str {
+        self.handler["command"].as_str().unwrap_or_default()
+    }
+
+    pub fn frame(&self) -> Option<u64> {
+        self.command().split_once(" --frame ")?.1.split(' ').next()?.parse().ok()
+    }
+}
+
+/// Empty if there is no file.
+pub fn text(file: &Path) -> Result<String, String> {
+    match platform::read(file, limits::PAYLOAD_BYTES) {
+        Ok(bytes) => Ok(crate::text::decode(&bytes).0),
+        Err(error) if platform::is_absent(&error) => Ok(String::new()),
+        Err(error) => Err(error.to_string()),
+    }
+}
+
+/// TOML or JSON, by the file's name.
+pub fn parse(file: &Path, text: &str) -> Result<Json, String> {
+    match platform::has_ending(file, &["toml"]) {
+        true => toml::from_str(text).map_err(|error| error.message().to_owned()),
+        false => jsonc_parser::parse_to_serde_value(text, &Default::default()).map_err(|error| error.to_string()),
+    }
+}
+
+pub fn settings(file: &Path) -> Result<Json, String> {
+    parse(file, &text(file)?)
+}
+
+/// An entry of an event's list is a group of handlers, or a handler by itself.
+pub fn handlers(entry: &Json) -> &[Json] {
+    entry["hooks"].as_array().map_or(std::slice::from_ref(entry), Vec::as_slice)
+}
+
+/// All of ours in a file, of any scope. A harness with a plugin declares none.
+pub fn in_file(profile: &Profile, file: &Path) -> Result<Vec<Declared>, String> {
+    in_text(profile, file, &text(file)?)
+}
+
+pub fn in_text(profile: &Profile, file: &Path, text: &str) -> Result<Vec<Declared>, String> {
+    let Kind::Commands { key, .. } = profile.kind else { return Ok(Vec::new()) };
+    let mut found = Vec::new();
+    for (event, entries) in parse(file, text.trim_start_matches('\u{feff}'))?[key].as_object().into_iter().flatten() {
+        for (number, entry) in entries.as_array().into_iter().flatten().enumerate() {
+            found.extend(handlers(entry).iter().enumerate().map(|(place, handler)| Declared {
+                event: event.clone(),
+                position: (number, place),
+                handler: handler.clone(),
+            }));
+        }
+    }
+    found.retain(|declared| wiring::is_ours(declared.command()));
+    Ok(found)
+}
+
+/// Those of one site.
+pub fn at(profile: &Profile, site: &Site) -> Result<Vec<Declared>, String> {
+    Ok(in_file(profile, &site.path)?.into_iter().filter(|declared| site.form.owns(declared.command())).collect())
+}
+
+/// Our handlers in every scope that applies to the project.
+pub fn in_force(harness: &dyn Harness, workspace: &Workspace) -> Vec<Declared> {
+    let sites = Scope::ALL.iter().flat_map(|scope| wiring::sites(harness, workspace, *scope));
+    sites.flat_map(|site| at(harness.profile(), &site).unwrap_or_default()).collect()
+}

@@ -1,0 +1,94 @@
+//! Decodes a payload by its harness's table. The standard names are those that Claude Code began.
+
+use std::path::PathBuf;
+
+use serde_json::Value as Json;
+
+use super::meter::Clues;
+use super::payload::Payload;
+use super::replies::HOLD_MARK;
+use super::{Decoded, Invocation, Moment, Offer, Profile};
+use crate::engine::handoff::Beginning;
+use crate::event::{Agent, Call, Cap, Channel, Event, EventId, Kind};
+
+pub fn decode(profile: &Profile, mut payload: Payload, invocation: Invocation<'_>) -> Result<Decoded, String> {
+    payload.respell(profile.spellings);
+    let name =
+        payload.text("hook_event_name").or(invocation.event).ok_or("the payload has no `hook_event_name`")?.to_owned();
+    let hook = profile.hook(&name);
+    let moment = hook.map(|hook| hook.moment);
+    let cwd = payload.text("cwd").map(PathBuf::from).or_else(|| std::env::current_dir().ok()).unwrap_or_default();
+    let kind = kind(profile, moment, &mut payload, &cwd)?;
+    let id = match kind {
+        // A stop is decided twice when judges are heard.
+        Kind::Stop { .. } => None,
+        _ if profile.is_stamped => Some(name.as_str()),
+        // A start has no id, but its frames get the same payload.
+        Kind::Start => invocation.frame.map(|_| "start"),
+        Kind::Prompt(_) => payload.text(profile.turn_key),
+        _ => payload.text("tool_use_id"),
+    };
+    let cap = |size| Cap { size, measure: profile.measure };
+    let is_seen = payload.get("unseen") != true;
+    let text = |key| payload.text(key).map(str::to_owned);
+    let event = Event {
+        session: text("session_id").unwrap_or_default(),
+        agent: text("agent_id").map(|id| Agent { id, kind: text("agent_type") }),
+        cwd,
+        id: id.map(|name| EventId { name: name.to_owned(), fingerprint: payload.fingerprint }),
+        kind,
+        channel: Channel {
+            context: hook.filter(|hook| hook.room > 0 && is_seen).map(|hook| cap(hook.room)),
+            reason: (moment == Some(Moment::Before)).then(|| cap(profile.reason_room)),
+            reason_hidden: false,
+            can_ask: profile.offers(Offer::Ask),
+        },
+    };
+    let clues = Clues {
+        agent: text("agent_id"),
+        transcript: text("transcript_path").map(Into::into),
+        model: text("model").unwrap_or_default(),
+        tokens: payload.get("context_tokens").as_u64(),
+        usable_window: payload.get("usable_window").as_u64(),
+        unattended: payload.get("attended") == false || !profile.offers(Offer::Notices),
+        automatic: payload.text("trigger") == Some("auto"),
+        size: if matches!(event.kind, Kind::Prompt(_) | Kind::After(..)) { payload.size } else { 0 },
+        beginning: match payload.text("source") {
+            Some("startup" | "new") => Beginning::Fresh,
+            Some("clear") => Beginning::Cleared,
+            _ => Beginning::Continued,
+        },
+        turn: text(profile.turn_key),
+        reply: text("last_assistant_message").unwrap_or_default(),
+        ..Clues::default()
+    };
+    Ok(Decoded { event, name, clues })
+}
+
+fn kind(
+    profile: &Profile,
+    moment: Option<Moment>,
+    payload: &mut Payload,
+    cwd: &std::path::Path,
+) -> Result<Kind, String> {
+    let call = |payload: &mut Payload| {
+        let tool = payload.text("tool_name").ok_or("the payload has no `tool_name`")?.to_owned();
+        let parent = payload.text("parent_tool_use_id").map(str::to_owned);
+        Ok::<_, &str>(Call { parent, ..profile.tools.call(tool, payload.take("tool_input"), cwd) })
+    };
+    Ok(match moment {
+        Some(Moment::Start | Moment::SubagentStart) => Kind::Start,
+        Some(Moment::Prompt) => match payload.text("prompt").unwrap_or_default() {
+            echo if profile.echoes_holds && echo.starts_with(HOLD_MARK) => Kind::Other,
+            prompt => Kind::Prompt(prompt.to_owned()),
+        },
+        Some(Moment::Before) => Kind::Before(call(payload)?),
+        Some(Moment::After) => Kind::After(call(payload)?, payload.take("tool_response")),
+        Some(Moment::Failure) => Kind::After(call(payload)?, payload.take("error")),
+        Some(Moment::Compact) => Kind::Compact,
+        Some(Moment::Stop) => {
+            Kind::Stop { busy: matches!(payload.get("background_tasks"), Json::Array(tasks) if !tasks.is_empty()) }
+        }
+        Some(Moment::Batch | Moment::Said) | None => Kind::Other,
+    })
+}

@@ -1,0 +1,170 @@
+//! Gemini CLI.
+
+use std::path::PathBuf;
+
+use serde_json::{Value as Json, json};
+
+use super::meter::{self, Clues, Sighting};
+use super::payload::Payload;
+use super::profile::Restart;
+use super::replies::fields;
+use super::servers::{self, Server};
+use super::tools::{Tool, Tools};
+use super::wiring::{Files, Obstacle, Site};
+use super::{Decoded, Harness, Hook, Invocation, Moment, Offer, Profile, Reply, dialect};
+use crate::catalog::Workspace;
+use crate::catalog::places::variable;
+use crate::event::{Action, Agent, Kind};
+
+pub struct Gemini;
+
+/// A longer result loses its end, where our text is. That of a shell command loses its middle.
+const RESULT_BYTES: usize = 64 << 10;
+/// Less room than this is not worth cutting a doc for.
+const LEAST_ROOM: usize = 1000;
+const SHELL: &str = "run_shell_command";
+const SPAWN: &str = "invoke_agent";
+
+const PROFILE: Profile = Profile {
+    id: "gemini-cli",
+    name: "Gemini CLI",
+    tested: Some("0.72.0"),
+    program: "gemini",
+    marks: &[".gemini/settings.json"],
+    hooks: &[
+        // Its text is lost after `/clear`, and becomes part of the prompt in a headless run.
+        Hook::new("SessionStart", Moment::Start, 0),
+        Hook::new("BeforeAgent", Moment::Prompt, 200_000),
+        Hook::new("BeforeTool", Moment::Before, 0),
+        // A long shell result keeps its last 32,000 characters, and escaping makes our text grow.
+        Hook::new("AfterTool", Moment::After, 24_000),
+        Hook::new("AfterAgent", Moment::Stop, 0),
+    ],
+    offers: &[
+        Offer::Notices,
+        Offer::Usage,
+        Offer::Window,
+        Offer::Reply,
+        Offer::Subagents,
+        Offer::ServerNames,
+        Offer::Transcript,
+    ],
+    spellings: &[("/prompt_response", "last_assistant_message")],
+    tools: Tools {
+        built_in: &[
+            Tool::shell(SHELL),
+            Tool::plain("read_file", &["Read"]),
+            Tool::writing("write_file", &["Write"]),
+            Tool::writing("replace", &["Edit"]),
+            Tool::plain("glob", &["Glob"]),
+            Tool::plain("list_directory", &[]),
+            Tool::plain("grep_search", &["Grep"]),
+            Tool::plain("web_fetch", &["WebFetch"]),
+            Tool::plain("google_web_search", &["WebSearch"]),
+            Tool::plain("activate_skill", &["Skill"]),
+            Tool::spawning(SPAWN),
+        ],
+        parameters: &[("dir_path", "path")],
+        shell_folder: "dir_path",
+    },
+    is_stamped: true,
+    project_variable: Some("GEMINI_PROJECT_DIR"),
+    restart: Restart::InPlace,
+    trust_step: Some("Gemini CLI runs hooks only in a folder that you trust. Start `gemini` here, and trust it."),
+    caveats: &[
+        "It turns `<` and `>` in delivered text into `&lt;` and `&gt;`.",
+        "Its docs say that it masks old tool results, and the docs in them, with no signal.",
+        "It does not mark a subagent's calls, so they are told apart by the transcript.",
+    ],
+    ..Profile::USUAL
+};
+
+/// By precedence.
+fn settings_files(workspace: &Workspace) -> [PathBuf; 2] {
+    let home = variable("GEMINI_CLI_HOME").unwrap_or_else(|| workspace.places.home.clone());
+    [&workspace.project.top, &home].map(|folder| folder.join(".gemini/settings.json"))
+}
+
+/// The subagent that makes a call: the main agent's last reply started one, and did not ask for this call.
+fn subagent(reply: &Json, tool: &Json, input: &Json) -> Option<Agent> {
+    let calls = reply["toolCalls"].as_array()?;
+    let spawn = calls.iter().find(|call| call["name"] == SPAWN)?;
+    let (id, kind) = (spawn["id"].as_str()?.to_owned(), spawn["args"]["agent_name"].as_str().map(str::to_owned));
+    (!calls.iter().any(|call| call["name"] == *tool && call["args"] == *input)).then_some(Agent { id, kind })
+}
+
+impl Harness for Gemini {
+    fn profile(&self) -> &'static Profile {
+        &PROFILE
+    }
+
+    fn decode(&self, payload: Payload, invocation: Invocation<'_>) -> Result<Decoded, String> {
+        let (tool, response, mcp) =
+            (payload.get("tool_name"), payload.get("tool_response"), payload.get("mcp_context"));
+        let reply = payload.text("transcript_path").and_then(|path| meter::gemini::last_reply(path.as_ref()));
+        let reply = reply.unwrap_or_default();
+        let agent = subagent(&reply, tool, payload.get("tool_input")).filter(|_| tool.is_string() && tool != SPAWN);
+        let alias = mcp["server_name"].as_str().zip(mcp["tool_name"].as_str());
+        let alias = alias.map(|(server, tool)| servers::tool_name(server, tool));
+        let room = match &response["llmContent"] {
+            _ if !response["error"].is_null() => 0,
+            Json::String(result) if tool != SHELL => RESULT_BYTES.saturating_sub(result.len()) / 2,
+            _ => usize::MAX,
+        };
+        let Decoded { mut event, name, mut clues } = dialect::decode(&PROFILE, payload, invocation)?;
+        event.channel.context.take_if(|_| room < LEAST_ROOM);
+        event.channel.context.iter_mut().for_each(|cap| cap.size = cap.size.min(room));
+        if let Kind::Before(call) | Kind::After(call, _) = &mut event.kind {
+            call.aliases.extend(alias);
+            event.agent = agent.filter(|_| call.action != Action::Spawn);
+            clues.agent = event.agent.as_ref().map(|agent| agent.id.clone());
+        }
+        // The payload has all replies of the turn in one.
+        if let Some(words) = reply["content"].as_str().filter(|words| !words.is_empty() && clues.reply.ends_with(words))
+        {
+            clues.reply = words.to_owned();
+        }
+        if clues.agent.is_none() {
+            clues.tokens = reply["tokens"]["input"].as_u64();
+            clues.model = reply["model"].as_str().unwrap_or_default().to_owned();
+        }
+        Ok(Decoded { event, name, clues })
+    }
+
+    fn encode(&self, event_name: &str, reply: &Reply) -> Option<Json> {
+        let (denied, held) = (reply.refusal().or(reply.answer()), reply.hold().or(reply.restart.as_deref()));
+        let specific = fields([
+            ("hookEventName", json!(event_name)),
+            ("additionalContext", json!(reply.context)),
+            ("clearContext", json!(reply.restart.as_ref().map(|_| true))),
+        ]);
+        fields([
+            ("decision", json!(denied.map(|_| "deny").or(held.map(|_| "block")))),
+            ("reason", json!(denied.or(held))),
+            ("hookSpecificOutput", json!(specific.filter(|_| !reply.context.is_empty() || reply.restart.is_some()))),
+            ("systemMessage", json!(reply.notices.join("\n"))),
+        ])
+    }
+
+    fn files(&self, workspace: &Workspace) -> Files {
+        let [shared, user] = settings_files(workspace);
+        Files { personal: None, shared, user }
+    }
+
+    fn handler(&self, hook: &Hook, command: &dyn Fn(&str) -> String) -> Json {
+        json!({"name": "ctxroute", "type": "command", "command": command(""), "timeout": hook.seconds() * 1000})
+    }
+
+    fn obstacles(&self, workspace: &Workspace, _: &Site) -> Vec<Obstacle> {
+        Vec::from_iter(Obstacle::switch(&settings_files(workspace), "/hooksConfig/enabled", false))
+    }
+
+    fn sight(&self, clues: &Clues, workspace: &Workspace) -> Sighting {
+        let window = meter::gemini::usable_window(&clues.model, &settings_files(workspace));
+        Sighting { window: Some(window), ..meter::in_payload(clues) }
+    }
+
+    fn mcp_servers(&self, workspace: &Workspace) -> Vec<Server> {
+        settings_files(workspace).iter().flat_map(|file| servers::declared(file, &[&["mcpServers"]])).collect()
+    }
+}

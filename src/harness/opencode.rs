@@ -1,0 +1,92 @@
+//! OpenCode 1.x, through a plugin.
+
+use std::path::PathBuf;
+
+use serde_json::Value as Json;
+
+use super::profile::{Kind, PLUGIN_HOOKS, Restart};
+use super::servers::{self, Server};
+use super::tools::{Tool, Tools};
+use super::wiring::Files;
+use super::{Decoded, Harness, Offer, Profile, Reply, replies};
+use crate::catalog::Workspace;
+use crate::catalog::places::variable;
+use crate::store::session::SessionFile;
+
+pub struct OpenCode;
+
+const PROFILE: Profile = Profile {
+    id: "opencode",
+    name: "OpenCode",
+    tested: Some("1.19.5"),
+    program: "opencode",
+    marks: &[".opencode", "opencode.json", "opencode.jsonc", ".config/opencode"],
+    kind: Kind::Plugin(include_str!("plugins/opencode.ts")),
+    hooks: PLUGIN_HOOKS,
+    offers: &[
+        Offer::Notices,
+        Offer::Usage,
+        Offer::Window,
+        Offer::Reply,
+        Offer::Subagents,
+        Offer::ServerNames,
+        Offer::StartAfterCompaction,
+    ],
+    tools: Tools {
+        built_in: &[
+            Tool::shell("bash"),
+            Tool::plain("read", &["Read"]),
+            Tool::writing("write", &["Write"]),
+            Tool::writing("edit", &["Edit"]),
+            Tool::patching("apply_patch"),
+            Tool::plain("glob", &["Glob"]),
+            Tool::plain("grep", &["Grep"]),
+            Tool::plain("webfetch", &["WebFetch"]),
+            Tool::plain("websearch", &["WebSearch"]),
+            Tool::plain("todowrite", &["TodoWrite"]),
+            Tool::plain("skill", &["Skill"]),
+            Tool::spawning("task"),
+        ],
+        parameters: &[
+            ("filePath", "file_path"),
+            ("oldString", "old_string"),
+            ("newString", "new_string"),
+            ("patchText", "patch"),
+        ],
+        shell_folder: "workdir",
+    },
+    restart: Restart::InReply,
+    caveats: &[
+        "`opencode run` exits at the first stop, so wrap-up and restart need the terminal UI or `opencode serve`.",
+        "Version 2 has another plugin interface, and is not supported.",
+    ],
+    ..Profile::USUAL
+};
+
+fn home(workspace: &Workspace) -> PathBuf {
+    variable("XDG_CONFIG_HOME").unwrap_or_else(|| workspace.places.home.join(".config")).join("opencode")
+}
+
+impl Harness for OpenCode {
+    fn profile(&self) -> &'static Profile {
+        &PROFILE
+    }
+
+    fn encode(&self, _: &str, reply: &Reply) -> Option<Json> {
+        replies::for_plugin(reply)
+    }
+
+    fn complete(&self, decoded: &mut Decoded, workspace: &Workspace, _: &SessionFile) {
+        servers::name_server(self, &mut decoded.event, workspace, ("", '_'), |name| name.split_once('_'));
+    }
+
+    fn files(&self, workspace: &Workspace) -> Files {
+        Files::of_plugin([workspace.project.top.join(".opencode/plugins"), home(workspace).join("plugins")])
+    }
+
+    fn mcp_servers(&self, workspace: &Workspace) -> Vec<Server> {
+        let folders = [workspace.project.top.clone(), workspace.project.top.join(".opencode"), home(workspace)];
+        let files = folders.iter().flat_map(|folder| ["opencode.json", "opencode.jsonc"].map(|name| folder.join(name)));
+        files.flat_map(|file| servers::declared(&file, &[&["mcp"]])).collect()
+    }
+}

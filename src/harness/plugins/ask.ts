@@ -1,0 +1,61 @@
+// ctxroute's plugin. It tells the binary what happens and does what the binary replies.
+// @MARK@
+
+import { execFile } from "node:child_process";
+
+const PROGRAM = "@PROGRAM@";
+
+/** Oh-My-Pi refuses a tool call whose handler takes 30 seconds, so this is less. */
+const TIMEOUT_MS = 25_000;
+/** The judges of a wrap-up run at `Stop`. */
+const STOP_TIMEOUT_MS = 600_000;
+
+export interface Payload {
+  hook_event_name: string;
+  session_id: string;
+  cwd: string;
+  [field: string]: unknown;
+}
+
+export interface Reply {
+  /** For the model, with the prompt or after the tool's result. */
+  context?: string;
+  /** Why the tool call must not run. */
+  refuse?: string;
+  /** The turn goes on with this text. */
+  hold?: string;
+  /** For the user, in place of a request to the model. */
+  answer?: string;
+  /** Lines for the user. */
+  notices?: string[];
+  /** The first prompt of a new session. */
+  restart?: string;
+}
+
+/** Never rejects. A binary that is missing, fails or hangs has an empty reply, which blocks nothing. */
+export async function ask(harness: string, payload: Payload): Promise<Reply> {
+  const timeout = payload.hook_event_name === "Stop" ? STOP_TIMEOUT_MS : TIMEOUT_MS;
+  const options = { timeout, killSignal: "SIGKILL", maxBuffer: 64 << 20, windowsHide: true } as const;
+  try {
+    const input = JSON.stringify(payload);
+    const output = await new Promise<string>((resolve, reject) => {
+      const { stdin } = execFile(PROGRAM, ["hook", "--harness", harness], options, (error, stdout) =>
+        error ? reject(error) : resolve(stdout),
+      );
+      // A binary may exit before it has read everything.
+      stdin?.on("error", () => undefined).end(input);
+    });
+    return JSON.parse(output) ?? {};
+  } catch {
+    return {};
+  }
+}
+
+export interface Block {
+  type: string;
+  text?: string;
+}
+
+export function textOf(blocks: Block[] = []): string {
+  return blocks.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
+}

@@ -1,0 +1,196 @@
+//! The table that describes a harness. Decoding, wiring and `HARNESS-CONTRACT.md` all follow from it.
+
+use super::tools::Tools;
+use crate::event::Measure;
+use crate::lang::vendor::Vendor;
+use crate::words::Word;
+
+pub struct Profile {
+    pub id: &'static str,
+    pub name: &'static str,
+    /// The version that the end-to-end tests run. `None` if it is known only from its docs.
+    pub tested: Option<&'static str>,
+    /// The command that starts it.
+    pub program: &'static str,
+    /// The paths, in a project or in the home folder, that show it to be in use.
+    pub marks: &'static [&'static str],
+    pub kind: Kind,
+    pub hooks: &'static [Hook],
+    pub offers: &'static [Offer],
+    /// Where a payload has a field, as a JSON pointer, and that field's standard name. The last that is there counts.
+    pub spellings: &'static [(&'static str, &'static str)],
+    pub tools: Tools,
+    /// What a hook's room is counted in.
+    pub measure: Measure,
+    /// The room for the reason of a refusal.
+    pub reason_room: usize,
+    /// The field that identifies a prompt.
+    pub turn_key: &'static str,
+    /// Whether a payload has a time or a step's number, so that two alike are about one event.
+    pub is_stamped: bool,
+    /// Whether the reason of a held stop comes back as a prompt.
+    pub echoes_holds: bool,
+    /// The variable in which it names the project's directory.
+    pub project_variable: Option<&'static str>,
+    /// The variable in which it gives the session's id to the commands that it runs.
+    pub session_variable: Option<&'static str>,
+    /// The format of rule files that it reads by itself.
+    pub own_rules: Option<Vendor>,
+    /// Where it looks for skills, in a project and in the home folder.
+    pub skills: &'static str,
+    /// What a skill's name is typed after, and the command that starts a new session.
+    pub sigil: char,
+    pub new_session: &'static str,
+    pub restart: Restart,
+    /// What the user must do before hooks run.
+    pub trust_step: Option<&'static str>,
+    /// Limits that no point of the contract names.
+    pub caveats: &'static [&'static str],
+}
+
+#[derive(Clone, Copy)]
+pub enum Kind {
+    /// Its settings declare commands, in a map of events under this key.
+    Commands {
+        key: &'static str,
+        /// Whether the file must have `"version": 1`.
+        versioned: bool,
+    },
+    /// It loads this source, which runs the hook.
+    Plugin(&'static str),
+}
+
+/// How a session is replaced by a new one with no keystroke.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Restart {
+    Never,
+    /// The reply to a stop asks for a new session.
+    InReply,
+    /// The reply to a stop empties this session, which keeps its id and announces no start.
+    InPlace,
+    /// By a mod, whose files lie in the folder of skills and which needs the version `since`.
+    ByMod {
+        files: &'static [(&'static str, &'static str)],
+        since: &'static str,
+    },
+}
+
+words! {
+    /// When a hook runs, by its standard name.
+    Moment {
+        Start = "SessionStart",
+        SubagentStart = "SubagentStart",
+        Prompt = "UserPromptSubmit",
+        Before = "PreToolUse",
+        After = "PostToolUse",
+        Failure = "PostToolUseFailure",
+        /// Before the model's next request.
+        Batch = "PostToolBatch",
+        Compact = "PreCompact",
+        /// The agent has replied.
+        Said = "AgentReply",
+        Stop = "Stop",
+    }
+}
+
+/// What a harness may give beside its hooks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Offer {
+    Ask,
+    Notices,
+    Usage,
+    Window,
+    Reply,
+    Subagents,
+    ServerNames,
+    Transcript,
+    StopCompaction,
+    StartAfterCompaction,
+}
+
+pub struct Hook {
+    /// The harness's name for the event.
+    pub name: &'static str,
+    pub moment: Moment,
+    /// How much text of one reply reaches the model.
+    pub room: usize,
+    /// Whether it is declared several times, to carry more.
+    pub is_framed: bool,
+}
+
+/// What our own plugins send. No cap was found in the harnesses that load them.
+pub const PLUGIN_HOOKS: &[Hook] = &[
+    Hook::new("SessionStart", Moment::Start, 0),
+    Hook::new("SubagentStart", Moment::SubagentStart, 0),
+    Hook::new("UserPromptSubmit", Moment::Prompt, 200_000),
+    Hook::new("PreToolUse", Moment::Before, 0),
+    Hook::new("PostToolUse", Moment::After, 100_000),
+    Hook::new("PreCompact", Moment::Compact, 0),
+    Hook::new("Stop", Moment::Stop, 0),
+];
+
+impl Hook {
+    pub const fn new(name: &'static str, moment: Moment, room: usize) -> Self {
+        Self { name, moment, room, is_framed: false }
+    }
+
+    pub const fn framed(self) -> Self {
+        Self { is_framed: true, ..self }
+    }
+
+    /// Its timeout: well over the longest time that a judge may be given, or the longest wait for a lock.
+    pub fn seconds(&self) -> u64 {
+        if self.moment == Moment::Stop { 600 } else { 30 }
+    }
+
+    pub fn is_start(&self) -> bool {
+        matches!(self.moment, Moment::Start | Moment::SubagentStart)
+    }
+}
+
+impl Profile {
+    /// What most harnesses have. Each adapter states the rest.
+    pub const USUAL: Self = Self {
+        id: "",
+        name: "",
+        tested: None,
+        program: "",
+        marks: &[],
+        kind: Kind::Commands { key: "hooks", versioned: false },
+        hooks: &[],
+        offers: &[],
+        spellings: &[],
+        tools: Tools::NONE,
+        measure: Measure::Utf16,
+        reason_room: 30_000,
+        turn_key: "turn_id",
+        is_stamped: false,
+        echoes_holds: true,
+        project_variable: None,
+        session_variable: None,
+        own_rules: None,
+        skills: ".agents/skills",
+        sigil: '$',
+        new_session: "/new",
+        restart: Restart::Never,
+        trust_step: None,
+        caveats: &[],
+    };
+
+    pub fn offers(&self, offer: Offer) -> bool {
+        self.offers.contains(&offer)
+    }
+
+    pub fn at(&self, moment: Moment) -> Option<&'static Hook> {
+        self.hooks.iter().find(|hook| hook.moment == moment)
+    }
+
+    /// By the harness's name, or by the standard one.
+    pub fn hook(&self, name: &str) -> Option<&'static Hook> {
+        self.hooks.iter().find(|hook| hook.name == name).or_else(|| self.at(Moment::parse(name)?))
+    }
+
+    pub fn is_at(&self, name: &str, moment: Moment) -> bool {
+        self.hook(name).is_some_and(|hook| hook.moment == moment)
+    }
+}

@@ -1,0 +1,94 @@
+//! Puts a harness's calls in the terms that docs are written in, so that one doc serves every harness.
+
+use std::path::Path;
+
+use serde_json::Value as Json;
+
+use crate::event::{Action, Call};
+
+const SHELL: &str = "Bash";
+
+pub struct Tools {
+    pub built_in: &'static [Tool],
+    /// The parameters of built-in tools that docs know by another name.
+    pub parameters: &'static [(&'static str, &'static str)],
+    /// The parameter that says where a shell command runs.
+    pub shell_folder: &'static str,
+}
+
+pub struct Tool {
+    pub name: &'static str,
+    /// The names that Claude Code has for it.
+    pub known_as: &'static [&'static str],
+    pub action: Action,
+}
+
+impl Tool {
+    /// One that changes no file by itself.
+    pub const fn plain(name: &'static str, known_as: &'static [&'static str]) -> Self {
+        Self { name, known_as, action: Action::Read }
+    }
+
+    pub const fn shell(name: &'static str) -> Self {
+        Self::plain(name, &[SHELL])
+    }
+
+    pub const fn writing(name: &'static str, known_as: &'static [&'static str]) -> Self {
+        Self { name, known_as, action: Action::Write }
+    }
+
+    pub const fn patching(name: &'static str) -> Self {
+        Self { name, known_as: &["Edit", "Write"], action: Action::Patch }
+    }
+
+    pub const fn spawning(name: &'static str) -> Self {
+        Self { name, known_as: &["Agent"], action: Action::Spawn }
+    }
+}
+
+impl Tools {
+    pub const NONE: Self = Self { built_in: &[], parameters: &[], shell_folder: "" };
+
+    pub fn find(&self, name: &str) -> Option<&'static Tool> {
+        let is_known_so = |tool: &&Tool| tool.action != Action::Patch && tool.known_as.contains(&name);
+        self.built_in.iter().find(|tool| tool.name == name).or_else(|| self.built_in.iter().find(is_known_so))
+    }
+
+    /// A call that a session in `cwd` makes.
+    pub fn call(&self, name: String, mut input: Json, cwd: &Path) -> Call {
+        let Some(tool) = self.find(&name) else { return Call { tool: name, input, ..Call::default() } };
+        let parameters = input.as_object_mut().filter(|_| tool.known_as.contains(&SHELL));
+        let folder = parameters.and_then(|parameters| parameters.shift_remove(self.shell_folder));
+        let folder = folder.as_ref().and_then(Json::as_str).map(Path::new);
+        let folder = folder.map(|folder| crate::platform::slashed(folder.strip_prefix(cwd).unwrap_or(folder)));
+        if !self.parameters.is_empty() {
+            self.rename(&mut input);
+        }
+        let aliases = tool.known_as.iter().chain([&tool.name]).filter(|alias| **alias != name);
+        Call {
+            aliases: aliases.map(|alias| alias.to_string()).collect(),
+            tool: name,
+            input,
+            action: tool.action,
+            folder: folder.filter(|folder| !folder.is_empty() && folder != "."),
+            parent: None,
+        }
+    }
+
+    fn rename(&self, input: &mut Json) {
+        match input {
+            Json::Array(items) => items.iter_mut().for_each(|item| self.rename(item)),
+            Json::Object(map) => {
+                map.values_mut().for_each(|value| self.rename(value));
+                for (theirs, ours) in self.parameters {
+                    if !map.contains_key(*ours)
+                        && let Some(value) = map.shift_remove(*theirs)
+                    {
+                        map.insert(ours.to_string(), value);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+}

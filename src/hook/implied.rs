@@ -1,0 +1,58 @@
+//! The events that a harness does not announce, and that follow from one that it does.
+
+use super::notices::Complaint;
+use super::run::Run;
+use crate::engine::handoff::Beginning;
+use crate::event::{Channel, Event, Kind};
+use crate::gauge::Gauge;
+use crate::harness::meter::Clues;
+use crate::harness::profile::Restart;
+use crate::harness::{Moment, Offer};
+
+impl Run<'_> {
+    pub fn with_implied(&self, complaints: Vec<Complaint>) {
+        let (profile, clues) = (self.voice.harness.profile(), self.gauge.clues);
+        let continued = || Clues { beginning: Beginning::Continued, automatic: true, ..clues.clone() };
+        let is_work =
+            matches!(self.event.kind, Kind::Prompt(_) | Kind::Before(_) | Kind::After(..) | Kind::Stop { .. });
+        match &self.event.agent {
+            Some(_) if is_work && profile.at(Moment::SubagentStart).is_none() && self.is_new_context() => {
+                self.imply(Kind::Start, &continued());
+            }
+            None if is_work && profile.at(Moment::Compact).is_none() && self.has_shrunk() => {
+                self.imply(Kind::Compact, &continued());
+                self.imply(Kind::Start, &continued());
+            }
+            _ => {}
+        }
+        let restarts = self.go(complaints);
+        if matches!(self.event.kind, Kind::Compact) && !profile.offers(Offer::StartAfterCompaction) {
+            self.imply(Kind::Start, &continued());
+        }
+        if restarts && profile.restart == Restart::InPlace {
+            // If it stays, `once` docs do not come again. The brief still does.
+            std::fs::remove_file(&self.file.path).ok();
+            self.imply(Kind::Start, &Clues { beginning: Beginning::Cleared, ..Clues::default() });
+        }
+    }
+
+    fn is_new_context(&self) -> bool {
+        self.file.read().is_ok_and(|state| !state.watches.contains_key(self.event.context()))
+    }
+
+    /// Whether the context has lost a third of what it was measured at.
+    fn has_shrunk(&self) -> bool {
+        let before = self.file.read().ok().and_then(|state| state.watches.get("")?.meter.figure);
+        let figures = before.filter(|before| !before.estimated).zip(self.gauge.sight().figure);
+        figures.is_some_and(|(before, now)| now.tokens < before.tokens / 3 * 2)
+    }
+
+    /// What it has for the model waits in the outbox.
+    fn imply(&self, kind: Kind, clues: &Clues) {
+        let Event { session, agent, cwd, .. } = self.event;
+        let (session, agent, cwd) = (session.clone(), agent.clone(), cwd.clone());
+        let event = Event { session, agent, cwd, id: None, kind, channel: Channel::default() };
+        Run { event: &event, frame: None, gauge: Gauge { clues, ..self.gauge }, is_implied: true, ..*self }
+            .go(Vec::new());
+    }
+}

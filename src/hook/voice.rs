@@ -1,0 +1,44 @@
+//! Prints the one reply of a run, within what its harness can take.
+
+use std::cell::{Cell, RefCell};
+use std::io::{self, Write};
+
+use crate::engine::Verdict;
+use crate::harness::{Harness, Reply, replies};
+
+pub struct Voice {
+    pub harness: &'static dyn Harness,
+    /// The harness's name for the event.
+    pub event_name: String,
+    /// Notices that wait for the reply.
+    waiting: RefCell<Vec<String>>,
+    has_spoken: Cell<bool>,
+}
+
+impl Voice {
+    pub fn new(harness: &'static dyn Harness, event_name: &str) -> Self {
+        Self { harness, event_name: event_name.into(), waiting: RefCell::default(), has_spoken: Cell::new(false) }
+    }
+
+    pub fn keep(&self, notices: &[String]) {
+        self.waiting.borrow_mut().extend_from_slice(notices);
+    }
+
+    pub fn say(&self, reply: &Reply) -> io::Result<()> {
+        let mut reply = Reply { notices: [&self.waiting.take(), &reply.notices[..]].concat(), ..reply.clone() };
+        if let (Verdict::Hold(reason), true) = (&mut reply.verdict, self.harness.profile().echoes_holds) {
+            reason.insert_str(0, replies::HOLD_MARK);
+        }
+        self.has_spoken.set(true);
+        let Some(output) = self.harness.encode(&self.event_name, &reply) else { return Ok(()) };
+        let text = output.as_str().map_or_else(|| output.to_string(), str::to_owned);
+        io::stdout().lock().write_all((text + "\n").as_bytes())
+    }
+
+    /// Some harnesses need a reply even where there is nothing to say.
+    pub fn finish(&self) {
+        if !self.has_spoken.get() {
+            self.say(&Reply::default()).ok();
+        }
+    }
+}

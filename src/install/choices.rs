@@ -1,0 +1,49 @@
+//! What `init` was told to leave out, which it remembers, and the harnesses that are left.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::catalog::Workspace;
+use crate::harness::frames::Frames;
+use crate::harness::wiring::Setup;
+use crate::harness::{self, Harness};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Choices {
+    /// The ids of harnesses.
+    pub excluded: BTreeSet<String>,
+    pub no_statusline: bool,
+    pub no_gitignore: bool,
+}
+
+impl Choices {
+    pub fn setup<'a>(&self, workspace: &'a Workspace) -> Result<Setup<'a>> {
+        let config = workspace.config();
+        Ok(Setup {
+            workspace,
+            program: std::env::current_exe().context("cannot tell where this program is")?,
+            frames: Frames::configured(config),
+            with_mod: config.wants_mod(),
+            with_status_line: !self.no_statusline && config.statusline.enabled != Some(false),
+            with_ignore: !self.no_gitignore,
+        })
+    }
+
+    pub fn admits(&self, harness: &dyn Harness) -> bool {
+        !self.excluded.contains(harness.profile().id)
+    }
+}
+
+/// The harnesses that are installed or have left a mark.
+pub fn in_use(workspace: &Workspace) -> Vec<&'static dyn Harness> {
+    let folders = [&workspace.project.top, &workspace.places.home];
+    let is_in_use = |harness: &&dyn Harness| {
+        let profile = harness.profile();
+        profile.marks.iter().any(|mark| folders.iter().any(|folder| folder.join(mark).exists()))
+            || crate::platform::find_program(profile.program).is_some()
+    };
+    harness::ALL.iter().copied().filter(is_in_use).collect()
+}

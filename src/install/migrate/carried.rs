@@ -1,0 +1,187 @@
+//! The settings and files that a migration brings into our roots, and the notes on those that it cannot.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow};
+use indexmap::{IndexMap, IndexSet};
+use serde_json::{Value as Json, json};
+
+use crate::catalog::Workspace;
+use crate::catalog::config::layer::{FILE_NAMES, Layer};
+use crate::install::config;
+use crate::install::plan::Plan;
+use crate::{limits, platform, text};
+
+/// Keys that say the same thing, so that whoever has one has chosen.
+const RIVALS: [[&str; 2]; 2] = [["zones.levels", "zones.preset"], ["wrapUp.message", "wrapUp.messageFile"]];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Root {
+    User,
+    Project,
+}
+
+/// An old file, and the root that its contents go to.
+pub struct Source<'a> {
+    pub tool: &'static str,
+    pub path: &'a Path,
+    pub root: Root,
+}
+
+/// The config file of a root.
+struct Target {
+    path: PathBuf,
+    /// With what has been added.
+    text: Result<String>,
+    added: Vec<(Vec<String>, Json)>,
+}
+
+pub struct Carried {
+    targets: [Target; 2],
+    copies: IndexMap<PathBuf, (&'static str, String)>,
+    /// Those of which something is carried over.
+    pub tools: Vec<&'static str>,
+    pub notes: IndexSet<String>,
+    /// The folders that notes leave out of a path, with what stands for each.
+    bases: [(PathBuf, &'static str); 2],
+}
+
+impl Target {
+    fn new(path: PathBuf) -> Self {
+        let text = match platform::read(&path, limits::DOC_BYTES) {
+            Ok(bytes) => String::from_utf8(bytes).map_err(|_| anyhow!("it is not in UTF-8")),
+            Err(error) if platform::is_absent(&error) && !path.is_symlink() => Ok(String::new()),
+            Err(error) => Err(error.into()),
+        };
+        Self { path, text, added: Vec::new() }
+    }
+
+    /// Returns the key that stands in the way, unless that has this value already.
+    fn add(&mut self, keys: &[&str], value: &Json) -> Result<Option<String>> {
+        let text = self.text.as_mut().map_err(|error| anyhow!("{error}"))?;
+        let (json, name) = (config::read(&self.path, text)?, keys.join("."));
+        let at = |keys: &[&str]| keys.iter().try_fold(&json, |json, key| json.get(key)).filter(|it| !it.is_null());
+        if let Some(own) = at(keys) {
+            return Ok((own != value && *value != json!({})).then_some(name));
+        }
+        let mut rivals = RIVALS.iter().filter(|pair| pair.contains(&name.as_str())).flatten();
+        if let Some(rival) = rivals.find(|rival| at(&rival.split('.').collect::<Vec<_>>()).is_some()) {
+            return Ok(Some(rival.to_string()));
+        }
+        *text = config::add(&self.path, text, keys, value)?;
+        self.added.push((keys.iter().map(|key| key.to_string()).collect(), value.clone()));
+        Ok(None)
+    }
+}
+
+impl Carried {
+    pub fn new(workspace: &Workspace) -> Self {
+        let of_root = |root: &Path| {
+            let files = FILE_NAMES.map(|name| root.join(name));
+            files.iter().find(|path| path.symlink_metadata().is_ok()).unwrap_or(&files[0]).clone()
+        };
+        let places = &workspace.places;
+        let user = Target::new(places.config_file.clone().unwrap_or_else(|| of_root(&places.root)));
+        let mut project = Target::new(of_root(&workspace.root));
+        if let Err(refusal) = workspace.trust.check_path(&project.path).and(workspace.trust.check_path(&workspace.root))
+        {
+            project.text = Err(anyhow!(refusal.wording()));
+        }
+        Self {
+            targets: [user, project],
+            copies: IndexMap::new(),
+            tools: Vec::new(),
+            notes: IndexSet::new(),
+            bases: [(workspace.project.top.clone(), ""), (places.home.clone(), "~")],
+        }
+    }
+
+    pub fn config_of(&self, root: Root) -> &Path {
+        &self.targets[root as usize].path
+    }
+
+    pub fn shown(&self, path: &Path) -> String {
+        let short =
+            self.bases.iter().find_map(|(base, name)| Some(Path::new(name).join(path.strip_prefix(base).ok()?)));
+        platform::slashed(short.as_deref().filter(|short| *short != Path::new("")).unwrap_or(path))
+    }
+
+    pub fn note(&mut self, path: &Path, note: impl Display) {
+        self.notes.insert(text::excerpt(&format!("{}: {note}", self.shown(path)), 1000));
+    }
+
+    pub fn skip(&mut self, source: &Source<'_>, key: &str, why: impl Display) {
+        self.note(source.path, format!("`{key}` is not carried over: {why}"));
+    }
+
+    /// The text of a file. For one that is there and cannot be read, a note.
+    pub fn read(&mut self, path: &Path) -> Option<String> {
+        match platform::read(path, limits::DOC_BYTES) {
+            Ok(bytes) => return Some(text::decode(&bytes).0),
+            Err(error) if platform::is_absent(&error) && !path.is_symlink() => {}
+            Err(error) => self.note(path, format!("not carried over: {error}")),
+        }
+        None
+    }
+
+    /// Carries the old file's `old_key` over as `keys`, if the value is valid and the user has not set them.
+    pub fn set(&mut self, source: &Source<'_>, old_key: &str, keys: &[&str], value: &Json) {
+        let mut problems = Vec::new();
+        Layer::parse(Path::new(""), config::nested(keys, value).to_string(), &mut problems);
+        if let Some(message) = problems.first().map(|problem| &problem.diagnostic.message) {
+            return self.skip(source, old_key, message.split_once("is ignored: ").map_or(&**message, |(_, why)| why));
+        }
+        let config = self.shown(self.config_of(source.root));
+        let target = &mut self.targets[source.root as usize];
+        let count = target.added.len();
+        match target.add(keys, value) {
+            Ok(None) => self.tools.extend((target.added.len() > count).then_some(source.tool)),
+            Ok(Some(own)) => self.skip(source, old_key, format!("{config} sets `{own}` already")),
+            Err(error) => {
+                let why = format!("set `{}` to `{value}` by hand in {config} ({error})", keys.join("."));
+                self.skip(source, old_key, why);
+            }
+        }
+    }
+
+    /// Returns whether `to` will have the text of the source.
+    pub fn copy(&mut self, source: &Source<'_>, to: &Path) -> bool {
+        let Some(text) = self.read(source.path) else { return false };
+        let there = match self.copies.get(to) {
+            Some((_, planned)) => Some(planned.clone()),
+            None if to.symlink_metadata().is_ok() => self.read(to),
+            None => {
+                self.copies.insert(to.to_owned(), (source.tool, text));
+                self.tools.push(source.tool);
+                return true;
+            }
+        };
+        let is_same = there == Some(text);
+        if !is_same {
+            self.note(source.path, format!("not copied: {} is there already, and differs", self.shown(to)));
+        }
+        is_same
+    }
+
+    /// `layer` with what is added to its root's config.
+    pub fn layer_after(&self, root: Root, layer: &Layer) -> Layer {
+        let Target { path, added, .. } = &self.targets[root as usize];
+        let parts = added.iter().map(|(keys, value)| config::nested(keys, value).to_string());
+        let parts = parts.map(|text| Layer::parse(Path::new(""), text, &mut Vec::new()));
+        let merged = parts.fold(layer.clone(), |layer, part| layer.merged(&part));
+        if added.is_empty() { merged } else { Layer { path: path.clone(), text: layer.text.clone(), ..merged } }
+    }
+
+    pub fn plan(&self, plan: &mut Plan) -> Result<()> {
+        for (path, (tool, text)) in &self.copies {
+            plan.give(path.clone(), &format!("copied from {tool}"), text);
+        }
+        for Target { path, added, .. } in self.targets.iter().filter(|target| !target.added.is_empty()) {
+            plan.rewrite(path, "settings carried over", |text| {
+                added.iter().try_fold(text.to_owned(), |text, (keys, value)| config::add(path, &text, keys, value))
+            })?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,51 @@
+//! Reads another tool's hook command. It may be meant for Windows, so a backslash is mostly part of a path.
+
+use std::path::{Path, PathBuf};
+
+use crate::catalog::Workspace;
+
+/// The words of each simple command, without their quotes.
+pub fn split(line: &str) -> Vec<Vec<String>> {
+    let (mut commands, mut words, mut word, mut quote) = (Vec::new(), Vec::new(), String::new(), None);
+    let mut chars = line.chars().peekable();
+    loop {
+        match (chars.next(), quote) {
+            (Some('\\'), None | Some('"')) => word.push(chars.next_if(|next| " \"'$".contains(*next)).unwrap_or('\\')),
+            (Some(c), Some(open)) if c == open => quote = None,
+            (Some(c @ ('"' | '\'')), None) => quote = Some(c),
+            (Some(c), _) if quote.is_some() || !" \t\r\n;&|".contains(c) || (c == '&' && word.ends_with('>')) => {
+                word.push(c)
+            }
+            (end, _) => {
+                words.extend((!word.is_empty()).then(|| std::mem::take(&mut word)));
+                if !matches!(end, Some(' ' | '\t')) && !words.is_empty() {
+                    commands.push(std::mem::take(&mut words));
+                }
+                if end.is_none() {
+                    return commands;
+                }
+            }
+        }
+    }
+}
+
+/// The path that a word names in `folder`. A variable that is not set stays as it is written.
+pub fn path(word: &str, folder: &Path, workspace: &Workspace) -> PathBuf {
+    let word = word.replace('\\', "/");
+    let (first, rest) = word.split_once('/').unwrap_or((&word, ""));
+    let name = first.trim_matches(['$', '{', '}', '%']).trim_start_matches("env:");
+    let base = match name {
+        "~" => Some(workspace.places.home.clone()),
+        _ if name == first => None,
+        "HOME" | "USERPROFILE" => Some(workspace.places.home.clone()),
+        _ if name.ends_with("_PROJECT_DIR") => Some(workspace.project.top.clone()),
+        _ => crate::catalog::places::variable(name),
+    };
+    match base {
+        Some(base) => base.join(rest),
+        None if name != first || first.ends_with(':') => word.into(),
+        None => folder.join(word),
+    }
+    .components()
+    .collect()
+}

@@ -1,0 +1,70 @@
+//! Turns another tool's thresholds into our `zones.levels`.
+
+use serde_json::{Value as Json, json};
+
+use crate::catalog::config::zones::{Preset, Zones};
+
+/// What an old figure says about one of our levels.
+#[derive(Clone, Copy)]
+pub enum Bound {
+    /// The level begins at this percentage.
+    From,
+    /// The zone below ends with this percentage.
+    Past,
+    /// The zone below ends with this number of calls.
+    PastCalls,
+}
+
+/// A tool's default levels, with the figures that its user has given.
+pub struct Levels {
+    preset: Preset,
+    defaults: Vec<Json>,
+    levels: Vec<Json>,
+    /// The old keys of those figures.
+    pub keys: Vec<String>,
+}
+
+impl Levels {
+    pub fn new(preset: Preset) -> Self {
+        let ladder = Zones { preset: Some(preset), ..Zones::default() }.ladder(None);
+        let levels =
+            ladder.iter().skip(1).map(|it| json!({"name": it.name, "percent": it.percent.map(|percent| percent.0)}));
+        let levels: Vec<_> = levels.collect();
+        Self { preset, defaults: levels.clone(), levels, keys: Vec::new() }
+    }
+
+    pub fn set(&mut self, key: &str, level: usize, bound: Bound, value: &Json) -> Result<(), String> {
+        let (field, past, most) = match bound {
+            Bound::From => ("percent", 0, 100),
+            Bound::Past => ("percent", 1, 100),
+            Bound::PastCalls => ("calls", 1, 1_000_000),
+        };
+        let (least, most) = (1 - past, most - past);
+        let number = value.as_f64().filter(|it| it.fract() == 0.0 && (f64::from(least)..=f64::from(most)).contains(it));
+        let number =
+            number.ok_or_else(|| format!("expected a whole number from {least} to {most}, found `{value}`"))?;
+        self.levels[level][field] = json!(number as i32 + past);
+        self.keys.push(key.to_owned());
+        Ok(())
+    }
+
+    /// Sets the percentage at which each level begins, or none of them.
+    pub fn set_all(&mut self, key: &str, value: &Json) -> Result<(), String> {
+        let figures = value.as_array().filter(|figures| figures.len() == self.levels.len());
+        let figures = figures.ok_or_else(|| format!("expected {} numbers, found `{value}`", self.levels.len()))?;
+        let set = figures.iter().enumerate().try_for_each(|(level, figure)| self.set(key, level, Bound::From, figure));
+        self.keys.truncate(usize::from(set.is_ok()));
+        set
+    }
+
+    /// The key of `zones`, and its value.
+    pub fn setting(&self) -> Result<(&'static str, Json), &'static str> {
+        let rises = |field: &str| self.levels.iter().filter_map(|level| level[field].as_u64()).is_sorted();
+        match self.preset {
+            _ if !rises("percent") || !rises("calls") => Err("the thresholds do not rise"),
+            // This preset also has limits in tokens that follow the window, which no levels can say.
+            Preset::ContextGuard if self.levels == self.defaults => Ok(("preset", json!(self.preset))),
+            _ => Ok(("levels", json!(self.levels))),
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! The config files of context-brake, pf-handoff and context-guard, and what each key becomes.
+
+use serde_json::{Map, Value as Json, json};
+
+use super::carried::{Carried, Root, Source};
+use super::levels::{Bound, Levels};
+use super::tools::{CONTEXT_BRAKE, CONTEXT_GUARD, PF_HANDOFF};
+use crate::catalog::Workspace;
+use crate::catalog::config::statusline::Widget;
+use crate::catalog::config::zones::Preset;
+use crate::words::{Word, listed};
+
+struct OldConfig {
+    tool: &'static str,
+    root: Root,
+    /// In the project, or in the home.
+    path: &'static str,
+    /// The levels that its thresholds change.
+    preset: Preset,
+    keys: &'static [(&'static str, To)],
+}
+
+enum To {
+    /// This key of ours, with the same value.
+    Key(&'static str),
+    /// The same, and a warning.
+    Caveat(&'static str, &'static str),
+    /// This key, with our word for the old one.
+    Word(&'static str, &'static [(&'static str, &'static str)]),
+    /// This key, with the widgets that we have.
+    Widgets(&'static str),
+    /// `false` takes the colour from every widget.
+    Colours,
+    /// A map that turns a feature on by being there.
+    Switch(&'static str),
+    /// A figure of the level in this place.
+    Level(usize, Bound),
+    /// The percentages of all levels.
+    Levels,
+    /// Bookkeeping that nobody would miss.
+    Nothing,
+}
+
+const ALL: &[OldConfig] = &[
+    OldConfig {
+        tool: CONTEXT_BRAKE,
+        root: Root::Project,
+        path: "context-brake.config.json",
+        preset: Preset::ContextBrake,
+        keys: &[
+            ("telemetry.zones.greenMaxPercentage", To::Level(0, Bound::Past)),
+            ("telemetry.zones.yellowMaxPercentage", To::Level(1, Bound::Past)),
+            ("telemetry.zones.criticalPercentage", To::Level(2, Bound::From)),
+            ("telemetry.zones.greenMaxTurn", To::Level(0, Bound::PastCalls)),
+            ("telemetry.zones.yellowMaxTurn", To::Level(1, Bound::PastCalls)),
+            (
+                "telemetry.injectionMode",
+                To::Word("zones.report", &[("threshold_only", "crossing"), ("always", "always")]),
+            ),
+            (
+                "telemetry.declaredContextWindow",
+                To::Caveat("zones.window", "holds also where the harness reports a window"),
+            ),
+            ("debug", To::Key("zones.debug")),
+            ("snapshot.triggerZone", To::Word("snapshot.zone", &[("YELLOW", "yellow"), ("RED", "red")])),
+            ("snapshot.command", To::Key("snapshot.command")),
+            ("snapshot.resumeCommand", To::Key("snapshot.resumeCommand")),
+            ("autoRestart", To::Switch("autoRestart")),
+            ("autoRestart.maxConsecutiveRestarts", To::Key("autoRestart.maxConsecutiveRestarts")),
+            ("schemaVersion", To::Nothing),
+            ("activeHarnesses", To::Nothing),
+        ],
+    },
+    OldConfig {
+        tool: PF_HANDOFF,
+        root: Root::Project,
+        path: ".agents/context-budget.json",
+        preset: Preset::PfHandoff,
+        keys: &[("thresholds", To::Levels)],
+    },
+    OldConfig {
+        tool: PF_HANDOFF,
+        root: Root::User,
+        path: ".config/pf-handoff/statusline.json",
+        preset: Preset::PfHandoff,
+        keys: &[
+            ("line1", To::Widgets("statusline.line1")),
+            ("line2", To::Widgets("statusline.line2")),
+            ("bar_width", To::Key("statusline.barWidth")),
+            ("bar_filled", To::Key("statusline.barFilled")),
+            ("bar_empty", To::Key("statusline.barEmpty")),
+            ("separator", To::Key("statusline.separator")),
+            ("colors", To::Colours),
+        ],
+    },
+    OldConfig {
+        tool: CONTEXT_GUARD,
+        root: Root::User,
+        path: ".claude/context-guard/zones.json",
+        preset: Preset::ContextGuard,
+        keys: &[
+            ("smart_max_used_percentage", To::Level(0, Bound::Past)),
+            ("acceptable_max_used_percentage", To::Level(1, Bound::Past)),
+        ],
+    },
+];
+
+pub fn carry(workspace: &Workspace, carried: &mut Carried) {
+    for old in ALL {
+        let path = if old.root == Root::User { &workspace.places.home } else { &workspace.project.top }.join(old.path);
+        let Some(text) = carried.read(&path) else { continue };
+        let source = Source { tool: old.tool, path: &path, root: old.root };
+        match jsonc_parser::parse_to_serde_value(&text, &Default::default()) {
+            Ok(Json::Object(map)) => Reading { old, source, levels: Levels::new(old.preset), carried }.all(&map),
+            Ok(_) => carried.note(&path, "not carried over: expected a JSON object"),
+            Err(error) => carried.note(&path, format!("not carried over: {error}")),
+        }
+    }
+}
+
+struct Reading<'a> {
+    old: &'a OldConfig,
+    source: Source<'a>,
+    levels: Levels,
+    carried: &'a mut Carried,
+}
+
+impl Reading<'_> {
+    fn all(mut self, map: &Map<String, Json>) {
+        self.entries("", map);
+        // Notes put the names in backticks.
+        let keys = self.levels.keys.join("`, `");
+        match self.levels.setting() {
+            _ if keys.is_empty() => {}
+            Ok((key, value)) => self.set(&keys, &format!("zones.{key}"), &value),
+            Err(why) => self.carried.skip(&self.source, &keys, why),
+        }
+    }
+
+    fn entries(&mut self, above: &str, map: &Map<String, Json>) {
+        for (key, value) in map.iter().filter(|(key, value)| *key != "$schema" && !value.is_null()) {
+            let key = format!("{above}{key}");
+            let is_section = self.old.keys.iter().any(|(known, _)| known.starts_with(&format!("{key}.")));
+            let done = match (self.old.keys.iter().find(|(known, _)| *known == key), value.as_object()) {
+                (_, None) if is_section => Err(format!("expected a map, found `{value}`")),
+                (Some((_, to)), _) => self.entry(&key, to, value),
+                (None, _) if is_section => Ok(()),
+                (None, _) => Err("ctxroute has no such setting".into()),
+            };
+            match (done, value.as_object().filter(|_| is_section)) {
+                (Err(why), _) => self.carried.skip(&self.source, &key, why),
+                (Ok(()), Some(map)) => self.entries(&format!("{key}."), map),
+                (Ok(()), None) => {}
+            }
+        }
+    }
+
+    fn entry(&mut self, key: &str, to: &To, value: &Json) -> Result<(), String> {
+        let expected = |what: &str| format!("expected {what}, found `{value}`");
+        match *to {
+            To::Key(ours) => self.set(key, ours, value),
+            To::Caveat(ours, caveat) => {
+                let count = self.carried.tools.len();
+                self.set(key, ours, value);
+                if self.carried.tools.len() > count {
+                    self.carried.note(self.source.path, format!("`{key}` is now `{ours}`, which {caveat}"));
+                }
+            }
+            To::Word(ours, words) => {
+                let word = words.iter().find(|(old, _)| value.as_str().is_some_and(|it| it.eq_ignore_ascii_case(old)));
+                let (_, word) =
+                    word.ok_or_else(|| expected(&format!("one of {}", listed(words.iter().map(|it| it.0)))))?;
+                self.set(key, ours, &json!(word));
+            }
+            To::Widgets(ours) => {
+                let mut widgets = Vec::new();
+                for name in value.as_array().ok_or_else(|| expected("a list"))? {
+                    match name.as_str().and_then(Widget::parse) {
+                        Some(widget) => widgets.push(widget),
+                        None => {
+                            self.carried.note(self.source.path, format!("`{key}` loses the unknown widget `{name}`"))
+                        }
+                    }
+                }
+                self.set(key, ours, &json!(widgets));
+            }
+            To::Colours if value.as_bool().ok_or_else(|| expected("`true` or `false`"))? => {}
+            To::Colours => {
+                self.set(key, "statusline.colors", &Widget::words().map(|widget| (widget, "none")).collect())
+            }
+            To::Switch(ours) => self.set(key, ours, &json!({})),
+            To::Level(level, bound) => self.levels.set(key, level, bound, value)?,
+            To::Levels => self.levels.set_all(key, value)?,
+            To::Nothing => {}
+        }
+        Ok(())
+    }
+
+    fn set(&mut self, key: &str, ours: &str, value: &Json) {
+        self.carried.set(&self.source, key, &ours.split('.').collect::<Vec<_>>(), value);
+    }
+}
