@@ -189,7 +189,7 @@ fn root(workspace: &Workspace, scope: Scope) -> &std::path::Path {
 fn report(plan: &Plan, options: &Options, harnesses: &[&dyn Harness], notes: &[String]) -> Json {
     let harnesses = harnesses.iter().map(|harness| harness.profile()).map(|profile| {
         let support: Json = Feature::ALL.iter().map(|it| (it.word(), it.support(profile).word())).collect();
-        json!({"id": profile.id, "name": profile.name, "tested": profile.tested, "support": support})
+        json!({"id": profile.id, "name": profile.name, "tested": profile.tested, "support": support, "limits": profile.caveats})
     });
     let changes = plan.changes().map(
         |(path, change)| json!({"path": path.to_string_lossy(), "action": change.verb(), "purpose": change.purpose}),

@@ -220,9 +220,7 @@ impl Test {
                 .into_iter()
                 .flatten()
                 .map(walkdir::DirEntry::into_path);
-            scenarios.extend(
-                found.filter(|path| path.extension().is_some_and(|ending| ending == "yaml" || ending == "yml")),
-            );
+            scenarios.extend(found.filter(|path| crate::platform::has_ending(path, &["yaml", "yml"])));
         }
         scenarios.iter().try_for_each(|path| runner.scenario(path))?;
         let Runner { passed, failures, .. } = runner;

@@ -80,7 +80,7 @@ pub fn examine_file(
             let forms = [Form::Portable, Form::OnlyIn(workspace.project.identity())];
             let form = forms.into_iter().find(|form| form.owns(first.command())).unwrap_or(Form::FullPath);
             let scope = if form == Form::Portable { Scope::Shared } else { Scope::Personal };
-            check.site(&Site { path: file.to_owned(), form }, scope, None)?;
+            check.site(&Site { path: file.to_owned(), form, is_mixed: true }, scope, None)?;
         }
     }
     report.harnesses.push(check.wired);
@@ -175,7 +175,7 @@ impl<'a> Check<'a> {
                     install::rewire(&mut plan, &setup, self.harness, scope)?;
                     plan.changes().next().map(|(path, _)| path.clone())
                 }
-                None => (settings::set(&text, profile.kind, &|it| site.form.owns(it), &entries)? != text)
+                None => (settings::set(&text, profile.kind, &|it| site.owns(it), &entries)? != text)
                     .then(|| site.path.clone()),
             };
             match outdated {

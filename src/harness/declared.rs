@@ -78,7 +78,7 @@ pub fn in_text(profile: &Profile, file: &Path, text: &str) -> Result<Vec<Declare
 
 /// Those of one site.
 pub fn at(profile: &Profile, site: &Site) -> Result<Vec<Declared>, String> {
-    Ok(in_file(profile, &site.path)?.into_iter().filter(|declared| site.form.owns(declared.command())).collect())
+    Ok(in_file(profile, &site.path)?.into_iter().filter(|declared| site.owns(declared.command())).collect())
 }
 
 /// Our handlers in every scope that applies to the project.

@@ -59,6 +59,8 @@ pub enum Obstacle {
 pub struct Site {
     pub path: PathBuf,
     pub form: Form,
+    /// Whether the file may hold both personal and shared wiring.
+    pub is_mixed: bool,
 }
 
 /// One file may hold the wiring of several scopes. The form of a command tells which it belongs to.
@@ -91,7 +93,8 @@ impl Obstacle {
 /// The places that may hold a scope's wiring.
 pub fn sites(harness: &dyn Harness, workspace: &Workspace, scope: Scope) -> Vec<Site> {
     let Files { personal, shared, user } = harness.files(workspace);
-    let site = |path, form| Site { path, form };
+    let is_mixed = personal.is_none() && scope != Scope::User;
+    let site = |path, form| Site { path, form, is_mixed };
     match (scope, personal) {
         (Scope::Shared, _) => vec![site(shared, Form::Portable)],
         (Scope::User, _) => vec![site(user, Form::FullPath)],
@@ -139,6 +142,14 @@ impl Setup<'_> {
         let otherwise = harness.encode(hook.name, &Reply::default());
         let otherwise = otherwise.map_or("exit 0".into(), |reply| format!("exec echo '{reply}'"));
         format!("{} hook --harness {}{arguments}{}", guarded(&program, &otherwise), harness.profile().id, form.limit())
+    }
+}
+
+impl Site {
+    /// Where no other scope can have written it, a command in any form is this site's.
+    pub fn owns(&self, command: &str) -> bool {
+        let in_any_form = || [Form::Portable, Form::FullPath].iter().any(|form| form.owns(command));
+        self.form.owns(command) || (!self.is_mixed && in_any_form())
     }
 }
 

@@ -47,7 +47,7 @@ pub fn wired_sites(plan: &Plan, workspace: &Workspace, harness: &dyn Harness, sc
         match profile.kind {
             Kind::Plugin(_) => owned::is_marked(&text, scope),
             Kind::Commands { .. } => declared::in_text(profile, &site.path, &text)
-                .is_ok_and(|all| all.iter().any(|declared| site.form.owns(declared.command()))),
+                .is_ok_and(|all| all.iter().any(|declared| site.owns(declared.command()))),
         }
     };
     wiring::sites(harness, workspace, scope).into_iter().filter(is_wired).collect()
@@ -83,7 +83,7 @@ fn declare(
     // A file that has nothing of ours need not parse.
     if here || plan.text_of(&site.path).contains(wiring::PROGRAM) {
         let entries = if here { setup.entries(harness, &site.form) } else { Vec::new() };
-        let owns = |command: &str| site.form.owns(command);
+        let owns = |command: &str| site.owns(command);
         plan.edit(&site.path, &purpose, &settings::HOOKS, |text| {
             settings::set(text, harness.profile().kind, &owns, &entries)
         })?;

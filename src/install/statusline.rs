@@ -33,11 +33,15 @@ fn command(program: &Path, earlier: Option<(&str, &str)>) -> String {
     }
 }
 
-/// The status line of a settings file. One that cannot be read has none, for its harness too.
+/// The user's own status line in a settings file. One that cannot be read has none, for its harness too.
 pub fn of_text(text: &str) -> Option<Json> {
     let mut settings: Json =
         jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &Default::default()).ok()?;
-    Some(settings.get_mut(KEY)?.take()).filter(|line| line["command"].is_string())
+    let mut line = settings.get_mut(KEY)?.take();
+    if let Some(ours) = Some(line["command"].as_str()?).filter(|command| is_ours(command)) {
+        line["command"] = json!(replaced(ours)?);
+    }
+    Some(line)
 }
 
 /// Puts ours in, or with no `program` takes it out. `beneath` is the status line that this file's would hide.

@@ -1,12 +1,15 @@
-//! Keeps the tables of `LANGUAGE.md` equal to the constants. `CTXROUTE_BLESS=1 cargo test manual` rewrites them.
+//! Keeps the manual's tables equal to the constants. `CTXROUTE_BLESS=1 cargo test manual` rewrites them.
 
 use crate::engine::settings;
 use crate::event::{facts, values};
+use crate::harness::contract::{Feature, Point};
+use crate::harness::{self, Profile};
 use crate::lang::Key;
 use crate::lang::key::Kind;
 use crate::lang::paths::AccessWord;
 use crate::lang::rule::{Enforce, Mode, Unit};
 use crate::limits::{self, size};
+use crate::text::thousands;
 use crate::words::{Word, listed};
 
 fn describe(key: Key) -> (&'static str, String) {
@@ -74,29 +77,69 @@ fn limits() -> Vec<String> {
     ]
 }
 
-fn path() -> String {
-    format!("{}/LANGUAGE.md", env!("CARGO_MANIFEST_DIR"))
+fn matrix<T: Word>(title: &str, cell: fn(T, &Profile) -> &'static str) -> Vec<String> {
+    let row = |first: &str, cell: &dyn Fn(&Profile) -> &'static str| {
+        harness::ALL.iter().fold(first.to_owned(), |row, harness| format!("{row} | {}", cell(harness.profile())))
+    };
+    let rows = T::ALL.iter().map(|item| row(item.word(), &|profile| cell(*item, profile)));
+    [row(title, &|profile| profile.name)].into_iter().chain(rows).collect()
 }
 
-#[test]
-fn the_tables_are_current() {
-    let written = std::fs::read_to_string(path()).unwrap();
+fn points() -> Vec<String> {
+    let rows = Point::ALL.iter().map(|point| {
+        let (what, without) = point.meaning();
+        format!("{point} | {} | {what} | {without}", if point.is_required() { "must" } else { "may" })
+    });
+    ["Point | A harness | What it is | Without it".into()].into_iter().chain(rows).collect()
+}
+
+fn adapters() -> Vec<String> {
+    let rows = harness::ALL.iter().map(|harness| harness.profile()).map(|profile| {
+        let rooms = profile.hooks.iter().filter(|hook| hook.room > 0);
+        let rooms: Vec<_> = rooms.map(|hook| format!("`{}` {}", hook.name, thousands(hook.room as u64))).collect();
+        let (tested, caveats) = (profile.tested.unwrap_or("Not run: from its docs"), profile.caveats.join(" "));
+        format!("{} | `{}` | {tested} | {} | {caveats}", profile.name, profile.id, rooms.join(", "))
+    });
+    ["Harness | Id | Tested on | Text in one reply | Other limits".into()].into_iter().chain(rows).collect()
+}
+
+fn path(file: &str) -> String {
+    format!("{}/{file}", env!("CARGO_MANIFEST_DIR"))
+}
+
+fn keep_current<const N: usize>(file: &str, tables: [(&str, Vec<String>); N]) {
+    let written = std::fs::read_to_string(path(file)).unwrap();
     let mut current = written.clone();
-    for (name, mut rows) in [("keys", keys()), ("defaults", defaults()), ("limits", limits())] {
+    for (name, mut rows) in tables {
         rows.insert(1, vec!["---"; rows[0].split(" | ").count()].join(" | "));
         let (open, close) = (format!("<!-- {name} -->\n"), format!("<!-- /{name} -->"));
         let table = current.find(&open).unwrap() + open.len()..current.find(&close).unwrap();
         current.replace_range(table, &rows.iter().map(|row| format!("| {row} |\n")).collect::<String>());
     }
     if std::env::var_os("CTXROUTE_BLESS").is_some() {
-        return std::fs::write(path(), current).unwrap();
+        return std::fs::write(path(file), current).unwrap();
     }
     assert_eq!(written, current, "run `CTXROUTE_BLESS=1 cargo test manual`");
 }
 
 #[test]
+fn the_tables_of_the_language_are_current() {
+    keep_current("LANGUAGE.md", [("keys", keys()), ("defaults", defaults()), ("limits", limits())]);
+}
+
+#[test]
+fn the_tables_of_the_contract_are_current() {
+    let features = matrix("Feature", |feature: Feature, profile| feature.support(profile).word());
+    let offered = matrix("Point", |point: Point, profile| if point.is_offered_by(profile) { "yes" } else { "**no**" });
+    keep_current(
+        "HARNESS-CONTRACT.md",
+        [("features", features), ("points", points()), ("offered", offered), ("adapters", adapters())],
+    );
+}
+
+#[test]
 fn the_parameters_with_a_meaning_are_all_named() {
-    let written = std::fs::read_to_string(path()).unwrap();
+    let written = std::fs::read_to_string(path("LANGUAGE.md")).unwrap();
     for key in [facts::MATCH_KEYS, facts::PATH_KEYS, facts::WRITTEN_KEYS, values::CONTENT_KEYS].concat() {
         assert!(written.contains(&format!("`{key}`")), "{key}");
     }

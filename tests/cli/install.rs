@@ -5,6 +5,23 @@ use serde_json::json;
 use crate::world::*;
 
 const BOTH: [&str; 2] = ["--harness", "claude-code,codex"];
+/// Every file of a harness's that `init` edits.
+const FILES: &[&str] = &[
+    LOCAL,
+    ".claude/settings.json",
+    "~/.claude/settings.json",
+    ".codex/hooks.json",
+    "~/.codex/hooks.json",
+    ".gemini/settings.json",
+    "~/.gemini/settings.json",
+    ".github/hooks/ctxroute.local.json",
+    ".github/hooks/ctxroute.json",
+    "~/.copilot/hooks/ctxroute.json",
+    ".cursor/hooks.json",
+    "~/.cursor/hooks.json",
+    ".agents/hooks.json",
+    "~/.gemini/config/hooks.json",
+];
 const LOCAL: &str = ".claude/settings.local.json";
 const SETTINGS: &[&str] = &[
     "{}",
@@ -20,12 +37,12 @@ fn init(world: &World, flags: &[&str]) -> String {
 
 #[test]
 fn init_twice_changes_nothing_and_remove_restores_every_byte() {
-    let files = [LOCAL, ".claude/settings.json", ".codex/hooks.json", "~/.claude/settings.json", "~/.codex/hooks.json"];
+    let init = |world: &World, scope: &[&str]| world.ok(&[&["init", "--harness", NINE], scope].concat());
     for scope in [&[][..], &["--shared"], &["--user"]] {
         for settings in SETTINGS.iter().map(Some).chain([None]) {
             let world = World::new();
             world.doc("mine", "match: a.rs").write(".git/info/exclude", "no-final-newline");
-            for (file, settings) in files.iter().filter_map(|file| Some((file, settings?))) {
+            for (file, settings) in FILES.iter().filter_map(|file| Some((file, settings?))) {
                 world.write(file, settings);
             }
             let before = world.files();
@@ -73,11 +90,10 @@ fn a_dry_run_and_a_file_that_does_not_parse_change_nothing() {
     assert_eq!(world.files(), before);
     for broken in ["{\n  \"a\": 1\n  \"b\": 2\n}", "[]", "{\"hooks\": []}"] {
         let before = world.write(".codex/hooks.json", broken).files();
-        for command in ["init", "remove"] {
-            let output = world.run(&[command, BOTH[0], BOTH[1]]);
-            assert_eq!(output.code, Some(2));
-            has(&output.stderr, "cannot edit $TOP/project/.codex/hooks.json");
-        }
+        let output = world.run(&["init", BOTH[0], BOTH[1]]);
+        assert_eq!(output.code, Some(2));
+        has(&output.stderr, "cannot edit $TOP/project/.codex/hooks.json");
+        has(&world.ok(&["remove"]), "Nothing to remove");
         assert_eq!(world.files(), before);
     }
 }
@@ -173,4 +189,114 @@ fn another_tools_hook_of_the_same_shape_is_left_alone() {
     world.write(LOCAL, json!({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": theirs}]}]}}).to_string());
     init(&world, &[]);
     has(&world.read(LOCAL), theirs);
+}
+
+#[test]
+fn in_every_harness_what_the_user_adds_in_between_outlives_remove() {
+    let world = World::new();
+    world.doc("mine", "match: a.rs").ok(&["init", "--harness", NINE]);
+    let theirs = json!({"command": "mine"});
+    let edited = [
+        (".gemini/settings.json", "AfterTool"),
+        (".cursor/hooks.json", "stop"),
+        (".github/hooks/ctxroute.local.json", "agentStop"),
+    ];
+    for (file, event) in edited {
+        let mut settings = world.json(file);
+        settings["hooks"][event].as_array_mut().unwrap().push(theirs.clone());
+        world.write(file, settings.to_string());
+    }
+    world.write(
+        ".agents/hooks.json",
+        with(world.json(".agents/hooks.json"), json!({"mine": {"Stop": [theirs]}})).to_string(),
+    );
+    let adopted = world.read(".pi/extensions/ctxroute.ts").replace("Kept by `ctxroute init`", "Mine");
+    world.write(".pi/extensions/ctxroute.ts", &adopted).write(".omp/extensions/mine.ts", "mine");
+    world.ok(&["remove"]);
+    assert_eq!(world.json(".gemini/settings.json"), json!({"hooks": {"AfterTool": [theirs]}}));
+    assert_eq!(world.json(".cursor/hooks.json"), json!({"version": 1, "hooks": {"stop": [theirs]}}));
+    assert_eq!(world.json(edited[2].0), json!({"version": 1, "hooks": {"agentStop": [theirs]}}));
+    assert_eq!(world.json(".agents/hooks.json"), json!({"mine": {"Stop": [theirs]}}));
+    assert_eq!(world.read(".pi/extensions/ctxroute.ts"), adopted);
+    assert_eq!(
+        world.sh("ls -A .omp/extensions; ls -A"),
+        "mine.ts\n.agents\n.ctxroute\n.cursor\n.gemini\n.git\n.github\n.omp\n.pi\n"
+    );
+}
+
+#[test]
+fn skills_stay_while_a_harness_reads_them() {
+    let world = World::new();
+    world.ok(&["init", "--harness", "codex,pi"]);
+    world.ok(&["remove", "--harness", "codex"]);
+    assert!(world.path(".agents/skills/wash/SKILL.md").exists());
+    world.ok(&["remove", "--harness", "pi"]);
+    assert!(!world.path(".agents").exists());
+}
+
+#[test]
+fn the_harnesses_in_use_are_found_and_what_is_left_out_is_remembered() {
+    let mut world = World::new();
+    world.program("omp", "").program("agy", "").write("~/.claude/x", "").write("opencode.json", "{}");
+    let wired = |flags: &[&str]| {
+        let report: serde_json::Value =
+            serde_json::from_str(&world.ok(&[&["init", "--json"], flags].concat())).unwrap();
+        report["harnesses"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| it["id"].as_str().unwrap().to_owned())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(wired(&[]), ["claude-code", "opencode", "oh-my-pi", "antigravity-cli"]);
+    has(&world.read(LOCAL), "statusLine");
+    wired(&["--exclude-harness", "opencode", "--no-statusline", "--no-gitignore"]);
+    assert_eq!(wired(&[]), ["claude-code", "oh-my-pi", "antigravity-cli"]);
+    assert!(!world.read(LOCAL).contains("statusLine") && !world.path(".opencode").exists());
+    has(&world.sh("git status --porcelain"), "?? .omp/");
+    wired(&["--harness", "opencode", "--statusline", "--gitignore"]);
+    assert_eq!(wired(&[]).len(), 4);
+    has(&world.read(LOCAL), "statusLine");
+    assert_eq!(world.sh("git status --porcelain"), "?? .ctxroute/\n?? opencode.json\n");
+    has(
+        &world.ok(&["init"]),
+        "Antigravity CLI: refusals; in part: routing, zones, wrap-up; no briefs, restart; known only from its docs",
+    );
+}
+
+#[test]
+fn json_gives_the_plan_and_a_dry_run_remembers_nothing() {
+    let world = World::new();
+    let before = world.files();
+    let flags = ["init", "--json", "--dry-run", "--harness", "pi", "--exclude-harness", "codex"];
+    let report: serde_json::Value = serde_json::from_str(&world.ok(&flags)).unwrap();
+    assert_eq!((&report["scope"], &report["written"]), (&json!("personal"), &json!(false)));
+    assert_eq!(report["harnesses"][0]["support"]["restart"], "yes");
+    let plugin =
+        json!({"path": "$TOP/project/.pi/extensions/ctxroute.ts", "action": "create", "purpose": "the plugin for Pi"});
+    assert!(report["changes"].as_array().unwrap().contains(&plugin), "{report}");
+    assert_eq!(world.files(), before);
+    has(&world.ok(&["init"]), "Codex: ");
+}
+
+#[test]
+fn frames_are_sized_to_the_largest_doc_unless_the_config_sets_them() {
+    let world = World::new();
+    let frames = || world.json(LOCAL)["hooks"]["PostToolBatch"][0]["hooks"].as_array().unwrap().len();
+    world.write(".ctxroute/docs/big.md", format!("---\nmatch: a.rs\n---\n{}", "A line of a rule.\n".repeat(5000)));
+    has(&world.run(&["lint"]).stdout, "too-large");
+    init(&world, &[]);
+    assert_eq!(frames(), 8);
+    assert!(!world.run(&["lint"]).stdout.contains("too-large"));
+    world.write(".ctxroute/config.yaml", "frames: 5");
+    init(&world, &[]);
+    assert_eq!(frames(), 5);
+}
+
+#[test]
+fn an_entry_that_was_typed_by_hand_is_replaced_and_not_doubled() {
+    let world = World::new();
+    let typed = json!({"hooks": {"Stop": [{"hooks": [{"command": "ctxroute hook --harness claude-code"}]}]}});
+    init(world.write("~/.claude/settings.json", typed.to_string()), &["--user"]);
+    assert_eq!(world.json("~/.claude/settings.json")["hooks"]["Stop"].as_array().unwrap().len(), 1);
 }

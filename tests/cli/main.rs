@@ -5,7 +5,9 @@
 mod authors;
 mod bad_input;
 mod delivery;
+mod doctor;
 mod handoff;
+mod harnesses;
 mod install;
 mod judges;
 mod layers;
@@ -13,6 +15,7 @@ mod locations;
 mod manual;
 mod migration;
 mod patterns;
+mod questions;
 mod reading;
 mod scenarios;
 mod sessions;

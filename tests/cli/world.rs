@@ -10,6 +10,8 @@ use serde_json::{Value, json};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_ctxroute");
 
+pub const NINE: &str = "claude-code,codex,gemini-cli,github-copilot-cli,opencode,pi,oh-my-pi,cursor,antigravity-cli";
+
 pub struct World {
     _scratch: tempfile::TempDir,
     pub top: PathBuf,
@@ -48,7 +50,7 @@ impl World {
         let (home, project) = (top.join("home"), top.join("project"));
         fs::create_dir(&home).unwrap();
         fs::create_dir(&project).unwrap();
-        let env = [("HOME", home.to_str().unwrap()), ("PATH", &std::env::var("PATH").unwrap()), ("LANG", "C.UTF-8")];
+        let env = [("HOME", home.to_str().unwrap()), ("PATH", "/usr/bin:/bin"), ("LANG", "C.UTF-8")];
         Self {
             _scratch: scratch,
             env: env.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect(),
@@ -79,6 +81,19 @@ impl World {
 
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn json(&self, name: &str) -> Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+
+    /// Puts a shell script on `PATH`.
+    pub fn program(&mut self, name: &str, script: &str) -> &mut Self {
+        self.set("PATH", "$TOP/home/bin:/usr/bin:/bin");
+        // Written by another process: a file that this one holds open while it forks cannot be run.
+        self.write("~/script", format!("#!/bin/sh\n{script}\n"))
+            .sh(&format!("mkdir -p ~/bin; cp ~/script ~/bin/{name}; chmod +x ~/bin/{name}"));
+        self
     }
 
     /// A doc of the project whose body is the marker `@@NAME@@`.
