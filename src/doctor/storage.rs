@@ -30,11 +30,7 @@ pub fn examine(workspace: &Workspace, findings: &mut Vec<Finding>) {
 
 /// The fix keeps the file, under another name.
 pub fn unreadable(file: &Path, error: &ReadError) -> Finding {
-    let fix = match error {
-        ReadError::Newer(_) => "cargo install --locked ctxroute".into(),
-        _ => set_aside(file),
-    };
-    Finding::new(Code::BadState, format!("{} {error}", file.display()), fix)
+    Finding::new(Code::BadState, format!("{} {error}", file.display()), set_aside(file))
 }
 
 fn set_aside(file: &Path) -> String {

@@ -1,7 +1,8 @@
-//! Compares each harness's wiring with what `init` would write, and tries it.
+//! Finds where each harness is wired, or was.
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
+mod site;
+
+use std::path::Path;
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -9,15 +10,12 @@ use serde::Serialize;
 
 use super::{Code, Finding, Report, edit, trial};
 use crate::catalog::Workspace;
-use crate::harness::declared::{self, Declared};
-use crate::harness::frames::{Frames, Load};
-use crate::harness::profile::{Kind, Restart};
-use crate::harness::wiring::{self, Form, Obstacle, PROGRAM, Scope, Setup, Site};
-use crate::harness::{Harness, Moment, contract};
+use crate::harness::profile::Restart;
+use crate::harness::wiring::{self, Form, Scope, Site};
+use crate::harness::{Harness, contract, declared};
 use crate::install::plan::Plan;
-use crate::install::{self, choices, owned, settings};
-use crate::platform;
-use crate::words::{Word, listed};
+use crate::install::{self, choices, owned};
+use crate::words::Word;
 
 /// A harness that is wired or in use.
 #[derive(Serialize)]
@@ -34,6 +32,7 @@ pub struct Wired {
     pub overhead_ms: Option<f64>,
 }
 
+/// That of one harness.
 struct Check<'a> {
     harness: &'static dyn Harness,
     workspace: &'a Workspace,
@@ -153,124 +152,5 @@ impl<'a> Check<'a> {
             self.findings.push(Finding::new(Code::HookDoubled, message, self.command("remove", Scope::Personal)));
         }
         Ok(())
-    }
-
-    /// With a `plan`, all the files of the scope are compared.
-    fn site(&mut self, site: &Site, scope: Scope, plan: Option<Plan>) -> Result<()> {
-        let (profile, config, file) = (self.harness.profile(), self.workspace.config(), site.path.display());
-        self.wired.files.push(file.to_string());
-        let (text, declared) =
-            (declared::text(&site.path).unwrap_or_default(), declared::at(profile, site).unwrap_or_default());
-        let choices = Plan::new(&self.workspace.places.state)?.choices(self.workspace, scope).clone();
-        let setup = Setup { frames: Frames::among(profile, &declared, config), ..choices.setup(self.workspace)? };
-        let program =
-            owned::program_of(&text).or_else(|| declared.iter().find_map(|it| wiring::program_of(it.command())));
-        let so_far = self.findings.len();
-        self.program(program.as_deref(), &setup, site, scope);
-        self.handlers(&declared, &setup, site, scope);
-        if self.findings.len() == so_far {
-            let entries = setup.entries(self.harness, &site.form);
-            let outdated: Option<PathBuf> = match plan {
-                Some(mut plan) => {
-                    install::rewire(&mut plan, &setup, self.harness, scope)?;
-                    plan.changes().next().map(|(path, _)| path.clone())
-                }
-                None => (settings::set(&text, profile.kind, &|it| site.owns(it), &entries)? != text)
-                    .then(|| site.path.clone()),
-            };
-            match outdated {
-                Some(path) => {
-                    self.found(Code::HookOutdated, format!("{} is not as `init` writes it", path.display()), scope)
-                }
-                // Only a command that we would write ourselves is run: the file may have come with a clone.
-                None => self.try_out(&declared, program.as_deref(), site, scope),
-            }
-        }
-        self.frames(setup.frames, scope);
-        for obstacle in self.harness.obstacles(self.workspace, site) {
-            self.findings.push(match obstacle {
-                Obstacle::Untrusted(what) => {
-                    let message =
-                        format!("{} does not trust {what}, and skips the hooks in {file} until you do", profile.name);
-                    Finding::new(Code::HookUntrusted, message, profile.program)
-                }
-                Obstacle::SwitchedOff { file, key } => Finding::new(
-                    Code::HooksOff,
-                    format!("`{key}` in {} turns all hooks off", file.display()),
-                    edit(&file),
-                ),
-            });
-        }
-        Ok(())
-    }
-
-    fn program(&mut self, wired: Option<&Path>, setup: &Setup<'_>, site: &Site, scope: Scope) {
-        let (Some(wired), file) = (wired, site.path.display()) else { return };
-        let real = |path: &Path| path.canonicalize().ok();
-        let is_portable = wired == Path::new(PROGRAM);
-        let found = if is_portable { platform::find_program(PROGRAM) } else { Some(wired.to_owned()) };
-        let (code, message) = match found.as_deref().and_then(real) {
-            Some(found) if Some(&found) == real(&setup.program).as_ref() => return,
-            Some(found) => (Code::OtherBinary, format!("{file} runs {}, which is not this program", found.display())),
-            None => (Code::BinaryMissing, format!("{file} runs {}, which is not there", wired.display())),
-        };
-        let folder = wiring::quote(setup.program.parent().unwrap_or(&setup.program));
-        let fix = if is_portable { format!("export PATH={folder}:\"$PATH\"") } else { self.command("init", scope) };
-        self.findings.push(Finding::new(code, message, fix));
-    }
-
-    fn handlers(&mut self, declared: &[Declared], setup: &Setup<'_>, site: &Site, scope: Scope) {
-        let (mut missing, mut doubled) = (Vec::new(), Vec::new());
-        for (event, entry) in setup.entries(self.harness, &site.form) {
-            let present: Vec<_> = declared.iter().filter(|it| it.event == event).collect();
-            match present.len().cmp(&declared::handlers(&entry).len()) {
-                std::cmp::Ordering::Less => missing.push(event),
-                std::cmp::Ordering::Greater => doubled.push(event),
-                std::cmp::Ordering::Equal => {}
-            }
-        }
-        for (code, events, verb) in
-            [(Code::HookMissing, missing, "lacks a hook"), (Code::HookDoubled, doubled, "has a hook twice")]
-        {
-            if !events.is_empty() {
-                self.found(code, format!("{} {verb} for {}", site.path.display(), listed(events)), scope);
-            }
-        }
-    }
-
-    fn frames(&mut self, frames: Frames, scope: Scope) {
-        let (profile, config) = (self.harness.profile(), self.workspace.config());
-        let load = Load::of(profile, self.workspace, scope);
-        for (at_start, size, what) in
-            [(false, load.after_calls, "the largest doc has"), (true, load.at_start, "the session docs have")]
-        {
-            let room = frames.room(profile, config, at_start);
-            let message = format!("{what} {size} characters, and {} takes about {room} in one step", profile.name);
-            match Frames::sized(profile, config, &load).room(profile, config, at_start) {
-                _ if size <= room => {}
-                enough if size <= enough => self.found(Code::TooFewFrames, message, scope),
-                _ => {
-                    let message = format!("{message}; split it, or raise `{}`", Frames::setting(config, at_start).0);
-                    self.findings.push(Finding::new(Code::TooFewFrames, message, "ctxroute list"));
-                }
-            }
-        }
-    }
-
-    fn try_out(&mut self, declared: &[Declared], program: Option<&Path>, site: &Site, scope: Scope) {
-        let profile = self.harness.profile();
-        let line = declared.iter().find(|it| profile.is_at(&it.event, Moment::Before)).map(Declared::command);
-        let command = || match profile.kind {
-            Kind::Commands { .. } => platform::shell(line.unwrap_or_default()),
-            Kind::Plugin(_) => {
-                let mut command = Command::new(program.unwrap_or(Path::new(PROGRAM)));
-                command.args(["hook", "--harness", profile.id]);
-                command
-            }
-        };
-        match trial::overhead(profile, self.workspace, &command) {
-            Ok(milliseconds) => self.wired.overhead_ms = Some(milliseconds),
-            Err(why) => self.found(Code::HookFails, format!("the hook in {} fails: {why}", site.path.display()), scope),
-        }
     }
 }
