@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::event::disk::clean;
-use crate::platform;
+use crate::{child, platform};
 
 pub const ROOT_NAME: &str = ".ctxroute";
 
@@ -59,6 +59,22 @@ impl Project {
             Some(bare) => bare,
             None => self.real_top.clone(),
         }
+    }
+
+    /// The tops of the main worktree and of the linked ones.
+    pub fn worktrees(&self) -> Vec<PathBuf> {
+        let linked = self.common_git_dir().and_then(|git| git.join("worktrees").read_dir().ok());
+        let top =
+            |git: PathBuf| Some(git.join(read_line(&git.join("gitdir"))?).canonicalize().ok()?.parent()?.to_owned());
+        std::iter::once(self.identity())
+            .chain(linked.into_iter().flatten().flatten().filter_map(|it| top(it.path())))
+            .collect()
+    }
+
+    /// Whether git has this path, or something below it, in its index.
+    pub fn tracks(&self, path: &Path) -> bool {
+        let listed = ["--literal-pathspecs", "ls-files", "--", &path.to_string_lossy()];
+        self.in_git && child::git(&self.top, &listed, child::GIT_PATIENCE).is_ok_and(|files| !files.is_empty())
     }
 
     /// The repository must point back: any folder can claim to be a worktree of a trusted one.

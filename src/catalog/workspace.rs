@@ -67,6 +67,11 @@ impl Workspace {
         }
     }
 
+    /// The home folder's settings are those of every project.
+    pub fn is_at_home(&self) -> bool {
+        self.project.real_top == super::disk::resolve(&self.places.home)
+    }
+
     pub fn config(&self) -> &Config {
         &self.merged.config
     }

@@ -74,7 +74,8 @@ impl Doctor {
     }
 
     fn rate(&self, file: &Path) -> Result<ExitCode> {
-        let opened = std::fs::File::open(file).with_context(|| format!("cannot read {}", file.display()))?;
+        let neither = || format!("`{}` is none of {}, and cannot be read", file.display(), listed(harness::ids()));
+        let opened = std::fs::File::open(file).with_context(neither)?;
         let rated = rating::of(&Payload::read(opened).map_err(|why| anyhow!("{}: {why}", file.display()))?);
         if self.json {
             print_json(&rated)?;
@@ -83,7 +84,8 @@ impl Doctor {
                 let (word, consequence) = if point.present { ("yes", "") } else { ("no", point.consequence) };
                 say!("{}", format!("  {word:3}  {} ({})  {consequence}", point.point, listed(point.fields)).trim_end());
             }
-            say!("{BOLD}{}{BOLD:#}, as `ctxroute hook --harness {}` reads it.", rated.rating, rated.harness);
+            let event = rated.event.map(|name| format!(" --event {name}")).unwrap_or_default();
+            say!("{BOLD}{}{BOLD:#}, as `ctxroute hook --harness {}{event}` reads it.", rated.rating, rated.harness);
         }
         Ok(findings(usize::from(rated.rating == Grade::Incompatible)))
     }

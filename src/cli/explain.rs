@@ -51,20 +51,26 @@ pub struct Explain {
 }
 
 impl Explain {
-    fn event(&self) -> Result<Event> {
+    fn event(&self) -> Result<(Event, Workspace)> {
         if !self.probe.is_empty() {
-            return self
-                .probe
-                .event(&self.location.cwd()?, self.harness)
-                .map_err(|why| anyhow!("the call is not valid: {why}"));
+            let event = self.probe.event(&self.location.cwd()?, self.harness);
+            let event = event.map_err(|why| anyhow!("the call is not valid: {why}"))?;
+            return self.location.workspace_at(None, &event.cwd).map(|workspace| (event, workspace));
         }
         let hint = "name a call with `--file`, `--command`, `--prompt` or `--tool`, or give a payload on stdin";
         ensure!(!std::io::stdin().is_terminal(), hint);
         let decoded = Payload::read(std::io::stdin().lock())
             .and_then(|payload| self.harness.decode(payload, Invocation::default()));
-        let event = decoded.map_err(|why| anyhow!("{why}; {hint}"))?.event;
-        let cwd = if self.location.cwd.is_some() { self.location.cwd()? } else { event.cwd };
-        Ok(Event { id: None, cwd, channel: probe::roomy(event.channel), ..event })
+        let mut decoded = decoded.map_err(|why| anyhow!("{why}; {hint}"))?;
+        let cwd = if self.location.cwd.is_some() { self.location.cwd()? } else { decoded.event.cwd.clone() };
+        let workspace = self.location.workspace_at(self.harness.project_dir().as_deref(), &cwd)?;
+        // Nothing is recorded, and only a call needs completing.
+        if decoded.event.kind.call().is_some() {
+            let session = SessionFile::new(workspace.state_dir(), &decoded.event.session);
+            self.harness.complete(&mut decoded, &workspace, &session);
+        }
+        let event = decoded.event;
+        Ok((Event { id: None, cwd, channel: probe::roomy(event.channel), ..event }, workspace))
     }
 
     fn state(&self, workspace: &Workspace) -> Result<State> {
@@ -77,9 +83,7 @@ impl Explain {
     }
 
     pub fn run(self) -> Result<ExitCode> {
-        let event = self.event()?;
-        let declared = self.harness.project_dir().filter(|_| self.probe.is_empty());
-        let workspace = self.location.workspace_at(declared.as_deref(), &event.cwd)?;
+        let (event, workspace) = self.event()?;
         let (mut state, disk) = (self.state(&workspace)?, self.probe.disk(&event, &workspace.places));
         Simulator::new(&workspace).in_zone_of(&self.probe).map_err(|why| anyhow!(why))?.step(
             self.harness,

@@ -74,20 +74,26 @@ impl Init {
         let (mut plan, old) = (Plan::new(&workspace.places.state)?, migrate::survey(&workspace));
         let is_interview = self.options.asks() && std::env::args_os().len() == 2;
         if is_interview {
-            self.interview(&workspace, &mut plan, &old)?;
+            self.interview(&workspace, &plan, &old)?;
         }
+        ensure!(
+            !(workspace.is_at_home() && self.options.shared),
+            "your home folder is no project to share; use `--user`"
+        );
         // Other projects must not lose what the old hooks gave them.
-        self.options.user |= self.migrate && old.is_user_wide() && !self.options.shared;
-        let choices = plan.choices(&workspace, self.options.scope());
-        let before = choices.clone();
-        self.update(choices)?;
-        let choices = choices.clone();
+        self.options.user |= workspace.is_at_home() || (self.migrate && old.is_user_wide() && !self.options.shared);
+        let mut choices = plan.choices(&workspace, self.options.scope());
+        self.update(&mut choices)?;
+        plan.remember(&workspace, self.options.scope(), &choices);
         let harnesses = match self.options.harnesses.is_empty() {
             true => by_default(&workspace).into_iter().filter(|harness| choices.admits(*harness)).collect(),
             false => self.options.harnesses.clone(),
         };
         let mut notes = self.plan(&mut plan, &workspace, &choices, &harnesses, &old)?;
-        notes.retain(|note| !(is_interview && note.contains("--starter")));
+        if !is_interview && self.starter.is_empty() && !root(&workspace, self.options.scope()).exists() {
+            let names = listed(starter::OFFERED.iter().map(|starter| starter.name));
+            notes.insert(0, format!("For ready-made rules, run `ctxroute init --starter NAME` with any of {names}."));
+        }
         if self.json {
             let report = report(&plan, &self.options, &harnesses, &notes);
             if !self.options.dry_run {
@@ -102,7 +108,7 @@ impl Init {
         if is_interview {
             say!("\nThe same with no questions: {}", self.command());
         }
-        if plan.changes().next().is_none() && choices == before {
+        if plan.is_idle() {
             say!("Nothing to change.");
         } else if self.options.carry_out(plan)? {
             let docs = shown(&root(&workspace, self.options.scope()).join("docs"));
@@ -139,13 +145,15 @@ impl Init {
         let (scope, mut notes) = (self.options.scope(), Vec::new());
         let root = root(workspace, scope);
         match old.tools().join(" and ") {
-            _ if self.migrate => notes.extend(old.plan(plan, workspace)?),
+            tools if self.migrate => {
+                notes.extend(tools.is_empty().then(|| "There is nothing to migrate.".into()));
+                notes.extend(old.plan(plan, workspace)?);
+                notes.extend(old.gaps(workspace, harnesses, scope));
+            }
             tools if tools.is_empty() => {}
             tools => notes.push(format!("You also have {tools}. `ctxroute init --migrate` takes over.")),
         }
-        if self.migrate && old.is_user_wide() && scope == Scope::Shared {
-            notes.push("The old hooks served all your projects. For the others, run `ctxroute init --user`.".into());
-        }
+
         if scope != Scope::User
             && let Some(setting) = starter::plan(plan, workspace)
         {
@@ -154,10 +162,7 @@ impl Init {
         let picked =
             starter::OFFERED.iter().filter(|it| self.starter.iter().any(|name| name == "all" || name == it.name));
         picked.for_each(|starter| starter.plan(plan, root));
-        if !root.exists() && self.starter.is_empty() {
-            let names = listed(starter::OFFERED.iter().map(|starter| starter.name));
-            notes.push(format!("For ready-made rules, run `ctxroute init --starter NAME` with any of {names}."));
-        }
+
         let layer = if scope == Scope::User { &workspace.user_layer } else { &workspace.project_layer };
         for (key, value) in self.restart.changes(&layer.json, workspace.config())? {
             plan.configure(root, layer, key, value.as_ref())?;
@@ -167,10 +172,24 @@ impl Init {
         setup.with_mod = config.wants_mod();
         for harness in &self.excluded {
             install::unwire(plan, &setup, *harness, scope)?;
+            let wider = install::cover(plan, workspace, *harness);
+            notes.extend(wider.map(|wider| {
+                format!("{} keeps its {wider} wiring, which `--{wider}` reaches.", harness.profile().name)
+            }));
         }
+        notes.extend(harnesses.is_empty().then(|| "Every harness is left out, so none is wired.".into()));
         for (harness, profile) in harnesses.iter().map(|harness| (*harness, harness.profile())) {
-            setup.frames = Frames::sized(profile, &config, &Load::of(profile, workspace, scope));
+            let mut load = Load::of(profile, workspace, scope);
+            plan.changes()
+                .for_each(|(path, change)| load.add_planned(path, change.after.as_deref().unwrap_or_default()));
+            setup.frames = Frames::sized(profile, &config, &load);
+            if scope == Scope::User {
+                // Another project may need them.
+                setup.frames = setup.frames.keeping(Frames::wired(harness, workspace), &config);
+            }
             install::wire(plan, &setup, harness, scope)?;
+            let wider = install::cover(plan, workspace, harness).filter(|_| scope == Scope::Personal);
+            notes.extend(wider.map(|wider| format!("{} runs the hook from its {wider} wiring already.", profile.name)));
             notes.extend(profile.trust_step.map(Into::into));
         }
         Ok(notes)

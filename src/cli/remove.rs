@@ -38,9 +38,11 @@ impl Remove {
         let mut plan = Plan::new(&workspace.places.state)?;
         for harness in if options.harnesses.is_empty() { harness::ALL } else { &options.harnesses } {
             install::unwire(&mut plan, &setup, *harness, scope)?;
-            // Shared wiring that came with the clone is the team's, and takes `--shared`.
+            // Shared wiring that is committed is the team's, and takes `--shared`.
             if scope == Scope::Personal
-                && wiring::sites(*harness, &workspace, Scope::Shared).iter().any(|site| plan.has_record_of(&site.path))
+                && wiring::sites(*harness, &workspace, Scope::Shared)
+                    .iter()
+                    .any(|site| plan.has_record_of(&site.path) && !workspace.project.tracks(&site.path))
             {
                 install::unwire(&mut plan, &setup, *harness, Scope::Shared)?;
             }
@@ -53,6 +55,9 @@ impl Remove {
                 ""
             };
             say!("Nothing to remove.{hint}");
+            if !plan.is_idle() && !options.dry_run {
+                plan.apply()?;
+            }
         } else if options.carry_out(plan)? {
             let root = if scope == Scope::User { &workspace.places.root } else { &workspace.root };
             say!("\nThe hooks are gone. Your docs and config in {}/ are untouched, as are task sheets.", shown(root));

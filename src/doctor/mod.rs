@@ -97,8 +97,9 @@ pub fn examine(workspace: &Workspace, report: &mut Report) {
             if workspace.project_layer.config.is_enabled() { &workspace.user_layer } else { &workspace.project_layer };
         findings.push(Finding::new(Code::Disabled, "`enabled: false` silences every doc".into(), edit(&layer.path)));
     }
-    findings.extend(migrate::survey(workspace).hooks().map(|(tool, file)| {
-        Finding::new(Code::OldHooks, format!("{} still runs {tool}", file.display()), "ctxroute init --migrate")
+    findings.extend(migrate::survey(workspace).hooks().map(|(tool, file, is_by_hand)| {
+        let fix = if is_by_hand { edit(file) } else { "ctxroute init --migrate".into() };
+        Finding::new(Code::OldHooks, format!("{} still runs {tool}", file.display()), fix)
     }));
     storage::examine(workspace, findings);
     report.sessions = sessions::examine(workspace, findings);

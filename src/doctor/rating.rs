@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::harness::contract::Point;
 use crate::harness::payload::Payload;
-use crate::harness::{self, Profile};
+use crate::harness::{self, Moment, Profile};
 
 /// The points that one payload can show, each with the fields that it takes.
 const SHOWN: [(Point, &[&str]); 5] = [
@@ -28,6 +28,8 @@ pub struct Rating {
     pub rating: Grade,
     /// The id of the harness whose adapter reads most of it.
     pub harness: &'static str,
+    /// The `--event` that the hook needs, where the payload has no known name for it.
+    pub event: Option<&'static str>,
     pub points: Vec<Rated>,
 }
 
@@ -42,7 +44,9 @@ pub struct Rated {
 
 pub fn of(payload: &Payload) -> Rating {
     let ratings = harness::ALL.iter().map(|harness| by(harness.profile(), payload.clone()));
-    let best = ratings.min_by_key(|rated| (rated.rating, rated.points.iter().filter(|point| !point.present).count()));
+    let best = ratings.min_by_key(|rated| {
+        (rated.rating, rated.points.iter().filter(|point| !point.present).count(), rated.event.is_some())
+    });
     best.unwrap_or_else(|| by(&Profile::USUAL, payload.clone()))
 }
 
@@ -59,5 +63,7 @@ fn by(profile: &Profile, mut payload: Payload) -> Rating {
     let points = Vec::from(SHOWN.map(rated));
     let grade = |absent: &Rated| if absent.point.is_required() { Grade::Incompatible } else { Grade::Degraded };
     let rating = points.iter().filter(|point| !point.present).map(grade).max().unwrap_or(Grade::Supported);
-    Rating { rating, harness: profile.id, points }
+    let is_named = payload.text("hook_event_name").is_some_and(|name| profile.hook(name).is_some());
+    let event = profile.at(Moment::Before).filter(|_| !is_named).map(|hook| hook.name);
+    Rating { rating, harness: profile.id, event, points }
 }

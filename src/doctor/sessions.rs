@@ -52,11 +52,15 @@ pub fn examine(workspace: &Workspace, findings: &mut Vec<Finding>) -> Vec<Sessio
         let Trace { harness, tag, transcript, .. } = state.trace;
         if let (Canary::Dead, Some(transcript)) = (canary, transcript) {
             let message = format!(
-                "session {} was given `{tag}]`, and {} does not have it: the harness drops the hook's text",
+                "session {} was given `{tag}]`, and {} does not have it; if a new session shows the same, this version of the harness drops a hook's text",
                 state.session,
                 transcript.display()
             );
-            findings.push(Finding::new(Code::CanaryDead, message, format!("ctxroute init --harness {harness}")));
+            findings.push(Finding::new(
+                Code::CanaryDead,
+                message,
+                harness::find(&harness).map_or("", |it| it.profile().program),
+            ));
         }
         let (tokens, percent) = (watch.meter.tokens(), watch.meter.percent());
         sessions.push(Session {

@@ -8,12 +8,12 @@ use anyhow::Result;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Code, Finding, Report, edit, trial};
+use super::{Code, Finding, Report, edit, storage, trial};
 use crate::catalog::Workspace;
 use crate::harness::profile::Restart;
 use crate::harness::wiring::{self, Form, Scope, Site};
 use crate::harness::{Harness, contract, declared};
-use crate::install::plan::Plan;
+use crate::install::plan::{self, Plan};
 use crate::install::{self, choices, owned};
 use crate::words::Word;
 
@@ -36,15 +36,17 @@ pub struct Wired {
 struct Check<'a> {
     harness: &'static dyn Harness,
     workspace: &'a Workspace,
+    plan: &'a Plan,
     wired: Wired,
     findings: Vec<Finding>,
 }
 
 /// Checks the places that `init` writes to.
 pub fn examine(workspace: &Workspace, harnesses: &[&'static dyn Harness], report: &mut Report) -> Result<()> {
+    let Some(plan) = records(workspace, report) else { return Ok(()) };
     let in_use = choices::in_use(workspace);
     for harness in harnesses {
-        let mut check = Check::new(*harness, workspace);
+        let mut check = Check::new(*harness, workspace, &plan);
         check.scopes()?;
         if !check.wired.files.is_empty() || in_use.iter().any(|used| used.profile().id == check.wired.id) {
             report.harnesses.push(check.wired);
@@ -69,7 +71,8 @@ pub fn examine_file(
     file: &Path,
     report: &mut Report,
 ) -> Result<()> {
-    let mut check = Check::new(harness, workspace);
+    let Some(plan) = records(workspace, report) else { return Ok(()) };
+    let mut check = Check::new(harness, workspace, &plan);
     match declared::in_file(harness.profile(), file).map(|all| all.into_iter().next()) {
         Err(why) => check.unreadable(file, &why),
         Ok(None) => {
@@ -79,12 +82,18 @@ pub fn examine_file(
             let forms = [Form::Portable, Form::OnlyIn(workspace.project.identity())];
             let form = forms.into_iter().find(|form| form.owns(first.command())).unwrap_or(Form::FullPath);
             let scope = if form == Form::Portable { Scope::Shared } else { Scope::Personal };
-            check.site(&Site { path: file.to_owned(), form, is_mixed: true }, scope, None)?;
+            check.site(&Site { path: file.to_owned(), form, is_mixed: true }, scope, false)?;
         }
     }
     report.harnesses.push(check.wired);
     report.findings.extend(check.findings);
     Ok(())
+}
+
+/// An empty plan, which knows what `init` has done.
+fn records(workspace: &Workspace, report: &mut Report) -> Option<Plan> {
+    let state = &workspace.places.state;
+    Plan::open(state).map_err(|error| report.findings.push(storage::unreadable(&plan::record_file(state), &error))).ok()
 }
 
 fn version(wired: &mut Wired, wants_mod: bool) -> Option<Finding> {
@@ -97,60 +106,71 @@ fn version(wired: &mut Wired, wants_mod: bool) -> Option<Finding> {
 }
 
 impl<'a> Check<'a> {
-    fn new(harness: &'static dyn Harness, workspace: &'a Workspace) -> Self {
+    fn new(harness: &'static dyn Harness, workspace: &'a Workspace, plan: &'a Plan) -> Self {
         let profile = harness.profile();
         let (id, name, tested, support) = (profile.id, profile.name, profile.tested, contract::summary(profile));
         let wired = Wired { id, name, files: Vec::new(), version: None, tested, support, overhead_ms: None };
-        Self { harness, workspace, wired, findings: Vec::new() }
+        Self { harness, workspace, plan, wired, findings: Vec::new() }
     }
 
-    fn command(&self, verb: &str, scope: Scope) -> String {
+    fn init(&self, scope: Scope) -> String {
         let scope = if scope == Scope::Personal { String::new() } else { format!(" --{scope}") };
-        format!("ctxroute {verb} --harness {}{scope}", self.wired.id)
+        format!("ctxroute init --harness {}{scope}", self.wired.id)
     }
 
     /// What `init` mends.
     fn found(&mut self, code: Code, message: String, scope: Scope) {
-        self.findings.push(Finding::new(code, message, self.command("init", scope)));
+        self.findings.push(Finding::new(code, message, self.init(scope)));
     }
 
     fn unreadable(&mut self, file: &Path, why: &str) {
-        let message = format!("{} cannot read {}: {why}", self.wired.name, file.display());
+        let message = format!("{}: {why}", file.display());
         self.findings.push(Finding::new(Code::BadSettings, message, edit(file)));
     }
 
     fn scopes(&mut self) -> Result<()> {
-        let (harness, workspace) = (self.harness, self.workspace);
-        let (mut scopes, mut seen) = (Vec::new(), Vec::new());
+        let (harness, workspace, plan) = (self.harness, self.workspace, self.plan);
+        let cover = install::cover(plan, workspace, harness);
         for scope in Scope::ALL.iter().copied() {
-            let plan = Plan::new(&workspace.places.state)?;
-            for site in wiring::sites(harness, workspace, scope) {
-                let text = plan.text_of(&site.path);
-                let (is_recorded, has_ours) =
-                    (plan.has_record_of(&site.path), text.contains(" hook --harness ") || owned::is_ours(&text));
-                if matches!(site.form, Form::OnlyIn(_)) || seen.contains(&site.path) || !(is_recorded || has_ours) {
-                    continue;
+            let sites = install::wired_sites(plan, workspace, harness, scope);
+            // Neither the team's wiring nor that of every project can give way to the other.
+            match (&sites[..], cover.filter(|_| scope == Scope::Personal)) {
+                ([], _) => {}
+                ([site], None) => self.site(site, scope, true)?,
+                ([site, ..], wider) => {
+                    let other = wider.map_or("your own settings".into(), |wider| format!("the {wider} wiring"));
+                    self.found(
+                        Code::HookDoubled,
+                        format!("the hook runs from {} and from {other}", site.path.display()),
+                        scope,
+                    );
                 }
-                match declared::in_file(harness.profile(), &site.path) {
-                    Err(why) => self.unreadable(&site.path, &why),
-                    Ok(_) if has_ours => {}
-                    Ok(_) => {
-                        self.found(Code::HookMissing, format!("the wiring in {} is gone", site.path.display()), scope)
-                    }
-                }
-                seen.push(site.path);
-            }
-            if let Some(site) = install::wired_sites(&plan, workspace, harness, scope).first() {
-                self.site(site, scope, Some(plan))?;
-                scopes.push(scope);
             }
         }
-        // Neither the team's wiring nor that of every project can give way to the other.
-        if let [Scope::Personal, other, ..] = scopes[..] {
-            let message =
-                format!("{} runs the hook twice, from your personal and from the {other} wiring", self.wired.name);
-            self.findings.push(Finding::new(Code::HookDoubled, message, self.command("remove", Scope::Personal)));
+        if self.wired.files.is_empty() && self.findings.is_empty() {
+            self.lost();
         }
         Ok(())
+    }
+
+    /// Looks for wiring that was there.
+    fn lost(&mut self) -> Option<()> {
+        let sites = |scope: &Scope| {
+            wiring::sites(self.harness, self.workspace, *scope).into_iter().zip(std::iter::repeat(*scope))
+        };
+        let sites: Vec<_> =
+            Scope::ALL.iter().flat_map(sites).filter(|(site, _)| !matches!(site.form, Form::OnlyIn(_))).collect();
+        sites.into_iter().find_map(|(Site { path, .. }, scope)| {
+            let (text, is_recorded) = (self.plan.text_of(&path), self.plan.has_record_of(&path));
+            let has_ours = wiring::is_ours(&text) || owned::is_ours(&text);
+            match declared::in_file(self.harness.profile(), &path) {
+                Err(why) if is_recorded || has_ours => self.unreadable(&path, &why),
+                Ok(_) if is_recorded && !has_ours => {
+                    self.found(Code::HookMissing, format!("the wiring in {} is gone", path.display()), scope)
+                }
+                _ => return None,
+            }
+            Some(())
+        })
     }
 }

@@ -58,6 +58,7 @@ const PROFILE: Profile = Profile {
     },
     reason_room: ROOM,
     is_stamped: true,
+    fails_closed: true,
     sigil: '/',
     caveats: &[
         "It needs a decision on every call, so ctxroute answers `allow`. Its current docs make that neutral; builds of \

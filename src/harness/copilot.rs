@@ -1,6 +1,7 @@
 //! GitHub Copilot CLI.
 
 use std::path::PathBuf;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde_json::{Value as Json, json};
 
@@ -10,7 +11,7 @@ use super::profile::Kind;
 use super::replies::fields;
 use super::servers::{self, Server};
 use super::tools::{Tool, Tools};
-use super::wiring::Files;
+use super::wiring::{Files, Obstacle, Site};
 use super::{Decoded, Harness, Hook, Invocation, Moment, Offer, Profile, Reply, claude_code, dialect};
 use crate::catalog::Workspace;
 use crate::catalog::places::variable;
@@ -89,6 +90,7 @@ const PROFILE: Profile = Profile {
     },
     measure: Measure::Bytes,
     is_stamped: true,
+    fails_closed: true,
     project_variable: Some("COPILOT_PROJECT_DIR"),
     own_rules: Some(Vendor::Copilot),
     trust_step: Some(
@@ -120,14 +122,21 @@ impl Harness for Copilot {
             let call = [("tool_input".to_owned(), json!({"input": patch})), ("tool_name".to_owned(), json!(PATCH))];
             payload.fields.extend(call);
         }
-        dialect::decode(&PROFILE, payload, invocation)
+        let sent = payload.get("timestamp").as_u64().and_then(|at| UNIX_EPOCH.checked_add(Duration::from_millis(at)));
+        let mut decoded = dialect::decode(&PROFILE, payload, invocation)?;
+        match decoded.event.kind {
+            event::Kind::Before(_) => decoded.clues.is_off_record = true,
+            event::Kind::After(..) | event::Kind::Stop { .. } => decoded.clues.sent = sent.or(Some(SystemTime::now())),
+            _ => {}
+        }
+        Ok(decoded)
     }
 
     fn complete(&self, Decoded { event, clues, .. }: &mut Decoded, workspace: &Workspace, _: &SessionFile) {
         let folder = home(workspace).join("session-state").join(event.session.replace(['/', '\\', '.'], "_"));
-        let events = clues.transcript.get_or_insert(folder.join("events.jsonl"));
+        let events = clues.transcript.get_or_insert(folder.join("events.jsonl")).clone();
         if matches!(event.kind, event::Kind::Stop { .. }) {
-            clues.reply = meter::copilot::last_words(events).unwrap_or_default();
+            clues.reply = meter::copilot::last_words(&events, clues).unwrap_or_default();
         }
         // The names of MCP tools have `_` far more often than `-`, and those of servers the reverse.
         servers::name_server(self, event, workspace, ("", '-'), |name| name.rsplit_once('-'));
@@ -163,6 +172,17 @@ impl Harness for Copilot {
 
     fn entry(&self, _: &Hook, mut handlers: Vec<Json>) -> Json {
         handlers.swap_remove(0)
+    }
+
+    fn obstacles(&self, workspace: &Workspace, site: &Site) -> Vec<Obstacle> {
+        let project = workspace.project.top.join(".github/copilot");
+        let files = [
+            site.path.clone(),
+            project.join("settings.local.json"),
+            project.join("settings.json"),
+            home(workspace).join("settings.json"),
+        ];
+        Vec::from_iter(Obstacle::switch(&files, "/disableAllHooks", true))
     }
 
     fn sight(&self, clues: &Clues, _: &Workspace) -> Sighting {

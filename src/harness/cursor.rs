@@ -120,7 +120,8 @@ impl Harness for Cursor {
     }
 
     fn handler(&self, hook: &Hook, command: &dyn Fn(&str) -> String) -> Json {
-        json!({"command": command(""), "timeout": hook.seconds()})
+        // With a frame, a start that comes through two files is decided once.
+        json!({"command": command(if hook.is_start() { " --frame 1" } else { "" }), "timeout": hook.seconds()})
     }
 
     fn entry(&self, _: &Hook, mut handlers: Vec<Json>) -> Json {

@@ -13,8 +13,13 @@ use crate::event::{Agent, Call, Cap, Channel, Event, EventId, Kind};
 
 pub fn decode(profile: &Profile, mut payload: Payload, invocation: Invocation<'_>) -> Result<Decoded, String> {
     payload.respell(profile.spellings);
-    let name =
-        payload.text("hook_event_name").or(invocation.event).ok_or("the payload has no `hook_event_name`")?.to_owned();
+    let named = payload.text("hook_event_name");
+    let name = named
+        .filter(|name| profile.hook(name).is_some())
+        .or(invocation.event)
+        .or(named)
+        .ok_or("the payload has no `hook_event_name`")?
+        .to_owned();
     let hook = profile.hook(&name);
     let moment = hook.map(|hook| hook.moment);
     let cwd = payload.text("cwd").map(PathBuf::from).or_else(|| std::env::current_dir().ok()).unwrap_or_default();

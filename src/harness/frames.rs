@@ -1,5 +1,7 @@
 //! How often a hook is declared where one output is too small for a doc.
 
+use std::path::Path;
+
 use super::{Harness, Hook, Moment, Profile, declared};
 use crate::catalog::load::Wanted;
 use crate::catalog::{Config, Doc, Origin, Workspace};
@@ -32,14 +34,24 @@ impl Load {
             return Self::default();
         }
         let (catalog, _) = workspace.load(&Wanted::ALL);
-        let counts =
-            |doc: &&Doc| scope == Scope::Personal || (scope == Scope::User) == catalog.roots[doc.root].is_users();
+        let counts = |doc: &&Doc| scope != Scope::Shared || !catalog.roots[doc.root].is_users();
         let (session, others): (Vec<_>, Vec<_>) =
             catalog.docs.iter().filter(counts).partition(|doc| doc.origin == Origin::Doc(Kind::Session));
         let size = |doc: &Doc| profile.measure.of(&doc.read_body().unwrap_or_default());
         Self {
             after_calls: others.into_iter().map(size).max().unwrap_or(0),
             at_start: session.into_iter().map(size).sum(),
+        }
+    }
+
+    /// Counts a file that is about to be written, if it is a doc.
+    pub fn add_planned(&mut self, path: &Path, text: &str) {
+        let is_in =
+            |folder| crate::platform::has_ending(path, &["md"]) && path.ancestors().any(|it| it.ends_with(folder));
+        if is_in("docs/session") {
+            self.at_start += text.len();
+        } else if is_in("docs") {
+            self.after_calls = self.after_calls.max(text.len());
         }
     }
 }
@@ -73,6 +85,11 @@ impl Frames {
             let enough = || (USUAL.of(at_start)..MOST.of(at_start)).find(fits).unwrap_or(MOST.of(at_start));
             Self::setting(config, at_start).1.unwrap_or_else(enough)
         })
+    }
+
+    /// No fewer than `earlier`, unless the config says so.
+    pub fn keeping(self, earlier: Self, config: &Config) -> Self {
+        Self::each(|at_start| Self::setting(config, at_start).1.unwrap_or(self.of(at_start).max(earlier.of(at_start))))
     }
 
     /// Those that `init` has declared, or else those that it would for small docs.

@@ -68,6 +68,7 @@ const PROFILE: Profile = Profile {
         shell_folder: "dir_path",
     },
     is_stamped: true,
+    fails_closed: true,
     project_variable: Some("GEMINI_PROJECT_DIR"),
     restart: Restart::InPlace,
     trust_step: Some("Gemini CLI runs hooks only in a folder that you trust. Start `gemini` here, and trust it."),

@@ -155,7 +155,8 @@ pub trait Harness: Sync {
 
     /// The harness's own process, which outlives its sessions.
     fn process(&self) -> Option<u32> {
-        crate::platform::parent_process()
+        let named = std::env::var(wiring::PARENT_VARIABLE).ok().filter(|_| self.profile().fails_closed);
+        named.and_then(|id| id.parse().ok()).or_else(crate::platform::parent_process)
     }
 
     fn project_dir(&self) -> Option<PathBuf> {

@@ -48,6 +48,7 @@ const PROFILE: Profile = Profile {
         parameters: &[("paths", "file_path"), ("path", "file_path"), ("input", "new_string")],
         shell_folder: "cwd",
     },
+    skips_ignored: true,
     caveats: &["It lets a stop be held eight times in a row at most, and gives judges 25 seconds in all."],
     ..Profile::USUAL
 };

@@ -30,6 +30,10 @@ pub struct Profile {
     pub is_stamped: bool,
     /// Whether the reason of a held stop comes back as a prompt.
     pub echoes_holds: bool,
+    /// Whether a hook that fails blocks the tool.
+    pub fails_closed: bool,
+    /// Whether it passes over the plugins and skills that git ignores, unless an `.ignore` file takes that back.
+    pub skips_ignored: bool,
     /// The variable in which it names the project's directory.
     pub project_variable: Option<&'static str>,
     /// The variable in which it gives the session's id to the commands that it runs.
@@ -166,6 +170,8 @@ impl Profile {
         turn_key: "turn_id",
         is_stamped: false,
         echoes_holds: true,
+        fails_closed: false,
+        skips_ignored: false,
         project_variable: None,
         session_variable: None,
         own_rules: None,

@@ -8,9 +8,11 @@ use super::frames::Frames;
 use super::profile::Kind;
 use super::{Harness, Hook, Reply, declared};
 use crate::catalog::Workspace;
-use crate::child;
 
 pub const PROGRAM: &str = "ctxroute";
+pub const PARENT_VARIABLE: &str = "CTXROUTE_HARNESS_PID";
+/// A harness may take what a program says as it fails for a reply.
+const QUIETLY: &str = " 2>/dev/null";
 
 words! {
     Scope {
@@ -95,27 +97,28 @@ pub fn sites(harness: &dyn Harness, workspace: &Workspace, scope: Scope) -> Vec<
     let Files { personal, shared, user } = harness.files(workspace);
     let is_mixed = personal.is_none() && scope != Scope::User;
     let site = |path, form| Site { path, form, is_mixed };
-    match (scope, personal) {
-        (Scope::Shared, _) => vec![site(shared, Form::Portable)],
-        (Scope::User, _) => vec![site(user, Form::FullPath)],
-        (Scope::Personal, Some(personal)) => vec![site(personal, Form::FullPath)],
-        (Scope::Personal, None) => {
-            vec![site(shared, Form::FullPath), site(user, Form::OnlyIn(workspace.project.identity()))]
+    match scope {
+        Scope::User => vec![site(user, Form::FullPath)],
+        _ if workspace.is_at_home() => Vec::new(),
+        Scope::Shared => vec![site(shared, Form::Portable)],
+        Scope::Personal => {
+            let in_home = Site { path: user, form: Form::OnlyIn(workspace.project.identity()), is_mixed: true };
+            let in_home = matches!(harness.profile().kind, Kind::Commands { .. }).then_some(in_home);
+            std::iter::once(site(personal.unwrap_or(shared), Form::FullPath)).chain(in_home).collect()
         }
     }
 }
 
 impl Setup<'_> {
     /// The one of [`sites`] that `init` writes to.
-    pub fn chosen<'s>(&self, sites: &'s [Site]) -> &'s Site {
-        let [in_project, in_home] = sites else { return &sites[0] };
-        // The team's file must not get our path, and Codex does not read an untracked one in a worktree.
+    pub fn chosen<'s>(&self, sites: &'s [Site]) -> Option<&'s Site> {
+        let [in_project, in_home] = sites else { return sites.first() };
+        // The team's file must not get our path, and Codex does not read an untracked one in a linked worktree.
         let project = &self.workspace.project;
         let is_shared =
-            declared::text(&in_project.path).is_ok_and(|text| text.lines().any(|line| Form::Portable.owns(line)));
-        let listed = ["ls-files", "--", &in_project.path.to_string_lossy()];
-        let is_tracked = child::git(&project.top, &listed, child::GIT_PATIENCE).is_ok_and(|files| !files.is_empty());
-        if is_shared || is_tracked || project.is_linked_worktree() { in_home } else { in_project }
+            || declared::text(&in_project.path).is_ok_and(|text| text.lines().any(|line| Form::Portable.owns(line)));
+        let is_unfit = in_project.is_mixed && (is_shared() || project.worktrees().len() > 1);
+        Some(if is_unfit || project.tracks(&in_project.path) { in_home } else { in_project })
     }
 
     /// What each event's list must hold. Nothing, for a harness with a plugin.
@@ -141,7 +144,12 @@ impl Setup<'_> {
         let program = if *form == Form::Portable { PROGRAM.into() } else { quote(&self.program) };
         let otherwise = harness.encode(hook.name, &Reply::default());
         let otherwise = otherwise.map_or("exit 0".into(), |reply| format!("exec echo '{reply}'"));
-        format!("{} hook --harness {}{arguments}{}", guarded(&program, &otherwise), harness.profile().id, form.limit())
+        let run = format!("{program} hook --harness {}{arguments}{}", harness.profile().id, form.limit());
+        match harness.profile().fails_closed {
+            // The shell stays, to cover for a program that cannot start. So it has to name the harness's process.
+            true => format!("{}{PARENT_VARIABLE}=$PPID {run}{QUIETLY} || {otherwise}", guard(&program, &otherwise)),
+            false => format!("{}exec {run}", guard(&program, &otherwise)),
+        }
     }
 }
 
@@ -159,23 +167,21 @@ impl Form {
     }
 
     pub fn owns(&self, command: &str) -> bool {
-        let portable = command
-            .split(['|', ';'])
-            .any(|part| part.trim_start().trim_start_matches("exec ").starts_with(&format!("{PROGRAM} hook ")));
+        let portable = format!(" {command}").replace(['"', ';'], " ").contains(&format!(" {PROGRAM} hook "));
         is_ours(command)
             && match self {
                 Self::Portable => portable,
                 Self::FullPath => !portable && !command.contains(" --only-in "),
-                Self::OnlyIn(_) => command.ends_with(&self.limit()),
+                Self::OnlyIn(_) => command.ends_with(&self.limit()) || command.contains(&(self.limit() + QUIETLY)),
             }
     }
 }
 
-/// The start of a command that runs `program`, and does `otherwise` where that is missing.
-pub fn guarded(program: &str, otherwise: &str) -> String {
+/// The start of a command, which does `otherwise` where `program` is missing.
+pub fn guard(program: &str, otherwise: &str) -> String {
     // A command is known for ours by our name, which the program may not have.
     let mark = if program.contains(PROGRAM) { String::new() } else { format!(": {PROGRAM}; ") };
-    format!("{mark}command -v {program} >/dev/null || {otherwise}; exec {program}")
+    format!("{mark}command -v {program} >/dev/null || {otherwise}; ")
 }
 
 pub fn is_ours(command: &str) -> bool {

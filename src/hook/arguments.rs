@@ -16,7 +16,7 @@ pub struct Arguments {
     /// The harness that is calling
     #[arg(long, value_name = "ID", default_value = "claude-code")]
     pub harness: String,
-    /// The event, for a payload that does not name it
+    /// The event, for a payload that has no known name for it
     #[arg(long, value_name = "NAME")]
     event: Option<String>,
     /// Tells apart several declarations for one event

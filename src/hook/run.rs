@@ -68,6 +68,7 @@ impl Run<'_> {
         match event.kind {
             Kind::Other if !self.file.read().is_ok_and(is_owed) => return false,
             Kind::Look => self.await_reply(),
+            Kind::After(..) if self.gauge.clues.sent.is_some() => self.await_reply(),
             Kind::Compact if self.gauge.clues.automatic => self.learn_window(),
             _ => {}
         }
@@ -214,7 +215,8 @@ impl Run<'_> {
         if self.event.agent.is_none() {
             state.trace.harness = profile.id.into();
             state.trace.transcript = self.gauge.clues.transcript.clone().or(state.trace.transcript.take());
-            state.trace.follow(&self.event.kind, &outcome.context, input.now);
+            let on_record = if self.gauge.clues.is_off_record { "" } else { &outcome.context };
+            state.trace.follow(&self.event.kind, on_record, input.now);
         }
         let reply = Reply { verdict: outcome.verdict, context: outcome.context, notices, for_summary, restart };
         Decided { reply, complaints, effects: outcome.effects, hearing: outcome.hearing }

@@ -6,9 +6,11 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::catalog::Workspace;
+use crate::catalog::disk::resolve;
 use crate::harness::frames::Frames;
-use crate::harness::wiring::Setup;
+use crate::harness::wiring::{PROGRAM, Setup};
 use crate::harness::{self, Harness};
+use crate::platform;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -22,9 +24,13 @@ pub struct Choices {
 impl Choices {
     pub fn setup<'a>(&self, workspace: &'a Workspace) -> Result<Setup<'a>> {
         let config = workspace.config();
+        let real = std::env::current_exe().context("cannot tell where this program is")?;
+        // A package manager's link outlives the version that it leads to.
+        let on_path =
+            platform::find_program(PROGRAM).filter(|link| link.is_absolute() && resolve(link) == resolve(&real));
         Ok(Setup {
             workspace,
-            program: std::env::current_exe().context("cannot tell where this program is")?,
+            program: on_path.unwrap_or(real),
             frames: Frames::configured(config),
             with_mod: config.wants_mod(),
             with_status_line: !self.no_statusline && config.statusline.enabled != Some(false),
@@ -43,7 +49,7 @@ pub fn in_use(workspace: &Workspace) -> Vec<&'static dyn Harness> {
     let is_in_use = |harness: &&dyn Harness| {
         let profile = harness.profile();
         profile.marks.iter().any(|mark| folders.iter().any(|folder| folder.join(mark).exists()))
-            || crate::platform::find_program(profile.program).is_some()
+            || platform::find_program(profile.program).is_some()
     };
     harness::ALL.iter().copied().filter(is_in_use).collect()
 }

@@ -1,4 +1,4 @@
-//! Our lines in `.git/info/exclude`. Each follows a comment that marks it as ours.
+//! Our lines in `.git/info/exclude` and other ignore files. Each follows a comment that marks it as ours.
 
 use super::plan::Format;
 

@@ -12,22 +12,31 @@ mod statusline;
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use owned::Owned;
 use plan::Plan;
 
 use crate::catalog::Workspace;
+use crate::catalog::disk::resolve;
 use crate::harness::profile::Kind;
-use crate::harness::wiring::{self, Scope, Setup, Site};
+use crate::harness::wiring::{self, Form, Scope, Setup, Site};
 use crate::harness::{self, Harness, declared};
-use crate::platform::slashed;
+use crate::platform::{self, slashed};
 
-/// Plans the wiring of one harness. Shared wiring takes the place of personal wiring.
+/// Plans the wiring of one harness. That of a wider scope takes the place of personal wiring.
 pub fn wire(plan: &mut Plan, setup: &Setup<'_>, harness: &dyn Harness, scope: Scope) -> Result<()> {
-    if scope == Scope::Shared {
+    if scope != Scope::Personal {
         unwire(plan, setup, harness, Scope::Personal)?;
     }
     rewire(plan, setup, harness, scope)
+}
+
+/// The wider scope whose wiring runs the hook in this project already.
+pub fn cover(plan: &Plan, workspace: &Workspace, harness: &dyn Harness) -> Option<Scope> {
+    let runs = |scope: &Scope| *scope == Scope::User || platform::find_program(wiring::PROGRAM).is_some();
+    [Scope::User, Scope::Shared]
+        .into_iter()
+        .find(|scope| !wired_sites(plan, workspace, harness, *scope).is_empty() && runs(scope))
 }
 
 /// Plans one scope's wiring anew, and leaves the others alone.
@@ -53,21 +62,33 @@ pub fn wired_sites(plan: &Plan, workspace: &Workspace, harness: &dyn Harness, sc
     wiring::sites(harness, workspace, scope).into_iter().filter(is_wired).collect()
 }
 
-fn set(plan: &mut Plan, setup: &Setup<'_>, harness: &dyn Harness, scope: Scope, wired: bool) -> Result<()> {
+fn set(plan: &mut Plan, setup: &Setup<'_>, harness: &dyn Harness, scope: Scope, wanted: bool) -> Result<()> {
     let (profile, workspace) = (harness.profile(), setup.workspace);
+    let cover = cover(plan, workspace, harness).filter(|_| scope == Scope::Personal);
+    // Beside the team's hooks there is still the status line to add.
+    let wanted = wanted && cover != Some(Scope::User);
     let sites = wiring::sites(harness, workspace, scope);
-    let chosen = wired.then(|| &setup.chosen(&sites).path);
+    let chosen = wanted.then(|| setup.chosen(&sites)).flatten().map(|site| &site.path);
     for site in &sites {
         let here = chosen == Some(&site.path);
         match profile.kind {
             Kind::Plugin(source) => own(plan, setup, scope, owned::plugin(setup, profile, scope, site, source, here))?,
-            Kind::Commands { .. } => declare(plan, setup, harness, scope, site, here)?,
+            Kind::Commands { .. } => declare(plan, setup, harness, scope, site, (here && cover.is_none(), here))?,
         }
     }
+    if let Some(site) = sites.first().filter(|_| profile.skips_ignored && scope == Scope::Personal) {
+        let is_hidden =
+            setup.with_ignore && workspace.project.in_git && owned::is_marked(&plan.text_of(&site.path), scope);
+        reveal(plan, setup, &site.path, is_hidden)?;
+        reveal(plan, setup, &owned::skills_folder(setup, profile, scope).join("SKILL.md"), is_hidden)?;
+    }
     // Several harnesses read one folder of skills.
-    let mut readers = harness::ALL.iter().filter(|other| other.profile().skills == profile.skills);
-    let has_reader = wired || readers.any(|other| !wired_sites(plan, workspace, *other, scope).is_empty());
-    let mut files = owned::skills(setup, profile, scope, has_reader).chain(owned::r#mod(setup, profile, scope, wired));
+    let folder = |harness: &dyn Harness| resolve(&owned::skills_folder(setup, harness.profile(), scope));
+    let is_reader = |other: &&dyn Harness| {
+        folder(*other) == folder(harness) && !wired_sites(plan, workspace, *other, scope).is_empty()
+    };
+    let has_reader = wanted || harness::ALL.iter().any(is_reader);
+    let mut files = owned::skills(setup, profile, scope, has_reader).chain(owned::r#mod(setup, profile, scope, wanted));
     files.try_for_each(|file| own(plan, setup, scope, file))
 }
 
@@ -77,45 +98,89 @@ fn declare(
     harness: &dyn Harness,
     scope: Scope,
     site: &Site,
-    here: bool,
+    (with_hooks, with_line): (bool, bool),
 ) -> Result<()> {
     let purpose = format!("hooks for {}", harness.profile().name);
+    // A status line cannot be limited to one repository.
+    let beneath = harness.beneath_status_line(setup.workspace, scope).filter(|_| !matches!(site.form, Form::OnlyIn(_)));
+    let with_line = with_line && setup.with_status_line && beneath.is_some();
     // A file that has nothing of ours need not parse.
-    if here || plan.text_of(&site.path).contains(wiring::PROGRAM) {
-        let entries = if here { setup.entries(harness, &site.form) } else { Vec::new() };
-        let owns = |command: &str| site.owns(command);
-        plan.edit(&site.path, &purpose, &settings::HOOKS, |text| {
-            settings::set(text, harness.profile().kind, &owns, &entries)
-        })?;
-        if let Some(beneath) = harness.beneath_status_line(setup.workspace, scope) {
-            let program = (here && setup.with_status_line).then_some(setup.program.as_path());
-            let hidden = beneath.iter().find_map(|file| statusline::of_text(&plan.text_of(file)));
-            plan.edit(&site.path, &purpose, &settings::HOOKS, |text| statusline::set(text, program, hidden.as_ref()))?;
-        }
+    if !(with_hooks || with_line || plan.text_of(&site.path).contains(wiring::PROGRAM)) {
+        plan.forget(&site.path);
+        return keep_out_of_git(plan, setup, &site.path, scope, false);
     }
-    keep_out_of_git(plan, setup, &site.path, scope, here)
+    refuse_cloned_link(setup, &site.path)?;
+    let entries = if with_hooks { setup.entries(harness, &site.form) } else { Vec::new() };
+    let owns = |command: &str| site.owns(command);
+    plan.edit(&site.path, &purpose, &settings::HOOKS, |text| {
+        settings::set(text, harness.profile().kind, &owns, &entries)
+    })?;
+    if let Some(beneath) = beneath {
+        let hidden = beneath.iter().find_map(|file| statusline::of_text(&plan.text_of(file)));
+        let program = with_line.then_some(setup.program.as_path());
+        plan.edit(&site.path, &purpose, &settings::HOOKS, |text| statusline::set(text, program, hidden.as_ref()))?;
+    }
+    keep_out_of_git(plan, setup, &site.path, scope, with_hooks || with_line)
 }
 
 fn own(plan: &mut Plan, setup: &Setup<'_>, scope: Scope, file: Owned) -> Result<()> {
-    // That of the user, or of another scope, stays.
     let present = plan.text_of(&file.path);
+    // That of the user, or of another scope, stays.
     let is_replaceable = present.is_empty() || owned::is_marked(&present, scope);
-    let is_ours = is_replaceable && file.text.is_some();
-    if is_replaceable {
-        plan.edit(&file.path, &file.purpose, &owned::WHOLE_FILE, |_| Ok(file.text.unwrap_or_default()))?;
+    let (is_ours, wanted) = (is_replaceable && file.text.is_some(), file.text.unwrap_or_default());
+    if is_replaceable && present.replace("\r\n", "\n") != wanted {
+        refuse_cloned_link(setup, &file.path)?;
+        plan.edit(&file.path, &file.purpose, &owned::WHOLE_FILE, |_| Ok(wanted))?;
+    } else if !owned::is_ours(&present) {
+        plan.forget(&file.path);
     }
     keep_out_of_git(plan, setup, &file.path, scope, is_ours)
 }
 
+/// Names a file in the `.ignore` of its folder as one not to ignore there or below, or takes that out again.
+fn reveal(plan: &mut Plan, setup: &Setup<'_>, path: &Path, wanted: bool) -> Result<()> {
+    let (file, name) = (path.with_file_name(".ignore"), path.file_name().unwrap_or_default().to_string_lossy());
+    if wanted {
+        refuse_cloned_link(setup, &file)?;
+    }
+    set_line(plan, &file, "shows the harness what git ignores", &format!("!{name}"), wanted)?;
+    keep_out_of_git(plan, setup, &file, Scope::Personal, wanted)
+}
+
+fn set_line(plan: &mut Plan, file: &Path, purpose: &str, line: &str, wanted: bool) -> Result<()> {
+    // A file that needs no change need not be UTF-8.
+    if exclude::set(&plan.text_of(file), line, wanted) == plan.text_of(file) {
+        return Ok(());
+    }
+    plan.edit(file, purpose, &exclude::LINES, |text| Ok(exclude::set(text, line, wanted)))
+}
+
+/// A link that came with the clone must not lead our edits to a file of the user's.
+fn refuse_cloned_link(setup: &Setup<'_>, path: &Path) -> Result<()> {
+    let project = &setup.workspace.project;
+    let leads_out = |link: &Path| link.canonicalize().map_or(true, |real| !real.starts_with(&project.real_top));
+    let mut links = path.ancestors().take_while(|it| it.starts_with(&project.top)).filter(|it| it.is_symlink());
+    match links
+        .find(|link| !setup.workspace.is_at_home() && *link != project.top && leads_out(link) && project.tracks(link))
+    {
+        Some(link) => {
+            bail!("{} is a link of the repository's that leads out of it, so nothing was changed", link.display())
+        }
+        None => Ok(()),
+    }
+}
+
 /// Lists a personal file in the clone's own ignore file, or takes it off again.
-fn keep_out_of_git(plan: &mut Plan, setup: &Setup<'_>, path: &Path, scope: Scope, listed: bool) -> Result<()> {
+fn keep_out_of_git(plan: &mut Plan, setup: &Setup<'_>, path: &Path, scope: Scope, is_ours: bool) -> Result<()> {
     let project = &setup.workspace.project;
     let (Scope::Personal, Ok(inside), Some(git)) = (scope, path.strip_prefix(&project.top), project.common_git_dir())
     else {
         return Ok(());
     };
-    let line = format!("/{}", slashed(inside));
-    plan.edit(&git.join("info/exclude"), "what git ignores in this clone", &exclude::LINES, |text| {
-        Ok(exclude::set(text, &line, listed && setup.with_ignore))
-    })
+    let (file, line) = (git.join("info/exclude"), format!("/{}", slashed(inside)));
+    // All worktrees share that file.
+    let is_needed =
+        || project.worktrees().iter().any(|top| *top != project.real_top && plan.has_record_of(&top.join(inside)));
+    let listed = setup.with_ignore && (is_ours || is_needed());
+    set_line(plan, &file, "what git ignores in this clone", &line, listed)
 }

@@ -47,7 +47,7 @@ pub fn is_marked(text: &str, scope: Scope) -> bool {
     text.contains(&mark(scope))
 }
 
-fn skills_folder(setup: &Setup<'_>, profile: &Profile, scope: Scope) -> PathBuf {
+pub fn skills_folder(setup: &Setup<'_>, profile: &Profile, scope: Scope) -> PathBuf {
     if scope == Scope::User { &setup.workspace.places.home } else { &setup.workspace.project.top }.join(profile.skills)
 }
 

@@ -6,15 +6,16 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::choices::Choices;
 use crate::catalog::config::layer::{FILE_NAMES, Layer};
+use crate::catalog::disk::resolve;
 use crate::catalog::{Config, Workspace};
 use crate::harness::wiring::Scope;
-use crate::store::versioned::{self, Versioned};
+use crate::store::versioned::{self, ReadError, Versioned};
 use crate::text::{decode, hash};
 
 /// A kind of file that we share with the user.
@@ -23,7 +24,7 @@ pub struct Format {
 }
 
 /// What `init` has done on this machine, so that `remove` can undo it to the byte.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 struct Record {
     files: BTreeMap<PathBuf, Original>,
@@ -37,7 +38,7 @@ impl Versioned for Record {
     const VERSION: u32 = 1;
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Original {
     /// `None` if there was no file.
     text: Option<String>,
@@ -45,7 +46,7 @@ struct Original {
     written: u64,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Change {
     pub purpose: String,
     /// `None` is no file.
@@ -63,17 +64,39 @@ impl Change {
     }
 }
 
+/// Files are known by their real paths, since two that we edit may be one.
+#[derive(Clone)]
 pub struct Plan {
     changes: IndexMap<PathBuf, Change>,
     record: Record,
+    /// As it is on disk.
+    stored: Record,
     record_path: PathBuf,
 }
 
 impl Plan {
     pub fn new(state_dir: &Path) -> Result<Self> {
-        let record_path = state_dir.join("installs.json");
-        let record = versioned::read(&record_path).map_err(|error| anyhow!("{} {error}", record_path.display()))?;
-        Ok(Self { changes: IndexMap::new(), record, record_path })
+        Self::open(state_dir).map_err(|error| {
+            anyhow!(
+                "{} {error}; move it away, and `remove` will take out our entries without it",
+                record_file(state_dir).display()
+            )
+        })
+    }
+
+    pub fn open(state_dir: &Path) -> Result<Self, ReadError> {
+        let record: Record = versioned::read(&record_file(state_dir))?;
+        Ok(Self { changes: IndexMap::new(), stored: record.clone(), record, record_path: record_file(state_dir) })
+    }
+
+    /// Whether there is no file to change, and nothing new to remember.
+    pub fn is_idle(&self) -> bool {
+        self.changes().next().is_none() && self.record == self.stored
+    }
+
+    /// For a file that no longer has anything of ours.
+    pub fn forget(&mut self, path: &Path) {
+        self.record.files.remove(&resolve(path));
     }
 
     pub fn changes(&self) -> impl Iterator<Item = (&PathBuf, &Change)> {
@@ -82,7 +105,7 @@ impl Plan {
 
     /// What a file will hold. Empty if that is nothing, or cannot be read.
     pub fn text_of(&self, path: &Path) -> String {
-        let planned = self.changes.get(path).map(|change| change.after.clone());
+        let planned = self.changes.get(&resolve(path)).map(|change| change.after.clone());
         planned.unwrap_or_else(|| crate::harness::declared::text(path).ok()).unwrap_or_default()
     }
 
@@ -90,7 +113,7 @@ impl Plan {
     pub fn config(&self, workspace: &Workspace) -> Arc<Config> {
         let planned = |root: &Path, layer: &Layer| {
             let files = FILE_NAMES.iter().map(|name| root.join(name)).chain([layer.path.clone()]);
-            let changed = files.into_iter().find(|file| self.changes.contains_key(file));
+            let changed = files.into_iter().find(|file| self.changes.contains_key(&resolve(file)));
             let parsed = |file: PathBuf| Layer::parse(&file, decode(self.text_of(&file).as_bytes()).0, &mut Vec::new());
             changed.map_or_else(|| layer.clone(), parsed)
         };
@@ -99,21 +122,25 @@ impl Plan {
             .config
     }
 
-    /// What is remembered for a scope. A change is kept when the plan is carried out.
-    pub fn choices(&mut self, workspace: &Workspace, scope: Scope) -> &mut Choices {
-        let key = if scope == Scope::User { PathBuf::new() } else { workspace.project.identity() };
-        self.record.choices.entry(key).or_default()
+    pub fn choices(&self, workspace: &Workspace, scope: Scope) -> Choices {
+        self.record.choices.get(&key(workspace, scope)).cloned().unwrap_or_default()
+    }
+
+    pub fn remember(&mut self, workspace: &Workspace, scope: Scope, choices: &Choices) {
+        self.record.choices.insert(key(workspace, scope), choices.clone());
+        self.record.choices.retain(|_, choices| *choices != Choices::default());
     }
 
     /// Whether `init` has written to this file on this machine.
     pub fn has_record_of(&self, path: &Path) -> bool {
-        self.record.files.contains_key(path)
+        self.record.files.contains_key(&resolve(path))
     }
 
     /// Adds a file that belongs to the user from then on. One that exists is left alone.
     pub fn give(&mut self, path: PathBuf, purpose: &str, text: &str) {
-        if path.symlink_metadata().is_err() && !self.changes.contains_key(&path) {
-            self.changes.insert(path, Change { purpose: purpose.into(), before: None, after: Some(text.into()) });
+        if path.symlink_metadata().is_err() && !self.changes.contains_key(&resolve(&path)) {
+            self.changes
+                .insert(resolve(&path), Change { purpose: purpose.into(), before: None, after: Some(text.into()) });
         }
     }
 
@@ -125,14 +152,14 @@ impl Plan {
         format: &Format,
         edit: impl FnOnce(&str) -> Result<String>,
     ) -> Result<()> {
-        self.try_edit(path, purpose, format, edit)
+        self.try_edit(&resolve(path), purpose, format, edit)
             .with_context(|| format!("cannot edit {}, so nothing was changed", path.display()))
     }
 
     /// Changes a file for good: `remove` does not undo this.
     pub fn rewrite(&mut self, path: &Path, purpose: &str, edit: impl FnOnce(&str) -> Result<String>) -> Result<()> {
         let failed = || format!("cannot edit {}, so nothing was changed", path.display());
-        let change = Self::change(&mut self.changes, path, purpose).with_context(failed)?;
+        let change = Self::change(&mut self.changes, &resolve(path), purpose).with_context(failed)?;
         change.after = Some(edit(change.after.as_deref().unwrap_or_default()).with_context(failed)?);
         Ok(())
     }
@@ -153,6 +180,7 @@ impl Plan {
         if !changes.contains_key(path) {
             let before = match fs::read_to_string(path) {
                 Err(error) if crate::platform::is_absent(&error) => None,
+                Err(error) if error.kind() == std::io::ErrorKind::InvalidData => bail!("save it as UTF-8 first"),
                 read => Some(read?),
             };
             changes.insert(path.to_owned(), Change { purpose: purpose.into(), after: before.clone(), before });
@@ -199,7 +227,6 @@ impl Plan {
             versioned::write(&plan.record_path, &plan.record)
                 .with_context(|| format!("cannot write {}", plan.record_path.display()))
         };
-        self.record.choices.retain(|_, choices| *choices != Choices::default());
         save(&self)?;
         for (path, change) in self.changes() {
             put(path, change.after.as_deref()).with_context(|| format!("cannot write {}", path.display()))?;
@@ -215,6 +242,14 @@ impl Plan {
     }
 }
 
+pub fn record_file(state_dir: &Path) -> PathBuf {
+    state_dir.join("installs.json")
+}
+
+fn key(workspace: &Workspace, scope: Scope) -> PathBuf {
+    if scope == Scope::User { PathBuf::new() } else { workspace.project.identity() }
+}
+
 /// Writes through a link, in one step, and keeps the file's permissions.
 pub fn put(path: &Path, text: Option<&str>) -> std::io::Result<()> {
     match (path.canonicalize(), text) {
@@ -225,9 +260,10 @@ pub fn put(path: &Path, text: Option<&str>) -> std::io::Result<()> {
             draft.as_file().set_permissions(real.metadata()?.permissions())?;
             Ok(draft.persist(real).map(drop)?)
         }
-        (Err(_), text) => {
+        (Err(_), None) => Ok(()),
+        (Err(_), Some(text)) => {
             fs::create_dir_all(path.parent().unwrap_or(path))?;
-            fs::write(path, text.unwrap_or_default())
+            fs::write(path, text)
         }
     }
 }

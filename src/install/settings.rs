@@ -34,6 +34,12 @@ pub fn edit(text: &str, change: impl FnOnce(&CstRootNode) -> Result<()>) -> Resu
     if root.value().is_some_and(|value| value.as_object().is_none()) {
         bail!("expected a JSON object");
     }
+    // Harnesses read the last of two, and an edit would go to the first.
+    let keys = root.object_value().map(|top| top.properties()).unwrap_or_default();
+    let mut seen = std::collections::HashSet::new();
+    if let Some(key) = keys.iter().filter_map(|key| key.decoded_name()).find(|key| !seen.insert(key.clone())) {
+        bail!("the key `{key}` is there twice");
+    }
     change(&root)?;
     Ok(format!("{}{root}", &text[..text.len() - json.len()]))
 }
@@ -80,8 +86,11 @@ fn remove_stale(
         let Some(entries) = event.array_value() else { continue };
         let found = matching(&entries, is_owned);
         let wanted = wanted.iter().find(|(name, _)| event.decoded_name().as_deref() == Some(name));
+        let matcher = wanted.and_then(|(_, entry)| entry.get("matcher"));
         let wanted = wanted.map_or(&[][..], |(_, entry)| declared::handlers(entry));
-        if found.iter().filter_map(|(_, handler)| handler.to_serde_value()).eq(wanted.iter().cloned()) {
+        if found.iter().filter_map(|(_, handler)| handler.to_serde_value()).eq(wanted.iter().cloned())
+            && found.iter().all(|(entry, _)| entry.to_serde_value().unwrap_or_default().get("matcher") == matcher)
+        {
             continue;
         }
         for (entry, handler) in found {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use serde_json::{Value as Json, json};
 
 use super::settings::{edit, input};
-use crate::harness::wiring::{PROGRAM, guarded, quote};
+use crate::harness::wiring::{PROGRAM, guard, quote};
 
 const KEY: &str = "statusLine";
 const REPLACES: &str = "--replaces";
@@ -27,9 +27,9 @@ fn command(program: &Path, earlier: Option<(&str, &str)>) -> String {
     let program = quote(program);
     match earlier.map(|(flag, theirs)| (flag, quote(Path::new(theirs)))) {
         Some((flag, theirs)) => {
-            format!("{} statusline {flag} {theirs}", guarded(&program, &format!("exec sh -c {theirs}")))
+            format!("{}exec {program} statusline {flag} {theirs}", guard(&program, &format!("exec sh -c {theirs}")))
         }
-        None => format!("{} statusline", guarded(&program, "exit 0")),
+        None => format!("{}exec {program} statusline", guard(&program, "exit 0")),
     }
 }
 

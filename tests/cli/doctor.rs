@@ -74,7 +74,9 @@ fn a_hook_that_is_deleted_doubled_or_outdated() {
     finds_and_fixes(&world, "hook-outdated", LOCAL);
     world.sh(&format!("rm {LOCAL}"));
     finds_and_fixes(&world, "hook-missing", "is gone");
-    world.ok(&["init", "--user", "--harness", "claude-code"]);
+    change(&world, LOCAL, |it| it["hooks"]["PreToolUse"][0]["matcher"] = json!("Nothing"));
+    finds_and_fixes(&world, "hook-outdated", LOCAL);
+    world.sh(&format!("cd; {BINARY} init --harness claude-code && {BINARY} doctor && {BINARY} remove"));
     finds_and_fixes(&world, "hook-doubled", "from the user wiring");
     world.ok(&["init", "--harness", "pi"]);
     world.sh("echo '// older' >> .pi/extensions/ctxroute.ts");
@@ -103,6 +105,9 @@ fn a_command_that_came_with_a_clone_is_not_run() {
     let world = wired();
     world.write(LOCAL, world.read(LOCAL).replace("command -v", "touch ran; command -v"));
     assert_eq!(codes(&world), ["hook-outdated"]);
+    let sound = wired().read(LOCAL);
+    world.write(LOCAL, format!("{},{}", sound.trim_end().trim_end_matches('}'), &world.read(LOCAL)[1..]));
+    assert_eq!(codes(&world), ["bad-settings"]);
     assert!(!world.path("ran").exists());
 }
 
@@ -203,8 +208,21 @@ fn a_payload_is_rated_point_by_point() {
     has(&shown, "  no   session id (`session_id`)  Shared cadence");
     assert_eq!(
         (code, shown.lines().last().unwrap()),
-        (0, "degraded, as `ctxroute hook --harness github-copilot-cli` reads it.")
+        (0, "degraded, as `ctxroute hook --harness github-copilot-cli --event preToolUse` reads it.")
     );
     let (code, shown) = rate(json!({"tool": "bash", "session_id": "s"}));
     assert!(code == 1 && shown.contains("\nincompatible"), "{shown}");
+}
+
+#[test]
+fn damaged_records_are_findings_and_wiring_that_is_gone_can_be_forgotten() {
+    let world = wired();
+    world.write("~/.local/state/ctxroute/installs.json", "{");
+    finds_and_fixes(&world, "bad-state", "installs.json is corrupt");
+    world.ok(&["init", "--harness", "cursor"]);
+    world.sh("rm .cursor/hooks.json");
+    world.ok(&["remove", "--harness", "cursor"]);
+    assert_eq!(codes(&world), NONE);
+    world.sh(&format!("iconv -t UTF-16 {LOCAL} > x; mv x {LOCAL}"));
+    has(&world.run(&["doctor"]).stdout, "settings.local.json: save it as UTF-8 first");
 }

@@ -175,6 +175,9 @@ fn mcp_docs_fire_however_a_harness_joins_server_and_tool() {
         ("pi", call("mcp__notes__lookup", json!({})), "mcp/notes"),
         ("oh-my-pi", call("mcp__my_notes_get-all", json!({})), "mcp/my_notes/get-all"),
     ];
+    let explained =
+        world.start(&["explain", "--harness", "opencode"], world.expand(&cases[3].1.to_string()).as_bytes());
+    has(&world.finish(explained).stdout, "@@mcp/notes@@");
     for (harness, payload, doc) in cases {
         assert_eq!(markers(&send(&world, harness, &payload).to_string()), [doc], "{harness}: {payload}");
     }

@@ -18,6 +18,7 @@ mod patterns;
 mod questions;
 mod reading;
 mod scenarios;
+mod scopes;
 mod sessions;
 mod shell;
 mod state;

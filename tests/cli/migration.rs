@@ -45,10 +45,6 @@ fn wire(world: &World, file: &str, handlers: &[Value]) {
     world.write(file, world.expand(&settings(handlers).to_string()));
 }
 
-fn json_of(world: &World, file: &str) -> Value {
-    serde_json::from_str(&world.read(file)).unwrap()
-}
-
 /// A project whose config is there and empty, so that it holds only what is carried over.
 fn project() -> World {
     let world = World::new();
@@ -261,7 +257,7 @@ fn only_the_old_tools_entries_go_and_remove_does_not_bring_them_back() {
     has(&output, "context-carwash: run `npx context-carwash uninstall`");
     world.ok(&["remove", "--user"]);
     assert_eq!(
-        json_of(&world, "~/claude/settings.json"),
+        world.json("~/claude/settings.json"),
         with(settings(&theirs), json!({"enabledPlugins": {"mine@local": true}}))
     );
 }
@@ -307,12 +303,10 @@ fn each_harness_has_its_own_layout_and_comments_stay() {
 fn an_old_status_line_that_ours_follows_is_taken_out_of_ours() {
     let world = project();
     world.write(USER, json!({"statusLine": command("node ~/.carwash/app/src/cli.mjs statusline")}).to_string());
-    world.ok(&["init", "--harness", "claude-code"]);
-    has(&world.read(LOCAL), ".carwash");
+    world.ok(&["init", "--user", "--harness", "claude-code"]);
+    has(&world.read(USER), "--replaces 'node ~/.carwash");
     migrate(&world, &["--user"]);
-    for file in [USER, LOCAL] {
-        assert!(json_of(&world, file)["statusLine"]["command"].as_str().unwrap().ends_with("ctxroute statusline"));
-    }
+    assert!(world.json(USER)["statusLine"]["command"].as_str().unwrap().ends_with("ctxroute statusline"));
 }
 
 #[test]
@@ -431,7 +425,7 @@ fn a_bad_value_costs_only_itself() {
         world.read(PROJECT_CONFIG),
         "zones:\n  levels: [{name: yellow, percent: 50}, {name: red, percent: 66}, {name: critical, percent: 80}]\n"
     );
-    let user = json_of(&world, "~/.config/ctxroute/ctxroute-config.json");
+    let user = world.json("~/.config/ctxroute/ctxroute-config.json");
     assert_eq!(user["zones"], json!({"debug": false, "preset": "context-guard"}));
     assert_eq!(
         (&user["statusline"]["line1"], &user["statusline"]["colors"]["model"]),

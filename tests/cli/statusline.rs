@@ -97,8 +97,8 @@ fn an_earlier_status_line_keeps_running_and_comes_back() {
 fn ours_for_every_project_and_ours_for_this_one_draw_once() {
     let world = plain();
     world.write("~/.claude/settings.json", r#"{"statusLine": {"type": "command", "command": "echo theirs"}}"#);
-    world.ok(&["init", "--harness", "claude-code", "--user"]);
     world.ok(&["init", "--harness", "claude-code"]);
+    world.sh(&format!("cd; {BINARY} init --harness claude-code --user"));
     let settings: Value = serde_json::from_str(&world.read(LOCAL)).unwrap();
     world.write("line.sh", settings["statusLine"]["command"].as_str().unwrap()).write("input", input().to_string());
     let drawn = world.sh("sh line.sh < input");

@@ -18,10 +18,11 @@ const SCOPES: [(Scope, &str); 3] = [
 ];
 
 impl Init {
-    pub(super) fn interview(&mut self, workspace: &Workspace, plan: &mut Plan, old: &Survey) -> Result<()> {
+    pub(super) fn interview(&mut self, workspace: &Workspace, plan: &Plan, old: &Survey) -> Result<()> {
         let tools = old.tools().join(" and ");
         self.migrate = !tools.is_empty() && ask::confirm(&format!("Take over from {tools}?"), true)?;
         let scope = match self.migrate && old.is_user_wide() {
+            _ if workspace.is_at_home() => Scope::User,
             true => {
                 say!("The old hooks serve all your projects, and so will ctxroute.");
                 Scope::User
@@ -30,7 +31,7 @@ impl Init {
         };
         (self.options.shared, self.options.user) = (scope == Scope::Shared, scope == Scope::User);
 
-        let remembered = plan.choices(workspace, scope).clone();
+        let remembered = plan.choices(workspace, scope);
         let (found, usual) = (choices::in_use(workspace), by_default(workspace));
         let is_in =
             |list: &[&dyn Harness], it: &dyn Harness| list.iter().any(|one| one.profile().id == it.profile().id);

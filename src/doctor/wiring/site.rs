@@ -12,19 +12,18 @@ use crate::harness::declared::{self, Declared};
 use crate::harness::frames::{Frames, Load};
 use crate::harness::profile::Kind;
 use crate::harness::wiring::{self, Obstacle, PROGRAM, Scope, Setup, Site};
-use crate::install::plan::Plan;
 use crate::install::{self, owned, settings};
 use crate::platform;
 use crate::words::listed;
 
 impl Check<'_> {
-    /// With a `plan`, all the files of the scope are compared.
-    pub(super) fn site(&mut self, site: &Site, scope: Scope, plan: Option<Plan>) -> Result<()> {
+    /// With `whole_scope`, the skills and all else that `init` writes are compared too.
+    pub(super) fn site(&mut self, site: &Site, scope: Scope, whole_scope: bool) -> Result<()> {
         let (profile, config, file) = (self.harness.profile(), self.workspace.config(), site.path.display());
         self.wired.files.push(file.to_string());
         let (text, declared) =
             (declared::text(&site.path).unwrap_or_default(), declared::at(profile, site).unwrap_or_default());
-        let choices = Plan::new(&self.workspace.places.state)?.choices(self.workspace, scope).clone();
+        let choices = self.plan.choices(self.workspace, scope);
         let setup = Setup { frames: Frames::among(profile, &declared, config), ..choices.setup(self.workspace)? };
         let program =
             owned::program_of(&text).or_else(|| declared.iter().find_map(|it| wiring::program_of(it.command())));
@@ -32,21 +31,12 @@ impl Check<'_> {
         self.program(program.as_deref(), &setup, site, scope);
         self.handlers(&declared, &setup, site, scope);
         if self.findings.len() == so_far {
-            let entries = setup.entries(self.harness, &site.form);
-            let outdated: Option<PathBuf> = match plan {
-                Some(mut plan) => {
-                    install::rewire(&mut plan, &setup, self.harness, scope)?;
-                    plan.changes().next().map(|(path, _)| path.clone())
-                }
-                None => (settings::set(&text, profile.kind, &|it| site.owns(it), &entries)? != text)
-                    .then(|| site.path.clone()),
-            };
-            match outdated {
-                Some(path) => {
+            match self.outdated(&setup, site, scope, whole_scope) {
+                Ok(Some(path)) => {
                     self.found(Code::HookOutdated, format!("{} is not as `init` writes it", path.display()), scope)
                 }
-                // Only a command that we would write ourselves is run: the file may have come with a clone.
-                None => self.try_out(&declared, program.as_deref(), site, scope),
+                Ok(None) => self.try_out(&setup, site, scope),
+                Err(error) => self.unreadable(&site.path, &error.root_cause().to_string()),
             }
         }
         self.frames(setup.frames, scope);
@@ -67,6 +57,18 @@ impl Check<'_> {
         Ok(())
     }
 
+    /// The first file that `init` would change.
+    fn outdated(&self, setup: &Setup<'_>, site: &Site, scope: Scope, whole_scope: bool) -> Result<Option<PathBuf>> {
+        let mut plan = self.plan.clone();
+        if whole_scope {
+            install::rewire(&mut plan, setup, self.harness, scope)?;
+        } else {
+            let (kind, entries) = (self.harness.profile().kind, setup.entries(self.harness, &site.form));
+            plan.rewrite(&site.path, "", |text| settings::set(text, kind, &|command| site.owns(command), &entries))?;
+        }
+        Ok(plan.changes().next().map(|(path, _)| path.clone()))
+    }
+
     fn program(&mut self, wired: Option<&Path>, setup: &Setup<'_>, site: &Site, scope: Scope) {
         let (Some(wired), file) = (wired, site.path.display()) else { return };
         let real = |path: &Path| path.canonicalize().ok();
@@ -78,7 +80,7 @@ impl Check<'_> {
             None => (Code::BinaryMissing, format!("{file} runs {}, which is not there", wired.display())),
         };
         let folder = wiring::quote(setup.program.parent().unwrap_or(&setup.program));
-        let fix = if is_portable { format!("export PATH={folder}:\"$PATH\"") } else { self.command("init", scope) };
+        let fix = if is_portable { format!("export PATH={folder}:\"$PATH\"") } else { self.init(scope) };
         self.findings.push(Finding::new(code, message, fix));
     }
 
@@ -120,13 +122,15 @@ impl Check<'_> {
         }
     }
 
-    fn try_out(&mut self, declared: &[Declared], program: Option<&Path>, site: &Site, scope: Scope) {
-        let profile = self.harness.profile();
-        let line = declared.iter().find(|it| profile.is_at(&it.event, Moment::Before)).map(Declared::command);
+    /// The file has been found to hold this very command. None is taken from it, since it may have come with a clone.
+    fn try_out(&mut self, setup: &Setup<'_>, site: &Site, scope: Scope) {
+        let (profile, entries) = (self.harness.profile(), setup.entries(self.harness, &site.form));
+        let before = entries.iter().find(|(event, _)| profile.is_at(event, Moment::Before));
+        let line = before.and_then(|(_, entry)| declared::handlers(entry).first()?["command"].as_str());
         let command = || match profile.kind {
             Kind::Commands { .. } => platform::shell(line.unwrap_or_default()),
             Kind::Plugin(_) => {
-                let mut command = Command::new(program.unwrap_or(Path::new(PROGRAM)));
+                let mut command = Command::new(&setup.program);
                 command.args(["hook", "--harness", profile.id]);
                 command
             }

@@ -20,20 +20,22 @@ fn row(line: &[u8], kind: &str, agent: Option<&str>) -> Option<Json> {
     (row["type"] == kind && row["agentId"].as_str() == agent).then_some(row)
 }
 
-/// At a stop. The file is written in batches, so this waits until it shows that a hook has been started for that.
-pub fn last_words(events: &Path) -> Option<String> {
-    let last_hook = |line: &[u8]| {
-        let started = row(line, "hook.start", None).map(|row| row["data"].to_string().contains("Stop\""));
-        started.or(row(line, "hook.end", None).map(|_| false))
-    };
+/// The file is written in batches, about ten times a second.
+fn lags(events: &Path, clues: &Clues) -> bool {
+    let written = events.metadata().and_then(|file| file.modified()).ok();
+    written.zip(clues.sent).is_some_and(|(written, sent)| written < sent)
+}
+
+pub fn last_words(events: &Path, clues: &Clues) -> Option<String> {
     let began = Instant::now();
-    while find_from_end(events, last_hook) == Some(false) && began.elapsed() < LAG {
+    while lags(events, clues) && began.elapsed() < LAG {
         std::thread::sleep(LAG / 50);
     }
     find_from_end(events, |line| Some(row(line, "assistant.message", None)?["data"]["content"].as_str()?.to_owned()))
 }
 
 pub fn sight(clues: &Clues) -> Sighting {
+    let lags = clues.transcript.as_ref().is_some_and(|events| lags(events, clues));
     let (agent, mut compacted) = (clues.agent.as_deref(), None);
     let usage = clues.transcript.as_ref().and_then(|events| {
         find_from_end(events, |line| {
@@ -53,6 +55,7 @@ pub fn sight(clues: &Clues) -> Sighting {
         figure: compacted.or(usage["inputTokens"].as_u64().map(Figure::measured)),
         window: reported.map(|tokens| window(tokens.saturating_mul(COMPACTS_AT) / 100, WindowSource::Table)),
         reported_window: reported,
+        lags,
         ..super::in_payload(clues)
     }
 }

@@ -30,6 +30,10 @@ pub struct Clues {
     pub unattended: bool,
     /// The ids of calls whose reply may not be in the transcript yet.
     pub awaited: Vec<String>,
+    /// When the event was sent, if the transcript must have been written since.
+    pub sent: Option<std::time::SystemTime>,
+    /// Whether the reply's text is left out of the transcript.
+    pub is_off_record: bool,
     /// Whether the event is a compaction that the harness began by itself.
     pub automatic: bool,
     /// The bytes that the event adds to the context.

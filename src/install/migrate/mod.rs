@@ -17,6 +17,8 @@ use wired::Wired;
 
 use super::plan::Plan;
 use crate::catalog::Workspace;
+use crate::harness::Harness;
+use crate::harness::wiring::Scope;
 
 /// What the old tools have left in a project and in the user's home.
 pub struct Survey {
@@ -41,10 +43,33 @@ impl Survey {
         tools::ALL.iter().map(|tool| tool.name).filter(|name| found.contains(name)).collect()
     }
 
-    /// Each tool that is still wired, with its settings file.
-    pub fn hooks(&self) -> impl Iterator<Item = (&'static str, &Path)> {
-        let all = self.files.iter().flat_map(|file| file.hooks.iter().map(|hook| (hook.tool, file.path.as_path())));
+    /// Each tool that is still wired, with its settings file, and whether it takes a person to unwire it.
+    pub fn hooks(&self) -> impl Iterator<Item = (&'static str, &Path, bool)> {
+        let all = self
+            .files
+            .iter()
+            .flat_map(|file| file.hooks.iter().map(|hook| (hook.tool, file.path.as_path(), hook.does_more)));
         all.collect::<IndexSet<_>>().into_iter()
+    }
+
+    /// Lines that say who loses the old hooks without getting ours.
+    pub fn gaps(&self, workspace: &Workspace, wired: &[&dyn Harness], scope: Scope) -> Vec<String> {
+        let gap = |file: &Wired| {
+            let profile = file.harness.profile();
+            let (who, flags) = match scope {
+                Scope::Shared if file.is_user_wide => ("your other projects".into(), "--user".into()),
+                Scope::Personal | Scope::User if !file.is_user_wide && workspace.project.tracks(&file.path) => {
+                    ("your team".into(), "--shared".into())
+                }
+                _ if wired.iter().any(|harness| harness.profile().id == profile.id) => return None,
+                _ => (profile.name.to_owned(), format!("--harness {}", profile.id)),
+            };
+            Some(format!(
+                "The old hooks in {} served {who}. `ctxroute init {flags}` puts ours there.",
+                file.path.display()
+            ))
+        };
+        self.files.iter().filter(|file| file.unwired().next().is_some()).filter_map(gap).collect()
     }
 
     /// Whether a hook that would be unwired serves every project.

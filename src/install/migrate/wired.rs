@@ -10,44 +10,35 @@ use serde_json::{Value as Json, json};
 use super::carried::Carried;
 use super::tools::{self, Hook, recognise};
 use crate::catalog::Workspace;
-use crate::catalog::places::variable;
+use crate::harness::profile::Kind;
+use crate::harness::wiring::Files;
+use crate::harness::{self, Harness};
 use crate::install::plan::Plan;
 use crate::install::{settings, statusline};
 use crate::text::wildcard;
 use crate::{limits, platform};
 
-/// A folder in the home, the variable that moves it, and the file in it.
-const OF_USER: &[(&str, Option<&str>, &str)] = &[
-    (".claude", Some("CLAUDE_CONFIG_DIR"), "settings.json"),
-    (".codex", Some("CODEX_HOME"), "hooks.json"),
-    (".gemini", None, "settings.json"),
-    (".gemini", None, "config/hooks.json"),
-    (".cursor", None, "hooks.json"),
-];
-const OF_PROJECT: &[&str] = &[
-    ".claude/settings.json",
-    ".claude/settings.local.json",
-    ".codex/hooks.json",
-    ".gemini/settings.json",
-    ".github/hooks/context-brake.json",
-    ".cursor/hooks.json",
-    ".agents/hooks.json",
-];
+/// The one file in which an old tool declares hooks, and we do not.
+const OWN_FILE: (&str, &str) = ("github-copilot-cli", ".github/hooks/context-brake.json");
 
 /// A settings file with entries of old tools.
 pub struct Wired {
     pub path: PathBuf,
+    pub harness: &'static dyn Harness,
     pub is_user_wide: bool,
     pub hooks: Vec<Hook>,
 }
 
 pub fn find(workspace: &Workspace, carried: &mut Carried) -> Vec<Wired> {
-    let of_user = OF_USER.iter().map(|(folder, moved, file)| {
-        (moved.and_then(variable).unwrap_or_else(|| workspace.places.home.join(folder)).join(file), true)
+    let with_settings = harness::ALL.iter().filter(|harness| matches!(harness.profile().kind, Kind::Commands { .. }));
+    let all = with_settings.flat_map(|harness| {
+        let Files { personal, shared, user } = harness.files(workspace);
+        let own = (harness.profile().id == OWN_FILE.0).then(|| workspace.project.top.join(OWN_FILE.1));
+        let of_project = [Some(shared), personal, own].into_iter().flatten().map(|path| (path, false));
+        std::iter::once((user, true)).chain(of_project).map(|(path, is_user_wide)| (*harness, path, is_user_wide))
     });
-    let of_project = OF_PROJECT.iter().map(|file| (workspace.project.top.join(file), false));
     let (mut seen, mut files) = (BTreeSet::new(), Vec::new());
-    for (path, is_user_wide) in of_user.chain(of_project) {
+    for (harness, path, is_user_wide) in all {
         if !path.canonicalize().is_ok_and(|real| seen.insert(real)) {
             continue;
         }
@@ -63,7 +54,7 @@ pub fn find(workspace: &Workspace, carried: &mut Carried) -> Vec<Wired> {
                     let note = format!("if you had a status line of your own before that of {tool}, set it again");
                     carried.note(&path, note);
                 }
-                files.extend((!hooks.is_empty()).then_some(Wired { path, is_user_wide, hooks }));
+                files.extend((!hooks.is_empty()).then_some(Wired { path, harness, is_user_wide, hooks }));
             }
         }
     }
