@@ -136,7 +136,9 @@ pub fn step<'a>(input: &Input<'a>, state: &mut State) -> Outcome<'a> {
     }
     // What rides on a prompt that the model never gets would be lost.
     let cap = event.channel.context.filter(|_| !matches!(outcome.verdict, Verdict::Answer(_)));
-    if let Some((context, cap)) = state.contexts.get_mut(event.context()).zip(cap) {
+    if let Some((context, cap)) = state.contexts.get_mut(event.context()).zip(cap)
+        && (outcome.verdict != Verdict::Pass || context.outbox.exceeds(event.channel.deferred))
+    {
         outcome.context = context.outbox.drain(cap);
     }
     outcome

@@ -102,6 +102,11 @@ impl Outbox {
         self.0.is_empty()
     }
 
+    pub fn exceeds(&self, bytes: usize) -> bool {
+        let size = |letter: &Letter| letter.rest.len() + letter.label.len() + TAG.len() + SEPARATOR.len();
+        self.0.iter().map(size).sum::<usize>() > bytes
+    }
+
     /// A doc that is still queued is not queued again.
     pub fn push(&mut self, letter: Letter) {
         if !self.0.iter().any(|queued| queued.hash == letter.hash && queued.label == letter.label) {

@@ -36,7 +36,7 @@ fn run(line: &str) -> Kind {
 }
 
 fn with_input<T>(catalog: &Catalog, kind: Kind, look: impl FnOnce(&Input<'_>) -> T) -> T {
-    let channel = Channel { context: Some(ROOMY), reason: Some(ROOMY), reason_hidden: false, can_ask: true };
+    let channel = Channel { context: Some(ROOMY), reason: Some(ROOMY), can_ask: true, ..Channel::default() };
     let event =
         Event { session: String::new(), agent: None, cwd: format!("{PROJECT}/p").into(), id: None, kind, channel };
     let facts = Facts::read(&event, &Tree::new(&["project/p/a.rs", "project/p/b.rs", "project/q/a.rs"]));

@@ -98,6 +98,8 @@ pub enum Action {
 pub struct Channel {
     /// Room for text that the model reads. `None` if the event cannot reach it.
     pub context: Option<Cap>,
+    /// Up to this many bytes wait for the call's answer, where the harness keeps text longer.
+    pub deferred: usize,
     /// Room for the reason of a refusal.
     pub reason: Option<Cap>,
     /// Whether the model may never be shown that reason.

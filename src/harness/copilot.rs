@@ -96,7 +96,10 @@ const PROFILE: Profile = Profile {
     trust_step: Some(
         "Copilot CLI skips a project's hooks until you trust its folder. Start `copilot` here, and trust it.",
     ),
-    caveats: &["It lets a stop be held eight times in a row at most."],
+    caveats: &[
+        "A resumed session lacks the text that came before a call: a refused one, or one that drew over 9,000 bytes.",
+        "It lets a stop be held eight times in a row at most.",
+    ],
     ..Profile::USUAL
 };
 
@@ -125,7 +128,10 @@ impl Harness for Copilot {
         let sent = payload.get("timestamp").as_u64().and_then(|at| UNIX_EPOCH.checked_add(Duration::from_millis(at)));
         let mut decoded = dialect::decode(&PROFILE, payload, invocation)?;
         match decoded.event.kind {
-            event::Kind::Before(_) => decoded.clues.is_off_record = true,
+            // Text from before a call is not in the transcript, and so not in a resumed session.
+            event::Kind::Before(_) => {
+                (decoded.clues.is_off_record, decoded.event.channel.deferred) = (true, ROOM_AFTER * 9 / 10)
+            }
             event::Kind::After(..) | event::Kind::Stop { .. } => decoded.clues.sent = sent.or(Some(SystemTime::now())),
             _ => {}
         }

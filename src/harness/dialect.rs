@@ -45,6 +45,7 @@ pub fn decode(profile: &Profile, mut payload: Payload, invocation: Invocation<'_
         channel: Channel {
             context: hook.filter(|hook| hook.room > 0 && is_seen).map(|hook| cap(hook.room)),
             reason: (moment == Some(Moment::Before)).then(|| cap(profile.reason_room)),
+            deferred: 0,
             reason_hidden: false,
             can_ask: profile.offers(Offer::Ask),
         },
