@@ -1,24 +1,21 @@
 //! What the tests need from a harness.
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
 use serde_json::Value;
 
-use super::claude::ClaudeCode;
-use super::codex::Codex;
 use super::mock::Api;
 use super::npm::Package;
 use super::run::Report;
 use super::script::Script;
 use crate::sandbox::Sandbox;
 
-pub const ALL: &[&dyn Harness] = &[&ClaudeCode, &Codex];
-
 /// The circumstances of one session.
 pub struct Launch<'a> {
-    pub program: &'a Path,
+    /// The words that start the harness.
+    pub program: &'a [PathBuf],
     pub sandbox: &'a Sandbox,
     pub script: &'a Script,
     /// The mock model's address, without a path.
@@ -28,10 +25,29 @@ pub struct Launch<'a> {
 impl Launch<'_> {
     /// The harness in the sandbox, with the script's arguments and variables.
     pub fn command(&self) -> Command {
-        let mut command = self.sandbox.command(self.program);
-        command.args(&self.script.args).envs(self.script.env.clone());
+        let mut command = self.sandbox.command(&self.program[0]);
+        command.args(&self.program[1..]).args(&self.script.args).envs(self.script.env.clone());
         command
     }
+
+    /// Writes a file of settings in the user's home.
+    pub fn store(&self, path: &str, settings: &Value) -> Result<()> {
+        self.sandbox.write(self.sandbox.home().join(path), &settings.to_string())
+    }
+
+    /// The project's path, as settings name it.
+    pub fn project(&self) -> String {
+        self.sandbox.project().display().to_string()
+    }
+}
+
+/// What a terminal UI shows in each state.
+#[derive(Clone, Copy)]
+pub struct Marks {
+    /// It reads keys. Keys typed earlier may be lost.
+    pub ready: &'static str,
+    /// A turn is under way.
+    pub busy: &'static str,
 }
 
 pub trait Harness: Sync {
@@ -43,8 +59,7 @@ pub trait Harness: Sync {
     /// The wire format in which it talks to its model.
     fn api(&self) -> &'static dyn Api;
 
-    /// What its terminal UI shows once it reads keys. Keys typed earlier may be lost.
-    fn ready_mark(&self) -> &'static str;
+    fn marks(&self) -> Marks;
 
     /// Does the user's first-run steps, and returns the command that opens the terminal UI.
     fn prepare(&self, launch: &Launch) -> Result<Command>;

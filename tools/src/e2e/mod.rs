@@ -5,6 +5,7 @@
 //! network namespace that has loopback alone.
 
 mod claude;
+mod cli;
 mod codex;
 mod harness;
 mod json_lines;
@@ -20,7 +21,7 @@ mod tests;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use libtest_mimic::{Arguments, Trial};
 
 use crate::cargo;
@@ -29,8 +30,8 @@ pub use rig::Rig;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Run only the tests whose name contains this
-    filter: Option<String>,
+    /// Run only the tests whose name starts with one of these, or has it after a `::`
+    filters: Vec<String>,
     /// Test this binary instead of building one
     #[arg(long, value_name = "PATH")]
     binary: Option<PathBuf>,
@@ -45,12 +46,13 @@ pub struct Options {
 /// Does what needs the network, then starts again without one to run the tests.
 pub fn run(options: Options) -> Result<ExitCode> {
     let binary = cargo::binary(options.binary.as_deref(), "dev")?;
+    ensure!(!selected(&options.filters).is_empty(), "the filters select no test");
     if let Some(installed) = &options.installed {
         namespace::start_loopback()?;
-        return run_tests(&options, &binary, installed);
+        return Ok(run_tests(&options, &binary, installed));
     }
     let installed = cargo::target_dir()?.join("harnesses");
-    for harness in harness::ALL {
+    for (_, harness, _) in selected(&options.filters) {
         harness.package().install(&installed)?;
     }
     let status = namespace::command(&std::env::current_exe()?)?
@@ -59,31 +61,40 @@ pub fn run(options: Options) -> Result<ExitCode> {
         .arg("--installed")
         .arg(installed)
         .args(options.keep.then_some("--keep"))
-        .args(options.filter)
+        .args(options.filters)
         .status()?;
     Ok(ExitCode::from(u8::from(!status.success())))
 }
 
-fn run_tests(options: &Options, binary: &Path, installed: &Path) -> Result<ExitCode> {
-    let mut trials = Vec::new();
+/// The name, harness and body of each test that `filters` select. With no filter, of all.
+fn selected(filters: &[String]) -> Vec<(String, &'static dyn Harness, tests::Body)> {
+    let mut selected = Vec::new();
     for test in tests::all() {
         for &harness in test.harnesses {
-            let program = harness.package().program(installed)?;
-            let (binary, keep) = (binary.to_owned(), options.keep);
             let name = format!("{}::{}", harness.id(), test.name);
-            trials.push(Trial::test(name, move || {
-                run_test(test.body, harness, program, binary, keep).map_err(|error| format!("{error:#}").into())
-            }));
+            let selects = |filter: &String| name.starts_with(filter) || name.contains(&format!("::{filter}"));
+            if filters.is_empty() || filters.iter().any(selects) {
+                selected.push((name, harness, test.body));
+            }
         }
     }
-    let arguments = Arguments { filter: options.filter.clone(), ..Arguments::default() };
-    Ok(libtest_mimic::run(&arguments, trials).exit_code())
+    selected
+}
+
+fn run_tests(options: &Options, binary: &Path, installed: &Path) -> ExitCode {
+    let trials = selected(&options.filters).into_iter().map(|(name, harness, body)| {
+        let (program, binary, keep) = (harness.package().command_line(installed), binary.to_owned(), options.keep);
+        Trial::test(name, move || {
+            run_test(body, harness, program, binary, keep).map_err(|error| format!("{error:#}").into())
+        })
+    });
+    libtest_mimic::run(&Arguments::default(), trials.collect()).exit_code()
 }
 
 fn run_test(
     body: tests::Body,
     harness: &'static dyn Harness,
-    program: PathBuf,
+    program: Vec<PathBuf>,
     binary: PathBuf,
     keep: bool,
 ) -> Result<()> {

@@ -4,25 +4,43 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 
 use crate::process;
 
-/// A pinned npm package whose native program comes in a package for the platform.
+const IS_ARM: bool = cfg!(target_arch = "aarch64");
+
+pub const NODE: Package =
+    Package { name: "node-linux-{cpu}", version: "22.23.3", program: "node-linux-{cpu}/bin/node", runtime: None };
+
+pub const BUN: Package = Package {
+    name: "bun",
+    version: "1.5.0",
+    program: if IS_ARM { "@oven/bun-linux-aarch64/bin/bun" } else { "@oven/bun-linux-x64/bin/bun" },
+    runtime: None,
+};
+
+/// A pinned npm package. `{cpu}` stands for npm's name of the processor, and `{arch}` for Rust's.
+#[derive(Clone, Copy)]
 pub struct Package {
     pub name: &'static str,
     pub version: &'static str,
-    /// The program's path inside the platform's package.
-    pub program: String,
+    /// The program's path inside `node_modules`.
+    pub program: &'static str,
+    /// What runs the program, unless it is native.
+    pub runtime: Option<&'static Package>,
 }
 
 impl Package {
-    /// Installs the package in a folder of its own under `parent`, unless it is there.
+    /// Installs the package and its runtime, each in a folder of its own under `parent`, unless it is there.
     pub fn install(&self, parent: &Path) -> Result<()> {
-        if self.program(parent)?.exists() {
+        if let Some(runtime) = self.runtime {
+            runtime.install(parent)?;
+        }
+        if self.program_in(&self.prefix(parent)).exists() {
             return Ok(());
         }
-        let spec = format!("{}@{}", self.name, self.version);
+        let spec = format!("{}@{}", expand(self.name), self.version);
         eprintln!("installing {spec}");
         fs::create_dir_all(parent)?;
         // The folder gets its name last, so an interrupted install never counts as done.
@@ -34,26 +52,24 @@ impl Package {
                 .arg(staging.path())
                 .arg(&spec),
         )?;
-        let program = self.program_in_prefix()?;
-        ensure!(staging.path().join(&program).exists(), "`{spec}` came without `{program}`");
+        ensure!(self.program_in(staging.path()).exists(), "`{spec}` came without `{}`", expand(self.program));
         Ok(fs::rename(staging.path(), self.prefix(parent))?)
     }
 
-    /// The native program of the install under `parent`.
-    pub fn program(&self, parent: &Path) -> Result<PathBuf> {
-        Ok(self.prefix(parent).join(self.program_in_prefix()?))
+    /// The words that start the install under `parent`.
+    pub fn command_line(&self, parent: &Path) -> Vec<PathBuf> {
+        self.runtime.into_iter().chain([self]).map(|package| package.program_in(&package.prefix(parent))).collect()
     }
 
     fn prefix(&self, parent: &Path) -> PathBuf {
-        parent.join(format!("{}-{}", self.name.replace('/', "-"), self.version))
+        parent.join(format!("{}-{}", expand(self.name).replace('/', "-"), self.version))
     }
 
-    fn program_in_prefix(&self) -> Result<String> {
-        let cpu = match std::env::consts::ARCH {
-            "x86_64" => "x64",
-            "aarch64" => "arm64",
-            other => bail!("`{}` has no build for {other}", self.name),
-        };
-        Ok(format!("node_modules/{}-linux-{cpu}/{}", self.name, self.program))
+    fn program_in(&self, prefix: &Path) -> PathBuf {
+        prefix.join("node_modules").join(expand(self.program))
     }
+}
+
+fn expand(text: &str) -> String {
+    text.replace("{cpu}", if IS_ARM { "arm64" } else { "x64" }).replace("{arch}", std::env::consts::ARCH)
 }

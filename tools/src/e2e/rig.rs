@@ -16,7 +16,7 @@ use crate::sandbox::Sandbox;
 pub struct Rig {
     sandbox: Sandbox,
     harness: &'static dyn Harness,
-    program: PathBuf,
+    program: Vec<PathBuf>,
     binary: PathBuf,
 }
 
@@ -29,7 +29,12 @@ impl Deref for Rig {
 }
 
 impl Rig {
-    pub(super) fn new(parent: &Path, harness: &'static dyn Harness, program: PathBuf, binary: PathBuf) -> Result<Self> {
+    pub(super) fn new(
+        parent: &Path,
+        harness: &'static dyn Harness,
+        program: Vec<PathBuf>,
+        binary: PathBuf,
+    ) -> Result<Self> {
         let sandbox = Sandbox::new(parent, &binary)?;
         Ok(Self { sandbox, harness, program, binary })
     }
@@ -71,9 +76,7 @@ impl Rig {
     pub fn terminal(&self, script: &Script, columns: u16) -> Result<Terminal<'_>> {
         let mock = Mock::start(self.harness.api(), script, self)?;
         let command = self.harness.prepare(&self.launch(script, &mock))?;
-        let terminal = Terminal::open(self, &command, columns, mock)?;
-        terminal.wait_for(self.harness.ready_mark())?;
-        Ok(terminal)
+        Terminal::open(self, &command, self.harness.marks(), columns, mock)
     }
 
     fn launch<'a>(&'a self, script: &'a Script, mock: &'a Mock) -> Launch<'a> {

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
+use super::harness::Marks;
 use super::json_lines::PATIENCE;
 use super::mock::Mock;
 use super::run::{Report, Run};
@@ -16,11 +17,12 @@ use crate::sandbox::Sandbox;
 /// A running terminal UI, which is ended when this is dropped.
 pub struct Terminal<'a> {
     tmux: Tmux<'a>,
+    marks: Marks,
     mock: Mock,
 }
 
 impl<'a> Terminal<'a> {
-    pub(super) fn open(sandbox: &'a Sandbox, ui: &Command, columns: u16, mock: Mock) -> Result<Self> {
+    pub(super) fn open(sandbox: &'a Sandbox, ui: &Command, marks: Marks, columns: u16, mock: Mock) -> Result<Self> {
         let socket = tempfile::tempdir_in(sandbox.root())?.keep().join("tmux");
         let tmux = Tmux { sandbox, socket };
         let variables = ui.get_envs().filter_map(|(name, value)| Some((name, value?)));
@@ -32,7 +34,9 @@ impl<'a> Terminal<'a> {
                 .args(ui.get_args()),
         )
         .context("the terminal tests need tmux")?;
-        Ok(Self { tmux, mock })
+        let terminal = Self { tmux, marks, mock };
+        terminal.wait_for(marks.ready)?;
+        Ok(terminal)
     }
 
     /// Types `text`, waits for its echo, and presses Enter.
@@ -47,7 +51,7 @@ impl<'a> Terminal<'a> {
     pub fn exchange(&self, text: &str, answer: &str) -> Result<()> {
         self.submit(text)?;
         self.wait_for(answer)?;
-        self.wait_for_no("esc to interrupt")
+        self.wait_for_no(self.marks.busy)
     }
 
     /// Waits until `text` has left the screen.
@@ -88,7 +92,8 @@ impl<'a> Terminal<'a> {
         Ok(Run { requests: self.mock.finish()?, report: Report::default() })
     }
 
-    fn wait_until(&self, text: &str, shown: impl Fn(&str) -> bool) -> Result<String> {
+    /// Returns the screen once `shown` holds. `text` names what is awaited.
+    pub fn wait_until(&self, text: &str, shown: impl Fn(&str) -> bool) -> Result<String> {
         let deadline = Instant::now() + PATIENCE;
         loop {
             let screen = self.screen().context("the harness has exited")?;

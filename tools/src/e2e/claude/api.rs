@@ -13,8 +13,8 @@ const COMPACTION_PROMPT: &str = "create a detailed summary of";
 pub struct Messages;
 
 impl Api for Messages {
-    fn path(&self) -> &'static str {
-        "/v1/messages"
+    fn serves(&self, path: &str) -> bool {
+        path == "/v1/messages"
     }
 
     fn conversation<'a>(&self, body: &'a Value) -> Vec<&'a Value> {

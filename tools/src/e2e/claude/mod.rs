@@ -7,7 +7,7 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
-use super::harness::{Harness, Launch};
+use super::harness::{Harness, Launch, Marks};
 use super::json_lines::JsonLines;
 use super::mock::Api;
 use super::npm::Package;
@@ -25,15 +25,20 @@ impl Harness for ClaudeCode {
     }
 
     fn package(&self) -> Package {
-        Package { name: "@anthropic-ai/claude-code", version: "2.1.358", program: "claude".into() }
+        Package {
+            name: "@anthropic-ai/claude-code",
+            version: "2.1.358",
+            program: "@anthropic-ai/claude-code-linux-{cpu}/claude",
+            runtime: None,
+        }
     }
 
     fn api(&self) -> &'static dyn Api {
         &api::Messages
     }
 
-    fn ready_mark(&self) -> &'static str {
-        "❯"
+    fn marks(&self) -> Marks {
+        Marks { ready: "❯", busy: "esc to interrupt" }
     }
 
     fn prepare(&self, launch: &Launch) -> Result<Command> {

@@ -14,8 +14,8 @@ const TITLE_PROMPT: &str = "single-line task title";
 pub struct Responses;
 
 impl Api for Responses {
-    fn path(&self) -> &'static str {
-        "/v1/responses"
+    fn serves(&self, path: &str) -> bool {
+        path == "/v1/responses"
     }
 
     fn conversation<'a>(&self, body: &'a Value) -> Vec<&'a Value> {

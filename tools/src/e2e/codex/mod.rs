@@ -12,7 +12,7 @@ use std::process::Command;
 use anyhow::Result;
 use serde_json::json;
 
-use super::harness::{Harness, Launch};
+use super::harness::{Harness, Launch, Marks};
 use super::mock::Api;
 use super::npm::Package;
 use super::run::Report;
@@ -30,7 +30,8 @@ impl Harness for Codex {
         Package {
             name: "@openai/codex",
             version: "0.177.3",
-            program: format!("vendor/{}-unknown-linux-musl/bin/codex", std::env::consts::ARCH),
+            program: "@openai/codex-linux-{cpu}/vendor/{arch}-unknown-linux-musl/bin/codex",
+            runtime: None,
         }
     }
 
@@ -38,8 +39,8 @@ impl Harness for Codex {
         &api::Responses
     }
 
-    fn ready_mark(&self) -> &'static str {
-        "GPT-5.5 default"
+    fn marks(&self) -> Marks {
+        Marks { ready: "GPT-5.5 default", busy: "esc to interrupt" }
     }
 
     fn prepare(&self, launch: &Launch) -> Result<Command> {

@@ -17,8 +17,13 @@ use model::Model;
 
 /// The wire format of a model API, with the tools that one harness offers through it.
 pub trait Api: Sync {
-    /// The path that takes requests. Any other gets a 404.
-    fn path(&self) -> &'static str;
+    /// Whether `path` takes requests. Any other gets a 404.
+    fn serves(&self, path: &str) -> bool;
+
+    /// Whether `path` replies with a stream of events, and not with a single one as plain JSON.
+    fn streams(&self, _path: &str) -> bool {
+        true
+    }
 
     /// The part of a request that the model reads as the conversation.
     fn conversation<'a>(&self, body: &'a Value) -> Vec<&'a Value>;
@@ -27,6 +32,11 @@ pub trait Api: Sync {
 
     /// The server-sent events that play `step`. `number` is unique to the request.
     fn events(&self, step: &Step, number: usize, body: &Value, project: &Path) -> Vec<Value>;
+
+    /// What follows the last event of a stream.
+    fn last_words(&self) -> &'static str {
+        ""
+    }
 }
 
 /// Why a request was sent.
@@ -72,19 +82,25 @@ impl Drop for Mock {
 }
 
 fn serve(server: &Server, api: &dyn Api, mut model: Model) -> Result<Vec<Request>> {
-    let event_stream: Header = "content-type: text/event-stream".parse().map_err(|()| anyhow!("bad header"))?;
     for mut request in server.incoming_requests() {
-        if request.url().split('?').next() != Some(api.path()) {
+        let path = request.url().split('?').next().unwrap_or_default().to_owned();
+        if !api.serves(&path) {
             request.respond(Response::empty(404))?;
             continue;
         }
         let body = std::io::read_to_string(request.as_reader())?;
-        let mut stream = String::new();
-        for event in model.answer(serde_json::from_str(&body)?)? {
-            let name = event["type"].as_str().context("an event has no type")?;
-            stream += &format!("event: {name}\ndata: {event}\n\n");
-        }
-        request.respond(Response::from_string(stream).with_header(event_stream.clone()))?;
+        let events = model.answer(serde_json::from_str(&body)?)?;
+        let (kind, reply) = match api.streams(&path) {
+            true => ("text/event-stream", events.iter().map(server_sent).collect::<String>() + api.last_words()),
+            false => ("application/json", events.iter().map(Value::to_string).collect()),
+        };
+        let header = Header::from_bytes("content-type", kind).map_err(|()| anyhow!("bad header"))?;
+        request.respond(Response::from_string(reply).with_header(header))?;
     }
     model.finish()
+}
+
+fn server_sent(event: &Value) -> String {
+    let name = event["type"].as_str().map(|name| format!("event: {name}\n")).unwrap_or_default();
+    format!("{name}data: {event}\n\n")
 }

@@ -6,9 +6,9 @@ use crate::e2e::Rig;
 use crate::e2e::run::Request;
 use crate::e2e::script::{Script, say, shell};
 
-const BRIEF: &str = "# Brief\nThe next step is the refund path.";
-const MARK: &str = "refund path";
-const RESET: &str = "# Brief\nThe next step is the refund path.\n[REQUEST_SESSION_RESET]";
+pub const BRIEF: &str = "# Brief\nThe next step is the refund path.";
+pub const MARK: &str = "refund path";
+pub const RESET: &str = "# Brief\nThe next step is the refund path.\n[REQUEST_SESSION_RESET]";
 const LINES: usize = 2000;
 
 fn line(number: usize) -> String {

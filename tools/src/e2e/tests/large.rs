@@ -49,7 +49,7 @@ pub fn from_a_tool_call_in_a_subagent(rig: &Rig) -> Result<()> {
 }
 
 /// 500 distinct lines of 100 characters, newline included.
-fn lines() -> impl Iterator<Item = String> {
+pub fn lines() -> impl Iterator<Item = String> {
     (1..=500).map(|number| format!("{:.<98}|\n", format!("Rule {number:03} of the large doc ")))
 }
 
@@ -74,6 +74,6 @@ fn follows_the_compaction(run: &Run) -> Result<()> {
 }
 
 /// The parts of a cut doc may arrive in any order.
-fn has_every_line(request: &Request, times: usize) -> Result<()> {
+pub fn has_every_line(request: &Request, times: usize) -> Result<()> {
     lines().try_for_each(|line| request.has(line.trim_end(), times))
 }

@@ -5,9 +5,11 @@ mod cadence;
 mod delivery;
 mod handoff;
 mod large;
+mod neighbours;
 mod permission;
 mod rules;
 mod statusline;
+mod tour;
 mod wiring;
 mod wrap_up;
 mod zones;
@@ -16,11 +18,21 @@ use anyhow::Result;
 
 use super::Rig;
 use super::claude::ClaudeCode;
+use super::cli;
 use super::codex::Codex;
-use super::harness::{ALL, Harness};
+use super::harness::Harness;
 
 const CLAUDE_CODE: &[&dyn Harness] = &[&ClaudeCode];
 const CODEX: &[&dyn Harness] = &[&Codex];
+const CLAUDE_AND_CODEX: &[&dyn Harness] = &[&ClaudeCode, &Codex];
+const GEMINI: &[&dyn Harness] = &[&cli::GEMINI];
+const COPILOT: &[&dyn Harness] = &[&cli::COPILOT];
+const OPENCODE: &[&dyn Harness] = &[&cli::OPENCODE];
+const PI: &[&dyn Harness] = &[&cli::PI];
+const OH_MY_PI: &[&dyn Harness] = &[&cli::OH_MY_PI];
+const OTHERS: &[&dyn Harness] = &[&cli::GEMINI, &cli::COPILOT, &cli::OPENCODE, &cli::PI, &cli::OH_MY_PI];
+const OTHERS_WITH_SUBAGENTS: &[&dyn Harness] = &[&cli::GEMINI, &cli::COPILOT, &cli::OPENCODE];
+const OTHERS_THAT_RESTART: &[&dyn Harness] = &[&cli::GEMINI, &cli::OPENCODE, &cli::PI];
 
 /// The body of a doc, for the tests that need only one.
 const ADVICE: &str = "Amounts are integer minor units.";
@@ -41,37 +53,37 @@ macro_rules! tests {
 
 pub fn all() -> Vec<Test> {
     tests![
-        ALL: delivery::doc_follows_its_shell_command,
-        ALL: delivery::doc_follows_its_edit,
-        ALL: delivery::enforce_stops_an_edit_and_says_why,
-        ALL: delivery::enforce_stops_a_shell_command_and_says_why,
-        ALL: cadence::once_comes_once,
-        ALL: cadence::once_comes_again_after_a_manual_compaction,
-        ALL: cadence::once_comes_again_after_an_automatic_compaction,
-        ALL: cadence::once_comes_separately_to_a_subagent,
-        ALL: large::from_a_tool_call,
-        ALL: large::at_session_start,
-        ALL: large::after_a_manual_compaction,
-        ALL: large::after_an_automatic_compaction,
-        ALL: large::at_subagent_start,
-        ALL: large::from_a_tool_call_in_a_subagent,
-        ALL: permission::doc_does_not_skip_the_prompt,
+        CLAUDE_AND_CODEX: delivery::doc_follows_its_shell_command,
+        CLAUDE_AND_CODEX: delivery::doc_follows_its_edit,
+        CLAUDE_AND_CODEX: delivery::enforce_stops_an_edit_and_says_why,
+        CLAUDE_AND_CODEX: delivery::enforce_stops_a_shell_command_and_says_why,
+        CLAUDE_AND_CODEX: cadence::once_comes_once,
+        CLAUDE_AND_CODEX: cadence::once_comes_again_after_a_manual_compaction,
+        CLAUDE_AND_CODEX: cadence::once_comes_again_after_an_automatic_compaction,
+        CLAUDE_AND_CODEX: cadence::once_comes_separately_to_a_subagent,
+        CLAUDE_AND_CODEX: large::from_a_tool_call,
+        CLAUDE_AND_CODEX: large::at_session_start,
+        CLAUDE_AND_CODEX: large::after_a_manual_compaction,
+        CLAUDE_AND_CODEX: large::after_an_automatic_compaction,
+        CLAUDE_AND_CODEX: large::at_subagent_start,
+        CLAUDE_AND_CODEX: large::from_a_tool_call_in_a_subagent,
+        CLAUDE_AND_CODEX: permission::doc_does_not_skip_the_prompt,
         CLAUDE_CODE: permission::doc_does_not_skip_the_prompt_in_the_terminal,
-        ALL: rules::migrations_are_append_only,
-        ALL: rules::a_cursor_rule_reaches_the_model,
-        ALL: rules::a_question_holds_the_call,
-        ALL: authors::a_typo_in_a_saved_doc_is_in_the_next_request,
-        ALL: authors::replay_finds_what_the_session_got,
-        ALL: authors::the_skill_is_offered_to_the_model,
+        CLAUDE_AND_CODEX: rules::migrations_are_append_only,
+        CLAUDE_AND_CODEX: rules::a_cursor_rule_reaches_the_model,
+        CLAUDE_AND_CODEX: rules::a_question_holds_the_call,
+        CLAUDE_AND_CODEX: authors::a_typo_in_a_saved_doc_is_in_the_next_request,
+        CLAUDE_AND_CODEX: authors::replay_finds_what_the_session_got,
+        CLAUDE_AND_CODEX: authors::the_skill_is_offered_to_the_model,
         CLAUDE_CODE: zones::by_default,
         CLAUDE_CODE: zones::with_a_small_window,
         CLAUDE_CODE: zones::with_a_window_from_a_variable,
         CLAUDE_CODE: zones::with_a_window_from_the_settings,
         CLAUDE_CODE: zones::in_long_strides_from_eight_starts,
         CODEX: zones::in_codex,
-        ALL: zones::the_gate_refuses_a_write_past_its_grace_and_lets_the_handoff_pass,
-        ALL: wrap_up::a_failing_judge_holds_the_stop_until_the_work_is_done,
-        ALL: wrap_up::a_judge_that_always_fails_lets_go,
+        CLAUDE_AND_CODEX: zones::the_gate_refuses_a_write_past_its_grace_and_lets_the_handoff_pass,
+        CLAUDE_AND_CODEX: wrap_up::a_failing_judge_holds_the_stop_until_the_work_is_done,
+        CLAUDE_AND_CODEX: wrap_up::a_judge_that_always_fails_lets_go,
         CLAUDE_CODE: handoff::a_brief_crosses_one_clear,
         CLAUDE_CODE: handoff::a_long_brief_arrives_whole,
         CLAUDE_CODE: handoff::a_long_brief_crosses_one_clear_in_the_terminal,
@@ -80,7 +92,7 @@ pub fn all() -> Vec<Test> {
         CLAUDE_CODE: handoff::an_agent_in_the_red_restarts_itself,
         CLAUDE_CODE: handoff::restarts_stop_at_the_limit,
         CLAUDE_CODE: handoff::the_mod_draws_the_zone_and_offers_the_operators_line,
-        ALL: handoff::the_sheet_and_the_snapshot_follow_an_automatic_compaction,
+        CLAUDE_AND_CODEX: handoff::the_sheet_and_the_snapshot_follow_an_automatic_compaction,
         CLAUDE_CODE: statusline::at_120_columns,
         CLAUDE_CODE: statusline::follows_a_raised_window,
         CLAUDE_CODE: statusline::at_80_columns,
@@ -88,9 +100,23 @@ pub fn all() -> Vec<Test> {
         CLAUDE_CODE: statusline::beside_one_that_works,
         CLAUDE_CODE: statusline::beside_one_that_fails,
         CLAUDE_CODE: statusline::beside_one_that_hangs,
-        ALL: wiring::teammate_with_the_binary_gets_docs,
-        ALL: wiring::teammate_without_the_binary_is_undisturbed,
-        ALL: wiring::teammate_without_the_binary_sees_no_error_in_the_terminal,
+        CLAUDE_AND_CODEX: wiring::teammate_with_the_binary_gets_docs,
+        CLAUDE_AND_CODEX: wiring::teammate_without_the_binary_is_undisturbed,
+        CLAUDE_AND_CODEX: wiring::teammate_without_the_binary_sees_no_error_in_the_terminal,
         CODEX: wiring::tracked_hooks_file_is_wired_from_home_for_this_repository_only,
+        OTHERS: tour::docs_arrive_and_refusals_hold,
+        OTHERS: tour::a_missing_binary_blocks_nothing,
+        OTHERS: tour::wrap_up_holds_and_lets_go,
+        OTHERS: tour::a_brief_reaches_the_next_session,
+        OTHERS_THAT_RESTART: tour::a_restart_needs_no_key,
+        OH_MY_PI: tour::a_restart_needs_one_key,
+        OTHERS_WITH_SUBAGENTS: cadence::once_comes_separately_to_a_subagent,
+        GEMINI: tour::compacts_at::<524_288>,
+        COPILOT: tour::compacts_at::<160_000>,
+        OPENCODE: tour::compacts_at::<192_000>,
+        PI: tour::compacts_at::<183_616>,
+        OH_MY_PI: tour::compacts_at::<170_000>,
+        COPILOT: neighbours::with_both_wired_each_doc_comes_once,
+        COPILOT: neighbours::with_only_claude_code_wired_each_doc_comes_once,
     ]
 }

@@ -5,15 +5,19 @@ use anyhow::{Result, ensure};
 use crate::e2e::Rig;
 use crate::e2e::script::{Script, Step, create, say, shell};
 
-const FINDING: &str = "There are no notes yet.";
+pub const FINDING: &str = "There are no notes yet.";
 
-/// Plays the steps in a context that is over 70% full in both harnesses.
-fn play<const N: usize>(rig: &Rig, steps: [Step; N]) -> Result<crate::e2e::run::Run> {
+/// Sets up a judge that wants notes. The script plays the steps in a context that is over 70% full.
+pub fn judged<const N: usize>(rig: &Rig, steps: [Step; N]) -> Result<Script> {
     rig.init(&[])?;
     let judge = format!("[sh, -c, 'echo ran >> ../runs; test -e NOTES.md || ! echo {FINDING}']");
     rig.write(".ctxroute/config.yaml", &format!("zones: {{window: 100000}}\nwrapUp:\n  enabled: true\n  maxNudges: 2\n  judges:\n    notes: {{command: {judge}}}\n"))?;
     rig.ctxroute(&["trust"])?;
-    rig.run(&Script::new(steps.map(|step| step.tokens(75_000))))
+    Ok(Script::new(steps.map(|step| step.tokens(75_000))))
+}
+
+fn play<const N: usize>(rig: &Rig, steps: [Step; N]) -> Result<crate::e2e::run::Run> {
+    rig.run(&judged(rig, steps)?)
 }
 
 pub fn a_failing_judge_holds_the_stop_until_the_work_is_done(rig: &Rig) -> Result<()> {

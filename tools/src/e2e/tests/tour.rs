@@ -1,0 +1,146 @@
+//! Every feature in few sessions, for the harnesses that are slow to start.
+
+use anyhow::{Result, ensure};
+
+use super::handoff::{BRIEF, MARK, RESET};
+use super::wrap_up::{FINDING, judged};
+use super::zones::{ZONES, around_compaction};
+use super::{ADVICE, large};
+use crate::e2e::Rig;
+use crate::e2e::script::{Script, create, edit, say, shell};
+use crate::e2e::terminal::Terminal;
+
+const RULES: &str = "Every change needs a test.";
+const COLUMNS: u16 = 200;
+
+pub fn docs_arrive_and_refusals_hold(rig: &Rig) -> Result<()> {
+    let [on_edit, on_shell, refusal] = ["Edits keep the header.", "Shells have no network.", "That file is generated."];
+    rig.init(&[])?;
+    rig.doc("session/large", "", &large::lines().collect::<String>())?;
+    rig.doc("money", "match: a.rs\nmode: once", ADVICE)?;
+    rig.doc("header", "match: b.rs", on_edit)?;
+    rig.doc("shell", "tool: Bash\nmode: once", on_shell)?;
+    rig.doc("generated", "match: c.rs\nmode: once\nenforce: true", refusal)?;
+    rig.write("a.rs", "old\n")?;
+    rig.write("b.rs", "old\n")?;
+
+    let run = rig.run(&Script::new([
+        edit("b.rs", "old", "new"),
+        shell("cat a.rs"),
+        create("c.rs", "new\n"),
+        shell("cat a.rs"),
+        say("Done."),
+    ]))?;
+
+    let requests = run.main::<5>()?;
+    for (index, request) in requests.into_iter().enumerate() {
+        large::has_every_line(request, 1)?;
+        for (doc, since) in [(on_edit, 1), (ADVICE, 2), (on_shell, 2), (refusal, 3)] {
+            request.has(doc, usize::from(index >= since))?;
+        }
+    }
+    ensure!(rig.read("b.rs")? == "new\n", "the edit did not run");
+    ensure!(!rig.exists("c.rs"), "the refused call ran");
+    Ok(())
+}
+
+pub fn a_missing_binary_blocks_nothing(rig: &Rig) -> Result<()> {
+    rig.init(&["--shared"])?;
+    rig.doc("money", "match: a.rs\nenforce: true", ADVICE)?;
+    rig.uninstall()?;
+
+    let run =
+        rig.run(&Script::new([create("a.rs", "new\n"), shell("tr a-z A-Z < a.rs | sed s/$/-SEEN/"), say("Done.")]))?;
+
+    let [.., last] = run.main::<3>()?;
+    last.has("NEW-SEEN", 1)?;
+    last.has(ADVICE, 0)
+}
+
+/// The harness compacts at `WINDOW` tokens. Each zone is told once before that, and docs come again after it.
+pub fn compacts_at<const WINDOW: u64>(rig: &Rig) -> Result<()> {
+    rig.init(&[])?;
+    rig.doc("session/rules", "", RULES)?;
+    rig.doc("money", "match: a.rs\nmode: once", ADVICE)?;
+    rig.write("a.rs", "old\n")?;
+    // Distinct commands, because a harness may stop a model that repeats itself.
+    let filling = [50, 52, 63, 66, 82, 83, 92, 93, 99, 101]
+        .map(|percent| shell(&format!("echo step-{percent}")).tokens(WINDOW * percent / 100));
+    // The pause lets a compaction in the background end.
+    let afterwards = [shell("sleep 1"), shell("echo later"), shell("cat a.rs"), shell("cat ./a.rs"), say("Done.")];
+    // Gemini CLI compacts only what lies before a prompt.
+    let script = Script::new([shell("cat a.rs"), say("Read.")]).prompt("Go on.", filling.into_iter().chain(afterwards));
+
+    let run = rig.run(&script)?;
+
+    let (before, after) = around_compaction(&run);
+    ensure!(before.len() == 12, "it compacted after {} replies, not 12", before.len());
+    ensure!(!before[4].contains("[ctxroute] zone="), "the model was told a zone at 52%");
+    for zone in ZONES {
+        let times = before[11].matches(&format!("[ctxroute] zone={zone}")).count();
+        ensure!(times == 1, "the model was told {zone} {times} times before the compaction");
+    }
+    ensure!(before[11].matches(ADVICE).count() == 1, "the doc did not come once before the compaction");
+    let [.., compacted, again, last] = run.main::<17>()?;
+    compacted.has(ADVICE, 0)?;
+    again.has(ADVICE, 1)?;
+    last.has(ADVICE, 1)?;
+    let rules_follow = |text: &&str| text.rfind(RULES) > text.find("step-101");
+    ensure!(after.last().is_some_and(rules_follow), "the session doc did not come again");
+    Ok(())
+}
+
+/// In a terminal, because a headless OpenCode exits at the first stop.
+pub fn wrap_up_holds_and_lets_go(rig: &Rig) -> Result<()> {
+    let steps = [shell("sleep 0.3"), say("Done."), create("NOTES.md", "Notes.\n"), say("All finished.")];
+    let terminal = rig.terminal(&judged(rig, steps)?, COLUMNS)?;
+    terminal.exchange("Do the task.", "All finished.")?;
+    terminal.wait_until("the judge's second run", |_| rig.read("../runs").is_ok_and(|runs| runs == "ran\nran\n"))?;
+
+    let run = terminal.close()?;
+    let [_, before, held, _] = run.main()?;
+    before.has(FINDING, 0)?;
+    held.has(FINDING, 1)
+}
+
+pub fn a_brief_reaches_the_next_session(rig: &Rig) -> Result<()> {
+    rig.init(&[])?;
+    let terminal = rig.terminal(&Script::new([say(BRIEF), say("Went.")]), COLUMNS)?;
+    terminal.exchange("$wash help", "deletes the brief")?;
+    terminal.exchange("$wash mid Mind the tests.", "saved the brief")?;
+    terminal.submit("/new")?;
+    terminal.wait_for_no(MARK)?;
+    terminal.exchange("Go on.", "Went.")?;
+
+    let run = terminal.close()?;
+    let [wash, next] = run.main()?;
+    wash.has("The user adds: Mind the tests.", 1)?;
+    next.has("Mind the tests.", 0)?;
+    next.has(MARK, 1)
+}
+
+pub fn a_restart_needs_no_key(rig: &Rig) -> Result<()> {
+    restarts(rig, |_| Ok(()))
+}
+
+pub fn a_restart_needs_one_key(rig: &Rig) -> Result<()> {
+    restarts(rig, |terminal| {
+        terminal.wait_for("/ctxroute-restart")?;
+        terminal.press("Enter")
+    })
+}
+
+fn restarts(rig: &Rig, user: fn(&Terminal) -> Result<()>) -> Result<()> {
+    rig.init(&["--auto-restart"])?;
+    rig.doc("session/rules", "", RULES)?;
+    let terminal = rig.terminal(&Script::new([shell("true"), say(RESET), say("Carried on.")]), COLUMNS)?;
+    terminal.submit("Start the work.")?;
+    user(&terminal)?;
+    terminal.wait_for("Carried on.")?;
+
+    let run = terminal.close()?;
+    let [.., next] = run.main::<3>()?;
+    next.has("Start the work.", 0)?;
+    next.has(RULES, 1)?;
+    next.has(MARK, 1)
+}
