@@ -2,6 +2,9 @@
 
 use serde_json::Value;
 
+/// What the model gives as the summary of a compaction.
+pub const SUMMARY: &str = "Some work.";
+
 /// One session: the user's turns, the model's steps, and how the harness is started.
 #[derive(Clone, Default)]
 pub struct Script {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{Piece, Tools};
 use crate::e2e::harness::items;
 use crate::e2e::mock::{Api, Purpose};
-use crate::e2e::script::{Step, say};
+use crate::e2e::script::{SUMMARY, Step, say};
 
 const COMPACTION_PROMPT: &str = "First, reason in your scratchpad";
 /// A second request has the summary checked. Its reply replaces the first.
@@ -36,7 +36,7 @@ impl Api for GenerateContent {
         if last.contains(COMPACTION_PROMPT) {
             Purpose::Compaction
         } else if last.contains(CHECK_PROMPT) || tools(body).next().is_none() {
-            Purpose::Aside(say("Some work."))
+            Purpose::Aside(say(SUMMARY))
         } else {
             Purpose::Step(prompts().flat_map(|prompt| items(&prompt["parts"])).map(|part| &part["text"]).collect())
         }

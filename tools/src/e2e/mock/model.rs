@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::{Api, Purpose};
 use crate::e2e::run::{Lane, Request};
-use crate::e2e::script::{Action, Script, Step, say, task};
+use crate::e2e::script::{Action, SUMMARY, Script, Step, say, task};
 use crate::sandbox::Sandbox;
 
 pub struct Model {
@@ -48,7 +48,7 @@ impl Model {
     pub fn answer(&mut self, body: Value) -> Result<Vec<Value>> {
         let (lane, step) = match self.api.purpose(&body) {
             Purpose::Aside(step) => (Lane::Aside, step),
-            Purpose::Compaction => (Lane::Compaction, say("<summary>Some work.</summary>")),
+            Purpose::Compaction => (Lane::Compaction, say(&format!("<summary>{SUMMARY}</summary>"))),
             Purpose::Step(prompts) => {
                 let lane = self.lane_of(&text(prompts));
                 let step = self.lanes.get_mut(&lane).and_then(VecDeque::pop_front);

@@ -4,10 +4,10 @@ use anyhow::{Result, ensure};
 
 use super::handoff::{BRIEF, MARK, RESET};
 use super::wrap_up::{FINDING, judged};
-use super::zones::{ZONES, around_compaction};
+use super::zones::ZONES;
 use super::{ADVICE, large};
 use crate::e2e::Rig;
-use crate::e2e::script::{Script, create, edit, say, shell};
+use crate::e2e::script::{SUMMARY, Script, create, edit, say, shell};
 use crate::e2e::terminal::Terminal;
 
 const RULES: &str = "Every change needs a test.";
@@ -73,20 +73,17 @@ pub fn compacts_at<const WINDOW: u64>(rig: &Rig) -> Result<()> {
 
     let run = rig.run(&script)?;
 
-    let (before, after) = around_compaction(&run);
-    ensure!(before.len() == 12, "it compacted after {} replies, not 12", before.len());
-    ensure!(!before[4].contains("[ctxroute] zone="), "the model was told a zone at 52%");
-    for zone in ZONES {
-        let times = before[11].matches(&format!("[ctxroute] zone={zone}")).count();
-        ensure!(times == 1, "the model was told {zone} {times} times before the compaction");
-    }
-    ensure!(before[11].matches(ADVICE).count() == 1, "the doc did not come once before the compaction");
-    let [.., compacted, again, last] = run.main::<17>()?;
+    let [_, _, _, _, green, .., full, _, _, compacted, again, last] = run.main::<17>()?;
+    // Some harnesses ask for the summary ahead of time. It counts once it has replaced the history.
+    full.has(SUMMARY, 0)?;
+    ensure!(compacted.text.contains(SUMMARY), "the harness did not compact");
+    green.has("[ctxroute] zone=", 0)?;
+    ZONES.iter().try_for_each(|zone| full.has(&format!("[ctxroute] zone={zone}"), 1))?;
+    full.has(ADVICE, 1)?;
     compacted.has(ADVICE, 0)?;
     again.has(ADVICE, 1)?;
     last.has(ADVICE, 1)?;
-    let rules_follow = |text: &&str| text.rfind(RULES) > text.find("step-101");
-    ensure!(after.last().is_some_and(rules_follow), "the session doc did not come again");
+    ensure!(last.text.rfind(RULES) > last.text.find("step-101"), "the session doc did not come again");
     Ok(())
 }
 
@@ -107,7 +104,9 @@ pub fn a_brief_reaches_the_next_session(rig: &Rig) -> Result<()> {
     rig.init(&[])?;
     let terminal = rig.terminal(&Script::new([say(BRIEF), say("Went.")]), COLUMNS)?;
     terminal.exchange("$wash help", "deletes the brief")?;
-    terminal.exchange("$wash mid Mind the tests.", "saved the brief")?;
+    terminal.exchange("$wash mid Mind the tests.", MARK)?;
+    // Copilot shows no notice at a stop.
+    terminal.wait_until("the saved brief", |_| rig.ctxroute(&["brief", "show"]).is_ok())?;
     terminal.submit("/new")?;
     terminal.wait_for_no(MARK)?;
     terminal.exchange("Go on.", "Went.")?;

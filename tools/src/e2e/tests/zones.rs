@@ -67,7 +67,7 @@ fn fills(rig: &Rig, window: u64, start: u64, stride: u64, env: &[(&str, &str)]) 
 }
 
 /// The texts of the main agent's requests.
-pub fn around_compaction(run: &Run) -> (Vec<&str>, Vec<&str>) {
+fn around_compaction(run: &Run) -> (Vec<&str>, Vec<&str>) {
     let at = run.requests.iter().position(|request| request.lane == Lane::Compaction).unwrap_or(0);
     let [before, after] = [&run.requests[..at], &run.requests[at..]]
         .map(|part| part.iter().filter(|it| it.lane == Lane::Main).map(|it| it.text.as_str()).collect());
