@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fs;
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -118,6 +118,14 @@ impl Sandbox {
         let other = which::which_in("ctxroute", Some(self.path_variable()), &self.project);
         ensure!(other.is_err(), "the system has a ctxroute too: {other:?}");
         Ok(())
+    }
+
+    /// Replaces this user's ctxroute with a shell script.
+    pub fn install_instead(&self, script: &str) -> Result<()> {
+        self.uninstall()?;
+        let path = self.root.join("bin/ctxroute");
+        self.write(&path, &format!("#!/bin/sh\n{script}\n"))?;
+        Ok(fs::set_permissions(path, fs::Permissions::from_mode(0o755))?)
     }
 
     fn path_variable(&self) -> String {

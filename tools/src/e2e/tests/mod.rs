@@ -106,6 +106,7 @@ pub fn all() -> Vec<Test> {
         CODEX: wiring::tracked_hooks_file_is_wired_from_home_for_this_repository_only,
         OTHERS: tour::docs_arrive_and_refusals_hold,
         OTHERS: tour::a_missing_binary_blocks_nothing,
+        OTHERS: tour::a_failing_binary_blocks_nothing,
         OTHERS: tour::wrap_up_holds_and_lets_go,
         OTHERS: tour::a_brief_reaches_the_next_session,
         OTHERS_THAT_RESTART: tour::a_restart_needs_no_key,

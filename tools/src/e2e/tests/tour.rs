@@ -45,9 +45,20 @@ pub fn docs_arrive_and_refusals_hold(rig: &Rig) -> Result<()> {
 }
 
 pub fn a_missing_binary_blocks_nothing(rig: &Rig) -> Result<()> {
+    blocks_nothing(rig, || rig.uninstall())
+}
+
+/// Status 2 is how a hook refuses in most harnesses, and how a program reports a flag that it does not know.
+pub fn a_failing_binary_blocks_nothing(rig: &Rig) -> Result<()> {
+    blocks_nothing(rig, || rig.install_instead("touch \"$HOME/ran\"; echo '{'; echo broken >&2; exit 2"))?;
+    ensure!(rig.exists(rig.home().join("ran")), "the hooks never ran");
+    Ok(())
+}
+
+fn blocks_nothing(rig: &Rig, damage: impl Fn() -> Result<()>) -> Result<()> {
     rig.init(&["--shared"])?;
     rig.doc("money", "match: a.rs\nenforce: true", ADVICE)?;
-    rig.uninstall()?;
+    damage()?;
 
     let run =
         rig.run(&Script::new([create("a.rs", "new\n"), shell("tr a-z A-Z < a.rs | sed s/$/-SEEN/"), say("Done.")]))?;
