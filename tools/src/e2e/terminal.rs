@@ -44,6 +44,8 @@ impl<'a> Terminal<'a> {
         let echoes = self.screen()?.matches(text).count();
         self.tmux.run(&["send-keys", "-l", "--", text])?;
         self.wait_until(text, |screen| screen.matches(text).count() > echoes)?;
+        // Gemini CLI takes an Enter that follows at once for a line break in pasted text.
+        thread::sleep(Duration::from_millis(100));
         self.press("Enter")
     }
 
