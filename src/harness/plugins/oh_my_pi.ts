@@ -1,18 +1,15 @@
 import { ask, textOf, type Block, type Reply } from "./ask";
-import { RESTART_COMMAND, callFields, circumstances, hidden, show, type Call, type Context, type Events } from "./pi_family";
+import { callFields, circumstances, hidden, show, type Call, type Context, type Events } from "./pi_family";
 
 const DEFAULT_RESERVE = 16_384;
 const RESERVED_SHARE = 0.15;
 const OWN_COMMAND = /^[$/]wash\b/;
 
 type Compaction = { enabled?: boolean; thresholdTokens?: number; thresholdPercent?: number; reserveTokens?: number };
-type CommandContext = { newSession(): Promise<{ cancelled: boolean }> };
 
 /** The part of Oh-My-Pi's interface that this file uses. */
 interface OhMyPi extends Events {
   pi: { settings: { getGroup(name: "compaction"): Compaction } };
-  sendUserMessage(text: string): void;
-  registerCommand(name: string, command: { description: string; handler(args: string, context: CommandContext): unknown }): void;
 }
 
 /** A subagent loads this file anew in the same process, and is not told whose it is. */
@@ -37,7 +34,6 @@ export default function ctxroute(omp: OhMyPi): void {
   /** The replies to prompts that the binary has seen and the model has not. */
   const told = new Map<string, Reply>();
   let compactsByItself = false;
-  let restart: string | undefined;
 
   /** Never rejects: Oh-My-Pi refuses a tool call whose handler throws. */
   async function tell(context: Context, name: string, fields: object = {}): Promise<Reply> {
@@ -106,18 +102,6 @@ export default function ctxroute(omp: OhMyPi): void {
 
   omp.on<{ last_assistant_message?: { content: Block[] } }>("session_stop", async (event, context) => {
     const reply = await tell(context, "Stop", { last_assistant_message: textOf(event.last_assistant_message?.content) });
-    restart = reply.restart;
-    // An extension cannot run a command, so the user has to press Enter.
-    if (restart) context.ui.setEditorText(`/${RESTART_COMMAND}`);
     return reply.hold ? { decision: "block", reason: reply.hold } : undefined;
-  });
-
-  omp.registerCommand(RESTART_COMMAND, {
-    description: "Carry on in a new session, when ctxroute offers to",
-    async handler(_, context) {
-      const prompt = restart;
-      restart = undefined;
-      if (prompt && !(await context.newSession()).cancelled) omp.sendUserMessage(prompt);
-    },
   });
 }

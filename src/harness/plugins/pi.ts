@@ -1,6 +1,8 @@
 import { ask, textOf, type Block, type Reply } from "./ask";
-import { RESTART_COMMAND, callFields, circumstances, hidden, show, type Call, type Context, type Events } from "./pi_family";
+import { callFields, circumstances, hidden, show, type Call, type Context, type Events } from "./pi_family";
 
+/** The command that opens a new session. Only a command is allowed to. */
+const RESTART_COMMAND = "ctxroute-restart";
 const DEFAULT_RESERVE = 16_384;
 const SOURCES: Record<string, string> = { new: "clear", resume: "resume", fork: "resume" };
 

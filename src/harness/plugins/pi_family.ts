@@ -1,13 +1,10 @@
 // What Pi and its fork Oh-My-Pi have in common.
 
-/** The command that opens a new session. Only a command is allowed to. */
-export const RESTART_COMMAND = "ctxroute-restart";
-
 export interface Context {
   cwd: string;
   hasUI: boolean;
   model?: { id: string; provider: string };
-  ui: { notify(text: string, level: "info"): void; setEditorText(text: string): void };
+  ui: { notify(text: string, level: "info"): void };
   sessionManager: {
     getSessionId(): string;
     getSessionFile(): string | undefined;

@@ -6,6 +6,8 @@ use crate::e2e::Rig;
 use crate::e2e::run::{Request, Run};
 use crate::e2e::script::{Script, say, shell, subagent};
 
+const LINES: usize = 500;
+
 pub fn from_a_tool_call(rig: &Rig) -> Result<()> {
     let run = with_file_doc(rig, &Script::new([shell("cat a.rs"), say("Done.")]))?;
     let [before, after] = run.main()?;
@@ -48,21 +50,21 @@ pub fn from_a_tool_call_in_a_subagent(rig: &Rig) -> Result<()> {
     has_every_line(parent, 0)
 }
 
-/// 500 distinct lines of 100 characters, newline included.
-pub fn lines() -> impl Iterator<Item = String> {
-    (1..=500).map(|number| format!("{:.<98}|\n", format!("Rule {number:03} of the large doc ")))
+/// Distinct lines of 100 characters, newline included.
+pub fn lines(count: usize) -> impl Iterator<Item = String> {
+    (1..=count).map(|number| format!("{:.<98}|\n", format!("Rule {number:04} of the large doc ")))
 }
 
 fn with_file_doc(rig: &Rig, script: &Script) -> Result<Run> {
     rig.init(&[])?;
-    rig.doc("large", "match: a.rs", &lines().collect::<String>())?;
+    rig.doc("large", "match: a.rs", &lines(LINES).collect::<String>())?;
     rig.write("a.rs", "old\n")?;
     rig.run(script)
 }
 
 fn with_session_doc(rig: &Rig, script: &Script) -> Result<Run> {
     rig.init(&[])?;
-    rig.doc("session/large", "", &lines().collect::<String>())?;
+    rig.doc("session/large", "", &lines(LINES).collect::<String>())?;
     rig.run(script)
 }
 
@@ -74,6 +76,6 @@ fn follows_the_compaction(run: &Run) -> Result<()> {
 }
 
 /// The parts of a cut doc may arrive in any order.
-pub fn has_every_line(request: &Request, times: usize) -> Result<()> {
-    lines().try_for_each(|line| request.has(line.trim_end(), times))
+fn has_every_line(request: &Request, times: usize) -> Result<()> {
+    lines(LINES).try_for_each(|line| request.has(line.trim_end(), times))
 }

@@ -3,6 +3,7 @@
 mod authors;
 mod cadence;
 mod delivery;
+mod doctor;
 mod handoff;
 mod large;
 mod neighbours;
@@ -31,6 +32,7 @@ const OPENCODE: &[&dyn Harness] = &[&cli::OPENCODE];
 const PI: &[&dyn Harness] = &[&cli::PI];
 const OH_MY_PI: &[&dyn Harness] = &[&cli::OH_MY_PI];
 const OTHERS: &[&dyn Harness] = &[&cli::GEMINI, &cli::COPILOT, &cli::OPENCODE, &cli::PI, &cli::OH_MY_PI];
+const OTHERS_BUT_COPILOT: &[&dyn Harness] = &[&cli::GEMINI, &cli::OPENCODE, &cli::PI, &cli::OH_MY_PI];
 const OTHERS_WITH_SUBAGENTS: &[&dyn Harness] = &[&cli::GEMINI, &cli::COPILOT, &cli::OPENCODE];
 const OTHERS_THAT_RESTART: &[&dyn Harness] = &[&cli::GEMINI, &cli::OPENCODE, &cli::PI];
 
@@ -104,13 +106,15 @@ pub fn all() -> Vec<Test> {
         CLAUDE_AND_CODEX: wiring::teammate_without_the_binary_is_undisturbed,
         CLAUDE_AND_CODEX: wiring::teammate_without_the_binary_sees_no_error_in_the_terminal,
         CODEX: wiring::tracked_hooks_file_is_wired_from_home_for_this_repository_only,
-        OTHERS: tour::docs_arrive_and_refusals_hold,
+        CLAUDE_AND_CODEX: doctor::is_content_after_a_session,
+        CODEX: doctor::reports_hooks_until_they_are_trusted,
+        COPILOT: tour::docs_arrive_and_refusals_hold::<500>,
+        OTHERS_BUT_COPILOT: tour::docs_arrive_and_refusals_hold::<1_800>,
         OTHERS: tour::a_missing_binary_blocks_nothing,
         OTHERS: tour::a_failing_binary_blocks_nothing,
         OTHERS: tour::wrap_up_holds_and_lets_go,
         OTHERS: tour::a_brief_reaches_the_next_session,
         OTHERS_THAT_RESTART: tour::a_restart_needs_no_key,
-        OH_MY_PI: tour::a_restart_needs_one_key,
         OTHERS_WITH_SUBAGENTS: cadence::once_comes_separately_to_a_subagent,
         GEMINI: tour::compacts_at::<524_288>,
         COPILOT: tour::compacts_at::<160_000>,

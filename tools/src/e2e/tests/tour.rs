@@ -5,23 +5,25 @@ use anyhow::{Result, ensure};
 use super::handoff::{BRIEF, MARK, RESET};
 use super::wrap_up::{FINDING, judged};
 use super::zones::ZONES;
-use super::{ADVICE, large};
+use super::{ADVICE, doctor, large};
 use crate::e2e::Rig;
 use crate::e2e::script::{SUMMARY, Script, create, edit, say, shell};
-use crate::e2e::terminal::Terminal;
 
 const RULES: &str = "Every change needs a test.";
 const COLUMNS: u16 = 200;
 
-pub fn docs_arrive_and_refusals_hold(rig: &Rig) -> Result<()> {
+/// The session doc has `LINES` lines of 100 characters.
+pub fn docs_arrive_and_refusals_hold<const LINES: usize>(rig: &Rig) -> Result<()> {
     let [on_edit, on_shell, refusal] = ["Edits keep the header.", "Shells have no network.", "That file is generated."];
+    let beside = "Run the generator.";
     rig.init(&[])?;
-    rig.doc("session/large", "", &large::lines().collect::<String>())?;
+    rig.doc("session/large", "", &large::lines(LINES).collect::<String>())?;
     rig.doc("money", "match: a.rs\nmode: once", ADVICE)?;
     rig.doc("header", "match: b.rs", on_edit)?;
     rig.doc("shell", "tool: Bash\nmode: once", on_shell)?;
     rig.doc("generated", "match: c.rs\nmode: once\nenforce: true", refusal)?;
     rig.write("a.rs", "old\n")?;
+    rig.doc("generator", "match: c.rs", beside)?;
     rig.write("b.rs", "old\n")?;
 
     let run = rig.run(&Script::new([
@@ -34,14 +36,15 @@ pub fn docs_arrive_and_refusals_hold(rig: &Rig) -> Result<()> {
 
     let requests = run.main::<5>()?;
     for (index, request) in requests.into_iter().enumerate() {
-        large::has_every_line(request, 1)?;
+        large::lines(LINES).try_for_each(|line| request.has(line.trim_end(), 1))?;
         for (doc, since) in [(on_edit, 1), (ADVICE, 2), (on_shell, 2), (refusal, 3)] {
             request.has(doc, usize::from(index >= since))?;
         }
     }
+    requests[4].has(beside, 1)?;
     ensure!(rig.read("b.rs")? == "new\n", "the edit did not run");
     ensure!(!rig.exists("c.rs"), "the refused call ran");
-    Ok(())
+    doctor::is_content(rig)
 }
 
 pub fn a_missing_binary_blocks_nothing(rig: &Rig) -> Result<()> {
@@ -115,9 +118,7 @@ pub fn a_brief_reaches_the_next_session(rig: &Rig) -> Result<()> {
     rig.init(&[])?;
     let terminal = rig.terminal(&Script::new([say(BRIEF), say("Went.")]), COLUMNS)?;
     terminal.exchange("$wash help", "deletes the brief")?;
-    terminal.exchange("$wash mid Mind the tests.", MARK)?;
-    // Copilot shows no notice at a stop.
-    terminal.wait_until("the saved brief", |_| rig.ctxroute(&["brief", "show"]).is_ok())?;
+    terminal.exchange("$wash mid Mind the tests.", "saved the brief")?;
     terminal.submit("/new")?;
     terminal.wait_for_no(MARK)?;
     terminal.exchange("Go on.", "Went.")?;
@@ -130,22 +131,10 @@ pub fn a_brief_reaches_the_next_session(rig: &Rig) -> Result<()> {
 }
 
 pub fn a_restart_needs_no_key(rig: &Rig) -> Result<()> {
-    restarts(rig, |_| Ok(()))
-}
-
-pub fn a_restart_needs_one_key(rig: &Rig) -> Result<()> {
-    restarts(rig, |terminal| {
-        terminal.wait_for("/ctxroute-restart")?;
-        terminal.press("Enter")
-    })
-}
-
-fn restarts(rig: &Rig, user: fn(&Terminal) -> Result<()>) -> Result<()> {
     rig.init(&["--auto-restart"])?;
     rig.doc("session/rules", "", RULES)?;
     let terminal = rig.terminal(&Script::new([shell("true"), say(RESET), say("Carried on.")]), COLUMNS)?;
     terminal.submit("Start the work.")?;
-    user(&terminal)?;
     terminal.wait_for("Carried on.")?;
 
     let run = terminal.close()?;
