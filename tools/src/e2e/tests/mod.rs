@@ -34,6 +34,7 @@ const OH_MY_PI: &[&dyn Harness] = &[&cli::OH_MY_PI];
 const OTHERS: &[&dyn Harness] = &[&cli::GEMINI, &cli::COPILOT, &cli::OPENCODE, &cli::PI, &cli::OH_MY_PI];
 const OTHERS_BUT_COPILOT: &[&dyn Harness] = &[&cli::GEMINI, &cli::OPENCODE, &cli::PI, &cli::OH_MY_PI];
 const OTHERS_WITH_SUBAGENTS: &[&dyn Harness] = &[&cli::GEMINI, &cli::COPILOT, &cli::OPENCODE];
+const OTHERS_THAT_HOLD_HEADLESS: &[&dyn Harness] = &[&cli::GEMINI, &cli::COPILOT, &cli::PI, &cli::OH_MY_PI];
 const OTHERS_THAT_RESTART: &[&dyn Harness] = &[&cli::GEMINI, &cli::OPENCODE, &cli::PI];
 
 /// The body of a doc, for the tests that need only one.
@@ -113,6 +114,7 @@ pub fn all() -> Vec<Test> {
         OTHERS: tour::a_missing_binary_blocks_nothing,
         OTHERS: tour::a_failing_binary_blocks_nothing,
         OTHERS: tour::wrap_up_holds_and_lets_go,
+        OTHERS_THAT_HOLD_HEADLESS: wrap_up::a_judge_that_always_fails_lets_go,
         OTHERS: tour::a_brief_reaches_the_next_session,
         OTHERS_THAT_RESTART: tour::a_restart_needs_no_key,
         OTHERS_WITH_SUBAGENTS: cadence::once_comes_separately_to_a_subagent,
