@@ -78,8 +78,9 @@ pub fn compacts_at<const WINDOW: u64>(rig: &Rig) -> Result<()> {
     rig.doc("money", "match: a.rs\nmode: once", ADVICE)?;
     rig.write("a.rs", "old\n")?;
     // Distinct commands, because a harness may stop a model that repeats itself.
+    // Copilot writes no usage to its transcript while events follow each other with no pause.
     let filling = [50, 52, 63, 66, 82, 83, 92, 93, 99, 101]
-        .map(|percent| shell(&format!("echo step-{percent}")).tokens(WINDOW * percent / 100));
+        .map(|percent| shell(&format!("sleep 0.3; echo step-{percent}")).tokens(WINDOW * percent / 100));
     // The pause lets a compaction in the background end.
     let afterwards = [shell("sleep 1"), shell("echo later"), shell("cat a.rs"), shell("cat ./a.rs"), say("Done.")];
     // Gemini CLI compacts only what lies before a prompt.
