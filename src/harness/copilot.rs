@@ -97,6 +97,7 @@ const PROFILE: Profile = Profile {
         "Copilot CLI skips a project's hooks until you trust its folder. Start `copilot` here, and trust it.",
     ),
     caveats: &[
+        "It writes its usage only in a pause, so calls that follow within about 100 ms are read late.",
         "A resumed session lacks the text that came before a call: a refused one, or one that drew over 9,000 bytes.",
         "It lets a stop be held eight times in a row at most.",
     ],

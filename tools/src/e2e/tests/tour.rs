@@ -119,7 +119,10 @@ pub fn a_brief_reaches_the_next_session(rig: &Rig) -> Result<()> {
     rig.init(&[])?;
     let terminal = rig.terminal(&Script::new([say(BRIEF), say("Went.")]), COLUMNS)?;
     terminal.exchange("$wash help", "deletes the brief")?;
-    terminal.exchange("$wash mid Mind the tests.", "saved the brief")?;
+    terminal.exchange("$wash mid Mind the tests.", MARK)?;
+    // In OpenCode one toast may replace another before the screen is read.
+    terminal
+        .wait_until("the saved brief", |_| rig.ctxroute(&["brief", "show"]).is_ok_and(|brief| brief.contains(MARK)))?;
     terminal.submit("/new")?;
     terminal.wait_for_no(MARK)?;
     terminal.exchange("Go on.", "Went.")?;
