@@ -110,7 +110,10 @@ impl Probe {
     fn parameters(&self, cwd: &Path) -> Result<Json, String> {
         let mut input = self.input.clone().unwrap_or(json!({}));
         let parameters = input.as_object_mut().ok_or("its `input` is not an object")?;
-        let file = self.file.as_ref().map(|file| clean(&cwd.join(file)).to_string_lossy().into_owned());
+        let file = self
+            .file
+            .as_ref()
+            .map(|file| clean(&cwd.join(crate::platform::native(file))).to_string_lossy().into_owned());
         let content_key = if self.tool_name() == "Edit" { "new_string" } else { "content" };
         let given = [("file_path", file), ("command", self.command.clone()), (content_key, self.content.clone())];
         parameters.extend(given.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?.into()))));

@@ -4,13 +4,15 @@ use std::path::{Path, PathBuf};
 
 use super::places::Places;
 use crate::event::disk::{Disk, Found, clean};
+use crate::platform;
 
 /// A wildcard is matched against no more of a folder than this.
 const MOST_NAMES: usize = 10_000;
 
 /// The path with every link followed. Its end need not exist.
 pub fn resolve(path: &Path) -> PathBuf {
-    let real = path.ancestors().find_map(|start| Some(start.canonicalize().ok()?.join(path.strip_prefix(start).ok()?)));
+    let real =
+        path.ancestors().find_map(|start| Some(platform::real(start).ok()?.join(path.strip_prefix(start).ok()?)));
     clean(real.as_deref().unwrap_or(path))
 }
 

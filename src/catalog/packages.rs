@@ -33,7 +33,7 @@ pub fn all(project: &Project, marks: &[&str]) -> BTreeSet<PathBuf> {
 
 /// The package's path within the project. One that is ignored or in another repository is somebody else's.
 fn package_at(project: &Project, folder: &Path, marks: &[&str]) -> Option<PathBuf> {
-    let real = marks.iter().any(|mark| folder.join(mark).exists()).then(|| folder.canonicalize().ok())??;
+    let real = marks.iter().any(|mark| folder.join(mark).exists()).then(|| platform::real(folder).ok())??;
     let inside = real.strip_prefix(&project.real_top).ok().filter(|inside| *inside != Path::new(""))?;
     let mut below_top = real.ancestors().take_while(|folder| *folder != project.real_top);
     below_top.all(|folder| !folder.join(".git").exists() && !is_ignored(project, folder)).then(|| inside.to_owned())

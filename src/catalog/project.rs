@@ -40,7 +40,7 @@ impl Project {
     /// The git folder that all worktrees of the repository share.
     pub fn common_git_dir(&self) -> Option<PathBuf> {
         let own = self.git_dir()?;
-        read_line(&own.join("commondir")).map_or(own.clone(), |common| own.join(common)).canonicalize().ok()
+        platform::real(&own.join(read_line(&own.join("commondir")).unwrap_or_default())).ok()
     }
 
     /// The git folder of this worktree.
@@ -64,8 +64,7 @@ impl Project {
     /// The tops of the main worktree and of the linked ones.
     pub fn worktrees(&self) -> Vec<PathBuf> {
         let linked = self.common_git_dir().and_then(|git| git.join("worktrees").read_dir().ok());
-        let top =
-            |git: PathBuf| Some(git.join(read_line(&git.join("gitdir"))?).canonicalize().ok()?.parent()?.to_owned());
+        let top = |git: PathBuf| Some(pointer_back(&git)?.parent()?.to_owned());
         std::iter::once(self.identity())
             .chain(linked.into_iter().flatten().flatten().filter_map(|it| top(it.path())))
             .collect()
@@ -79,13 +78,17 @@ impl Project {
 
     /// The repository must point back: any folder can claim to be a worktree of a trusted one.
     pub fn is_linked_worktree(&self) -> bool {
-        let back = self.git_dir().and_then(|git| git.join(read_line(&git.join("gitdir"))?).canonicalize().ok());
-        back == Some(self.real_top.join(".git"))
+        self.git_dir().and_then(|git| pointer_back(&git)) == Some(self.real_top.join(".git"))
     }
 }
 
 fn nearest_with<'a>(start: &'a Path, name: &str) -> Option<&'a Path> {
     start.ancestors().find(|folder| folder.join(name).exists())
+}
+
+/// The `.git` file of the linked worktree that a git folder is for.
+fn pointer_back(git: &Path) -> Option<PathBuf> {
+    platform::real(&git.join(read_line(&git.join("gitdir"))?)).ok()
 }
 
 fn read_line(path: &Path) -> Option<String> {

@@ -8,7 +8,7 @@ use super::Problem;
 use super::places::Places;
 use super::project::Project;
 use crate::lang::{Code, Diagnostic, Span};
-use crate::platform::{Stamp, slashed};
+use crate::platform::{self, Stamp, slashed};
 use crate::store::trust::{self, Grants};
 
 #[derive(Debug)]
@@ -62,7 +62,7 @@ impl Trust {
 
     /// Checks a file or folder that the project would have read.
     pub fn check_path(&self, path: &Path) -> Result<(), Box<Problem>> {
-        let Some(outside) = path.canonicalize().ok().filter(|real| !real.starts_with(&self.project.real_top)) else {
+        let Some(outside) = platform::real(path).ok().filter(|real| !real.starts_with(&self.project.real_top)) else {
             return Ok(());
         };
         self.check(&format!("read {}", outside.display())).map_err(|refusal| Problem::new(path, "", refusal).into())

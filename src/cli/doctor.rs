@@ -47,7 +47,7 @@ impl Doctor {
         let (workspace, mut report) = (Location::default().workspace()?, Report::default());
         let given = [(&self.settings, "claude-code"), (&self.codex_hooks, "codex")];
         for (file, harness) in given.iter().filter_map(|(file, id)| file.as_ref().zip(harness::find(id))) {
-            let file = file.canonicalize().with_context(|| format!("cannot read {}", file.display()))?;
+            let file = platform::real(file).with_context(|| format!("cannot read {}", file.display()))?;
             wiring::examine_file(&workspace, harness, &file, &mut report)?;
         }
         if report.harnesses.is_empty() {

@@ -42,6 +42,7 @@ use crate::catalog::Workspace;
 use crate::catalog::places::Places;
 use crate::catalog::project::Project;
 use crate::harness::{self, Harness};
+use crate::platform::{self, slashed};
 use crate::text::printable;
 use crate::words::Word;
 
@@ -136,7 +137,7 @@ struct Location {
 impl Location {
     fn cwd(&self) -> Result<PathBuf> {
         let cwd = self.cwd.as_deref().unwrap_or(Path::new("."));
-        cwd.canonicalize().or_else(|_| std::path::absolute(cwd)).context("cannot tell the current folder")
+        platform::real(cwd).or_else(|_| std::path::absolute(cwd)).context("cannot tell the current folder")
     }
 
     fn workspace(&self) -> Result<Workspace> {
@@ -147,7 +148,7 @@ impl Location {
         let (places, project) = (Places::from_env(self.ctxroute_config.clone()), Project::find(declared, cwd));
         let Some(root) = &self.root else { return Ok(Workspace::open(places, project)) };
         ensure!(root.join("docs").is_dir(), "`{}` is no root: it has no `docs` folder", root.display());
-        Ok(Workspace::with_root(places, project, root.canonicalize()?))
+        Ok(Workspace::with_root(places, project, platform::real(root)?))
     }
 }
 
@@ -157,9 +158,7 @@ fn harness_parser() -> impl TypedValueParser<Value = &'static dyn Harness> {
 
 /// A path as short as it can be said from here.
 fn shown(path: &Path) -> String {
-    let within = |base: Option<PathBuf>| {
-        Some(path.strip_prefix(base?).ok()?.display().to_string()).filter(|rest| !rest.is_empty())
-    };
+    let within = |base: Option<PathBuf>| Some(slashed(path.strip_prefix(base?).ok()?)).filter(|rest| !rest.is_empty());
     let in_home = || within(dirs::home_dir()).map(|rest| format!("~/{rest}"));
     printable(&within(std::env::current_dir().ok()).or_else(in_home).unwrap_or_else(|| path.display().to_string()))
 }

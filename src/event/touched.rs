@@ -9,6 +9,7 @@ use super::shell::Word;
 use super::values::Value;
 use crate::lang::paths::Access;
 use crate::limits::{DERIVED_BYTES, LONGEST_PATH};
+use crate::platform;
 use crate::text::wildcard;
 use crate::words::Word as _;
 
@@ -69,7 +70,7 @@ impl<'a> Collector<'a> {
     pub fn locate(&self, folder: &Path, name: &str) -> PathBuf {
         match Path::new(name).strip_prefix("~") {
             Ok(rest) => self.disk.home().join(rest),
-            Err(_) => folder.join(name),
+            Err(_) => folder.join(platform::native(name)),
         }
     }
 
@@ -94,7 +95,7 @@ impl<'a> Collector<'a> {
         };
         let mut paths = vec![clean(&path), self.disk.resolve(&path)];
         paths.dedup();
-        let shown = Value::new(access.word(), crate::platform::slashed(&paths[0]));
+        let shown = Value::new(access.word(), platform::slashed(&paths[0]));
         self.touches.push(Touch { paths, access, is_folder: found == Found::Folder, shown });
     }
 

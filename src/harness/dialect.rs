@@ -1,6 +1,6 @@
 //! Decodes a payload by its harness's table. The standard names are those that Claude Code began.
 
-use std::path::PathBuf;
+use std::path::Path;
 
 use serde_json::Value as Json;
 
@@ -10,6 +10,7 @@ use super::replies::HOLD_MARK;
 use super::{Decoded, Invocation, Moment, Offer, Profile};
 use crate::engine::handoff::Beginning;
 use crate::event::{Agent, Call, Cap, Channel, Event, EventId, Kind};
+use crate::platform;
 
 pub fn decode(profile: &Profile, mut payload: Payload, invocation: Invocation<'_>) -> Result<Decoded, String> {
     payload.respell(profile.spellings);
@@ -22,7 +23,7 @@ pub fn decode(profile: &Profile, mut payload: Payload, invocation: Invocation<'_
         .to_owned();
     let hook = profile.hook(&name);
     let moment = hook.map(|hook| hook.moment);
-    let cwd = payload.text("cwd").map(PathBuf::from).or_else(|| std::env::current_dir().ok()).unwrap_or_default();
+    let cwd = payload.text("cwd").map(platform::native).or_else(|| std::env::current_dir().ok()).unwrap_or_default();
     let kind = kind(profile, moment, &mut payload, &cwd)?;
     let id = match kind {
         // A stop is decided twice when judges are heard.
@@ -71,12 +72,7 @@ pub fn decode(profile: &Profile, mut payload: Payload, invocation: Invocation<'_
     Ok(Decoded { event, name, clues })
 }
 
-fn kind(
-    profile: &Profile,
-    moment: Option<Moment>,
-    payload: &mut Payload,
-    cwd: &std::path::Path,
-) -> Result<Kind, String> {
+fn kind(profile: &Profile, moment: Option<Moment>, payload: &mut Payload, cwd: &Path) -> Result<Kind, String> {
     let call = |payload: &mut Payload| {
         let tool = payload.text("tool_name").ok_or("the payload has no `tool_name`")?.to_owned();
         let parent = payload.text("parent_tool_use_id").map(str::to_owned);

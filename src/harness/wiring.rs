@@ -188,9 +188,14 @@ pub fn is_ours(command: &str) -> bool {
     command.contains(PROGRAM) && command.contains(" hook --harness ")
 }
 
+/// A path as one word of a shell command.
 pub fn quote(path: &Path) -> String {
-    // Only a NUL cannot be quoted, and no path has one.
-    shlex::try_quote(&path.to_string_lossy()).unwrap_or_default().into_owned()
+    quote_text(&crate::platform::slashed(path))
+}
+
+pub fn quote_text(text: &str) -> String {
+    // Only a NUL cannot be quoted, and no path or command has one.
+    shlex::try_quote(text).unwrap_or_default().into_owned()
 }
 
 /// The program that a command of ours looks for.

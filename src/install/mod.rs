@@ -158,7 +158,7 @@ fn set_line(plan: &mut Plan, file: &Path, purpose: &str, line: &str, wanted: boo
 /// A link that came with the clone must not lead our edits to a file of the user's.
 fn refuse_cloned_link(setup: &Setup<'_>, path: &Path) -> Result<()> {
     let project = &setup.workspace.project;
-    let leads_out = |link: &Path| link.canonicalize().map_or(true, |real| !real.starts_with(&project.real_top));
+    let leads_out = |link: &Path| platform::real(link).map_or(true, |real| !real.starts_with(&project.real_top));
     let mut links = path.ancestors().take_while(|it| it.starts_with(&project.top)).filter(|it| it.is_symlink());
     match links
         .find(|link| !setup.workspace.is_at_home() && *link != project.top && leads_out(link) && project.tracks(link))

@@ -252,7 +252,7 @@ fn key(workspace: &Workspace, scope: Scope) -> PathBuf {
 
 /// Writes through a link, in one step, and keeps the file's permissions.
 pub fn put(path: &Path, text: Option<&str>) -> std::io::Result<()> {
-    match (path.canonicalize(), text) {
+    match (crate::platform::real(path), text) {
         (Ok(real), None) => fs::remove_file(real),
         (Ok(real), Some(text)) => {
             let mut draft = tempfile::NamedTempFile::new_in(real.parent().unwrap_or(&real))?;

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use serde_json::{Value as Json, json};
 
 use super::settings::{edit, input};
-use crate::harness::wiring::{PROGRAM, guard, quote};
+use crate::harness::wiring::{PROGRAM, guard, quote, quote_text};
 
 const KEY: &str = "statusLine";
 const REPLACES: &str = "--replaces";
@@ -25,7 +25,7 @@ fn replaced(ours: &str) -> Option<String> {
 /// Without the program, the earlier status line runs alone.
 fn command(program: &Path, earlier: Option<(&str, &str)>) -> String {
     let program = quote(program);
-    match earlier.map(|(flag, theirs)| (flag, quote(Path::new(theirs)))) {
+    match earlier.map(|(flag, theirs)| (flag, quote_text(theirs))) {
         Some((flag, theirs)) => {
             format!("{}exec {program} statusline {flag} {theirs}", guard(&program, &format!("exec sh -c {theirs}")))
         }

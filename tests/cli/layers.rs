@@ -18,6 +18,8 @@ const HARNESS_FIELDS: &[&str] = &[
     "posttooluse",
     "sessionstart",
 ];
+const OF_ONE_SYSTEM: &[&str] =
+    &["(unix", "(windows", "target_os", "std::os::", "rustix", "\"/proc", "canonicalize", "main_separator"];
 const OUTSIDE_WORLD: &[&str] =
     &["std::fs", "std::io", "std::env", "std::process", "std::time", "platform::", "store::", "harness::"];
 
@@ -51,4 +53,9 @@ fn the_language_and_the_engine_name_no_harness() {
 #[test]
 fn the_engine_does_no_io() {
     assert_absent("engine", OUTSIDE_WORLD, |_| true);
+}
+
+#[test]
+fn only_the_platform_module_knows_the_system() {
+    assert_absent("", OF_ONE_SYSTEM, |file| !file.parent().unwrap().ends_with("src/platform"));
 }

@@ -71,7 +71,7 @@ impl Check<'_> {
 
     fn program(&mut self, wired: Option<&Path>, setup: &Setup<'_>, site: &Site, scope: Scope) {
         let (Some(wired), file) = (wired, site.path.display()) else { return };
-        let real = |path: &Path| path.canonicalize().ok();
+        let real = |path: &Path| platform::real(path).ok();
         let is_portable = wired == Path::new(PROGRAM);
         let found = if is_portable { platform::find_program(PROGRAM) } else { Some(wired.to_owned()) };
         let (code, message) = match found.as_deref().and_then(real) {

@@ -10,6 +10,7 @@ use super::tools::{Hook, JAVASCRIPT};
 use super::wired::Wired;
 use crate::catalog::config::layer::Layer;
 use crate::catalog::{Config, Workspace};
+use crate::platform;
 
 const CONFIG: &str = "ctxroute-config.json";
 /// Keys about its own processes and their files.
@@ -91,7 +92,7 @@ impl Install<'_> {
     fn root_for(&self, path: &Path, workspace: &Workspace) -> Root {
         let project = &workspace.project;
         let is_inside =
-            path.starts_with(&project.top) || path.canonicalize().is_ok_and(|it| it.starts_with(&project.real_top));
+            path.starts_with(&project.top) || platform::real(path).is_ok_and(|it| it.starts_with(&project.real_top));
         if is_inside && !self.is_user_wide { Root::Project } else { Root::User }
     }
 
@@ -136,7 +137,7 @@ fn site(root: Root, workspace: &Workspace) -> (&Path, &Layer) {
 }
 
 fn is_same(one: &Path, other: &Path) -> bool {
-    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
+    platform::real(one).is_ok_and(|one| platform::real(other).is_ok_and(|other| one == other))
 }
 
 /// Each setting at or below `keys`, with its keys.

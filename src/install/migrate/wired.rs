@@ -39,7 +39,7 @@ pub fn find(workspace: &Workspace, carried: &mut Carried) -> Vec<Wired> {
     });
     let (mut seen, mut files) = (BTreeSet::new(), Vec::new());
     for (harness, path, is_user_wide) in all {
-        if !path.canonicalize().is_ok_and(|real| seen.insert(real)) {
+        if !platform::real(&path).is_ok_and(|real| seen.insert(real)) {
             continue;
         }
         match read(&path).and_then(|text| unwire(&text, workspace)) {

@@ -1,0 +1,110 @@
+//! Everything that differs between operating systems.
+
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+pub use system::{Folder, in_own_group, kill_group, native, parent_process, replace, shell};
+
+/// What a file looked like: an edit of any kind changes it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stamp {
+    pub hash: u64,
+    /// When the file last changed, since the epoch.
+    pub changed: Duration,
+}
+
+impl Stamp {
+    /// `None` if nothing is there. Follows links.
+    pub fn of(path: &Path) -> Option<Self> {
+        system::stamp(path)
+    }
+
+    fn new(identity: [u64; 4], changed: Duration) -> Self {
+        Self { hash: crate::text::hash(identity.map(u64::to_le_bytes).as_flattened()), changed }
+    }
+}
+
+/// The time since the epoch.
+pub fn now() -> Duration {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default()
+}
+
+/// Opens a regular file. Anything else is an error, since a pipe or a device might never end.
+pub fn open(path: &Path) -> io::Result<(File, u64)> {
+    let file = system::reading().open(path)?;
+    let metadata = file.metadata()?;
+    match metadata.is_file() {
+        true => Ok((file, metadata.len())),
+        false => Err(io::Error::other("it is not a regular file")),
+    }
+}
+
+/// Reads a regular file of at most `limit` bytes.
+pub fn read(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+    let (file, length) = open(path)?;
+    if length > limit as u64 {
+        let message = format!("it is over the limit of {}", crate::limits::size(limit));
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
+    }
+    let mut bytes = Vec::with_capacity(length as usize);
+    file.take(length).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Whether an error says only that a path leads nowhere.
+pub fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}
+
+/// Creates a folder, with its parents, that only this user can enter.
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    system::private_dir().recursive(true).create(path)
+}
+
+/// Opens a file that only this user can read, creating it and its folder if need be.
+pub fn open_private(path: &Path, options: &mut fs::OpenOptions) -> io::Result<File> {
+    let options = system::private_file(options.create(true));
+    options.open(path).or_else(|error| match path.parent() {
+        Some(folder) if is_absent(&error) => create_private_dir(folder).and_then(|()| options.open(path)),
+        _ => Err(error),
+    })
+}
+
+/// A name for a process. Where the system tells when it started, no later process has the same.
+pub fn process_name(id: u32) -> String {
+    format!("{id}:{}", system::started(id).unwrap_or_default())
+}
+
+/// Whether the process of that name is known to be gone.
+pub fn has_ended(name: &str) -> bool {
+    name.split(':')
+        .next()
+        .and_then(|id| id.parse().ok())
+        .is_some_and(|id| process_name(id) != name || system::is_gone(id))
+}
+
+/// Whether a file's name has one of these after its last dot.
+pub fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    path.extension().is_some_and(|found| endings.iter().any(|ending| found == *ending))
+}
+
+/// Where `PATH` has a program.
+pub fn find_program(name: &str) -> Option<PathBuf> {
+    which::which(name).ok()
+}
+
+/// The path with every link followed, spelled as other programs spell it: on Windows, without `\\?\`.
+pub fn real(path: &Path) -> io::Result<PathBuf> {
+    dunce::canonicalize(path)
+}
+
+/// A path with `/` between its parts.
+pub fn slashed(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}

@@ -1,0 +1,104 @@
+//! Linux, macOS and their kin.
+
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
+use std::time::Duration;
+use std::{fs, io};
+
+use rustix::fs::{AtFlags, CWD, Mode, OFlags};
+
+use super::Stamp;
+
+/// An open folder. Stamping its files by name spares the system a walk of the whole path.
+pub struct Folder(OwnedFd);
+
+impl Folder {
+    pub fn open(path: &Path) -> Option<Self> {
+        rustix::fs::open(path, OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty()).ok().map(Self)
+    }
+
+    pub fn stamp(&self, name: &str) -> Option<Stamp> {
+        stamp_at(&self.0, name)
+    }
+}
+
+pub fn stamp(path: &Path) -> Option<Stamp> {
+    stamp_at(CWD, path)
+}
+
+#[allow(clippy::unnecessary_cast, reason = "the field types differ between systems")]
+fn stamp_at(folder: impl AsFd, name: impl rustix::path::Arg) -> Option<Stamp> {
+    let stat = rustix::fs::statat(folder, name, AtFlags::empty()).ok()?;
+    let modified = Duration::new(stat.st_mtime.max(0) as u64, stat.st_mtime_nsec as u32);
+    let changed = Duration::new(stat.st_ctime.max(0) as u64, stat.st_ctime_nsec as u32);
+    let identity = [stat.st_ino as u64, stat.st_size as u64, modified.as_nanos() as u64, changed.as_nanos() as u64];
+    Some(Stamp::new(identity, changed))
+}
+
+/// So that the program's children can be killed with it.
+pub fn in_own_group(command: &mut Command) -> &mut Command {
+    std::os::unix::process::CommandExt::process_group(command, 0)
+}
+
+/// They may all have ended already.
+pub fn kill_group(child: &mut Child) {
+    rustix::process::kill_process_group(rustix::process::Pid::from_child(child), rustix::process::Signal::KILL).ok();
+    child.wait().ok();
+}
+
+pub fn shell(line: &str) -> Command {
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", line]);
+    command
+}
+
+pub fn parent_process() -> Option<u32> {
+    Some(std::os::unix::process::parent_id())
+}
+
+pub fn is_gone(id: u32) -> bool {
+    let process = i32::try_from(id).ok().and_then(rustix::process::Pid::from_raw);
+    process.is_some_and(|process| rustix::process::test_kill_process(process) == Err(rustix::io::Errno::SRCH))
+}
+
+/// Puts the file `new` in the place of `path` in one step.
+pub fn replace(new: &Path, path: &Path) -> io::Result<()> {
+    // A rename over an existing file makes ext4 write the new one out at once; an exchange does not.
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{CWD, RenameFlags, renameat_with};
+        if renameat_with(CWD, new, CWD, path, RenameFlags::EXCHANGE).is_ok() {
+            return fs::remove_file(new);
+        }
+    }
+    fs::rename(new, path)
+}
+
+/// In clock ticks since boot. `None` on a system without `/proc`.
+pub fn started(id: u32) -> Option<String> {
+    let stat = fs::read_to_string(format!("/proc/{id}/stat")).ok()?;
+    stat.rsplit(')').next()?.split_whitespace().nth(19).map(str::to_owned)
+}
+
+/// The path that a harness or a shell command means by `name`.
+pub fn native(name: &str) -> PathBuf {
+    name.into()
+}
+
+pub fn reading() -> fs::OpenOptions {
+    let mut options = fs::OpenOptions::new();
+    options.read(true).custom_flags(OFlags::NONBLOCK.bits() as i32);
+    options
+}
+
+pub fn private_dir() -> fs::DirBuilder {
+    let mut builder = fs::DirBuilder::new();
+    builder.mode(0o700);
+    builder
+}
+
+pub fn private_file(options: &mut fs::OpenOptions) -> &mut fs::OpenOptions {
+    options.mode(0o600).custom_flags(OFlags::NONBLOCK.bits() as i32)
+}
