@@ -1,5 +1,6 @@
 //! The simple commands of a call, each with the folder that it runs in.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -123,7 +124,9 @@ impl Commands {
                     .iter()
                     .rfind(|earlier| earlier.program() == "cd")
                     .and_then(|earlier| earlier.folder.clone()),
-                (target, Some(before)) if !target.starts_with(['/', '~']) => Some(join(before, target).into()),
+                (target, Some(before)) if !target.starts_with(['/', '~']) && Path::new(target).is_relative() => {
+                    Some(join(before, target).into())
+                }
                 (target, _) => Some(target.into()),
             };
             folder.take_if(|folder| folder.len() > LONGEST_PATH);
