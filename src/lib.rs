@@ -22,7 +22,6 @@ mod lang;
 mod limits;
 mod lint;
 mod platform;
-mod probe;
 mod replay;
 mod simulator;
 mod statusline;

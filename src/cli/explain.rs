@@ -15,8 +15,8 @@ use crate::engine::State;
 use crate::event::Event;
 use crate::harness::payload::Payload;
 use crate::harness::{Harness, Invocation};
-use crate::probe::{self, Probe};
 use crate::simulator::Simulator;
+use crate::simulator::probe::{self, Probe};
 use crate::store::session::SessionFile;
 
 /// Show which docs an event fires, on what evidence, and what the agent would receive

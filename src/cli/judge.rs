@@ -12,7 +12,6 @@ use crate::catalog::project::ROOT_NAME;
 use crate::engine::gate::HANDOFF_FOLDER;
 use crate::lang::glob::{Dialect, Glob, Subject};
 use crate::platform::slashed;
-use crate::probe::Probe;
 use crate::simulator::Simulator;
 use crate::text::{lowercase, printable};
 
@@ -84,13 +83,7 @@ impl Judge {
         let bare = inside.map(slashed).filter(|file| {
             let parts: Vec<_> = file.split('/').map(lowercase).collect();
             !ignored.iter().any(|glob| glob.matches(&Subject { parts: &parts, is_folder: false }))
-                && !["Edit", "Read"].iter().any(|tool| {
-                    simulator.covers(&Probe {
-                        file: Some(file.clone()),
-                        tool: Some(tool.to_string()),
-                        ..Probe::default()
-                    })
-                })
+                && !["Edit", "Read"].iter().any(|tool| simulator.covers(tool, file))
         });
         let bare: std::collections::BTreeSet<_> = bare.collect();
         if !bare.is_empty() {

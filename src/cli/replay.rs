@@ -12,7 +12,6 @@ use super::{BOLD, Location, print_json};
 use crate::catalog::Workspace;
 use crate::catalog::load::Wanted;
 use crate::harness::{self, transcript};
-use crate::probe::Probe;
 use crate::replay::Replayer;
 use crate::replay::tally::Tally;
 use crate::simulator::Simulator;
@@ -131,9 +130,7 @@ impl Report {
         let unseen = most_frequent(
             tally.edits.into_iter().filter(|(_, (_, covered))| !covered).map(|(path, (times, _))| (path, times)),
         );
-        let uncovered = unseen.filter(|path| {
-            !simulator.covers(&Probe { file: Some(path.value.clone()), tool: Some("Edit".into()), ..Probe::default() })
-        });
+        let uncovered = unseen.filter(|path| !simulator.covers("Edit", &path.value));
         let more = (tally.unshown_warnings > 0)
             .then(|| format!("and {} skipped", counted(tally.unshown_warnings, "more line")));
         let broken = (!problems.is_empty())

@@ -16,8 +16,8 @@ use crate::engine::{Input, State, select};
 use crate::event::Kind;
 use crate::harness::{self, Harness};
 use crate::lint::{self, File};
-use crate::probe::{self, Probe};
 use crate::simulator::Simulator;
+use crate::simulator::probe::{self, Probe};
 use crate::text::{self, excerpt};
 use crate::{limits, platform};
 

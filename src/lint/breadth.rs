@@ -10,7 +10,7 @@ use crate::harness;
 use crate::harness::frames::Frames;
 use crate::lang::key::Kind;
 use crate::lang::{Code, Diagnostic};
-use crate::probe::Probe;
+use crate::simulator::probe::Probe;
 
 /// Calls with nothing in common. A rule that fires on all but one of either kind is about none of them.
 const FILES: [&str; 5] =

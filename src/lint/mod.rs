@@ -21,7 +21,7 @@ use crate::lang::document::Document;
 use crate::lang::example::Example;
 use crate::lang::lower::Lowered;
 use crate::lang::{Code, Diagnostic, Header, Key, Pattern, Span};
-use crate::probe::Probe;
+use crate::simulator::probe::Probe;
 use crate::{limits, platform};
 
 /// A doc's file, read whole, whether it is valid or not.

@@ -16,8 +16,8 @@ use crate::event::{Action, Agent, Call, Event, Kind};
 use crate::harness::transcript::Happening;
 use crate::harness::{self, Harness};
 use crate::limits::{self, TRANSCRIPT_LINE_BYTES};
-use crate::probe::{self, Supposing};
-use crate::simulator::Simulator;
+use crate::simulator::supposing::Supposing;
+use crate::simulator::{Simulator, probe};
 
 /// A call whose answer has not come after this many others is taken to have none.
 const MOST_WAITING: usize = 64;

@@ -1,7 +1,12 @@
 //! Runs events through the real engine, and keeps nothing.
 
+pub mod probe;
+pub mod supposing;
+
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
+
+use probe::Probe;
 
 use crate::catalog::load::Wanted;
 use crate::catalog::{Catalog, Doc, Problem, Workspace};
@@ -11,7 +16,6 @@ use crate::engine::{self, Input, Outcome, State};
 use crate::event::disk::Disk;
 use crate::event::{Event, Facts};
 use crate::harness::Harness;
-use crate::probe::Probe;
 
 /// The harness, and the packages that apply.
 type View = (&'static str, BTreeSet<PathBuf>);
@@ -61,8 +65,9 @@ impl<'w> Simulator<'w> {
         look(&Input { standing: outcome.standing, ..input }, &outcome, problems)
     }
 
-    /// Whether a doc is selected by the path of a call, in a fresh context.
-    pub fn covers(&mut self, probe: &Probe) -> bool {
+    /// Whether a doc is selected by the path when `tool` is called on `file`, in a fresh context.
+    pub fn covers(&mut self, tool: &str, file: &str) -> bool {
+        let probe = Probe { file: Some(file.into()), tool: Some(tool.into()), ..Probe::default() };
         let (workspace, harness) = (self.workspace, crate::harness::ALL[0]);
         let Ok(event) = probe.event(&workspace.project.top, harness) else { return false };
         self.step(harness, &event, &probe.disk(&event, &workspace.places), &mut State::default(), |_, outcome, _| {

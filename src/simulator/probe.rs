@@ -1,13 +1,14 @@
 //! An event that a person describes: with flags, as a doc's example, or as a step of a scenario.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
+use super::supposing::Supposing;
 use crate::catalog::config::types::Listed;
-use crate::event::disk::{Disk, Found, clean};
-use crate::event::{Action, Agent, Cap, Channel, Event, Kind, Measure};
+use crate::event::disk::{Disk, clean};
+use crate::event::{Agent, Cap, Channel, Event, Kind, Measure};
 use crate::harness::Harness;
 use crate::lang::example::Example;
 
@@ -125,52 +126,5 @@ impl Probe {
         let mut disk = Supposing::for_call(real, event, false);
         disk.present.extend(self.exists.0.iter().map(|file| clean(&event.cwd.join(file))));
         disk
-    }
-}
-
-/// The real disk, but for some files.
-pub struct Supposing<'a> {
-    real: &'a dyn Disk,
-    present: Vec<PathBuf>,
-    pub absent: Vec<PathBuf>,
-}
-
-impl<'a> Supposing<'a> {
-    /// A file that is edited exists, whatever the disk says today. One that is `created` did not.
-    pub fn for_call(real: &'a dyn Disk, event: &Event, created: bool) -> Self {
-        let call = event.kind.call().filter(|call| call.action == Action::Write);
-        let file = call.and_then(|call| call.input["file_path"].as_str()).map(|file| clean(&event.cwd.join(file)));
-        let edits = call.is_some_and(|call| call.input.get("content").is_none() && call.tool != "Write");
-        Self {
-            real,
-            present: file.iter().filter(|_| edits).cloned().collect(),
-            absent: file.into_iter().filter(|_| created).collect(),
-        }
-    }
-}
-
-impl Disk for Supposing<'_> {
-    fn find(&self, path: &Path) -> Found {
-        let cleaned = clean(path);
-        match self.present.iter().find(|file| file.starts_with(&cleaned)) {
-            Some(file) if *file == cleaned => Found::File,
-            Some(_) => Found::Folder,
-            None if self.absent.contains(&cleaned) => Found::Nothing,
-            None => self.real.find(path),
-        }
-    }
-
-    fn resolve(&self, path: &Path) -> PathBuf {
-        self.real.resolve(path)
-    }
-
-    fn list(&self, folder: &Path) -> Vec<String> {
-        let supposed =
-            self.present.iter().filter_map(|file| file.strip_prefix(clean(folder)).ok()?.iter().next()?.to_str());
-        supposed.map(str::to_owned).chain(self.real.list(folder)).collect()
-    }
-
-    fn home(&self) -> &Path {
-        self.real.home()
     }
 }
