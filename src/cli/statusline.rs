@@ -7,8 +7,8 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use super::Location;
-use crate::harness::statusline::{self as claude_code, Status};
-use crate::statusline::{self, changes};
+use crate::harness::statusline as claude_code;
+use crate::statusline::{self, Status, branch};
 use crate::{child, limits, platform};
 
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -69,7 +69,7 @@ impl StatusLine {
             let wants_branch = statusline::lines(workspace.config())
                 .concat()
                 .contains(&crate::catalog::config::statusline::Widget::Branch);
-            let branch = wants_branch.then(|| changes::of(&workspace.project)).flatten();
+            let branch = wants_branch.then(|| branch::of(&workspace.project)).flatten();
             print(&statusline::draw(&Status { branch, ..status }, workspace.config(), columns));
         }
         Ok(ExitCode::SUCCESS)

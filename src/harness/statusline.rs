@@ -8,34 +8,14 @@ use super::claude_code::ClaudeCode;
 use super::meter::Clues;
 use super::meter::claude_code::{RESERVE, request_tokens};
 use crate::catalog::Workspace;
-use crate::engine::handoff::Handoff;
 use crate::engine::meter::Meter;
 use crate::event::usage::{Figure, Window, WindowSource};
 use crate::gauge::Gauge;
-use crate::statusline::changes::Branch;
+use crate::statusline::{RateLimit, Status};
 use crate::store::session::SessionFile;
 
 /// Below this, a whole percentage says too little about the window.
 const TELLING_PERCENT: u64 = 10;
-
-#[derive(Clone, Debug, Default)]
-pub struct Status {
-    pub model: Option<String>,
-    pub effort: Option<String>,
-    pub meter: Meter,
-    pub handoff: Handoff,
-    pub branch: Option<Branch>,
-    pub session: Option<RateLimit>,
-    pub weekly: Option<RateLimit>,
-    pub dollars: Option<f64>,
-    pub seconds: Option<u64>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct RateLimit {
-    pub percent: f64,
-    pub resets_in: Option<u64>,
-}
 
 /// The project's directory, and the current one.
 pub fn folders(json: &Json) -> (Option<&Path>, Option<&Path>) {

@@ -1,17 +1,17 @@
-//! Draws the status line.
+//! Draws the status line. `harness::statusline` reads what the harness tells it.
 
-pub mod changes;
+pub mod branch;
 
 use anstyle::{AnsiColor, Style};
-use changes::Branch;
+use branch::Branch;
 use unicode_width::UnicodeWidthStr;
 
 use crate::catalog::Config;
 use crate::catalog::config::statusline::{Colour, Widget};
+use crate::engine::handoff::Handoff;
 use crate::engine::meter::Meter;
 use crate::engine::zones;
 use crate::event::usage::{Figure, Window, WindowSource};
-use crate::harness::statusline::{RateLimit, Status};
 use crate::text::{duration, excerpt, thousands};
 use crate::words::Word;
 
@@ -20,6 +20,26 @@ const LINE2: &[Widget] = &[Widget::Session, Widget::Weekly, Widget::Cost, Widget
 const BAR_WIDTH: u64 = 10;
 /// The columns that Claude Code keeps for itself.
 const MARGIN: usize = 4;
+
+/// All that a line can show.
+#[derive(Clone, Debug, Default)]
+pub struct Status {
+    pub model: Option<String>,
+    pub effort: Option<String>,
+    pub meter: Meter,
+    pub handoff: Handoff,
+    pub branch: Option<Branch>,
+    pub session: Option<RateLimit>,
+    pub weekly: Option<RateLimit>,
+    pub dollars: Option<f64>,
+    pub seconds: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct RateLimit {
+    pub percent: f64,
+    pub resets_in: Option<u64>,
+}
 
 /// A narrow terminal gets the first of these that fits.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
