@@ -1,6 +1,7 @@
 //! Runs somebody else's program, within bounds of time and output.
 
 use std::io::{Read, Write};
+use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex};
 use std::thread;
@@ -85,10 +86,15 @@ pub fn run(command: &mut Command, stdin: Vec<u8>, timeout: Duration) -> Result<E
     result
 }
 
-/// What git prints in a folder. It takes no lock, and starts no monitor that the repository's config names.
-pub fn git(folder: &std::path::Path, args: &[&str], patience: Duration) -> Result<String, String> {
+/// It takes no lock, and starts no monitor that the repository's config names.
+pub fn git_command(folder: &Path, args: &[&str]) -> Command {
     let mut git = Command::new("git");
     git.args(["--no-optional-locks", "-c", "core.fsmonitor=false"]).args(args).current_dir(folder);
-    let ended = run(&mut git, Vec::new(), patience)?;
+    git
+}
+
+/// What git prints in a folder.
+pub fn git(folder: &Path, args: &[&str], patience: Duration) -> Result<String, String> {
+    let ended = run(&mut git_command(folder, args), Vec::new(), patience)?;
     if ended.status.success() { Ok(ended.stdout) } else { Err(ended.stderr.trim().to_owned()) }
 }

@@ -37,6 +37,11 @@ impl Project {
         std::iter::once(&self.top).chain((self.real_top != self.top).then_some(&self.real_top))
     }
 
+    /// The path within the project, under either spelling of its top.
+    pub fn inside<'p>(&self, path: &'p Path) -> Option<&'p Path> {
+        self.tops().find_map(|top| path.strip_prefix(top).ok())
+    }
+
     /// The git folder that all worktrees of the repository share.
     pub fn common_git_dir(&self) -> Option<PathBuf> {
         let own = self.git_dir()?;

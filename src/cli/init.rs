@@ -10,7 +10,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser};
 use restart_flags::RestartFlags;
 use serde_json::{Value as Json, json};
 
-use super::setup::{self, Options};
+use super::setup::{self, Options, root};
 use super::{BOLD, Location, harness_parser, print_json, shown};
 use crate::catalog::Workspace;
 use crate::harness::contract::{self, Feature};
@@ -199,10 +199,6 @@ impl Init {
 /// Those in use or, if none is found, the two most common.
 fn by_default(workspace: &Workspace) -> Vec<&'static dyn Harness> {
     Some(choices::in_use(workspace)).filter(|found| !found.is_empty()).unwrap_or_else(|| harness::ALL[..2].to_vec())
-}
-
-fn root(workspace: &Workspace, scope: Scope) -> &std::path::Path {
-    if scope == Scope::User { &workspace.places.root } else { &workspace.root }
 }
 
 fn report(plan: &Plan, options: &Options, harnesses: &[&dyn Harness], notes: &[String]) -> Json {

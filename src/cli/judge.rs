@@ -2,13 +2,14 @@
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::Value as Json;
 
 use super::{Location, findings};
 use crate::catalog::project::ROOT_NAME;
+use crate::child;
 use crate::engine::gate::HANDOFF_FOLDER;
 use crate::lang::glob::{Dialect, Glob, Subject};
 use crate::platform::slashed;
@@ -44,7 +45,8 @@ fn written() -> Option<Vec<PathBuf>> {
 
 fn changed(top: &Path, since: &str) -> Result<Vec<PathBuf>> {
     let git = |args: &[&str]| {
-        let output = Command::new("git").args(args).current_dir(top).output().context("cannot run git")?;
+        // The list may be longer than `child::git` takes.
+        let output = child::git_command(top, args).output().context("cannot run git")?;
         ensure!(
             output.status.success(),
             "git cannot list the changes: {}",
@@ -75,10 +77,7 @@ impl Judge {
             .map(parse)
             .collect::<Result<Vec<_>>>()?;
         let files = written().map_or_else(|| changed(&workspace.project.top, &since), Ok)?;
-        let inside = files
-            .iter()
-            .filter(|file| file.is_file())
-            .filter_map(|file| workspace.project.tops().find_map(|top| file.strip_prefix(top).ok()));
+        let inside = files.iter().filter(|file| file.is_file()).filter_map(|file| workspace.project.inside(file));
         let mut simulator = Simulator::new(&workspace);
         let bare = inside.map(slashed).filter(|file| {
             let parts: Vec<_> = file.split('/').map(lowercase).collect();

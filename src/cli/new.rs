@@ -49,7 +49,7 @@ impl New {
     /// The trigger's line, an example that fires, and the words to name the doc after.
     fn for_file(&self, typed: &str, workspace: &Workspace) -> Result<(String, Option<String>, String)> {
         let (path, is_glob) = (clean(&self.location.cwd()?.join(typed)), typed.contains(['*', '{']));
-        let inside = workspace.project.tops().find_map(|top| path.strip_prefix(top).ok());
+        let inside = workspace.project.inside(&path);
         let inside = slashed(inside.with_context(|| format!("`{typed}` is outside the project"))?);
         let literal: String =
             inside.chars().flat_map(|c| "[]?!\\".contains(c).then_some('\\').into_iter().chain([c])).collect();

@@ -59,7 +59,7 @@ impl Remove {
                 plan.apply()?;
             }
         } else if options.carry_out(plan)? {
-            let root = if scope == Scope::User { &workspace.places.root } else { &workspace.root };
+            let root = setup::root(&workspace, scope);
             say!("\nThe hooks are gone. Your docs and config in {}/ are untouched, as are task sheets.", shown(root));
             let briefs = Briefs::new(workspace.state_dir()).all(crate::platform::now().as_secs(), &mut Vec::new());
             let is_affected = |brief: &&Brief| {

@@ -1,8 +1,11 @@
 //! What `init` and `remove` have in common.
 
+use std::path::Path;
+
 use anyhow::Result;
 
 use super::{NOTHING_WRITTEN, ask, harness_parser, shown};
+use crate::catalog::Workspace;
 use crate::harness::Harness;
 use crate::harness::wiring::Scope;
 use crate::install::plan::Plan;
@@ -47,6 +50,11 @@ impl Options {
         }
         plan.apply().map(|()| true)
     }
+}
+
+/// The root that holds a scope's docs.
+pub fn root(workspace: &Workspace, scope: Scope) -> &Path {
+    if scope == Scope::User { &workspace.places.root } else { &workspace.root }
 }
 
 pub fn show(plan: &Plan) {

@@ -152,9 +152,7 @@ impl Zone {
     pub fn run(self) -> Result<ExitCode> {
         let workspace = Location::default().workspace()?;
         let (states, is_chosen) = sessions(&workspace, self.session.as_ref());
-        let is_here = |state: &&State| {
-            is_chosen || workspace.project.tops().any(|top| std::path::Path::new(&state.folder).starts_with(top))
-        };
+        let is_here = |state: &&State| is_chosen || workspace.project.inside(state.folder.as_ref()).is_some();
         say!("{}", excerpt(states.iter().find(is_here).map_or("unknown", |state| word(&state.watches[""])), 80));
         Ok(ExitCode::SUCCESS)
     }

@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 use super::meter::Meter;
 use super::{Input, Outcome, Verdict, perimeter};
 use crate::event::Facts;
-use crate::lang::paths::Access;
 
 pub const MOST_FILES: usize = 1000;
 const PROTOCOL: u32 = 2;
@@ -55,7 +54,7 @@ pub enum Ruling {
 
 impl WrapUp {
     pub fn note_writes(&mut self, facts: &Facts<'_>) {
-        for touch in facts.touched.iter().filter(|touch| matches!(touch.access, Access::Create | Access::Modify)) {
+        for touch in facts.touched.iter().filter(|touch| touch.writes()) {
             if self.touched.len() < MOST_FILES {
                 self.touched.insert(touch.shown.text.to_string());
             }

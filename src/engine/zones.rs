@@ -74,7 +74,7 @@ pub fn standing(zones: &Zones, meter: &Meter) -> Standing {
     Standing { zone: reached.max(held).unwrap_or(0), tokens: meter.tokens().unwrap_or(0) }
 }
 
-/// `62% (228k of 367k tokens)`, or as much of it as is wanted and known.
+/// `62% used, 228k of 367k tokens`, or as much of it as is wanted and known.
 pub fn figures(zones: &Zones, meter: &Meter) -> String {
     let Some(figure) = meter.figure else { return "usage unknown".into() };
     let wants = |shown| zones.figures.as_ref().is_none_or(|figures| figures.0.contains(&shown));

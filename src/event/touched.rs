@@ -27,6 +27,10 @@ pub struct Touch {
 }
 
 impl Touch {
+    pub fn writes(&self) -> bool {
+        matches!(self.access, Access::Create | Access::Modify)
+    }
+
     pub fn deletes_folder(&self) -> bool {
         self.is_folder && self.access == Access::Delete
     }

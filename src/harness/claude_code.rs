@@ -170,8 +170,8 @@ impl Harness for ClaudeCode {
     fn mcp_servers(&self, workspace: &Workspace) -> Vec<Server> {
         let top = &workspace.project.top;
         let own = variable("CLAUDE_CONFIG_DIR").unwrap_or_else(|| workspace.places.home.clone()).join(".claude.json");
-        let mut found = servers::declared(&top.join(".mcp.json"), &[&["mcpServers"]]);
-        found.extend(servers::declared(&own, &[&["mcpServers"], &["projects", &top.to_string_lossy(), "mcpServers"]]));
+        let mut found = servers::declared([top.join(".mcp.json"), own.clone()], "mcpServers");
+        found.extend(servers::declared_at(&own, &["projects", &top.to_string_lossy(), "mcpServers"]));
         found
     }
 

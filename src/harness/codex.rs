@@ -162,7 +162,7 @@ impl Harness for Codex {
     }
 
     fn mcp_servers(&self, workspace: &Workspace) -> Vec<Server> {
-        config_files(workspace).iter().flat_map(|file| servers::declared(file, &[&["mcp_servers"]])).collect()
+        servers::declared(config_files(workspace), "mcp_servers")
     }
 
     fn transcripts(&self, workspace: &Workspace) -> Vec<PathBuf> {

@@ -199,6 +199,6 @@ impl Harness for Copilot {
     fn mcp_servers(&self, workspace: &Workspace) -> Vec<Server> {
         let top = &workspace.project.top;
         let files = [top.join(".mcp.json"), top.join(".github/mcp.json"), home(workspace).join("mcp-config.json")];
-        files.iter().flat_map(|file| servers::declared(file, &[&["mcpServers"]])).collect()
+        servers::declared(files, "mcpServers")
     }
 }

@@ -130,6 +130,6 @@ impl Harness for Cursor {
 
     fn mcp_servers(&self, workspace: &Workspace) -> Vec<Server> {
         let files = [&workspace.project.top, &workspace.places.home].map(|it| it.join(".cursor/mcp.json"));
-        files.iter().flat_map(|file| servers::declared(file, &[&["mcpServers"]])).collect()
+        servers::declared(files, "mcpServers")
     }
 }

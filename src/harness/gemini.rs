@@ -166,6 +166,6 @@ impl Harness for Gemini {
     }
 
     fn mcp_servers(&self, workspace: &Workspace) -> Vec<Server> {
-        settings_files(workspace).iter().flat_map(|file| servers::declared(file, &[&["mcpServers"]])).collect()
+        servers::declared(settings_files(workspace), "mcpServers")
     }
 }

@@ -97,6 +97,6 @@ impl Harness for OhMyPi {
     fn mcp_servers(&self, workspace: &Workspace) -> Vec<Server> {
         let files = folders(workspace).map(|folder| folder.join("mcp.json"));
         let files = files.into_iter().chain([workspace.project.top.join(".mcp.json")]);
-        files.flat_map(|file| servers::declared(&file, &[&["mcpServers"]])).collect()
+        servers::declared(files, "mcpServers")
     }
 }

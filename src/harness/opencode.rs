@@ -87,6 +87,6 @@ impl Harness for OpenCode {
     fn mcp_servers(&self, workspace: &Workspace) -> Vec<Server> {
         let folders = [workspace.project.top.clone(), workspace.project.top.join(".opencode"), home(workspace)];
         let files = folders.iter().flat_map(|folder| ["opencode.json", "opencode.jsonc"].map(|name| folder.join(name)));
-        files.flat_map(|file| servers::declared(&file, &[&["mcp"]])).collect()
+        servers::declared(files, "mcp")
     }
 }

@@ -12,17 +12,22 @@ pub struct Server {
     pub line: usize,
 }
 
-/// The keys of the maps at `places` in a JSON or TOML file. A file that cannot be read is its harness's to report.
-pub fn declared(file: &Path, places: &[&[&str]]) -> Vec<Server> {
+/// Those under the top-level `key` of each file.
+pub fn declared(files: impl IntoIterator<Item = PathBuf>, key: &str) -> Vec<Server> {
+    files.into_iter().flat_map(|file| declared_at(&file, &[key])).collect()
+}
+
+/// The keys of the map at `keys` in a JSON or TOML file. A file that cannot be read is its harness's to report.
+pub fn declared_at(file: &Path, keys: &[&str]) -> Vec<Server> {
     let text = declared::text(file).unwrap_or_default();
     let config = declared::parse(file, &text).unwrap_or_default();
-    let maps = places.iter().filter_map(|keys| keys.iter().try_fold(&config, |json, key| json.get(key))?.as_object());
+    let map = keys.iter().try_fold(&config, |json, key| json.get(key)).and_then(|json| json.as_object());
     let server = |name: &String| {
         let line =
             text.lines().position(|line| line.contains(&format!("\"{name}\"")) || line.contains(&format!(".{name}]")));
         Server { name: name.clone(), file: file.to_owned(), line: line.unwrap_or(0) + 1 }
     };
-    maps.flat_map(|map| map.keys()).map(server).collect()
+    map.into_iter().flat_map(|map| map.keys()).map(server).collect()
 }
 
 /// A server's name as it stands in the name of a tool, and so of a doc.

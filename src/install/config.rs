@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 use super::settings::{edit, input};
 
 fn is_json(path: &Path) -> bool {
-    path.extension().is_none_or(|ending| ending != "yaml" && ending != "yml")
+    !crate::platform::has_ending(path, &["yaml", "yml"])
 }
 
 /// All that the file says, valid or not.

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -15,6 +14,7 @@ use crate::catalog::config::layer::{FILE_NAMES, Layer};
 use crate::catalog::disk::resolve;
 use crate::catalog::{Config, Workspace};
 use crate::harness::wiring::Scope;
+use crate::platform;
 use crate::store::versioned::{self, ReadError, Versioned};
 use crate::text::{decode, hash};
 
@@ -179,7 +179,7 @@ impl Plan {
     fn change<'a>(changes: &'a mut IndexMap<PathBuf, Change>, path: &Path, purpose: &str) -> Result<&'a mut Change> {
         if !changes.contains_key(path) {
             let before = match fs::read_to_string(path) {
-                Err(error) if crate::platform::is_absent(&error) => None,
+                Err(error) if platform::is_absent(&error) => None,
                 Err(error) if error.kind() == std::io::ErrorKind::InvalidData => bail!("save it as UTF-8 first"),
                 read => Some(read?),
             };
@@ -229,7 +229,7 @@ impl Plan {
         };
         save(&self)?;
         for (path, change) in self.changes() {
-            put(path, change.after.as_deref()).with_context(|| format!("cannot write {}", path.display()))?;
+            platform::put(path, change.after.as_deref()).with_context(|| format!("cannot write {}", path.display()))?;
         }
         // Deepest first. Only an empty folder can be removed.
         let emptied =
@@ -248,22 +248,4 @@ pub fn record_file(state_dir: &Path) -> PathBuf {
 
 fn key(workspace: &Workspace, scope: Scope) -> PathBuf {
     if scope == Scope::User { PathBuf::new() } else { workspace.project.identity() }
-}
-
-/// Writes through a link, in one step, and keeps the file's permissions.
-pub fn put(path: &Path, text: Option<&str>) -> std::io::Result<()> {
-    match (crate::platform::real(path), text) {
-        (Ok(real), None) => fs::remove_file(real),
-        (Ok(real), Some(text)) => {
-            let mut draft = tempfile::NamedTempFile::new_in(real.parent().unwrap_or(&real))?;
-            draft.write_all(text.as_bytes())?;
-            draft.as_file().set_permissions(real.metadata()?.permissions())?;
-            Ok(draft.persist(real).map(drop)?)
-        }
-        (Err(_), None) => Ok(()),
-        (Err(_), Some(text)) => {
-            fs::create_dir_all(path.parent().unwrap_or(path))?;
-            fs::write(path, text)
-        }
-    }
 }

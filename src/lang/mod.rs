@@ -9,7 +9,6 @@ pub mod glob;
 pub mod key;
 pub mod keys;
 pub mod lower;
-
 pub mod node;
 pub mod paths;
 pub mod pattern;

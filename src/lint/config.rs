@@ -1,6 +1,6 @@
 //! Findings about the configs, and about what they and the harnesses' configs name.
 
-use super::{File, finding, spelling};
+use super::{File, spelling};
 use crate::catalog::config::locate::locate;
 use crate::catalog::config::{FilterMode, Skill};
 use crate::catalog::load::Site;
@@ -28,6 +28,11 @@ const FOR_PACKAGES: &[&str] = &[
     "sessionDocsDir",
 ];
 
+/// It has no span until [`at`] finds its key.
+fn finding(code: Code, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
+    super::finding(code, Span::default(), message, help)
+}
+
 fn at(site: &Site<'_>, keys: &[&str], diagnostic: Diagnostic) -> Problem {
     let span = locate(&site.layer.text, &keys.iter().map(|key| key.to_string()).collect::<Vec<_>>());
     Problem::new(&site.layer.path, &site.layer.text, Diagnostic { span, fix: None, ..diagnostic })
@@ -41,12 +46,7 @@ pub fn of_layer(site: &Site<'_>) -> Vec<Problem> {
             found.push(at(
                 site,
                 keys,
-                finding(
-                    Code::NoEffect,
-                    Span::default(),
-                    format!("`{}` does nothing {why}", keys.join(".")),
-                    "delete it",
-                ),
+                finding(Code::NoEffect, format!("`{}` does nothing {why}", keys.join(".")), "delete it"),
             ));
         }
     };
@@ -92,7 +92,6 @@ pub fn of_layer(site: &Site<'_>) -> Vec<Problem> {
             &["zones", "levels"],
             finding(
                 Code::NeverFires,
-                Span::default(),
                 format!("nothing reaches the zone `{}`", level.name),
                 "give it `percent`, `tokens` or `calls`",
             ),
@@ -102,19 +101,14 @@ pub fn of_layer(site: &Site<'_>) -> Vec<Problem> {
         found.push(at(
             site,
             &["zones", "afterCompaction"],
-            finding(Code::NoEffect, Span::default(), format!("no zone is named `{name}`"), "name one of the levels"),
+            finding(Code::NoEffect, format!("no zone is named `{name}`"), "name one of the levels"),
         ));
     }
     if site.layer.config.filter_mode == Some(FilterMode::Whitelist) && merged.filter_list.0.is_empty() {
         found.push(at(
             site,
             &["filterMode"],
-            finding(
-                Code::NeverFires,
-                Span::default(),
-                "an empty whitelist drops every doc",
-                "list the tools in `filterList`",
-            ),
+            finding(Code::NeverFires, "an empty whitelist drops every doc", "list the tools in `filterList`"),
         ));
     }
     found
@@ -123,12 +117,9 @@ pub fn of_layer(site: &Site<'_>) -> Vec<Problem> {
 fn of_skill(skill: &Skill) -> Vec<Diagnostic> {
     let header = skill.header();
     match header.rules.is_empty() && header.tools.is_empty() && header.servers.is_empty() {
-        true => vec![finding(
-            Code::NeverFires,
-            Span::default(),
-            "the skill has no trigger",
-            "add `match`, `rules`, `servers` or `tool`",
-        )],
+        true => {
+            vec![finding(Code::NeverFires, "the skill has no trigger", "add `match`, `rules`, `servers` or `tool`")]
+        }
         false => spelling::of_header(&header),
     }
 }
@@ -144,7 +135,7 @@ pub fn skills_without_body(workspace: &Workspace, sites: &[Site<'_>]) -> Vec<Pro
             found.push(at(
                 &sites[skill.root],
                 &["skills", &skill.name],
-                finding(Code::NoSkillBody, Span::default(), format!("the skill `{}` has no body", skill.name), help),
+                finding(Code::NoSkillBody, format!("the skill `{}` has no body", skill.name), help),
             ));
         }
     }
@@ -172,8 +163,7 @@ pub fn servers_without_doc(workspace: &Workspace, sites: &[Site<'_>], files: &[F
     let found = servers.filter_map(|server| {
         let name = harness::servers::plain_name(&server.name);
         let help = format!("write `docs/mcp/{name}.md` in a root; one with `inject: never` says that none is needed");
-        let diagnostic =
-            finding(Code::NoServerDoc, Span::default(), format!("the MCP server `{}` has no doc", server.name), help);
+        let diagnostic = finding(Code::NoServerDoc, format!("the MCP server `{}` has no doc", server.name), help);
         (!is_covered(&name)).then_some(Problem { path: server.file, line: server.line, column: 1, diagnostic })
     });
     found.collect()

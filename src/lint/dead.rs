@@ -1,6 +1,6 @@
 //! Rules that can never fire. A finding here is certain, or nearly so; not all such rules are found.
 
-use super::{File, finding};
+use super::{File, finding, sieves};
 use crate::event::facts::split_mcp;
 use crate::lang::category::Trait;
 use crate::lang::key::Kind;
@@ -38,13 +38,7 @@ fn has_text(needles: &[String], pattern: &Pattern) -> bool {
 
 pub fn check(file: &File<'_>, header: &Header) -> Vec<Diagnostic> {
     let mut found = swallowed_triggers(header);
-    let own = header
-        .rules
-        .iter()
-        .filter_map(|rule| rule.filters.as_ref())
-        .chain([&header.filters])
-        .map(|filters| &filters.sieve);
-    found.extend(own.chain(&header.content).chain(&header.settings.response).filter_map(contradiction));
+    found.extend(sieves(header).filter_map(|(_, sieve)| contradiction(sieve)));
     found.extend(wrong_event(file, header));
     found.extend(nobody(file, header));
     let zones = &file.site.root.config.zones;

@@ -18,7 +18,7 @@ pub fn apply(found: &[Problem]) -> Result<usize> {
         // From the end, so that no fix moves the place of another.
         let count = problems.iter().rev().filter(|problem| apply_one(&mut text, problem).is_some()).count();
         if count > 0 {
-            crate::install::plan::put(path, Some(&text)).with_context(|| format!("cannot write {}", path.display()))?;
+            crate::platform::put(path, Some(&text)).with_context(|| format!("cannot write {}", path.display()))?;
         }
         applied += count;
     }

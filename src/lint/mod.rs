@@ -20,6 +20,7 @@ use crate::catalog::{Problem, Workspace};
 use crate::lang::document::Document;
 use crate::lang::example::Example;
 use crate::lang::lower::Lowered;
+use crate::lang::rule::Sieve;
 use crate::lang::{Code, Diagnostic, Header, Key, Pattern, Span};
 use crate::simulator::probe::Probe;
 use crate::{limits, platform};
@@ -89,10 +90,14 @@ impl<'a> File<'a> {
     }
 }
 
+fn shelves<'a>(sites: &'a [Site<'a>]) -> impl Iterator<Item = (&'a Site<'a>, &'a Shelf<'a>)> {
+    sites.iter().flat_map(|site| site.shelves.iter().map(move |shelf| (site, shelf)))
+}
+
 /// Every doc of some sites, and what is wrong with the things among them that cannot be read.
 pub fn files<'a>(sites: &'a [Site<'a>], problems: &mut Vec<Problem>) -> Vec<File<'a>> {
     let mut names = Vec::new();
-    for (site, shelf) in sites.iter().flat_map(|site| site.shelves.iter().map(move |shelf| (site, shelf))) {
+    for (site, shelf) in shelves(sites) {
         for (name, item) in shelf.items() {
             match item {
                 Item::Doc => names.push((site, shelf, name)),
@@ -132,7 +137,7 @@ pub fn of_written(workspace: &Workspace, wanted: &Wanted, written: &[&Path]) -> 
     let sites = workspace.sites(wanted, &mut found);
     found.extend(sites.iter().filter(|site| written.contains(&site.layer.path.as_path())).flat_map(config::of_layer));
     found.retain(|problem| written.contains(&problem.path.as_path()));
-    for (site, shelf) in sites.iter().flat_map(|site| site.shelves.iter().map(move |shelf| (site, shelf))) {
+    for (site, shelf) in shelves(&sites) {
         for (name, item) in written.iter().filter_map(|path| shelf.item_at(path)) {
             match item {
                 Item::Doc => found.extend(
@@ -146,19 +151,19 @@ pub fn of_written(workspace: &Workspace, wanted: &Wanted, written: &[&Path]) -> 
     found
 }
 
+/// Every sieve of a header, and the key that it stands under.
+fn sieves(header: &Header) -> impl Iterator<Item = (Key, &Sieve)> {
+    let filters = header.rules.iter().filter_map(|rule| rule.filters.as_ref()).chain([&header.filters]);
+    let narrowing = [(Key::Content, &header.content), (Key::Response, &header.settings.response)];
+    let narrowing = narrowing.into_iter().filter_map(|(key, sieve)| Some((key, sieve.as_ref()?)));
+    filters.map(|filters| (Key::Scope, &filters.sieve)).chain(narrowing)
+}
+
 /// Every pattern of a header, and the key that it stands under.
 fn patterns(header: &Header) -> impl Iterator<Item = (Key, &Pattern)> {
-    let sieves = header
-        .rules
-        .iter()
-        .filter_map(|rule| rule.filters.as_ref())
-        .chain([&header.filters])
-        .map(|filters| (Key::Scope, &filters.sieve));
-    let narrowing = [(Key::Content, &header.content), (Key::Response, &header.settings.response)];
-    let sieves = sieves.chain(narrowing.into_iter().filter_map(|(key, sieve)| Some((key, sieve.as_ref()?))));
     (header.rules.iter().map(|rule| (Key::Match, &rule.pattern)))
         .chain(header.prompt.iter().map(|pattern| (Key::Prompt, pattern)))
-        .chain(sieves.flat_map(|(key, sieve)| sieve.patterns().map(move |pattern| (key, pattern))))
+        .chain(sieves(header).flat_map(|(key, sieve)| sieve.patterns().map(move |pattern| (key, pattern))))
 }
 
 fn finding(code: Code, span: Span, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {

@@ -1,11 +1,11 @@
-//! Everything that differs between operating systems.
+//! Files, paths and processes: the one place for all that differs between operating systems.
 
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -74,6 +74,24 @@ pub fn open_private(path: &Path, options: &mut fs::OpenOptions) -> io::Result<Fi
         Some(folder) if is_absent(&error) => create_private_dir(folder).and_then(|()| options.open(path)),
         _ => Err(error),
     })
+}
+
+/// Writes through a link, in one step, and keeps the file's permissions. With no `text`, deletes the file.
+pub fn put(path: &Path, text: Option<&str>) -> io::Result<()> {
+    match (real(path), text) {
+        (Ok(real), None) => fs::remove_file(real),
+        (Ok(real), Some(text)) => {
+            let mut draft = tempfile::NamedTempFile::new_in(real.parent().unwrap_or(&real))?;
+            draft.write_all(text.as_bytes())?;
+            draft.as_file().set_permissions(real.metadata()?.permissions())?;
+            Ok(draft.persist(real).map(drop)?)
+        }
+        (Err(_), None) => Ok(()),
+        (Err(_), Some(text)) => {
+            fs::create_dir_all(path.parent().unwrap_or(path))?;
+            fs::write(path, text)
+        }
+    }
 }
 
 /// A name for a process. Where the system tells when it started, no later process has the same.

@@ -100,9 +100,7 @@ impl<'w> Replayer<'w> {
         for happening in happenings {
             match happening {
                 Happening::Folder(cwd)
-                    if self.only_this_project
-                        && !session.started
-                        && !self.workspace.project.tops().any(|top| cwd.starts_with(top)) =>
+                    if self.only_this_project && !session.started && self.workspace.project.inside(&cwd).is_none() =>
                 {
                     return false;
                 }

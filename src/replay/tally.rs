@@ -7,7 +7,6 @@ use crate::engine::cadence::Timing;
 use crate::engine::evidence::Trigger;
 use crate::engine::{Input, Outcome};
 use crate::event::Kind;
-use crate::lang::paths::Access;
 use crate::platform::slashed;
 use crate::text::{self, excerpt};
 
@@ -67,8 +66,7 @@ impl Tally {
             return;
         }
         self.calls += 1;
-        for touch in input.facts.touched.iter().filter(|touch| matches!(touch.access, Access::Create | Access::Modify))
-        {
+        for touch in input.facts.touched.iter().filter(|touch| touch.writes()) {
             let Some(path) = touch
                 .shown
                 .text

@@ -2,9 +2,10 @@
 
 use anyhow::Result;
 
-use super::{Init, by_default, root};
+use super::{Init, by_default};
 use crate::catalog::Workspace;
 use crate::cli::ask;
+use crate::cli::setup::root;
 use crate::harness::wiring::Scope;
 use crate::harness::{self, Harness};
 use crate::install::migrate::Survey;
