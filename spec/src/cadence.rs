@@ -5,7 +5,8 @@ pub mod settings;
 
 use std::collections::BTreeMap;
 
-use settings::{Enforce, Mode, Settings, Unit};
+use crate::terms::Enforce;
+use settings::{Mode, Settings, Unit};
 
 /// A doc that an event selects, with the settings of the source that selected it.
 #[derive(Clone, Copy)]

@@ -2,7 +2,7 @@
 
 pub mod cadence;
 pub mod delivery;
-
 pub mod selection;
+pub mod terms;
 pub mod wrap_up;
 pub mod zones;

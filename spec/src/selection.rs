@@ -12,8 +12,9 @@ pub mod pattern;
 pub mod shell;
 mod trigger;
 
+use crate::terms::{Enforce, Source};
 use config::Config;
-use doc::{Doc, Enforce, Kind, Root, Source};
+use doc::{Doc, Kind, Root};
 use event::{Event, Moment};
 
 /// Any text that a doc or an event holds.
@@ -44,7 +45,7 @@ impl RuleSet {
             let guarded = (doc.root == Root::User)
                 .then(|| select_one(index, doc, &self.user, event))
                 .flatten()
-                .filter(|selected| selected.enforce != Enforce::No);
+                .filter(|selected| selected.enforce != Enforce::False);
             selected.extend(guarded.or_else(|| select_one(index, doc, &merged, event)));
         }
         selected.sort_by_key(|Selected { doc, hit, .. }| {
@@ -82,7 +83,7 @@ fn select_one(index: usize, doc: &Doc, config: &Config, event: &Event) -> Option
     let enforce = doc.enforce.or(defaults.enforce).filter(|_| matches!(event.moment, Moment::Before(_)));
     (category_accepts && moment_accepts).then_some(Selected {
         doc: index,
-        enforce: enforce.unwrap_or(Enforce::No),
+        enforce: enforce.unwrap_or(Enforce::False),
         hit,
     })
 }

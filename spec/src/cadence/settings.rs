@@ -1,5 +1,7 @@
 //! The cadence keys, and the cascade that gives each its value.
 
+use crate::terms::{Enforce, Source};
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Mode {
     Dumb,
@@ -11,23 +13,6 @@ pub enum Mode {
 pub enum Unit {
     Tool,
     Turn,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Enforce {
-    False,
-    True,
-    Always,
-    Ask,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Source {
-    File,
-    Tool,
-    Mcp,
-    Skill,
-    Session,
 }
 
 #[derive(Clone, Copy)]

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 
 use super::Word;
 use super::call::Facts;
-use super::doc::{Enforce, Source};
 use super::filter::{Filters, Keys, Sieve, own_or};
+use crate::terms::{Enforce, Source};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum FilterMode {

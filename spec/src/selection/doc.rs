@@ -4,6 +4,7 @@ use super::Word;
 use super::disk::Access;
 use super::filter::{Filters, Sieve};
 use super::pattern::Pattern;
+use crate::terms::Enforce;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Root {
@@ -19,24 +20,6 @@ pub enum Kind {
     Mcp,
     Session,
     Skill,
-}
-
-/// In the order in which docs sort.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Source {
-    File,
-    Tool,
-    Mcp,
-    Skill,
-    Session,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Enforce {
-    No,
-    Yes,
-    Always,
-    Ask,
 }
 
 /// An entry of `rules`.
@@ -87,7 +70,7 @@ impl Doc {
             has_rules && (!self.matches.is_empty() || is_filtered),
             !self.access.is_empty() && self.paths.is_empty(),
             self.tool.contains(&"*") && !is_filtered && narrowing().next().is_none(),
-            self.response.is_some() && self.enforce.is_some_and(|enforce| enforce != Enforce::No),
+            self.response.is_some() && self.enforce.is_some_and(|enforce| enforce != Enforce::False),
         ];
         self.kind != Kind::Routed || !faults.contains(&true)
     }

@@ -3,11 +3,12 @@
 use super::Word;
 use super::call::{Facts, Origin, Value};
 use super::config::Config;
-use super::doc::{Doc, Kind, Root, Source};
+use super::doc::{Doc, Kind, Root};
 use super::event::{Event, Moment};
 use super::filter::{Filters, Keys, Sieve, own_or, reads};
 use super::glob;
 use super::pattern::{Pattern, Text, wildcard};
+use crate::terms::Source;
 
 const CANDIDATE_KEYS: [Word; 8] =
     ["file_path", "path", "notebook_path", "remotePath", "cwd", "command", "commandCwd", "commandPaths"];

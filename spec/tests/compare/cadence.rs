@@ -4,7 +4,8 @@ pub mod docs;
 pub mod runs;
 pub mod session;
 
-use ctxroute_spec::cadence::settings::{Enforce, Layer, Mode, Source, Unit};
+use ctxroute_spec::cadence::settings::{Layer, Mode, Unit};
+use ctxroute_spec::terms::{Enforce, Source};
 use docs::{Doc, Docs};
 use runs::{CLAUDE, CODEX, Events, Run, call, compaction, prompt, response, start};
 use serde_json::json;

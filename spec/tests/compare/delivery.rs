@@ -1,6 +1,7 @@
 //! Delivery: every order of runs over small docs and caps, and every size across the boundaries.
 
-use ctxroute_spec::cadence::settings::{Enforce, Layer, Mode, Source, Unit};
+use ctxroute_spec::cadence::settings::{Layer, Mode, Unit};
+use ctxroute_spec::terms::{Enforce, Source};
 
 use crate::cadence::docs::{Doc, Docs};
 use crate::cadence::runs::{CLAUDE, CODEX, Events, Harness, Kind, Run, call, compaction, prompt, response, run, start};

@@ -2,7 +2,8 @@
 
 use std::fmt::Debug;
 
-use ctxroute_spec::cadence::settings::{Layer, Settings, Source, cascade};
+use ctxroute_spec::cadence::settings::{Layer, Settings, cascade};
+use ctxroute_spec::terms::Source;
 use serde_json::{Map, Value, json};
 
 #[derive(Clone)]

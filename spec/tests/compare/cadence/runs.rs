@@ -1,9 +1,9 @@
 //! Runs of the hook: a payload for the engine, and what it means to the spec.
 
 use ctxroute::lab::{Declaration, Occasion, Tree};
-use ctxroute_spec::cadence::settings::Source;
 use ctxroute_spec::cadence::{Agent, Moment};
 use ctxroute_spec::delivery::Cap;
+use ctxroute_spec::terms::Source;
 use serde_json::{Value, json};
 
 #[derive(Clone, Copy)]

@@ -5,9 +5,10 @@ use std::sync::LazyLock;
 
 use ctxroute::lab::{Reply, Rules, Session};
 use ctxroute_spec::cadence::reports::{Decision, Decisions};
-use ctxroute_spec::cadence::settings::{Enforce, Layer};
+use ctxroute_spec::cadence::settings::Layer;
 use ctxroute_spec::cadence::{Abilities, Agent, Context, Moment, Selected, Verdict, clears, verdict};
 use ctxroute_spec::delivery::{Breach, Outbox, Owed, read_question, read_refusal};
+use ctxroute_spec::terms::Enforce;
 use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 

@@ -2,9 +2,10 @@
 
 use ctxroute_spec::selection::call::{Change, Data};
 use ctxroute_spec::selection::config::{Config, FilterMode, Target};
-use ctxroute_spec::selection::doc::{Doc, Enforce, Root, Source};
+use ctxroute_spec::selection::doc::{Doc, Root};
 use ctxroute_spec::selection::event::{Agent, Role};
 use ctxroute_spec::selection::{RuleSet, Word};
+use ctxroute_spec::terms::{Enforce, Source};
 
 use super::build::{alone, doc, keys, lists, sieve, tier, tuples, words};
 use super::events::{Sketch, call, patch, prompt};
@@ -83,7 +84,7 @@ fn user_by_project_configs() {
         |config, _| config.target = Target { mode: Some(FilterMode::Blacklist), list: words("db") },
         |config, _| config.target.list = words("Read"),
         |config, source| config.defaults.entry(source).or_default().enforce = Some(Enforce::Always),
-        |config, source| config.defaults.entry(source).or_default().enforce = Some(Enforce::No),
+        |config, source| config.defaults.entry(source).or_default().enforce = Some(Enforce::False),
         |config, source| config.defaults.entry(source).or_default().filters.sieve = sieve("", "too"),
         |config, source| config.defaults.entry(source).or_default().filters.keys = keys("query"),
         |config, source| config.defaults.entry(source).or_default().category = vec![words("role:subagent")],
@@ -91,7 +92,7 @@ fn user_by_project_configs() {
         |config, _| config.defaults.entry(Source::File).or_default().category = vec![words("role:main")],
     ];
     let docs = [("match=hit;tool=Read", Source::File), SOURCES[1], SOURCES[2], SOURCES[3]];
-    let enforces = [Some(Enforce::Yes), None, Some(Enforce::Ask), Some(Enforce::No), Some(Enforce::Always)];
+    let enforces = [Some(Enforce::True), None, Some(Enforce::Ask), Some(Enforce::False), Some(Enforce::Always)];
     let mut sets = Vec::new();
     for [user, project, kind, enforce, root] in tuples([12, 12, 4, 5, 2], 5) {
         let varied = [user, project, kind, enforce, root].iter().filter(|&&index| index != 0).count();

@@ -2,9 +2,10 @@
 
 use ctxroute_spec::selection::RuleSet;
 use ctxroute_spec::selection::config::{Config, Defaults, FilterMode, Target};
-use ctxroute_spec::selection::doc::{Doc, Enforce, Kind, Root, Rule, Source};
+use ctxroute_spec::selection::doc::{Doc, Kind, Root, Rule};
 use ctxroute_spec::selection::filter::{Filters, Keys, Sieve};
 use ctxroute_spec::selection::pattern::{Pattern, Regex};
+use ctxroute_spec::terms::{Enforce, Source};
 use serde_json::{Map, Value, json};
 
 /// Each body is `@@INDEX@@`.
@@ -116,8 +117,8 @@ fn target(target: &Target) -> Map<String, Value> {
 fn enforce(enforce: Option<Enforce>) -> Value {
     match enforce {
         None => Value::Null,
-        Some(Enforce::No) => json!(false),
-        Some(Enforce::Yes) => json!(true),
+        Some(Enforce::False) => json!(false),
+        Some(Enforce::True) => json!(true),
         Some(Enforce::Always) => json!("always"),
         Some(Enforce::Ask) => json!("ask"),
     }

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use ctxroute::lab::{Rules, Session};
 use ctxroute_spec::selection::RuleSet;
-use ctxroute_spec::selection::doc::Enforce;
+use ctxroute_spec::terms::Enforce;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
@@ -40,7 +40,7 @@ impl Outcome {
     fn of_spec(set: &RuleSet, event: &Twin) -> Self {
         let selected = set.select(&event.spec);
         let some = |enforce| selected.iter().any(|doc| doc.enforce == enforce);
-        let refuses = some(Enforce::Yes) || some(Enforce::Always) || (some(Enforce::Ask) && event.harness == "codex");
+        let refuses = some(Enforce::True) || some(Enforce::Always) || (some(Enforce::Ask) && event.harness == "codex");
         let decision = if refuses { Some("deny") } else { some(Enforce::Ask).then_some("ask") };
         Self::new(decision, selected.iter().map(|selected| selected.doc).collect())
     }

@@ -3,9 +3,10 @@
 use ctxroute_spec::selection::Word;
 use ctxroute_spec::selection::call::{Change, Data};
 use ctxroute_spec::selection::config::Defaults;
-use ctxroute_spec::selection::doc::{Doc, Enforce, Kind, Source};
+use ctxroute_spec::selection::doc::{Doc, Kind};
 use ctxroute_spec::selection::filter::Filters;
 use ctxroute_spec::selection::shell::{Redirect, Step};
+use ctxroute_spec::terms::{Enforce, Source};
 
 use super::build::{alone, doc, filtered, keys, leak, lists, sieve, tier, tuples, words};
 use super::events::{Sketch, bash, call, json, line, patch, prompt, run};
@@ -173,8 +174,8 @@ fn combinations_of_keys() {
         |own| own.access = vec!["write"],
         |own| own.content = Some(sieve("", "no")),
         |own| own.response = Some(sieve("ok", "")),
-        |own| own.enforce = Some(Enforce::Yes),
-        |own| own.enforce = own.enforce.map_or(Some(Enforce::No), |_| Some(Enforce::Ask)),
+        |own| own.enforce = Some(Enforce::True),
+        |own| own.enforce = own.enforce.map_or(Some(Enforce::False), |_| Some(Enforce::Ask)),
         |own| own.unknown_key = true,
         |own| own.blank = true,
         |own| own.content = Some(sieve("ok,glob:ok", "")),
@@ -184,7 +185,7 @@ fn combinations_of_keys() {
         alone(doc)
     };
     let mut sets: Vec<_> = tuples([2; 18], tier(2, 5)).iter().map(|chosen| with(doc(""), chosen)).collect();
-    for enforce in [Enforce::No, Enforce::Yes, Enforce::Always, Enforce::Ask] {
+    for enforce in [Enforce::False, Enforce::True, Enforce::Always, Enforce::Ask] {
         sets.push(alone(Doc { enforce: Some(enforce), response: Some(sieve("ok", "")), ..doc("match=ok") }));
     }
     sets.push(alone(doc("match=ok;prompt=cmd:ok")));
