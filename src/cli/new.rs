@@ -54,7 +54,7 @@ impl New {
         let literal: String =
             inside.chars().flat_map(|c| "[]?!\\".contains(c).then_some('\\').into_iter().chain([c])).collect();
         let (glob, example) = match is_glob {
-            true if typed.contains('/') => (inside.clone(), None),
+            true if typed.contains(std::path::is_separator) => (inside.clone(), None),
             true => (typed.to_owned(), None),
             false if path.is_dir() => (format!("{literal}/**"), Some(inside.clone())),
             false => (format!("/{literal}"), Some(inside.clone())),
