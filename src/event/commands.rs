@@ -47,7 +47,7 @@ struct Allowance {
 impl Command {
     /// The base name of the program.
     pub fn program(&self) -> &str {
-        self.simple.words.first().and_then(|word| word.text.rsplit('/').next()).unwrap_or_default()
+        self.simple.words.first().map_or("", |word| crate::platform::program_name(&word.text))
     }
 
     pub fn arguments(&self) -> &[Word] {

@@ -9,7 +9,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-pub use system::{Folder, in_own_group, kill_group, native, parent_process, replace, shell};
+pub use system::{Folder, in_own_group, kill_group, native, parent_process, program_name, replace, shell};
 
 /// What a file looked like: an edit of any kind changes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -87,6 +87,11 @@ pub fn native(name: &str) -> PathBuf {
     name.into()
 }
 
+/// What a command's first word calls its program, without the folder.
+pub fn program_name(word: &str) -> &str {
+    word.rsplit('/').next().unwrap_or(word)
+}
+
 pub fn reading() -> fs::OpenOptions {
     let mut options = fs::OpenOptions::new();
     options.read(true).custom_flags(OFlags::NONBLOCK.bits() as i32);

@@ -68,6 +68,12 @@ pub fn native(name: &str) -> PathBuf {
     }
 }
 
+/// `git.exe` is `git`.
+pub fn program_name(word: &str) -> &str {
+    let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
+    name.rsplit_once('.').filter(|(_, ending)| ending.eq_ignore_ascii_case("exe")).map_or(name, |(stem, _)| stem)
+}
+
 pub fn reading() -> fs::OpenOptions {
     let mut options = fs::OpenOptions::new();
     options.read(true);
@@ -90,4 +96,10 @@ fn every_spelling_of_a_drive_is_one_path() {
     }
     assert_eq!(native("/c"), Path::new(r"C:\"));
     assert_eq!(native("/code/a.rs"), Path::new("/code/a.rs"));
+}
+
+#[test]
+fn a_program_is_known_without_its_folder_and_ending() {
+    assert_eq!(["git", "/c/bin/git.exe", r"C:\bin\git.EXE"].map(program_name), ["git"; 3]);
+    assert_eq!(program_name("deploy.sh"), "deploy.sh");
 }
