@@ -57,8 +57,8 @@ impl Rules {
                 .map(|(path, name, text)| (name, Compiled::of_doc(path, name, text.as_bytes(), shelf.format)))
                 .collect();
             let bytes =
-                Index { key: 0, entries: compiled.iter().map(|(name, doc)| doc.entry(name, 0)).collect() }.encode();
-            let index = Index::decode(&bytes).unwrap_or_default();
+                Index { trust: 0, entries: compiled.iter().map(|(name, doc)| doc.entry(name, 0)).collect() }.encode(0);
+            let index = Index::decode(&bytes, 0).unwrap_or_default();
             shelf.take(&index, None, &mut docs, &mut problems);
             guards.extend(
                 index
@@ -80,7 +80,7 @@ impl Rules {
         }
         Self {
             widened: sites.iter().any(|site| site.layer.config.widens_match()),
-            all: Catalog { roots: sites.into_iter().map(|site| site.root).collect(), docs },
+            all: Catalog { roots: sites.into_iter().map(|site| site.root).collect(), docs, ..Catalog::default() },
             guards,
             catalogs: RefCell::default(),
             problems: problems.iter().map(ToString::to_string).collect(),
@@ -207,7 +207,11 @@ impl Session {
         let mut catalogs = rules.catalogs.borrow_mut();
         let catalog = catalogs.entry(rules.guards.iter().map(loads).collect()).or_insert_with_key(|loaded| {
             let docs = rules.all.docs.iter().zip(loaded).filter(|(_, loaded)| **loaded);
-            Catalog { roots: rules.all.roots.clone(), docs: docs.map(|(doc, _)| doc.clone()).collect() }
+            Catalog {
+                roots: rules.all.roots.clone(),
+                docs: docs.map(|(doc, _)| doc.clone()).collect(),
+                ..Catalog::default()
+            }
         });
         let Occasion { event, facts, categories, now, remembers, .. } = occasion;
         let usage = occasion.reading.map(|Reading { tokens, window, growth, attended }| Usage {

@@ -6,6 +6,9 @@ use std::path::Path;
 use std::process::{Child, Command};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+mod stdout;
+
+pub use stdout::stdout_was_closed;
 pub use system::{Folder, in_own_group, kill_group, parent_process, shell};
 
 /// What a file looked like: an edit of any kind changes it.

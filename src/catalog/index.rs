@@ -16,8 +16,8 @@ use crate::text::{self, fold, hash};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Index<'a> {
-    /// A hash of everything but the files that the contents depend on.
-    pub key: u64,
+    /// Changes with what the user trusts.
+    pub trust: u64,
     #[serde(borrow)]
     pub entries: Vec<Entry<'a>>,
 }
@@ -135,15 +135,23 @@ impl Entry<'_> {
 }
 
 impl<'a> Index<'a> {
-    pub fn encode(&self) -> Vec<u8> {
+    /// The entries, the `build` that wrote them, and a checksum.
+    pub fn encode(&self, build: u64) -> Vec<u8> {
         let mut bytes = encode(self);
+        bytes.extend(build.to_le_bytes());
         bytes.extend(hash(&bytes).to_le_bytes());
         bytes
     }
 
-    /// `None` if the bytes are damaged.
-    pub fn decode(bytes: &'a [u8]) -> Option<Self> {
-        let (contents, checksum) = bytes.split_last_chunk()?;
-        (hash(contents) == u64::from_le_bytes(*checksum)).then(|| postcard::from_bytes(contents).ok())?
+    /// An error says what is wrong with the bytes.
+    pub fn decode(bytes: &'a [u8], build: u64) -> Result<Self, &'static str> {
+        const DAMAGED: &str = "was damaged";
+        let checked = bytes.split_last_chunk().filter(|(rest, checksum)| hash(rest) == u64::from_le_bytes(**checksum));
+        match checked.and_then(|(rest, _)| rest.split_last_chunk()).ok_or(DAMAGED)? {
+            (contents, writer) if u64::from_le_bytes(*writer) == build => {
+                postcard::from_bytes(contents).or(Err(DAMAGED))
+            }
+            _ => Err("was written by another build"),
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::cache::Cache;
 use super::config::layer::Layer;
 use super::config::types::Absolute;
 use super::index::{Format, may_fire};
@@ -23,18 +24,25 @@ pub struct Wanted {
     paths: Option<Vec<PathBuf>>,
     /// The format that the harness reads by itself.
     native: Option<Vendor>,
+    /// Whether the docs have been checked for edits during this same call.
+    pub is_checked: bool,
 }
 
 impl Wanted {
-    pub const ALL: Self =
-        Self { kinds: &[Kind::Routed, Kind::Mcp, Kind::Session], haystack: None, paths: None, native: None };
+    pub const ALL: Self = Self {
+        kinds: &[Kind::Routed, Kind::Mcp, Kind::Session],
+        haystack: None,
+        paths: None,
+        native: None,
+        is_checked: false,
+    };
 
     /// Those that may fire on one event.
     pub fn by(event: &Event, facts: &Facts<'_>, native: Option<Vendor>) -> Self {
         let (kinds, haystack): (&[_], _) = match event.kind {
             event::Kind::Start => (&[Kind::Session], None),
             event::Kind::Compact | event::Kind::Look | event::Kind::Stop { .. } | event::Kind::Other => {
-                return Self { kinds: &[], haystack: None, paths: Some(Vec::new()), native };
+                return Self { kinds: &[], paths: Some(Vec::new()), native, ..Self::ALL };
             }
             _ if facts.mcp.is_some() => (&[Kind::Routed, Kind::Mcp], facts.haystack()),
             _ => (&[Kind::Routed], facts.haystack()),
@@ -154,23 +162,26 @@ impl Workspace {
 
     /// Returns what loaded together with the problems, those of the config first.
     pub fn load(&self, wanted: &Wanted) -> (Catalog, Vec<Problem>) {
-        let (mut docs, mut problems) = (Vec::new(), self.problems.clone());
+        let (mut catalog, mut problems) = (Catalog::default(), self.problems.clone());
         let sites = self.sites(wanted, &mut problems);
         let widened = sites.iter().any(|site| site.layer.config.widens_match());
         let haystack = wanted.haystack.as_deref().filter(|_| !widened);
-        // An index holds the IR as this very build lays it out.
-        let build = std::env::current_exe().ok().and_then(|program| Stamp::of(&program)).map_or(0, |stamp| stamp.hash);
-        for shelf in sites.iter().flat_map(|site| &site.shelves).filter(|shelf| wanted.takes(shelf.format)) {
-            shelf.load(&self.places.cache, build, haystack, &mut docs, &mut problems);
+        if !wanted.kinds.is_empty() {
+            let build =
+                std::env::current_exe().ok().and_then(|program| Stamp::of(&program)).map_or(0, |stamp| stamp.hash);
+            let cache = Cache { folder: &self.places.cache, build, is_checked: wanted.is_checked };
+            for shelf in sites.iter().flat_map(|site| &site.shelves).filter(|shelf| wanted.takes(shelf.format)) {
+                shelf.load(&cache, haystack, &mut catalog, &mut problems);
+            }
         }
         if wanted.kinds.contains(&Kind::Routed) {
             for skill in
                 skill::registered(self, &sites).into_iter().filter(|skill| may_fire(&skill.needles(), haystack))
             {
                 let body = skill.body(&self.trust, &mut problems);
-                docs.push(skill.with_body(body));
+                catalog.docs.push(skill.with_body(body));
             }
         }
-        (Catalog { roots: sites.into_iter().map(|site| site.root).collect(), docs }, problems)
+        (Catalog { roots: sites.into_iter().map(|site| site.root).collect(), ..catalog }, problems)
     }
 }

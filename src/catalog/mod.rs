@@ -1,5 +1,6 @@
 //! The docs that apply to an event, with the config of each.
 
+pub mod cache;
 pub mod config;
 pub mod disk;
 pub mod index;
@@ -32,6 +33,8 @@ pub struct Catalog {
     /// The user's, the project's, then those of packages.
     pub roots: Vec<Root>,
     pub docs: Vec<Doc>,
+    /// The indexes that could not be used, for the journal.
+    pub repairs: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -1,26 +1,15 @@
-//! A folder of docs of one kind, and the keeping of its index.
+//! A folder of docs of one kind, and what is on it.
 
-use std::collections::HashMap;
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use super::index::{Compiled, Entry, Format, Index, Rule};
+use super::Problem;
+use super::index::Format;
 use super::trust::Trust;
-use super::{Body, Doc, Origin, Problem};
 use crate::lang::{Code, Diagnostic, Span};
-use crate::limits::{DOC_BYTES, DOCS_IN_FOLDER};
-use crate::platform::{self, Folder, Stamp};
-use crate::text::hash;
-
-/// The stamp of a file that could still change without its times showing it. No file has it.
-const UNSETTLED: u64 = 0;
-const ABSENT: u64 = 1;
-/// Fewer files than this are not worth a thread pool.
-const PARALLEL_FROM: usize = 64;
+use crate::limits::DOCS_IN_FOLDER;
+use crate::platform;
 
 #[derive(Clone, Debug)]
 pub struct Shelf<'a> {
@@ -43,89 +32,6 @@ pub enum Item {
 }
 
 impl Shelf<'_> {
-    /// Adds the docs that a call with this haystack may trigger, and the problems of all docs.
-    pub fn load(
-        &self,
-        cache: &Path,
-        build: u64,
-        haystack: Option<&str>,
-        docs: &mut Vec<Doc>,
-        problems: &mut Vec<Problem>,
-    ) {
-        let Some(folder) = Folder::open(&self.folder) else {
-            let cause = self.folder.is_symlink().then(|| self.folder.read_dir().err()).flatten();
-            let denied = self.folder.is_dir().then(|| std::io::ErrorKind::PermissionDenied.into());
-            return problems.extend(cause.or(denied).map(|error| Problem::unreadable(&self.folder, &error)));
-        };
-        let Some(key) = self.trust.map_or(Some(0), Trust::generation).map(|generation| generation ^ build) else {
-            return self.rebuild(&folder, &Index::default(), |entries| {
-                self.take(&Index { key: 0, entries }, haystack, docs, problems)
-            });
-        };
-        let name = hash(format!("{}\0{:?}\0{:?}", self.folder.display(), self.format, self.skips));
-        let file = cache.join(format!("{name:016x}.index"));
-        let bytes = platform::read(&file, usize::MAX).unwrap_or_default();
-        let cached = Index::decode(&bytes).filter(|index| index.key == key).unwrap_or_default();
-        let holds = |entry: &Entry<'_>| folder.stamp(entry.name).map_or(ABSENT, |stamp| stamp.hash) == entry.stamp;
-        if !cached.entries.is_empty() && cached.entries.iter().all(holds) {
-            return self.take(&cached, haystack, docs, problems);
-        }
-        self.rebuild(&folder, &cached, |entries| {
-            let index = Index { key, entries };
-            self.take(&index, haystack, docs, problems);
-            let fresh = index.encode();
-            if fresh != bytes {
-                // Without its cache a run is only slower.
-                save(&file, &fresh).ok();
-            }
-        });
-    }
-
-    pub fn take(&self, index: &Index<'_>, haystack: Option<&str>, docs: &mut Vec<Doc>, problems: &mut Vec<Problem>) {
-        for entry in &index.entries {
-            problems.extend(entry.problems());
-            if let Some(Rule { kind, header, hash }) = entry.candidate(haystack) {
-                let (name, label) = (entry.name.to_owned(), format!("{}{}", self.label, entry.name));
-                let body = Body::File(self.folder.join(entry.name));
-                let vendor = if let Format::Vendor(vendor) = self.format { Some(vendor) } else { None };
-                docs.push(Doc { root: self.root, origin: Origin::Doc(kind), vendor, name, label, header, body, hash });
-            }
-        }
-    }
-
-    /// Compiles the docs that have changed, and hands all entries to `then`.
-    fn rebuild(&self, folder: &Folder, cached: &Index<'_>, then: impl FnOnce(Vec<Entry<'_>>)) {
-        let began = platform::now();
-        let known: HashMap<_, _> = cached.entries.iter().map(|entry| (entry.name, *entry)).collect();
-        let (mut kept, mut changed) = (Vec::new(), Vec::new());
-        for (name, item) in self.items() {
-            let stamp = folder.stamp(&name).map_or(ABSENT, |stamp| settled(stamp, began));
-            match (known.get(name.as_str()), &item) {
-                (Some(entry), Item::Doc) if entry.stamp == stamp && stamp != UNSETTLED => kept.push(*entry),
-                _ => changed.push((name, stamp, item)),
-            }
-        }
-        let compile = |(name, _, item): &(String, u64, Item)| match item {
-            Item::Folder => Compiled::default(),
-            Item::Trouble(problem) => Compiled::of_problems(std::slice::from_ref(problem)),
-            Item::Doc => {
-                let path = self.folder.join(name);
-                match platform::read(&path, DOC_BYTES) {
-                    Ok(bytes) => Compiled::of_doc(&path, name, &bytes, self.format),
-                    Err(error) => Compiled::of_problems(&[Problem::unreadable(&path, &error)]),
-                }
-            }
-        };
-        let compiled: Vec<_> =
-            match changed.iter().filter(|(.., item)| matches!(item, Item::Doc)).count() < PARALLEL_FROM {
-                true => changed.iter().map(compile).collect(),
-                false => changed.par_iter().map(compile).collect(),
-            };
-        kept.extend(changed.iter().zip(&compiled).map(|((name, stamp, _), compiled)| compiled.entry(name, *stamp)));
-        kept.sort_by_key(|entry| entry.name);
-        then(kept);
-    }
-
     /// Walks the shelf, following links.
     pub fn items(&self) -> Vec<(String, Item)> {
         let name_of = |path: &Path| match platform::slashed(path.strip_prefix(&self.folder).unwrap_or(path)) {
@@ -214,16 +120,4 @@ impl Shelf<'_> {
 /// Emacs's lock links and the resource forks of macOS are named after a doc without being one.
 fn is_litter(name: &str) -> bool {
     name.rsplit('/').next().is_some_and(|base| base.starts_with(".#") || base.starts_with("._"))
-}
-
-/// File times advance in ticks, so a second edit within the tick of the first would not show.
-fn settled(stamp: Stamp, now: Duration) -> u64 {
-    let tick = if stamp.changed.subsec_nanos() == 0 { Duration::from_secs(2) } else { Duration::from_millis(25) };
-    if stamp.changed + tick < now { stamp.hash } else { UNSETTLED }
-}
-
-/// The checksum guards a reader against a writer that is killed or overtaken, so no temporary file is needed.
-fn save(file: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    std::fs::remove_file(file).ok();
-    platform::open_private(file, std::fs::File::options().write(true).create_new(true))?.write_all(bytes)
 }

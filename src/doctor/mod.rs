@@ -82,6 +82,8 @@ fn edit(path: &Path) -> String {
 pub fn examine(workspace: &Workspace, report: &mut Report) {
     let (catalog, problems) = workspace.load(&Wanted::ALL);
     report.docs = catalog.docs.len();
+    let journal = Journal::new(workspace.state_dir(), &workspace.config().logging);
+    catalog.repairs.iter().for_each(|repair| journal.error("bad-index", repair));
     let findings = &mut report.findings;
     findings.extend(problems.iter().map(|problem| match problem.diagnostic.code {
         lang::Code::Untrusted => Finding::new(Code::Untrusted, problem.to_string(), "ctxroute trust"),

@@ -80,6 +80,12 @@ impl State {
         self.decisions.iter().find(|decision| Some(&decision.id) == event.id.as_ref() && decision.is_recent(now))
     }
 
+    /// Whether an earlier event of this call has just been decided.
+    pub fn has_seen(&self, event: &Event, now: u64) -> bool {
+        let call = event.id.as_ref().map(|id| &id.name);
+        self.decisions.iter().any(|decision| Some(&decision.id.name) == call && decision.is_recent(now))
+    }
+
     /// The decision on the first report of a call that is reported twice.
     pub fn parent_of(&self, event: &Event) -> Option<&Decision> {
         let Kind::Before(call) = &event.kind else { return None };

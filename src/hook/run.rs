@@ -73,11 +73,19 @@ impl Run<'_> {
             _ => {}
         }
         let facts = Facts::read(event, &workspace.places);
-        let (catalog, problems) = workspace.load(&Wanted::by(event, &facts, self.voice.harness.profile().own_rules));
+        let now = platform::now().as_secs();
+        let mut wanted = Wanted::by(event, &facts, self.voice.harness.profile().own_rules);
+        // The call itself may have changed a doc.
+        let writes_doc =
+            || facts.touched.iter().flat_map(|touch| &touch.paths).any(|path| platform::has_ending(path, &["md"]));
+        wanted.is_checked = matches!(event.kind, Kind::After(..))
+            && !writes_doc()
+            && self.file.read().is_ok_and(|state| state.has_seen(event, now));
+        let (catalog, problems) = workspace.load(&wanted);
+        catalog.repairs.iter().for_each(|repair| self.journal.error("bad-index", repair));
         complaints.extend(problems.iter().map(Complaint::from));
         complaints.extend(facts.shortfalls.iter().map(|shortfall| Complaint::new("over-limit", shortfall.clone())));
         let (notes, categories) = (Vec::from_iter(guard::note(workspace, event, &facts)), categories());
-        let now = platform::now().as_secs();
         let surroundings = self.surroundings(now, &mut complaints);
         let input = Input {
             categories: &categories,

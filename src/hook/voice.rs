@@ -31,6 +31,9 @@ impl Voice {
         }
         self.has_spoken.set(true);
         let Some(output) = self.harness.encode(&self.event_name, &reply) else { return Ok(()) };
+        if crate::platform::stdout_was_closed() {
+            return Err(io::Error::other("stdout is closed"));
+        }
         let text = output.as_str().map_or_else(|| output.to_string(), str::to_owned);
         io::stdout().lock().write_all((text + "\n").as_bytes())
     }

@@ -49,7 +49,7 @@ impl<'a> Samples<'a> {
             body,
             hash: 0,
         };
-        let catalog = Catalog { roots: vec![file.site.root.clone()], docs: Vec::new() };
+        let catalog = Catalog { roots: vec![file.site.root.clone()], ..Catalog::default() };
         let fired = |(event, facts): &(&Event, Facts<'_>)| {
             let input = Input::new(event, facts, &catalog);
             let evidence = select::judge(&input, &doc).ok()?.evidence;

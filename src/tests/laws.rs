@@ -5,6 +5,8 @@ use std::path::Path;
 use proptest::prelude::*;
 use serde_json::{Value as Json, json};
 
+use crate::catalog::Catalog;
+use crate::catalog::cache::Cache;
 use crate::catalog::index::Format;
 use crate::catalog::shelf::Shelf;
 use crate::lab::{Declaration, Occasion, Rules, Session, Tree};
@@ -61,9 +63,9 @@ fn load(folder: &Path, cache: &Path) -> String {
         root: 0,
         skips: &[],
     };
-    let (mut docs, mut problems) = (Vec::new(), Vec::new());
-    shelf.load(cache, 0, None, &mut docs, &mut problems);
-    format!("{docs:?} {problems:?}")
+    let (mut catalog, mut problems) = (Catalog::default(), Vec::new());
+    shelf.load(&Cache { folder: cache, build: 0, is_checked: false }, None, &mut catalog, &mut problems);
+    format!("{:?} {problems:?}", catalog.docs)
 }
 
 proptest! {

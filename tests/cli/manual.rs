@@ -1,41 +1,109 @@
-//! Runs the examples of `LANGUAGE.md`.
+//! Runs the commands of the manual. `CTXROUTE_BLESS=1` rewrites the output that it shows.
+//!
+//! Each page has a project of its own. A block marked `file=PATH` is saved there, a `console` block is compared with
+//! what its commands print, and the commands of an `sh` block must succeed.
 
-use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
+use crate::sessions::{replayed_in, with_binary_on_path};
 use crate::world::*;
 
-fn payload(action: &str) -> Value {
-    let (verb, rest) = action.split_once(' ').unwrap();
-    let (file, content) = rest.split_once(' ').unwrap_or((rest, ""));
-    match verb {
-        "$" => bash(rest),
-        ">" => with(event("UserPromptSubmit"), json!({"prompt": rest})),
-        tool => call(tool, json!({"file_path": format!("$PROJECT/{file}"), "content": content})),
+const TOP: &str = env!("CARGO_MANIFEST_DIR");
+
+fn pages() -> Vec<(PathBuf, String)> {
+    let folders = ["", "docs", "src/harness/skills"].map(|folder| Path::new(TOP).join(folder).read_dir().unwrap());
+    let files = folders.into_iter().flatten().map(|entry| entry.unwrap().path());
+    let pages = files.filter(|path| path.extension().is_some_and(|ending| ending == "md"));
+    pages.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
+}
+
+/// The block as it should be.
+fn run_block(world: &World, block: &str) -> String {
+    let (info, text) = block.split_once('\n').unwrap();
+    match (info, info.split_once(" file=")) {
+        (_, Some((_, path))) => _ = world.write(path, text),
+        ("console", _) => return format!("console\n{}", replayed_in(world, text)),
+        // `.ci/run` and `.ci/installs` run cargo's other commands.
+        ("sh", _) => text.lines().for_each(|line| match line.strip_prefix("cargo run -q --") {
+            Some(arguments) => _ = world.sh(&format!("cd {TOP}; ctxroute {arguments}")),
+            None if line.starts_with("cargo ") => {}
+            None => _ = world.sh(line),
+        }),
+        ("yaml config", _) => {
+            let linted = World::new().write("~/.config/ctxroute/config.yaml", text).run(&["lint"]);
+            assert_eq!(linted.code, Some(0), "{text}{}", linted.stdout);
+        }
+        _ => {}
+    }
+    block.to_owned()
+}
+
+#[test]
+fn each_block_does_what_it_shows() {
+    pages().par_iter().for_each(|(path, page)| {
+        let world = with_binary_on_path();
+        // Codex would need its trust step.
+        world.write("~/.claude/settings.json", "{}");
+        let parts = page.split("```").enumerate();
+        let parts: Vec<_> =
+            parts.map(|(at, part)| if at % 2 == 1 { run_block(&world, part) } else { part.to_owned() }).collect();
+        match std::env::var_os("CTXROUTE_BLESS") {
+            Some(_) if *page != parts.join("```") => std::fs::write(path, parts.join("```")).unwrap(),
+            _ => assert_eq!(*page, parts.join("```")),
+        }
+    });
+}
+
+#[test]
+fn each_command_in_the_text_has_the_flags_that_it_is_given() {
+    let (world, pages) = (World::new(), pages());
+    let spans = pages
+        .iter()
+        .flat_map(|(_, page)| page.split("```").step_by(2))
+        .flat_map(|text| text.split('`').skip(1).step_by(2));
+    let commands: Vec<_> = spans.filter_map(|span| span.strip_prefix("ctxroute ")).collect();
+    assert!(commands.len() > 40);
+    for command in commands {
+        let words = || command.split([' ', '\n', '[', ']']);
+        let name = words().take(if command.starts_with("judge ") { 2 } else { 1 }).chain(["--help"]);
+        let help = world.ok(&name.collect::<Vec<_>>());
+        words().filter(|word| word.starts_with("--")).for_each(|flag| has(&help, flag));
     }
 }
 
 #[test]
-fn each_example_does_what_it_says() {
-    let examples: Vec<_> = include_str!("../../LANGUAGE.md").split("```markdown\n").skip(1).collect();
-    assert!(examples.len() >= 6);
-    for example in examples {
-        let (doc, rest) = example.split_once("```\n```session\n").unwrap();
-        let world = World::new();
-        world.write(".ctxroute/docs/example.md", doc);
-        for line in rest.lines().take_while(|line| *line != "```") {
-            let (expected, action) = line.split_once(' ').unwrap();
-            if expected == "given" {
-                world.write(action.trim(), "");
-                continue;
-            }
-            let reply = world.hook(&payload(action.trim()));
-            let happened = match reply.decision.as_str() {
-                "deny" => "refuses",
-                "ask" => "asks",
-                _ if reply.context.is_empty() => "silent",
-                _ => "fires",
-            };
-            assert_eq!(happened, expected, "{line}");
+fn each_link_leads_to_a_file_and_a_heading() {
+    for (path, page) in pages() {
+        for link in page
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| Some(rest.split_once(')')?.0))
+            .filter(|link| !link.contains("://"))
+        {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { path.clone() } else { path.parent().unwrap().join(file) };
+            let text =
+                std::fs::read_to_string(&target).unwrap_or_default().to_lowercase().replace(['\'', '`', ','], "");
+            let has_heading = text
+                .lines()
+                .any(|line| line.starts_with('#') && line.trim_start_matches(['#', ' ']).replace(' ', "-") == anchor);
+            assert!(target.exists() && (anchor.is_empty() || has_heading), "{link} in {}", path.display());
         }
     }
+}
+
+#[test]
+fn the_config_reference_names_every_key() {
+    fn keys(schema: &serde_json::Value, found: &mut Vec<String>) {
+        found.extend(schema["properties"].as_object().into_iter().flat_map(|map| map.keys().cloned()));
+        schema.as_object().into_iter().flat_map(|map| map.values()).for_each(|inner| keys(inner, found));
+    }
+    let (mut found, reference) = (Vec::new(), include_str!("../../docs/config.md"));
+    keys(&serde_json::from_str(&World::new().ok(&["schema"])).unwrap(), &mut found);
+    let words: Vec<_> = reference.split('`').skip(1).step_by(2).flat_map(|span| span.split('.')).collect();
+    assert!(found.len() > 80);
+    found.retain(|key| !words.contains(&key.as_str()));
+    assert_eq!(found, NONE);
 }

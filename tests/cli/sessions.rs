@@ -6,10 +6,14 @@ use rayon::prelude::*;
 
 use crate::world::*;
 
-fn replayed(case: &str) -> String {
+pub fn with_binary_on_path() -> World {
     let mut world = World::new();
     let programs = std::path::Path::new(BINARY).parent().unwrap();
     world.set("PATH", &format!("{}:{}", programs.display(), world.env["PATH"]));
+    world
+}
+
+pub fn replayed_in(world: &World, case: &str) -> String {
     let lines: Vec<_> = case.split_inclusive('\n').collect();
     let blocks = lines.chunk_by(|_, next| !next.starts_with(">>> ") && !next.starts_with("$ "));
     let replayed = blocks.map(|block| match block[0].trim_end().split_once(' ') {
@@ -32,7 +36,7 @@ fn check(name: &str) {
     let path = format!("{}/tests/cli/sessions/{name}.txt", env!("CARGO_MANIFEST_DIR"));
     let written = std::fs::read_to_string(&path).unwrap();
     let cases: Vec<_> = written.split("\n=== ").collect();
-    let results: Vec<_> = cases.par_iter().map(|case| replayed(case)).collect();
+    let results: Vec<_> = cases.par_iter().map(|case| replayed_in(&with_binary_on_path(), case)).collect();
     assert!(written.contains("\n$ "));
     if std::env::var_os("CTXROUTE_BLESS").is_some() {
         return std::fs::write(path, results.join("\n=== ")).unwrap();

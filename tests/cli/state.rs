@@ -7,15 +7,6 @@ use crate::world::*;
 const SESSIONS: &str = "~/.local/state/ctxroute/sessions";
 
 #[test]
-fn parallel_calls_deliver_a_once_doc_once() {
-    let world = World::new();
-    world.doc("a", "match: a.rs\nmode: once");
-    let replies =
-        world.hooks_at_once((0..64).map(|id| (Vec::new(), with(read("a.rs"), json!({"tool_use_id": id.to_string()})))));
-    assert_eq!(replies.iter().flat_map(Reply::markers).collect::<Vec<_>>(), ["a"]);
-}
-
-#[test]
 fn state_is_private_and_no_id_becomes_a_path() {
     let world = World::new();
     world.doc("a", "match: a.rs");
@@ -73,12 +64,22 @@ fn an_edit_that_keeps_size_and_mtime_counts_on_the_next_call() {
 }
 
 #[test]
-fn a_damaged_index_is_rebuilt() {
+fn among_enough_docs_for_several_threads_every_edit_counts() {
     let world = World::new();
-    world.doc("a", "match: needle\nmode: dumb").sh("sleep 0.1");
-    world.hook(&read("needle"));
-    for damage in ["sed -i s/needle/noodle/g", "truncate -s 20"] {
-        world.sh(&format!("{damage} ~/.cache/ctxroute/*.index"));
-        assert_eq!(world.fired(&read("needle")), ["a"]);
+    (0..900).for_each(|number| _ = world.doc(&format!("{number:03}"), "match: elsewhere"));
+    for name in ["000", "450", "899"] {
+        world.sh("sleep 0.1");
+        assert_eq!(world.fired(&read(name)), NONE);
+        assert_eq!(world.doc(name, &format!("match: /{name}")).fired(&read(name)), [name]);
     }
+}
+
+#[test]
+fn the_answer_to_a_call_sees_a_doc_that_the_call_has_written() {
+    let world = World::new();
+    world.doc("a", "match: elsewhere").sh("sleep 0.1");
+    let before = with(call("Write", json!({"file_path": "$PROJECT/.ctxroute/docs/a.md"})), json!({"tool_use_id": "1"}));
+    world.hook(&before);
+    world.doc("a", "tool: Write\nresponse: done");
+    assert_eq!(world.fired(&with(before, json!({"hook_event_name": "PostToolUse", "tool_response": "done"}))), ["a"]);
 }

@@ -13,6 +13,13 @@ enum Task {
     E2e(e2e::Options),
     /// Time whole runs of the release binary
     Bench(bench::Options),
+    /// Measure what the default wiring adds to a tool call in the real Claude Code (needs what `e2e` does)
+    Overhead(e2e::Options),
+    #[command(hide = true)]
+    Peak {
+        #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+        args: Vec<std::ffi::OsString>,
+    },
     /// Measure the strength of the tests with cargo-mutants, which must be installed
     Mutants(mutants::Options),
 }
@@ -20,6 +27,8 @@ enum Task {
 fn main() -> anyhow::Result<ExitCode> {
     match Task::parse() {
         Task::E2e(options) => e2e::run(options),
+        Task::Overhead(options) => e2e::overhead::run(&options),
+        Task::Peak { args } => bench::report_peak(&args).map(|()| ExitCode::SUCCESS),
         Task::Mutants(options) => mutants::run(&options),
         Task::Bench(options) => bench::run(options).map(|()| ExitCode::SUCCESS),
     }

@@ -2,9 +2,10 @@
 
 use anyhow::Result;
 
+use super::hooks::Project;
 use super::measure::Subject;
-use super::subjects::{Lab, cat, first_call, later_call, lint, metered_call, program, replay, status_line};
-use super::{corpus, variants};
+use super::subjects::{Lab, cat, lint, program, replay, status_line};
+use super::variants;
 
 /// Something to time, with its name in the table.
 pub struct Side {
@@ -16,45 +17,57 @@ pub struct Side {
 pub struct Case {
     pub subject: Side,
     pub baseline: Side,
+    /// The ratio that it should stay under.
+    pub target: Option<f64>,
 }
 
-const TRUE: Side = Side { name: "/bin/true", set_up: |lab| program(lab, &["/bin/true"]) };
-const FIRST_100: Side = Side { name: "first call, 100 docs", set_up: |lab| first_call(lab, (0..100).map(corpus::doc)) };
-const FIRST_1000: Side =
-    Side { name: "first call, 1,000 docs", set_up: |lab| first_call(lab, (0..1_000).map(corpus::doc)) };
-const LATER_100: Side = Side { name: "later call, 100 docs", set_up: |lab| later_call(lab, (0..100).map(corpus::doc)) };
-const LATER_1000: Side =
-    Side { name: "later call, 1,000 docs", set_up: |lab| later_call(lab, (0..1_000).map(corpus::doc)) };
+const fn side(name: &'static str, set_up: fn(&Lab) -> Result<Subject>) -> Side {
+    Side { name, set_up }
+}
 
-const MIXED_1000: Side =
-    Side { name: "1,000 docs by paths, cmd: and re:", set_up: |lab| first_call(lab, (0..1_000).map(variants::mixed)) };
-const BARE_REGEXES: Side = Side {
-    name: "those, and ten regexes with no literal",
-    set_up: |lab| first_call(lab, (0..1_000).map(variants::mixed).chain(variants::bare_regexes())),
-};
-
-const LINT: Side = Side { name: "lint, 10,000 docs", set_up: |lab| lint(lab, 10_000) };
-const CAT: Side = Side { name: "cat of those docs", set_up: |lab| cat(lab, 10_000) };
-const REPLAY_100: Side = Side { name: "replay, 100 MB", set_up: |lab| replay(lab, 100) };
-const REPLAY_10: Side = Side { name: "replay, 10 MB", set_up: |lab| replay(lab, 10) };
-
-const TRANSCRIPT_100: Side = Side { name: "later call, 100 MB transcript", set_up: |lab| metered_call(lab, 100) };
-const TRANSCRIPT_1: Side = Side { name: "later call, 1 MB transcript", set_up: |lab| metered_call(lab, 1) };
-const STATUS_LINE: Side = Side { name: "statusline, outside git", set_up: status_line };
+const TRUE: Side = side("/bin/true", |lab| program(lab, &["/bin/true"]));
+const FIRST_100: Side = side("first call, 100 docs", |lab| Project::of(lab, 100)?.first_call());
+const FIRST_1000: Side = side("first call, 1,000 docs", |lab| Project::of(lab, 1_000)?.first_call());
+const FIRST_10000: Side = side("first call, 10,000 docs", |lab| Project::of(lab, 10_000)?.first_call());
+const COLD_1000: Side = side("cold index, 1,000 docs", |lab| Project::of(lab, 1_000)?.cold_call());
+const PAYLOAD_1: Side = side("payload of 1 MB", |lab| Project::of(lab, 100)?.large_call(1));
+const MIXED: Side =
+    side("1,000 docs by paths, cmd: and re:", |lab| Project::with(lab, (0..1_000).map(variants::mixed))?.first_call());
 
 pub const CASES: &[Case] = &[
-    case(FIRST_100, TRUE),
-    case(FIRST_1000, TRUE),
-    case(LATER_100, TRUE),
-    case(LATER_1000, TRUE),
-    case(MIXED_1000, FIRST_1000),
-    case(BARE_REGEXES, MIXED_1000),
-    case(TRANSCRIPT_100, TRANSCRIPT_1),
-    case(STATUS_LINE, TRUE),
-    case(LINT, CAT),
-    case(REPLAY_100, REPLAY_10),
+    within(2.5, FIRST_100),
+    within(6.0, FIRST_1000),
+    within(40.0, FIRST_10000),
+    within(3.0, side("first call, 100 packages of 100 docs", |lab| Project::in_packages(lab, 100)?.first_call())),
+    within(2.0, side("drain of 8 KB, 100 docs", |lab| Project::of(lab, 100)?.drain(true))),
+    within(2.0, side("drain of 8 KB, 10,000 docs", |lab| Project::of(lab, 10_000)?.drain(true))),
+    within(2.0, side("drain of nothing, 100 docs", |lab| Project::of(lab, 100)?.drain(false))),
+    case(side("shell call, 100 docs", |lab| Project::of(lab, 100)?.shell_call()), TRUE),
+    case(side("answer to a call, 1,000 docs", |lab| Project::of(lab, 1_000)?.answer()), TRUE),
+    case(side("session start, 100 docs", |lab| Project::of(lab, 100)?.start()), TRUE),
+    case(COLD_1000, FIRST_1000),
+    case(side("cold index, 10,000 docs", |lab| Project::of(lab, 10_000)?.cold_call()), COLD_1000),
+    case(side("one edited doc among 10,000", |lab| Project::of(lab, 10_000)?.call_after_an_edit()), FIRST_10000),
+    case(PAYLOAD_1, FIRST_100),
+    case(side("payload of 10 MB", |lab| Project::of(lab, 100)?.large_call(10)), PAYLOAD_1),
+    case(side("10,000th call, 100 docs", |lab| Project::of(lab, 100)?.call_after(10_000)), FIRST_100),
+    case(side("transcript of 100 MB", |lab| Project::of(lab, 100)?.with_transcript(100)?.first_call()), FIRST_100),
+    case(MIXED, FIRST_1000),
+    case(
+        side("those, and ten regexes with no literal", |lab| {
+            Project::with(lab, (0..1_000).map(variants::mixed).chain(variants::bare_regexes()))?.first_call()
+        }),
+        MIXED,
+    ),
+    case(side("statusline, outside git", status_line), TRUE),
+    case(side("lint, 10,000 docs", |lab| lint(lab, 10_000)), side("cat of those docs", |lab| cat(lab, 10_000))),
+    case(side("replay, 100 MB", |lab| replay(lab, 100)), side("replay, 10 MB", |lab| replay(lab, 10))),
 ];
 
 const fn case(subject: Side, baseline: Side) -> Case {
-    Case { subject, baseline }
+    Case { subject, baseline, target: None }
+}
+
+const fn within(target: f64, subject: Side) -> Case {
+    Case { subject, baseline: TRUE, target: Some(target) }
 }

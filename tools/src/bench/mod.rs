@@ -2,6 +2,7 @@
 
 mod cases;
 pub mod corpus;
+mod hooks;
 mod measure;
 mod subjects;
 mod transcripts;
@@ -13,12 +14,13 @@ use anyhow::{Context, Result, ensure};
 
 use crate::cargo;
 use cases::CASES;
+pub use measure::report_peak;
 use subjects::Lab;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Run only the cases whose name contains this
-    filter: Option<String>,
+    /// Run only the cases whose name contains one of these
+    filters: Vec<String>,
     /// Time this binary instead of building one
     #[arg(long, value_name = "PATH")]
     binary: Option<PathBuf>,
@@ -29,13 +31,14 @@ pub struct Options {
 
 /// Prints a Markdown table with a row for each case.
 pub fn run(options: Options) -> Result<()> {
-    let filter = options.filter.unwrap_or_default();
-    let cases: Vec<_> = CASES.iter().filter(|case| case.subject.name.contains(&filter)).collect();
-    ensure!(!cases.is_empty(), "no case has `{filter}` in its name");
+    let is_wanted =
+        |name: &str| options.filters.is_empty() || options.filters.iter().any(|filter| name.contains(filter));
+    let cases: Vec<_> = CASES.iter().filter(|case| is_wanted(case.subject.name)).collect();
+    ensure!(!cases.is_empty(), "the filters select no case");
     let binary = cargo::binary(options.binary.as_deref(), "release")?;
 
-    row(["Case", "Median", "Against", "Median", "Ratio", "Peak"]);
-    row(["---", "--:", "---", "--:", "--:", "--:"]);
+    row(["Case", "Median", "Against", "Median", "Ratio", "Target", "Peak"]);
+    row(["---", "--:", "---", "--:", "--:", "--:", "--:"]);
     for case in cases {
         let lab = Lab::new(&binary)?;
         let (subject, baseline) = (&case.subject, &case.baseline);
@@ -47,12 +50,15 @@ pub fn run(options: Options) -> Result<()> {
             baseline.name,
             &format!("{:.2} ms", medians.baseline * 1e3),
             &format!("{:.2}×", medians.ratio),
+            &case.target.map_or(String::new(), |target| {
+                format!("{target}×{}", if medians.ratio > target { " missed" } else { "" })
+            }),
             &format!("{:.1} MB", medians.peak as f64 / 1e6),
         ]);
     }
     Ok(())
 }
 
-fn row([case, time, against, baseline, ratio, peak]: [&str; 6]) {
-    println!("| {case:<40} | {time:>9} | {against:<34} | {baseline:>9} | {ratio:>7} | {peak:>8} |");
+fn row([case, time, against, baseline, ratio, target, peak]: [&str; 7]) {
+    println!("| {case:<40} | {time:>9} | {against:<34} | {baseline:>9} | {ratio:>7} | {target:>11} | {peak:>8} |");
 }

@@ -1,4 +1,4 @@
-//! The processes that the benchmarks time.
+//! The commands other than the hook that the benchmarks time, and the scratch projects of all.
 
 use std::path::{Path, PathBuf};
 use std::thread;
@@ -8,17 +8,17 @@ use anyhow::Result;
 use serde_json::json;
 use tempfile::TempDir;
 
-use super::corpus::{self, PROBE_FILE, PROBE_MARKS};
+use super::corpus;
 use super::measure::{Invocation, Subject};
 use super::transcripts;
 use crate::sandbox::Sandbox;
 
 /// Longer than the age below which the index does not trust a file's timestamps.
-const SETTLE: Duration = Duration::from_millis(250);
+pub const SETTLE: Duration = Duration::from_millis(50);
 
 /// The binary under test, and a scratch folder that lasts for one case.
 pub struct Lab {
-    binary: PathBuf,
+    pub binary: PathBuf,
     scratch: TempDir,
 }
 
@@ -27,7 +27,7 @@ impl Lab {
         Ok(Self { binary: binary.to_owned(), scratch: tempfile::tempdir()? })
     }
 
-    fn sandbox(&self) -> Result<Sandbox> {
+    pub fn sandbox(&self) -> Result<Sandbox> {
         Sandbox::new(self.scratch.path(), &self.binary)
     }
 
@@ -49,38 +49,6 @@ pub fn program(lab: &Lab, argv: &'static [&str]) -> Result<Subject> {
         command.args(&argv[1..]);
         Ok(Invocation { command, stdin: String::new(), expected: &[] })
     }))
-}
-
-/// The first call of a new session, which delivers the three probes.
-pub fn first_call(lab: &Lab, docs: impl Iterator<Item = (String, String)>) -> Result<Subject> {
-    let (sandbox, binary) = (lab.project_with(docs)?, lab.binary.clone());
-    Ok(Box::new(move |round| Ok(edit_call(&sandbox, &binary, round, round, &PROBE_MARKS))))
-}
-
-/// A further call of one session. It selects the three probes and delivers the `dumb` one.
-pub fn later_call(lab: &Lab, docs: impl Iterator<Item = (String, String)>) -> Result<Subject> {
-    let (sandbox, binary) = (lab.project_with(docs)?, lab.binary.clone());
-    Ok(Box::new(move |round| Ok(edit_call(&sandbox, &binary, 0, round, &PROBE_MARKS[2..]))))
-}
-
-/// Claude Code's PreToolUse hook for an edit of the file that the probes match.
-fn edit_call(sandbox: &Sandbox, binary: &Path, session: u32, call: u32, expected: &'static [&str]) -> Invocation {
-    let project = sandbox.project();
-    let payload = json!({
-        "session_id": format!("session-{session}"),
-        "transcript_path": sandbox.home().join("transcript.jsonl"),
-        "cwd": project,
-        "permission_mode": "default",
-        "model": "claude-opus-5-6",
-        "context_window": {"context_window_size": 1_000_000},
-        "hook_event_name": "PreToolUse",
-        "tool_name": "Edit",
-        "tool_input": {"file_path": project.join(PROBE_FILE), "old_string": "a()", "new_string": "b()"},
-        "tool_use_id": format!("toolu_{call}"),
-    });
-    let mut command = sandbox.command(binary);
-    command.args(["hook", "--harness", "claude-code"]).env("CLAUDE_PROJECT_DIR", project);
-    Invocation { command, stdin: payload.to_string(), expected }
 }
 
 /// `ctxroute lint` over generated docs, none of which has an error.
@@ -113,16 +81,6 @@ fn tool(lab: &Lab, sandbox: Sandbox, args: &'static [&str], stdin: &str, expecte
         command.args(args);
         Ok(Invocation { command, stdin: stdin.clone(), expected })
     })
-}
-
-/// A later call of a session whose transcript has this size.
-pub fn metered_call(lab: &Lab, megabytes: usize) -> Result<Subject> {
-    let (sandbox, binary) = (lab.project_with((0..100).map(corpus::doc))?, lab.binary.clone());
-    transcripts::write(&sandbox.home().join("transcript.jsonl"), sandbox.project(), megabytes)?;
-    // The first call shows that the transcript is read.
-    Ok(Box::new(move |round| {
-        Ok(edit_call(&sandbox, &binary, 0, round, if round == 0 { &["zone=yellow"] } else { &PROBE_MARKS[2..] }))
-    }))
 }
 
 /// `ctxroute statusline` outside a git repository.

@@ -12,6 +12,7 @@ mod json_lines;
 mod mock;
 mod namespace;
 mod npm;
+pub mod overhead;
 mod rig;
 pub mod run;
 pub mod script;
@@ -43,25 +44,35 @@ pub struct Options {
     installed: Option<PathBuf>,
 }
 
-/// Does what needs the network, then starts again without one to run the tests.
 pub fn run(options: Options) -> Result<ExitCode> {
-    let binary = cargo::binary(options.binary.as_deref(), "dev")?;
-    ensure!(!selected(&options.filters).is_empty(), "the filters select no test");
+    let harnesses: Vec<_> = selected(&options.filters).into_iter().map(|(_, harness, _)| harness).collect();
+    ensure!(!harnesses.is_empty(), "the filters select no test");
+    offline("e2e", &options, &harnesses, |binary, installed| Ok(run_tests(&options, binary, installed)))
+}
+
+/// Does what needs the network, then starts the `task` again without one, for it to do its `work`.
+fn offline(
+    task: &str,
+    options: &Options,
+    harnesses: &[&dyn Harness],
+    work: impl FnOnce(&Path, &Path) -> Result<ExitCode>,
+) -> Result<ExitCode> {
+    let binary = cargo::binary(options.binary.as_deref(), if task == "e2e" { "dev" } else { "release" })?;
     if let Some(installed) = &options.installed {
         namespace::start_loopback()?;
-        return Ok(run_tests(&options, &binary, installed));
+        return work(&binary, installed);
     }
     let installed = cargo::target_dir()?.join("harnesses");
-    for (_, harness, _) in selected(&options.filters) {
+    for harness in harnesses {
         harness.package().install(&installed)?;
     }
     let status = namespace::command(&std::env::current_exe()?)?
-        .args(["e2e", "--binary"])
+        .args([task, "--binary"])
         .arg(binary)
         .arg("--installed")
         .arg(installed)
         .args(options.keep.then_some("--keep"))
-        .args(options.filters)
+        .args(&options.filters)
         .status()?;
     Ok(ExitCode::from(u8::from(!status.success())))
 }

@@ -18,6 +18,7 @@ pub enum Lane {
 #[derive(Clone)]
 pub struct Request {
     pub lane: Lane,
+    pub arrived: std::time::Instant,
     /// The request as it was sent.
     pub body: Value,
     /// Every string of the conversation, decoded, one after another.

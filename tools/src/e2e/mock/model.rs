@@ -60,7 +60,7 @@ impl Model {
         let label = format!("request {index} of {lane:?}");
         let text = text(self.api.conversation(&body));
         writeln!(self.log, "======== {label}\n{text}")?;
-        self.requests.push(Request { lane, body, text, label });
+        self.requests.push(Request { lane, arrived: std::time::Instant::now(), body, text, label });
         Ok(events)
     }
 

@@ -8,6 +8,7 @@ mod handoff;
 mod large;
 mod neighbours;
 mod permission;
+mod readme;
 mod rules;
 mod statusline;
 mod tour;
@@ -78,6 +79,7 @@ pub fn all() -> Vec<Test> {
         CLAUDE_AND_CODEX: authors::a_typo_in_a_saved_doc_is_in_the_next_request,
         CLAUDE_AND_CODEX: authors::replay_finds_what_the_session_got,
         CLAUDE_AND_CODEX: authors::the_skill_is_offered_to_the_model,
+        CLAUDE_CODE: readme::the_session_is_real,
         CLAUDE_CODE: zones::by_default,
         CLAUDE_CODE: zones::with_a_small_window,
         CLAUDE_CODE: zones::with_a_window_from_a_variable,
