@@ -24,7 +24,9 @@ fn run_block(world: &World, block: &str) -> String {
     let (info, text) = block.split_once('\n').unwrap();
     match (info, info.split_once(" file=")) {
         (_, Some((_, path))) => _ = world.write(path, text),
-        ("console", _) => return format!("console\n{}", replayed_in(world, text)),
+        ("console", _) => {
+            return format!("console\n{}", replayed_in(world, text).replace("$TOP/project", "/work/shop"));
+        }
         // `.ci/run` and `.ci/installs` run cargo's other commands.
         ("sh", _) => text.lines().for_each(|line| match line.strip_prefix("cargo run -q --") {
             Some(arguments) => _ = world.sh(&format!("cd {TOP}; ctxroute {arguments}")),
