@@ -3,6 +3,7 @@
 pub mod cache;
 pub mod config;
 pub mod disk;
+mod ignored;
 pub mod index;
 pub mod load;
 pub mod packages;

@@ -89,6 +89,10 @@ pub fn last_tag(text: &str) -> Option<&str> {
 
 /// The longest start of `text` that fits.
 fn fitting(text: &str, cap: Cap) -> &str {
+    // No measure counts more than bytes.
+    if text.len() <= cap.size {
+        return text;
+    }
     let mut used = 0;
     let over = text.char_indices().find(|(_, c)| {
         used += cap.measure.of_char(*c);

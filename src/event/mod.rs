@@ -129,7 +129,7 @@ impl Measure {
     }
 
     pub fn of(self, text: &str) -> usize {
-        text.chars().map(|c| self.of_char(c)).sum()
+        if text.is_ascii() { text.len() } else { text.chars().map(|c| self.of_char(c)).sum() }
     }
 }
 

@@ -72,3 +72,16 @@ fn free_categories_come_from_the_environment() {
     world.set("CTXROUTE_CATEGORIES", "web, ops");
     assert_eq!(world.fired(&read("a.rs")), ["ops"]);
 }
+
+#[test]
+fn a_package_that_the_user_has_git_ignore_everywhere_is_not_read() {
+    let cases = [("", "~/.config/git/ignore"), ("[core]\n\texcludesFile = \"~/my ignores\"\n", "~/my ignores")];
+    for (config, ignores) in cases {
+        let world = World::new();
+        world
+            .write("~/.gitconfig", config)
+            .write("vendor/p/.ctxroute/docs/a.md", "---\nmatch: a.rs\nmode: dumb\n---\n@@a@@");
+        assert_eq!(world.fired(&read("vendor/p/a.rs")), ["a"]);
+        assert_eq!(world.write(ignores, "vendor/\n").fired(&read("vendor/p/a.rs")), NONE);
+    }
+}
