@@ -1,7 +1,9 @@
 //! The docs that apply to an event, with the config of each.
 
+pub mod cache;
 pub mod config;
 pub mod disk;
+mod ignored;
 pub mod index;
 pub mod load;
 pub mod packages;
@@ -32,6 +34,8 @@ pub struct Catalog {
     /// The user's, the project's, then those of packages.
     pub roots: Vec<Root>,
     pub docs: Vec<Doc>,
+    /// The indexes that could not be used, for the journal.
+    pub repairs: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default)]

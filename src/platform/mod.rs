@@ -1,5 +1,6 @@
 //! Files, paths and processes: the one place for all that differs between operating systems.
 
+mod stdout;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
@@ -9,6 +10,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+pub use stdout::stdout_was_closed;
 pub use system::{Folder, in_own_group, kill_group, native, parent_process, program_name, replace, shell};
 
 /// What a file looked like: an edit of any kind changes it.
