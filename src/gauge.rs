@@ -4,8 +4,8 @@ use crate::catalog::Workspace;
 use crate::event::usage::{Usage, Window, WindowSource};
 use crate::harness::Harness;
 use crate::harness::meter::{Clues, Sighting};
+use crate::store::learned::Learned;
 use crate::store::session::SessionFile;
-use crate::store::windows::Learned;
 
 /// The last reply takes a context past the point of compaction, by up to this many percent of the window.
 const OVERSHOOT: u64 = 15;

@@ -16,7 +16,6 @@ use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use arguments::Arguments;
-pub use run::categories;
 use voice::Voice;
 
 use crate::catalog::Workspace;

@@ -12,7 +12,7 @@ pub fn above(project: &Project, paths: &[PathBuf], marks: &[&str]) -> BTreeSet<P
     let mut seen = HashSet::new();
     let mut packages = BTreeSet::new();
     for path in paths {
-        let Some(inside) = project.tops().find_map(|top| path.strip_prefix(top).ok()) else { continue };
+        let Some(inside) = project.inside(path) else { continue };
         for folder in inside.ancestors().take_while(|folder| *folder != Path::new("") && seen.insert(*folder)) {
             packages.extend(package_at(project, &project.real_top.join(folder), marks));
         }

@@ -26,6 +26,12 @@ pub fn variable(name: &str) -> Option<PathBuf> {
     std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
+/// The free `category` names that the environment gives this session.
+pub fn categories() -> Vec<String> {
+    let names = std::env::var("CTXROUTE_CATEGORIES").unwrap_or_default();
+    names.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect()
+}
+
 impl Places {
     pub fn from_env(config_flag: Option<PathBuf>) -> Self {
         let home = dirs::home_dir().unwrap_or_default();

@@ -61,7 +61,7 @@ impl Point {
             Self::Folder => ("Events name their folder", "Assumed folder: the hook's own is taken"),
             Self::Refusal => ("A hook can stop a call, and say why", "Advice only: `enforce` and the gate do nothing"),
             Self::Question => {
-                ("A hook can put a call to the user", "No questions: `enforce: ask` acts as `enforce: true`")
+                ("A hook can put a call to the user", "No questions: `enforce: ask` acts as `enforce: always`")
             }
             Self::ServerNames => ("An MCP call names its server", "Blind to servers: docs in `mcp/` do not fire"),
             Self::Subagents => (

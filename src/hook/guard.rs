@@ -7,7 +7,6 @@ use crate::catalog::Workspace;
 use crate::catalog::load::Wanted;
 use crate::engine::Note;
 use crate::event::{Event, Facts, Kind};
-use crate::lang::paths::Access;
 use crate::lint::{self, render};
 
 /// More than this about one call is noise.
@@ -16,11 +15,7 @@ const MOST_FINDINGS: usize = 10;
 const ENDINGS: &[&str] = &["md", "mdc", "markdown", "txt", "yaml", "yml", "json"];
 
 pub fn note(workspace: &Workspace, event: &Event, facts: &Facts<'_>) -> Option<Note> {
-    let saved = facts
-        .touched
-        .iter()
-        .filter(|touch| matches!(touch.access, Access::Create | Access::Modify))
-        .flat_map(|touch| &touch.paths);
+    let saved = facts.touched.iter().filter(|touch| touch.writes()).flat_map(|touch| &touch.paths);
     let may_be_ours = |path: &&Path| {
         path.extension().is_some_and(|ending| ENDINGS.iter().any(|ours| ending.eq_ignore_ascii_case(ours)))
     };
@@ -31,7 +26,7 @@ pub fn note(workspace: &Workspace, event: &Event, facts: &Facts<'_>) -> Option<N
     let found = lint::of_written(workspace, &Wanted::around(facts, None), &written);
     let shown = found.iter().take(MOST_FINDINGS).map(|problem| {
         let path = problem.path.strip_prefix(&workspace.project.top).unwrap_or(&problem.path);
-        anstream::adapter::strip_str(&render::finding(problem, &path.to_string_lossy())).to_string()
+        anstream::adapter::strip_str(&render::finding(problem, &crate::platform::slashed(path))).to_string()
     });
     let findings = shown.collect::<Vec<_>>().join("\n\n");
     let text = format!("What you saved will not work as written. Fix it, then run `ctxroute lint`.\n\n{findings}");

@@ -6,6 +6,7 @@ use super::notices::{self, Complaint};
 use super::voice::Voice;
 use super::{guard, judges};
 use crate::catalog::load::Wanted;
+use crate::catalog::places::categories;
 use crate::catalog::{Doc, Workspace};
 use crate::engine::handoff::Effect;
 use crate::engine::meter::Meter;
@@ -51,12 +52,6 @@ struct Decided {
     complaints: Vec<Complaint>,
     effects: Vec<Effect>,
     hearing: Option<Hearing>,
-}
-
-/// The free `category` names of this session.
-pub fn categories() -> Vec<String> {
-    let names = std::env::var("CTXROUTE_CATEGORIES").unwrap_or_default();
-    names.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect()
 }
 
 impl Run<'_> {
