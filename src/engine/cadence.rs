@@ -1,5 +1,7 @@
 //! Which of the selected docs are due, and which of those refuse the call.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::Input;
@@ -64,8 +66,9 @@ pub fn advance(context: &mut Context, input: &Input<'_>, drifts: bool, hits: &[H
         .collect();
     let was_denied = |record: &Option<Record>| record.as_ref().is_some_and(|record| record.denied);
     let is_retry = hits.iter().zip(&records).any(|(hit, record)| enforce(hit) == Enforce::Due && was_denied(record));
+    let selected: HashSet<_> = hits.iter().map(|hit| hit.doc.key()).collect();
     for (key, record) in &mut context.records {
-        if let Some(drift) = record.drift.as_mut().filter(|_| drifts && hits.iter().all(|hit| hit.doc.key() != *key)) {
+        if let Some(drift) = record.drift.as_mut().filter(|_| drifts && !selected.contains(key.as_str())) {
             *drift += 1;
         }
     }

@@ -20,6 +20,8 @@ pub mod watch;
 pub mod wrap_up;
 pub mod zones;
 
+use std::collections::HashSet;
+
 use cadence::Timing;
 use evidence::Hit;
 use handoff::Handoff;
@@ -198,11 +200,12 @@ fn route<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
     let mut hits = select::select(input);
     // A call that is reported twice selects each doc once, and is one call to the docs that drift.
     let first_report = state.parent_of(event);
-    hits.retain(|hit| first_report.is_none_or(|first| !first.selected.contains(&hit.doc.label)));
+    let reported: HashSet<_> = first_report.iter().flat_map(|first| &first.selected).collect();
+    hits.retain(|hit| !reported.contains(&hit.doc.label));
     let drifts = matches!(event.kind, Kind::Before(_)) && first_report.is_none();
     let context = state.contexts.entry(event.context().to_owned()).or_default();
     let timings = cadence::advance(context, input, drifts, &hits);
     outcome.selected = hits.into_iter().zip(timings).collect();
-    input.notes.iter().for_each(|note| context.outbox.push(outbox::Letter::new(&note.label, note.text.clone())));
+    context.outbox.add(input.notes.iter().map(|note| outbox::Letter::new(&note.label, note.text.clone())).collect());
     outcome.verdict = reply::deliver(input, &outcome.selected, &mut context.outbox);
 }

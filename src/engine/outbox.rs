@@ -1,6 +1,6 @@
 //! The text that a context is still owed. Every reply that can reach the model takes what fits.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
@@ -112,9 +112,11 @@ impl Outbox {
     }
 
     /// A doc that is still queued is not queued again.
-    pub fn push(&mut self, letter: Letter) {
-        if !self.0.iter().any(|queued| queued.hash == letter.hash && queued.label == letter.label) {
-            self.0.push_back(letter);
+    pub fn add(&mut self, mut letters: Vec<Letter>) {
+        if !letters.is_empty() {
+            let mut queued: HashSet<_> = self.0.iter().map(|letter| (letter.hash, letter.label.clone())).collect();
+            letters.retain(|letter| queued.insert((letter.hash, letter.label.clone())));
+            self.0.extend(letters);
         }
     }
 
@@ -125,7 +127,8 @@ impl Outbox {
 
     /// Lets the letters of `urgent` go before those that wait here.
     pub fn put_first(&mut self, mut urgent: Self) {
-        urgent.0.retain(|letter| self.0.iter().all(|queued| queued.label != letter.label));
+        let queued: HashSet<_> = self.0.iter().map(|letter| &letter.label).collect();
+        urgent.0.retain(|letter| !queued.contains(&letter.label));
         urgent.0.append(&mut self.0);
         *self = urgent;
     }

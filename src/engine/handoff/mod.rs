@@ -107,7 +107,7 @@ pub struct Step<'s, 'a> {
 
 impl Step<'_, '_> {
     fn send(&mut self, label: &str, text: String) {
-        self.outbox.push(Letter::new(label, text));
+        self.outbox.add(vec![Letter::new(label, text)]);
     }
 
     fn tell(&mut self, notice: String) {

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::hooks::Project;
 use super::measure::Subject;
 use super::subjects::{Lab, cat, lint, program, replay, status_line};
-use super::variants;
+use super::{corpus, variants};
 
 /// Something to time, with its name in the table.
 pub struct Side {
@@ -52,6 +52,10 @@ pub const CASES: &[Case] = &[
     case(side("payload of 10 MB", |lab| Project::of(lab, 100)?.large_call(10)), PAYLOAD_1),
     case(side("10,000th call, 100 docs", |lab| Project::of(lab, 100)?.call_after(10_000)), FIRST_100),
     case(side("transcript of 100 MB", |lab| Project::of(lab, 100)?.with_transcript(100)?.first_call()), FIRST_100),
+    case(
+        side("10,000 docs that all fire", |lab| all_fire(lab, 10_000)),
+        side("1,000 that all fire", |lab| all_fire(lab, 1_000)),
+    ),
     case(MIXED, FIRST_1000),
     case(
         side("those, and ten regexes with no literal", |lab| {
@@ -63,6 +67,11 @@ pub const CASES: &[Case] = &[
     case(side("lint, 10,000 docs", |lab| lint(lab, 10_000)), side("cat of those docs", |lab| cat(lab, 10_000))),
     case(side("replay, 100 MB", |lab| replay(lab, 100)), side("replay, 10 MB", |lab| replay(lab, 10))),
 ];
+
+fn all_fire(lab: &Lab, docs: usize) -> Result<Subject> {
+    let more = (3..docs).map(|i| (format!("z/{i}.md"), format!("---\nmatch: posting.ts\n---\nRule {i}.")));
+    Project::with(lab, (0..3).map(corpus::doc).chain(more))?.first_call()
+}
 
 const fn case(subject: Side, baseline: Side) -> Case {
     Case { subject, baseline, target: None }
