@@ -157,7 +157,7 @@ fn the_user_hears_each_thing_once() {
 fn an_outbox_drops_only_what_is_queued_under_the_same_label_with_the_same_body() {
     let mut outbox = Outbox::default();
     for (label, body) in [("a", "x"), ("a", "y"), ("b", "x"), ("a", "x")] {
-        outbox.push(Letter::new(label, body.into()));
+        outbox.add(vec![Letter::new(label, body.into())]);
     }
     assert_eq!(outbox.drain(ROOMY), "x\n[source: a]\n\n---\n\ny\n[source: a]\n\n---\n\nx\n[source: b]");
     assert!(outbox.is_empty());
