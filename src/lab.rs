@@ -2,6 +2,8 @@
 //!
 //! Paths are those of a scenario: they start with `home/` or `project/`, which are folders of [`TOP`].
 
+pub mod fuzz;
+
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};

@@ -1,4 +1,5 @@
 //! Tests that span several layers.
 
+mod fuzz;
 mod laws;
 mod manual;
