@@ -47,7 +47,7 @@ pub fn sight(clues: &Clues, configs: &[PathBuf]) -> Sighting {
     });
     let chosen = setting(configs, "/model_auto_compact_token_limit").and_then(|limit| limit.as_u64());
     // It reports 95% of the model's window, and compacts at 90% at the latest.
-    let usable = reported.map(|reported| match (chosen, reported * 90 / 95) {
+    let usable = reported.map(|reported| match (chosen, reported.saturating_mul(90) / 95) {
         (Some(chosen), latest) => window(chosen.min(latest), WindowSource::Settings),
         (None, latest) => window(latest, WindowSource::Table),
     });
