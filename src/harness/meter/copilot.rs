@@ -44,7 +44,7 @@ pub fn sight(clues: &Clues) -> Sighting {
             {
                 compacted.get_or_insert(Figure::estimated(row["data"]["postCompactionTokens"].as_u64().unwrap_or(0)));
             }
-            let usage = row(line, "session.usage_record", agent)?["data"]["usage"].take();
+            let usage = row(line, "session.usage_record", agent)?.pointer_mut("/data/usage")?.take();
             matches!(usage["interactionType"].as_str()?, "conversation-agent" | "conversation-subagent")
                 .then_some(usage)
         })
