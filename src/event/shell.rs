@@ -47,11 +47,11 @@ pub fn parse(line: &str, deadline: Instant) -> Option<Script> {
     parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
     // The grammar does not end a heredoc without a line break.
     let line = format!("{line}\n");
+    let bytes = masked(&line);
     let mut in_time =
         |_: &ParseState| if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
     let options = ParseOptions::new().progress_callback(&mut in_time);
-    let tree =
-        parser.parse_with_options(&mut |at, _| line.as_bytes().get(at..).unwrap_or_default(), None, Some(options))?;
+    let tree = parser.parse_with_options(&mut |at, _| bytes.get(at..).unwrap_or_default(), None, Some(options))?;
     let mut script = Script { steps: Vec::new(), broken: tree.root_node().has_error() };
     // Nesting is unbounded, so the walk keeps its own stack.
     let mut tasks = vec![Task::Visit(tree.root_node(), Vec::new())];
@@ -62,6 +62,21 @@ pub fn parse(line: &str, deadline: Instant) -> Option<Script> {
         }
     }
     Some(script)
+}
+
+/// The line as the parser may see it, with every byte in its place.
+///
+/// Within what may be `{1..9}`, the grammar's scanner gives any character to C's `isdigit`, which reads past its table
+/// for one that is not ASCII. DEL stands in for those: it means as little to the grammar.
+fn masked(line: &str) -> Vec<u8> {
+    let mut bytes = line.as_bytes().to_vec();
+    for (brace, _) in line.match_indices('{') {
+        let rest = line[brace + 1..].trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
+        if let Some(next) = rest.chars().next().filter(|next| !next.is_ascii()) {
+            bytes[line.len() - rest.len()..][..next.len_utf8()].fill(0x7f);
+        }
+    }
+    bytes
 }
 
 enum Task<'t> {

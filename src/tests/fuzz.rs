@@ -1,6 +1,9 @@
 //! The fuzzer's seeds, and every input with which it has found a fault.
 
 use std::path::Path;
+use std::time::{Duration, Instant};
+
+use crate::event::shell::{self, Step};
 
 #[test]
 fn no_kept_input_finds_a_fault() {
@@ -13,4 +16,14 @@ fn no_kept_input_finds_a_fault() {
             target(&std::fs::read(file).unwrap());
         }
     }
+}
+
+#[test]
+fn no_emoji_is_a_digit_of_a_brace_range() {
+    let ranges = ('😀'..='🙏').flat_map(|c| [format!("{{{c}..1}}"), format!("{{1..2{c}}}")]);
+    let words: Vec<_> = ["echo".to_owned()].into_iter().chain(ranges).collect();
+    let script = shell::parse(&words.join(" "), Instant::now() + Duration::from_secs(60)).unwrap();
+    let [Step::Run(simple)] = &script.steps[..] else { panic!("{script:?}") };
+    assert!(!script.broken);
+    assert_eq!(simple.words.iter().map(|word| word.text.clone()).collect::<Vec<_>>(), words);
 }
