@@ -7,8 +7,11 @@ use pest::iterators::Pairs;
 use serde::{Deserialize, Serialize};
 
 use super::pattern::{self, Flaw, Rule, longest_literal};
-use crate::limits::GLOB_PATTERNS;
+use crate::limits::{self, GLOB_PATTERNS};
 use crate::text::{lowercase, wildcard};
+
+/// All that one glob's braces expand to.
+const GLOB_BYTES: usize = 256 << 10;
 
 /// How a format of rule files reads a glob.
 #[derive(Clone, Copy, Debug)]
@@ -117,11 +120,17 @@ impl Glob {
 }
 
 fn expand(pieces: Pairs<'_, Rule>) -> Result<Vec<String>, Flaw> {
+    let bytes = |texts: &[String]| texts.iter().map(String::len).sum::<usize>();
     let mut texts = vec![String::new()];
     for piece in pieces {
-        let too_many =
-            Flaw::new(piece.as_span().start(), format!("its braces expand past the limit of {GLOB_PATTERNS} patterns"));
+        let start = piece.as_span().start();
+        let past = |limit| Err(Flaw::new(start, format!("its braces expand past the limit of {limit}")));
+        // Whether there is room for `count` endings of `size` bytes in all after each of the texts.
+        let fits = |count, size| bytes(&texts) * count + texts.len() * size <= GLOB_BYTES;
         if piece.as_rule() != Rule::braces {
+            if !fits(1, piece.as_str().len()) {
+                return past(limits::size(GLOB_BYTES));
+            }
             texts.iter_mut().for_each(|text| text.push_str(piece.as_str()));
             continue;
         }
@@ -129,7 +138,10 @@ fn expand(pieces: Pairs<'_, Rule>) -> Result<Vec<String>, Flaw> {
         for choice in piece.into_inner() {
             endings.extend(expand(choice.into_inner())?);
             if texts.len() * endings.len() > GLOB_PATTERNS {
-                return Err(too_many);
+                return past(format!("{GLOB_PATTERNS} patterns"));
+            }
+            if !fits(endings.len(), bytes(&endings)) {
+                return past(limits::size(GLOB_BYTES));
             }
         }
         texts = texts

@@ -4,6 +4,9 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use crate::event::shell::{self, Step};
+use crate::lang::node::{Node, Value};
+use crate::lang::value::Lower;
+use crate::lang::{Pattern, Span};
 
 #[test]
 fn no_kept_input_finds_a_fault() {
@@ -15,6 +18,20 @@ fn no_kept_input_finds_a_fault() {
             println!("{}", file.display());
             target(&std::fs::read(file).unwrap());
         }
+    }
+}
+
+/// Why a pattern is refused.
+fn flaw(written: &str) -> Option<String> {
+    Pattern::lower(&Node::new(Value::Text(written.into()), Span::default())).err().map(|error| error.message)
+}
+
+#[test]
+fn a_glob_expands_to_a_bounded_size() {
+    let braces = "{a,b}".repeat(9);
+    for glob in [|text, braces| format!("glob:{text}{braces}"), |text, braces| format!("glob:{braces}{text}")] {
+        assert_eq!(flaw(&glob("x".repeat(503), &braces)), None);
+        assert!(flaw(&glob("x".repeat(504), &braces)).unwrap().ends_with("past the limit of 256 KiB"));
     }
 }
 
