@@ -2,12 +2,16 @@
 
 use std::sync::OnceLock;
 
+use regex_syntax::ast::{self, Ast, ClassSetItem, Flag};
 use regex_syntax::hir::{Class, Hir, HirKind};
 use serde::{Deserialize, Serialize};
 
 use super::pattern::{Flaw, better_needles};
 use crate::limits::{self, REGEX_BYTES};
 use crate::text::fold;
+
+/// See [`WideClasses`].
+const WIDE_CLASSES: usize = 32;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Regex {
@@ -30,6 +34,9 @@ fn compile(source: &str) -> Result<regex::Regex, regex::Error> {
 
 impl Regex {
     pub fn parse(source: &str) -> Result<Self, Flaw> {
+        if let Ok(tree) = ast::parse::Parser::new().parse(source) {
+            ast::visit(&tree, WideClasses::default())?;
+        }
         let hir = regex_syntax::parse(source).map_err(|error| match error {
             regex_syntax::Error::Parse(error) => Flaw::new(error.span().start.offset, error.kind().to_string()),
             regex_syntax::Error::Translate(error) => Flaw::new(error.span().start.offset, error.kind().to_string()),
@@ -48,6 +55,60 @@ impl Regex {
                 .get_or_init(|| compile(&self.source).ok())
                 .as_ref()
                 .is_some_and(|regex| regex.is_match(text))
+    }
+}
+
+/// Counts the classes after a `(?i)` that may hold much of Unicode. The regex crate folds their case one character
+/// at a time, which takes milliseconds for each and does not show in the compiled size.
+#[derive(Default)]
+struct WideClasses {
+    ignores_case: bool,
+    count: usize,
+}
+
+impl WideClasses {
+    fn add(&mut self, span: &ast::Span) -> Result<(), Flaw> {
+        self.count += usize::from(self.ignores_case);
+        if self.count <= WIDE_CLASSES {
+            return Ok(());
+        }
+        let message = format!("after `(?i)` it is over the limit of {WIDE_CLASSES} wide classes");
+        Err(Flaw {
+            help: Some("split it into several patterns, or leave out `(?i)`"),
+            ..Flaw::new(span.start.offset, message)
+        })
+    }
+}
+
+impl ast::Visitor for WideClasses {
+    type Output = ();
+    type Err = Flaw;
+
+    fn finish(self) -> Result<(), Flaw> {
+        Ok(())
+    }
+
+    fn visit_pre(&mut self, node: &Ast) -> Result<(), Flaw> {
+        let flags = match node {
+            Ast::ClassUnicode(class) => return self.add(&class.span),
+            Ast::Flags(set) => Some(&set.flags),
+            Ast::Group(group) => group.flags(),
+            _ => None,
+        };
+        self.ignores_case |= flags.and_then(|flags| flags.flag_state(Flag::CaseInsensitive)) == Some(true);
+        Ok(())
+    }
+
+    fn visit_class_set_item_pre(&mut self, item: &ClassSetItem) -> Result<(), Flaw> {
+        let is_wide = match item {
+            ClassSetItem::Range(range) => u32::from(range.end.c) - u32::from(range.start.c) > 0x1000,
+            ClassSetItem::Perl(class) => class.negated,
+            ClassSetItem::Ascii(class) => class.negated,
+            // What an inner class holds is folded again with the outer one.
+            ClassSetItem::Unicode(_) | ClassSetItem::Bracketed(_) => true,
+            _ => false,
+        };
+        if is_wide { self.add(item.span()) } else { Ok(()) }
     }
 }
 

@@ -36,6 +36,17 @@ fn a_glob_expands_to_a_bounded_size() {
 }
 
 #[test]
+fn a_regex_folds_the_case_of_few_wide_classes() {
+    let regex = |flags: &str, class: &str, count| format!("re:{flags}{}", class.repeat(count));
+    assert_eq!(flaw(&regex("(?i)", r"\p{Greek}", 32)), None);
+    assert_eq!(flaw(&regex("(?i)", r"[a-z\d]", 33)), None);
+    assert_eq!(flaw(&regex("", r"[\S]", 33)), None);
+    for class in [r"\p{Greek}", r"[\PL]", r"[\S]", r"[a-😀]", "[[:^alpha:]]", "[a[^b]]"] {
+        assert!(flaw(&regex("(?i)", class, 33)).unwrap().ends_with("limit of 32 wide classes"), "{class}");
+    }
+}
+
+#[test]
 fn no_emoji_is_a_digit_of_a_brace_range() {
     let ranges = ('😀'..='🙏').flat_map(|c| [format!("{{{c}..1}}"), format!("{{1..2{c}}}")]);
     let words: Vec<_> = ["echo".to_owned()].into_iter().chain(ranges).collect();
