@@ -9,7 +9,10 @@ pub const HEADER_LEVELS: usize = 16;
 pub const DOCS_IN_FOLDER: usize = 100_000;
 /// What one glob's braces may expand to.
 pub const GLOB_PATTERNS: usize = 1000;
+pub const GLOB_BYTES: usize = 256 << 10;
 pub const REGEX_BYTES: usize = 10 << 20;
+/// Classes such as `\p{L}` in a regex that ignores case.
+pub const WIDE_CLASSES: usize = 32;
 /// No system opens a longer one.
 pub const LONGEST_PATH: usize = 4096;
 /// Wrappers and `sh -c` strings within each other.

@@ -65,8 +65,16 @@ fn limits() -> Vec<String> {
         format!("A doc or a config | {}", size(limits::DOC_BYTES)),
         format!("A header | {} and {} levels", size(limits::HEADER_BYTES), limits::HEADER_LEVELS),
         format!("Docs in one folder of a root | {}", limits::DOCS_IN_FOLDER),
-        format!("One glob, with its braces expanded | {} patterns", limits::GLOB_PATTERNS),
-        format!("One compiled regex | {}", size(limits::REGEX_BYTES)),
+        format!(
+            "One glob, with its braces expanded | {} patterns and {}",
+            limits::GLOB_PATTERNS,
+            size(limits::GLOB_BYTES)
+        ),
+        format!(
+            "One regex | {} compiled, and {} wide classes such as `\\p{{L}}` after `(?i)`",
+            size(limits::REGEX_BYTES),
+            limits::WIDE_CLASSES
+        ),
         format!(
             "Parsing the commands of a call | {} seconds, and {} wrappers within each other",
             limits::SHELL_SECONDS,

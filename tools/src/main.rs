@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use xtask::{bench, e2e, mutants};
+use xtask::{bench, e2e, fuzz, mutants};
 
 /// Development tasks of ctxroute
 #[derive(Parser)]
@@ -20,6 +20,8 @@ enum Task {
         #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
         args: Vec<std::ffi::OsString>,
     },
+    /// Fuzz the grammars and the readers of commands, patches and transcripts (needs a C++ compiler)
+    Fuzz(fuzz::Options),
     /// Measure the strength of the tests with cargo-mutants, which must be installed
     Mutants(mutants::Options),
 }
@@ -29,6 +31,7 @@ fn main() -> anyhow::Result<ExitCode> {
         Task::E2e(options) => e2e::run(options),
         Task::Overhead(options) => e2e::overhead::run(&options),
         Task::Peak { args } => bench::report_peak(&args).map(|()| ExitCode::SUCCESS),
+        Task::Fuzz(options) => fuzz::run(&options),
         Task::Mutants(options) => mutants::run(&options),
         Task::Bench(options) => bench::run(options).map(|()| ExitCode::SUCCESS),
     }
