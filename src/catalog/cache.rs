@@ -22,8 +22,8 @@ const ABSENT: u64 = 1;
 /// Fewer files than this are not worth a thread pool.
 const PARALLEL_FROM: usize = 64;
 /// Checking this many stamps takes several times as long as starting a thread.
-const STAMPS_FOR_A_THREAD: usize = 400;
-const MOST_THREADS: usize = 4;
+const STAMPS_FOR_A_HELPER: usize = 200;
+const MOST_HELPERS: usize = 3;
 
 pub struct Cache<'a> {
     pub folder: &'a Path,
@@ -59,7 +59,7 @@ impl Shelf<'_> {
             Index::default()
         });
         let cached = if cached.trust == trust { cached } else { Index::default() };
-        if !cached.entries.is_empty() && (cache.is_checked || all_hold(&folder, &cached.entries)) {
+        if !cached.entries.is_empty() && (cache.is_checked || all_hold(&self.folder, &cached.entries)) {
             return self.take(&cached, haystack, docs, problems);
         }
         self.rebuild(&folder, &cached, |entries| {
@@ -120,24 +120,19 @@ impl Shelf<'_> {
 }
 
 /// Asking the system for each stamp is most of a run's time over many docs, so threads share that work.
-fn all_hold(folder: &Folder, entries: &[Entry<'_>]) -> bool {
-    const BATCH: usize = 32;
+fn all_hold(path: &Path, entries: &[Entry<'_>]) -> bool {
+    const BATCH: usize = 8;
     let (next, is_stale) = (AtomicUsize::new(0), AtomicBool::new(false));
-    let holds = |entry: &Entry<'_>| folder.stamp(entry.name).map_or(ABSENT, |stamp| stamp.hash) == entry.stamp;
     let check = || {
+        // A handle that threads shared would be counted up and down at each use.
+        let folder = Folder::open(path);
+        let stamp = |name: &str| folder.as_ref()?.stamp(name);
+        let holds = |entry: &Entry<'_>| stamp(entry.name).map_or(ABSENT, |stamp| stamp.hash) == entry.stamp;
         while let Some(rest) = entries.get(next.fetch_add(BATCH, Relaxed)..).filter(|_| !is_stale.load(Relaxed)) {
             is_stale.fetch_or(!rest.iter().take(BATCH).all(holds), Relaxed);
         }
     };
-    let threads = match entries.len() / STAMPS_FOR_A_THREAD {
-        wanted @ 2.. => std::thread::available_parallelism().map_or(1, usize::from).min(wanted).min(MOST_THREADS),
-        _ => 1,
-    };
-    std::thread::scope(|scope| {
-        // What a thread that cannot start would have done falls to this one.
-        (1..threads).for_each(|_| drop(std::thread::Builder::new().spawn_scoped(scope, check)));
-        check();
-    });
+    platform::with_helpers((entries.len() / STAMPS_FOR_A_HELPER).min(MOST_HELPERS), check);
     !is_stale.into_inner()
 }
 

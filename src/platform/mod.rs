@@ -4,6 +4,7 @@ mod stdout;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
+mod threads;
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -12,6 +13,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 pub use stdout::stdout_was_closed;
 pub use system::{Folder, in_own_group, kill_group, native, parent_process, program_name, replace, shell};
+pub use threads::with_helpers;
 
 /// What a file looked like: an edit of any kind changes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
