@@ -26,7 +26,7 @@ pub struct Format {
 /// What `init` has done on this machine, so that `remove` can undo it to the byte.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-struct Record {
+pub struct Record {
     files: BTreeMap<PathBuf, Original>,
     /// Those that we created.
     folders: BTreeSet<PathBuf>,

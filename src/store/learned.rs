@@ -10,7 +10,7 @@ use super::versioned::{self, ReadError, Versioned};
 use crate::event::usage::Window;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
-struct Windows(BTreeMap<String, Window>);
+pub struct Windows(BTreeMap<String, Window>);
 
 impl Versioned for Windows {
     const VERSION: u32 = 1;

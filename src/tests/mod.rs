@@ -3,3 +3,4 @@
 mod fuzz;
 mod laws;
 mod manual;
+mod stored;

@@ -83,3 +83,21 @@ fn the_answer_to_a_call_sees_a_doc_that_the_call_has_written() {
     world.doc("a", "tool: Write\nresponse: done");
     assert_eq!(world.fired(&with(before, json!({"hook_event_name": "PostToolUse", "tool_response": "done"}))), ["a"]);
 }
+
+#[test]
+fn a_session_of_the_last_release_goes_on() {
+    let world = World::new();
+    let released = concat!(env!("CARGO_MANIFEST_DIR"), "/corpus/stored/v1");
+    world.sh(&format!("mkdir -p .ctxroute {SESSIONS}; cp -r {released}/docs .ctxroute"));
+    world.sh(&format!("cp {released}/sessions/* {SESSIONS}"));
+    let status: serde_json::Value = serde_json::from_str(&world.ok(&["status", "--json", "working"])).unwrap();
+    assert_eq!(
+        (&status["sessions"][0]["percent"], &status["sessions"][0]["windowFrom"]),
+        (&json!(85), &json!("config"))
+    );
+    let in_session = |payload| with(payload, json!({"session_id": "working"}));
+    // The rest of a long doc arrives, and the doc that comes once does not come again.
+    assert_eq!(world.fired(&in_session(read("a.rs"))), ["end"]);
+    assert_eq!(world.fired(&in_session(with(read("a.rs"), json!({"agent_id": "helper"})))), NONE);
+    assert_eq!(world.hook(&in_session(read("b.rs"))).decision, "");
+}
