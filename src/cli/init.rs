@@ -71,10 +71,10 @@ fn starter_names() -> Vec<PossibleValue> {
 impl Init {
     pub fn run(mut self) -> Result<ExitCode> {
         let workspace = Location::default().workspace()?;
-        let (mut plan, old) = (Plan::new(&workspace.places.state)?, migrate::survey(&workspace));
+        let old = migrate::survey(&workspace);
         let is_interview = self.options.asks() && std::env::args_os().len() == 2;
         if is_interview {
-            self.interview(&workspace, &plan, &old)?;
+            self.interview(&workspace, &Plan::new(&workspace.places.state)?, &old)?;
         }
         ensure!(
             !(workspace.is_at_home() && self.options.shared),
@@ -82,6 +82,7 @@ impl Init {
         );
         // Other projects must not lose what the old hooks gave them.
         self.options.user |= workspace.is_at_home() || (self.migrate && old.is_user_wide() && !self.options.shared);
+        let (mut plan, lock) = self.options.start_plan(&workspace)?;
         let mut choices = plan.choices(&workspace, self.options.scope());
         self.update(&mut choices)?;
         plan.remember(&workspace, self.options.scope(), &choices);
@@ -96,8 +97,8 @@ impl Init {
         }
         if self.json {
             let report = report(&plan, &self.options, &harnesses, &notes);
-            if !self.options.dry_run {
-                plan.apply()?;
+            if let Some(lock) = &lock {
+                plan.apply(lock)?;
             }
             return print_json(&report).map(|()| ExitCode::SUCCESS);
         }
@@ -110,7 +111,7 @@ impl Init {
         }
         if plan.is_idle() {
             say!("Nothing to change.");
-        } else if self.options.carry_out(plan)? {
+        } else if self.options.carry_out(plan, lock)? {
             let docs = shown(&root(&workspace, self.options.scope()).join("docs"));
             say!(
                 "\nDone. Write docs in {docs}/, try them with `ctxroute explain`, and check all with `ctxroute doctor`."

@@ -12,7 +12,6 @@ use crate::harness;
 use crate::harness::wiring::{self, Scope};
 use crate::install;
 use crate::install::choices::Choices;
-use crate::install::plan::Plan;
 use crate::store::briefs::Briefs;
 use crate::text::counted;
 
@@ -35,7 +34,7 @@ impl Remove {
         let (options, scope) = (&self.options, self.options.scope());
         let workspace = Location::default().workspace()?;
         let setup = Choices::default().setup(&workspace)?;
-        let mut plan = Plan::new(&workspace.places.state)?;
+        let (mut plan, lock) = options.start_plan(&workspace)?;
         for harness in if options.harnesses.is_empty() { harness::ALL } else { &options.harnesses } {
             install::unwire(&mut plan, &setup, *harness, scope)?;
             // Shared wiring that is committed is the team's, and takes `--shared`.
@@ -55,10 +54,10 @@ impl Remove {
                 ""
             };
             say!("Nothing to remove.{hint}");
-            if !plan.is_idle() && !options.dry_run {
-                plan.apply()?;
+            if let Some(lock) = lock.filter(|_| !plan.is_idle()) {
+                plan.apply(&lock)?;
             }
-        } else if options.carry_out(plan)? {
+        } else if options.carry_out(plan, lock)? {
             let root = setup::root(&workspace, scope);
             say!("\nThe hooks are gone. Your docs and config in {}/ are untouched, as are task sheets.", shown(root));
             let briefs = Briefs::new(workspace.state_dir()).all(crate::platform::now().as_secs(), &mut Vec::new());

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::{NOTHING_WRITTEN, ask, harness_parser, shown};
 use crate::catalog::Workspace;
 use crate::harness::Harness;
 use crate::harness::wiring::Scope;
-use crate::install::plan::Plan;
+use crate::install::plan::{self, Plan};
+use crate::store::lock::Lock;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -42,13 +43,26 @@ impl Options {
         !self.yes && !self.dry_run && ask::is_possible()
     }
 
-    /// If it may, carries out the plan. Returns whether it did.
-    pub fn carry_out(&self, plan: Plan) -> Result<bool> {
-        if self.dry_run || (self.asks() && !ask::confirm("Go ahead?", true)?) {
-            say!("{NOTHING_WRITTEN}");
-            return Ok(false);
+    /// Starts a plan. Unless this is a dry run, it comes with the lock that lets it be applied.
+    ///
+    /// Runs in several projects share the record and the settings in the home folder, so they take turns.
+    pub fn start_plan(&self, workspace: &Workspace) -> Result<(Plan, Option<Lock>)> {
+        let file = plan::record_file(&workspace.places.state);
+        let announce = || eprintln!("Waiting for another `ctxroute init` or `ctxroute remove` to end.");
+        let lock = (!self.dry_run).then(|| Lock::wait_for(&file, announce)).transpose();
+        let lock = lock.with_context(|| format!("cannot write {}", file.display()))?;
+        Ok((Plan::new(&workspace.places.state)?, lock))
+    }
+
+    /// Applies the plan, unless this is a dry run or the user declines. Returns whether it did.
+    pub fn carry_out(&self, plan: Plan, lock: Option<Lock>) -> Result<bool> {
+        match lock {
+            Some(lock) if !self.asks() || ask::confirm("Go ahead?", true)? => plan.apply(&lock).map(|()| true),
+            _ => {
+                say!("{NOTHING_WRITTEN}");
+                Ok(false)
+            }
         }
-        plan.apply().map(|()| true)
     }
 }
 

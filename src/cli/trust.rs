@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 
 use super::{Location, shown};
 use crate::catalog::Workspace;
-use crate::store::{trust, versioned};
+use crate::store::trust::{self, Grants};
+use crate::store::versioned;
 use crate::text::excerpt;
 
 /// Let this project do what a cloned repository may not
@@ -33,13 +34,13 @@ impl Trust {
     pub fn run(self) -> Result<ExitCode> {
         let Workspace { places, project, .. } = Location::default().workspace()?;
         let (file, identity) = (trust::file(&places.state), project.identity());
-        let mut grants = trust::read(&file).map_err(|error| anyhow!("{} {error}", file.display()))?;
         let name = shown(&project.top);
         let wishes = if self.revoke { BTreeSet::new() } else { Workspace::wishes(places, project) };
-        let had_any = grants.set(&identity, &wishes);
-        if !self.dry_run {
-            versioned::write(&file, &grants).with_context(|| format!("cannot write {}", file.display()))?;
-        }
+        let had_any = match self.dry_run {
+            true => trust::read(&file).map(|_| false).map_err(std::io::Error::other),
+            false => versioned::update(&file, |grants: &mut Grants| grants.set(&identity, &wishes)),
+        };
+        let had_any = had_any.map_err(|error| anyhow!("{} {error}", file.display()))?;
         match (self.revoke, wishes.is_empty()) {
             (true, _) if had_any => say!("{name} is no longer trusted."),
             (true, _) => say!("{name} was not trusted."),

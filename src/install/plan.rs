@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +15,7 @@ use crate::catalog::disk::resolve;
 use crate::catalog::{Config, Workspace};
 use crate::harness::wiring::Scope;
 use crate::platform;
+use crate::store::lock::Lock;
 use crate::store::versioned::{self, ReadError, Versioned};
 use crate::text::{decode, hash};
 
@@ -222,9 +223,15 @@ impl Plan {
         Ok(())
     }
 
-    pub fn apply(mut self) -> Result<()> {
+    /// Writes the files and the record. `lock` is that of the record, held since before the plan was made.
+    pub fn apply(mut self, lock: &Lock) -> Result<()> {
+        // A harness or an editor takes no lock of ours, and may have saved a file while a person read the plan.
+        for (path, change) in self.changes() {
+            let is_as_planned = fs::read_to_string(path).ok() == change.before;
+            ensure!(is_as_planned, "{} has changed meanwhile, so nothing was written; run this again", path.display());
+        }
         let save = |plan: &Self| {
-            versioned::write(&plan.record_path, &plan.record)
+            versioned::write(lock, &plan.record_path, &plan.record)
                 .with_context(|| format!("cannot write {}", plan.record_path.display()))
         };
         save(&self)?;

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::lock::Lock;
 use super::versioned::{self, ReadError, Versioned};
 use crate::engine::handoff::brief::Brief;
 use crate::platform;
@@ -43,7 +44,8 @@ impl Briefs {
     }
 
     pub fn save(&self, brief: &Brief) -> io::Result<()> {
-        versioned::write(&self.file(&brief.id), brief)
+        // Two sessions may take up one brief at the same time. One lock serves the whole folder.
+        versioned::write(&Lock::take(&self.folder)?, &self.file(&brief.id), brief)
     }
 
     pub fn discard(&self, id: &str) -> io::Result<()> {

@@ -37,16 +37,14 @@ impl Learned {
         versioned::read::<Windows>(&self.file).ok()?.0.remove(&self.key)
     }
 
-    /// What is lost to a rival writer or to corruption is learned again.
+    /// A file of a newer release is left alone. A corrupt one starts anew, since its windows can be learned again.
     pub fn set(&self, window: Window) -> std::io::Result<()> {
-        let mut windows = match versioned::read::<Windows>(&self.file) {
+        match versioned::read::<Windows>(&self.file) {
+            Ok(windows) if windows.0.get(&self.key) == Some(&window) => return Ok(()),
             Err(ReadError::Newer(_)) => return Ok(()),
-            read => read.unwrap_or_default(),
-        };
-        if windows.0.insert(self.key.clone(), window) == Some(window) {
-            Ok(())
-        } else {
-            versioned::write(&self.file, &windows)
+            Err(ReadError::Corrupt) => _ = std::fs::remove_file(&self.file),
+            _ => {}
         }
+        versioned::update(&self.file, |windows: &mut Windows| _ = windows.0.insert(self.key.clone(), window))
     }
 }

@@ -3,6 +3,7 @@
 pub mod briefs;
 pub mod journal;
 pub mod learned;
+pub mod lock;
 pub mod session;
 pub mod trust;
 pub mod versioned;

@@ -1,18 +1,15 @@
 //! The state file of one session, and its lock.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use super::lock::Lock;
 use super::versioned::{self, ReadError, Staged, Versioned};
 use crate::engine::State;
-use crate::platform::{self, Stamp};
+use crate::platform;
 
-/// How long one holder may keep the lock.
-const PATIENCE: Duration = Duration::from_secs(1);
-/// How long a run waits in all, while other runs take their turns.
-const LONGEST_QUEUE: Duration = Duration::from_secs(5);
 const ACTIVE_FOR: Duration = Duration::from_secs(30 * 60);
 
 impl Versioned for State {
@@ -22,9 +19,6 @@ impl Versioned for State {
 pub struct SessionFile {
     pub path: PathBuf,
 }
-
-/// Released when dropped, or when the process dies.
-pub struct Lock(#[expect(dead_code, reason = "held for its lock")] File);
 
 pub fn folder(state_dir: &Path) -> PathBuf {
     state_dir.join("sessions")
@@ -62,27 +56,7 @@ impl SessionFile {
     }
 
     pub fn lock(&self) -> io::Result<Lock> {
-        let file = platform::open_private(&self.path.with_extension("lock"), File::options().write(true))?;
-        let began = Instant::now();
-        let (mut seen, mut since) = (None, began);
-        loop {
-            match file.try_lock() {
-                Ok(()) => return Ok(Lock(file)),
-                Err(TryLockError::Error(error)) => return Err(error),
-                Err(TryLockError::WouldBlock) => {}
-            }
-            let stamp = Stamp::of(&self.path);
-            if stamp != seen {
-                (seen, since) = (stamp, Instant::now());
-            }
-            if since.elapsed() > PATIENCE || began.elapsed() > LONGEST_QUEUE {
-                return Err(io::Error::new(
-                    io::ErrorKind::TimedOut,
-                    "another process has held its lock for over a second",
-                ));
-            }
-            std::thread::sleep((began.elapsed() / 4).clamp(Duration::from_micros(100), Duration::from_millis(10)));
-        }
+        Lock::take(&self.path)
     }
 
     /// Keeps the agent's words for an event that does not carry them.
@@ -100,7 +74,7 @@ impl SessionFile {
         crate::text::decode(&words).0
     }
 
-    pub fn stage(&self, _: &Lock, state: &State) -> io::Result<Staged> {
-        versioned::stage(&self.path, state)
+    pub fn stage(&self, lock: &Lock, state: &State) -> io::Result<Staged> {
+        versioned::stage(lock, &self.path, state)
     }
 }

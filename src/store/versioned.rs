@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::lock::Lock;
 use crate::platform;
 
 /// A type that is stored.
@@ -65,8 +66,8 @@ pub struct Staged {
     path: PathBuf,
 }
 
-/// The draft's name is fixed, so that killed writers leave one file at most. Rival writers need a lock.
-pub fn stage<T: Versioned>(path: &Path, data: &T) -> io::Result<Staged> {
+/// The draft's name is fixed, so that killed writers leave one file at most. That is why it takes the lock.
+pub fn stage<T: Versioned>(_: &Lock, path: &Path, data: &T) -> io::Result<Staged> {
     let draft = path.with_added_extension("draft");
     let bytes = serde_json::to_vec(&Envelope { version: T::VERSION, data })?;
     platform::open_private(&draft, std::fs::File::options().write(true).truncate(true))?.write_all(&bytes)?;
@@ -79,6 +80,17 @@ impl Staged {
     }
 }
 
-pub fn write<T: Versioned>(path: &Path, data: &T) -> io::Result<()> {
-    stage(path, data)?.commit()
+pub fn write<T: Versioned>(lock: &Lock, path: &Path, data: &T) -> io::Result<()> {
+    stage(lock, path, data)?.commit()
+}
+
+/// Locks, reads, changes and replaces a file, so that no other writer's change is lost. Returns what `change` does.
+///
+/// An error reads as the end of a sentence that starts with the file's name. The file is then as it was.
+pub fn update<T: Versioned, R>(path: &Path, change: impl FnOnce(&mut T) -> R) -> io::Result<R> {
+    let unwritable = |error: io::Error| io::Error::new(error.kind(), format!("cannot be written: {error}"));
+    let lock = Lock::take(path).map_err(unwritable)?;
+    let mut data = read(path).map_err(io::Error::other)?;
+    let result = change(&mut data);
+    write(&lock, path, &data).map(|()| result).map_err(unwritable)
 }

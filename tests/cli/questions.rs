@@ -104,3 +104,17 @@ fn a_migration_is_offered_and_a_plan_can_be_declined() {
     drop(terminal);
     assert_eq!(world.files(), before);
 }
+
+#[test]
+fn while_a_plan_is_read_another_run_waits_and_an_edit_is_not_overwritten() {
+    let world = world();
+    let terminal = Terminal::open(&world, "dumb");
+    terminal.answer("Who is it for?", "Enter Enter Enter Enter").wait_for("Go ahead?");
+    let mut other = world.start(&["remove"], b"");
+    let mut said = String::new();
+    std::io::BufRead::read_line(&mut std::io::BufReader::new(other.stderr.as_mut().unwrap()), &mut said).unwrap();
+    has(&said, "Waiting for another");
+    let before = world.write(".claude/settings.local.json", r#"{"model": "opus"}"#).files();
+    terminal.answer("Go ahead?", "Enter").wait_for("settings.local.json has changed meanwhile");
+    assert_eq!((world.finish(other).code, world.files()), (Some(0), before));
+}

@@ -80,3 +80,30 @@ fn a_binary_that_cannot_start_blocks_nothing_where_a_failure_would() {
         assert_eq!(world.sh(handler["command"].as_str().unwrap()), "");
     }
 }
+
+/// Starts a command in each of eight projects of one home at once, and waits for all of them to succeed.
+fn in_eight_projects(world: &World, command: &str) {
+    world.sh(&format!(
+        "for n in 1 2 3 4 5 6 7 8; do (cd p$n; {BINARY} {command} || touch ../failed) & done; wait; ! test -e failed"
+    ));
+}
+
+#[test]
+fn runs_at_once_in_separate_projects_lose_no_record() {
+    let world = World::outside_git();
+    for number in 1..=8 {
+        world.write(&format!("p{number}/.ctxroute/config.yaml"), "wrapUp: {judges: {a: {command: make}}}");
+        // With a tracked file of hooks, the wiring for Codex goes to one file in the home folder.
+        world.write(&format!("p{number}/.codex/hooks.json"), "{}");
+        world.sh(&format!("cd p{number}; git init -q; git add -A"));
+    }
+    in_eight_projects(&world, "trust");
+    assert_eq!(world.json("~/.local/state/ctxroute/trust.json")["data"].as_object().unwrap().len(), 8);
+    let before = world.files();
+    in_eight_projects(&world, "init --harness claude-code,codex");
+    assert_eq!(world.json("~/.codex/hooks.json")["hooks"]["Stop"].as_array().unwrap().len(), 8);
+    let record = world.read("~/.local/state/ctxroute/installs.json");
+    assert_eq!(record.matches("/.claude/settings.local.json\":").count(), 8);
+    in_eight_projects(&world, "remove");
+    assert_eq!(world.files(), before);
+}

@@ -1,0 +1,56 @@
+//! The lock that the writers of one stored file take turns at.
+
+use std::fs::{File, TryLockError};
+use std::io;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use crate::platform::{self, Stamp};
+
+/// How long one holder may keep the lock without changing the file.
+const LONGEST_HOLD: Duration = Duration::from_secs(1);
+/// How long a writer waits in all, while others take their turns.
+const LONGEST_WAIT: Duration = Duration::from_secs(5);
+
+/// The system's lock on a `.lock` file beside a stored one. It is released when dropped, or when the process dies.
+pub struct Lock(#[expect(dead_code, reason = "held for its lock")] File);
+
+impl Lock {
+    /// Locks the stored file at `path`. It gives up on a holder that is stuck, since a hook must not hang.
+    pub fn take(path: &Path) -> io::Result<Self> {
+        let (file, began) = (open_beside(path)?, Instant::now());
+        let (mut seen, mut since) = (None, began);
+        loop {
+            match file.try_lock() {
+                Ok(()) => return Ok(Self(file)),
+                Err(TryLockError::Error(error)) => return Err(error),
+                Err(TryLockError::WouldBlock) => {}
+            }
+            let stamp = Stamp::of(path);
+            if stamp != seen {
+                (seen, since) = (stamp, Instant::now());
+            }
+            if since.elapsed() > LONGEST_HOLD || began.elapsed() > LONGEST_WAIT {
+                let message = "another process has held its lock for over a second";
+                return Err(io::Error::new(io::ErrorKind::TimedOut, message));
+            }
+            std::thread::sleep((began.elapsed() / 4).clamp(Duration::from_micros(100), Duration::from_millis(10)));
+        }
+    }
+
+    /// Locks it however long that takes, for a holder that may be asking a person. A long wait calls `announce`.
+    pub fn wait_for(path: &Path, announce: impl FnOnce()) -> io::Result<Self> {
+        match Self::take(path) {
+            Err(error) if error.kind() == io::ErrorKind::TimedOut => {
+                announce();
+                let file = open_beside(path)?;
+                file.lock().map(|()| Self(file))
+            }
+            taken => taken,
+        }
+    }
+}
+
+fn open_beside(path: &Path) -> io::Result<File> {
+    platform::open_private(&path.with_extension("lock"), File::options().write(true))
+}
