@@ -1,7 +1,7 @@
 //! Findings about the configs, and about what they and the harnesses' configs name.
 
 use super::{File, spelling};
-use crate::catalog::config::locate::locate;
+use crate::catalog::config::locate::{self, locate};
 use crate::catalog::config::{FilterMode, Skill};
 use crate::catalog::load::Site;
 use crate::catalog::{Problem, Workspace, skill};
@@ -34,7 +34,7 @@ fn finding(code: Code, message: impl Into<String>, help: impl Into<String>) -> D
 }
 
 fn at(site: &Site<'_>, keys: &[&str], diagnostic: Diagnostic) -> Problem {
-    let span = locate(&site.layer.text, &keys.iter().map(|key| key.to_string()).collect::<Vec<_>>());
+    let span = locate(&site.layer.text, &locate::keys(keys));
     Problem::new(&site.layer.path, &site.layer.text, Diagnostic { span, fix: None, ..diagnostic })
 }
 

@@ -118,3 +118,26 @@ fn the_journal_rotates() {
     assert!(world.read(JOURNAL).len() <= 16384);
     assert_eq!(world.sh("ls ~/.local/state/ctxroute"), "journal.1.jsonl\njournal.jsonl\nsessions\n");
 }
+
+#[test]
+fn a_slip_within_a_list_costs_only_its_key_or_item() {
+    let world = World::new();
+    let config = "zones:\n  levels:\n    - {name: mild, calls: 1}\n    - nmae: lost\n    - name: bad\n      precent: 80\n      calls: 2\n\
+                  vendorRules: [curser, kiro, clin]\nwrapUp: {judges: {wait: {command: [sleep, 5]}}}";
+    world.write(".ctxroute/config.yaml", config).write(".kiro/steering/a.md", "@@kiro@@");
+    let found = world.run(&["lint", "--quiet"]).stdout;
+    for finding in [
+        "config.yaml:4:7: error[bad-config]: unknown key `zones.levels[1].nmae` is ignored (did you mean `name`?)",
+        "config.yaml:4:7: error[bad-config]: `zones.levels[1]` is ignored: missing field `name`",
+        "config.yaml:6:7: error[bad-config]: unknown key `zones.levels[2].precent` is ignored (did you mean `percent`?)",
+        "config.yaml:8:15: error[bad-config]: `vendorRules[0]` is ignored: unknown value `curser`",
+        "config.yaml:8:29: error[bad-config]: `vendorRules[2]` is ignored: unknown value `clin`",
+        // Without one of its words a command would be another command.
+        "`wrapUp.judges.wait` is ignored",
+    ] {
+        has(&found, finding);
+    }
+    assert_eq!(world.fired(&event("SessionStart")), ["kiro"]);
+    let answer = with(read("a"), json!({"hook_event_name": "PostToolUse"}));
+    ["zone=mild", "zone=bad"].into_iter().for_each(|zone| has(&world.hook(&answer).context, zone));
+}

@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::{Map, Value as Json};
-use serde_path_to_error::Segment;
 
 use super::Config;
-use super::locate::locate;
+use super::locate::{self, Segment, locate};
 use crate::catalog::Problem;
 use crate::catalog::trust::Trust;
 use crate::lang::{Code, Diagnostic, Span};
@@ -148,15 +147,16 @@ fn drop_nulls(json: &mut Json) {
     }
 }
 
-/// Takes the bad keys out of `json`, reporting each.
-fn clean(json: &mut Json, mut report: impl FnMut(&[String], &str)) -> Config {
+/// Takes the bad keys and list items out of `json`, reporting each.
+fn clean(json: &mut Json, mut report: impl FnMut(&[Segment], &str)) -> Config {
     for _ in 0..MOST_BAD_KEYS {
         let error = match serde_path_to_error::deserialize(&*json) {
             Ok(config) => return config,
             Err(error) => error,
         };
         let keys = error.path().iter().map_while(|segment| match segment {
-            Segment::Map { key } => Some(key.clone()),
+            serde_path_to_error::Segment::Map { key } => Some(Segment::Key(key.clone())),
+            serde_path_to_error::Segment::Seq { index } => Some(Segment::Item(*index)),
             _ => None,
         });
         let keys: Vec<_> = keys.collect();
@@ -168,14 +168,22 @@ fn clean(json: &mut Json, mut report: impl FnMut(&[String], &str)) -> Config {
     Config::default()
 }
 
-fn remove(json: &mut Json, keys: &[String]) -> Option<Json> {
-    let (last, parents) = keys.split_last()?;
-    parents.iter().try_fold(json, |json, key| json.get_mut(key))?.as_object_mut()?.shift_remove(last)
+/// An item of a list is emptied and keeps its place, so that the later ones keep their numbers.
+fn remove(json: &mut Json, path: &[Segment]) -> Option<Json> {
+    let (last, parents) = path.split_last()?;
+    let parent = parents.iter().try_fold(json, |json, segment| match segment {
+        Segment::Key(key) => json.get_mut(key),
+        Segment::Item(number) => json.get_mut(number),
+    })?;
+    match last {
+        Segment::Key(key) => parent.as_object_mut()?.shift_remove(key),
+        Segment::Item(number) => parent.get_mut(number).map(Json::take),
+    }
 }
 
 /// Rewords serde's message, which lists the names that it expected in backticks.
-fn bad_key(text: &str, keys: &[String], message: &str) -> Diagnostic {
-    let (name, span) = (keys.join("."), locate(text, keys));
+fn bad_key(text: &str, keys: &[Segment], message: &str) -> Diagnostic {
+    let (name, span) = (locate::name(keys), locate(text, keys));
     let mut names = message.split('`').skip(1).step_by(2);
     let meant = names.next().filter(|_| message.starts_with("unknown")).and_then(|typo| nearest(typo, names));
     let message = match message.split_once("expected struct") {

@@ -212,14 +212,14 @@ impl Config {
     }
 
     /// The settings that a project may use only once it is trusted: the keys of each, and what it would do.
-    pub fn wishes(&self) -> Vec<(Vec<String>, String)> {
+    pub fn wishes(&self) -> Vec<(Vec<locate::Segment>, String)> {
         let state = self
             .state_dir
             .iter()
-            .map(|folder| (vec!["stateDir".to_owned()], format!("keep state in {}", folder.0.display())));
+            .map(|folder| (locate::keys(&["stateDir"]), format!("keep state in {}", folder.0.display())));
         let judges = self.wrap_up.judges.iter().map(|(name, judge)| {
             (
-                vec!["wrapUp".into(), "judges".into(), name.clone()],
+                locate::keys(&["wrapUp", "judges", name]),
                 format!("run the judge `{name}`: {}", serde_json::json!(judge.command.0)),
             )
         });

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Value as Json, json};
 
-use super::types::{Absolute, Enforcing, Groups, Listed, Ranged, Written};
+use super::types::{Absolute, CommandLine, Enforcing, Groups, Listed, Ranged, Written};
 use crate::lang::Pattern;
 use crate::lang::category::Category;
 use crate::lang::keys::Keys;
@@ -69,6 +69,7 @@ schema!([] Written<Category>, |_| {"anyOf": groups()});
 schema!([] Written<Keys>, |_| {"anyOf": keys()});
 schema!([] Written<Sieve>, |_| {"anyOf": [{"anyOf": groups()}, object(json!({"scope": {"anyOf": groups()}, "exclude": {"anyOf": texts()}}))]});
 schema!([] Absolute, |_| {"type": "string"});
+schema!([] CommandLine, |_| {"anyOf": either(json!({"type": "string"}))});
 schema!([] Enforcing, |_| {"enum": [true, false, Enforce::Always, Enforce::Ask]});
 schema!([T: JsonSchema] Listed<T>, |generator| {"anyOf": either(generator.subschema_for::<T>().to_value())});
 schema!([const MIN: u64, const MAX: u64] Ranged<MIN, MAX>, |_| {"type": "integer", "minimum": MIN, "maximum": MAX});

@@ -1,8 +1,10 @@
 //! Config values that are checked as they are read.
 
+use std::marker::PhantomData;
 use std::path::PathBuf;
 
-use serde::de::{DeserializeOwned, Error};
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{Error, IntoDeserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value as Json;
 
@@ -42,13 +44,53 @@ impl<T> Default for Listed<T> {
     }
 }
 
-impl<'de, T: DeserializeOwned> Deserialize<'de> for Listed<T> {
+/// The items are read in place, so that an error's path has the item's number. An item without a value is left out.
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Listed<T> {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        let items = match Json::deserialize(from)? {
-            Json::Array(items) => items,
-            one => vec![one],
+        from.deserialize_any(OneOrMany(PhantomData)).map(Self)
+    }
+}
+
+struct OneOrMany<T>(PhantomData<T>);
+
+/// Writes the methods of a visitor that take one plain value as a list of one.
+macro_rules! visit_one {
+    ($($method:ident($type:ty)),*) => {$(
+        fn $method<E: Error>(self, value: $type) -> Result<Vec<T>, E> {
+            T::deserialize(value.into_deserializer()).map(|one| vec![one])
+        }
+    )*};
+}
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for OneOrMany<T> {
+    type Value = Vec<T>;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("a list, or one value")
+    }
+
+    fn visit_seq<S: SeqAccess<'de>>(self, items: S) -> Result<Vec<T>, S::Error> {
+        Ok(Vec::<Option<T>>::deserialize(SeqAccessDeserializer::new(items))?.into_iter().flatten().collect())
+    }
+
+    fn visit_map<M: MapAccess<'de>>(self, map: M) -> Result<Vec<T>, M::Error> {
+        T::deserialize(MapAccessDeserializer::new(map)).map(|one| vec![one])
+    }
+
+    visit_one!(visit_str(&str), visit_bool(bool), visit_u64(u64), visit_i64(i64), visit_f64(f64));
+}
+
+/// A program and its arguments. Without one of its words it would be another command, so a bad word costs all of it.
+#[derive(Clone, Debug)]
+pub struct CommandLine(pub Vec<String>);
+
+impl<'de> Deserialize<'de> for CommandLine {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let words = match Json::deserialize(from)? {
+            list @ Json::Array(_) => list,
+            one => Json::Array(vec![one]),
         };
-        items.into_iter().map(T::deserialize).collect::<Result<_, _>>().map(Self).map_err(D::Error::custom)
+        serde_json::from_value(words).map(Self).map_err(D::Error::custom)
     }
 }
 

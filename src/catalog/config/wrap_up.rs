@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::types::{Groups, Listed, Ranged, Written};
+use super::types::{CommandLine, Groups, Ranged, Written};
 use super::{Skill, Unused};
 use crate::lang::keys::Keys;
 use crate::lang::paths::Paths;
@@ -38,7 +38,7 @@ pub struct WrapUp {
 #[serde(deny_unknown_fields)]
 pub struct Judge {
     /// The program and its arguments. No shell reads them.
-    pub command: Listed<String>,
+    pub command: CommandLine,
     #[serde(default)]
     r#match: Written<Vec<Pattern>>,
     #[serde(default)]
