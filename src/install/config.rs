@@ -6,17 +6,14 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value as Json, json};
 
 use super::settings::{edit, input};
-
-fn is_json(path: &Path) -> bool {
-    !crate::platform::has_ending(path, &["yaml", "yml"])
-}
+use crate::catalog::config::locate::is_yaml;
 
 /// All that the file says, valid or not.
 pub fn read(path: &Path, text: &str) -> Result<Json> {
     let text = text.trim_start_matches('\u{feff}');
-    let map: Option<serde_json::Map<String, Json>> = match is_json(path) {
-        true => jsonc_parser::parse_to_serde_value(text, &Default::default())?,
-        false => serde_yaml::from_str(text)?,
+    let map: Option<serde_json::Map<String, Json>> = match is_yaml(path) {
+        true => serde_yaml::from_str(text)?,
+        false => jsonc_parser::parse_to_serde_value(text, &Default::default())?,
     };
     Ok(map.unwrap_or_default().into())
 }
@@ -28,7 +25,7 @@ pub fn nested(keys: &[impl AsRef<str>], value: &Json) -> Json {
 
 /// Sets a top-level key. With no `value`, takes it out.
 pub fn set(path: &Path, text: &str, key: &str, value: Option<&Json>) -> Result<String> {
-    if is_json(path) {
+    if !is_yaml(path) {
         return edit(text, |root| {
             let top = root.object_value_or_set();
             match (top.get(key), value) {
@@ -61,7 +58,7 @@ pub fn add(path: &Path, text: &str, keys: &[impl AsRef<str>], value: &Json) -> R
     let slot =
         keys.iter().try_fold(&mut expected, |json, key| (json.is_object() || json.is_null()).then(|| &mut json[key]));
     *slot.with_context(|| format!("`{}` is not a map", parents.join(".")))? = value.clone();
-    if is_json(path) {
+    if !is_yaml(path) {
         return edit(text, |root| {
             let map = parents.iter().fold(root.object_value_or_set(), |map, key| map.object_value_or_set(key));
             match map.get(last) {

@@ -34,7 +34,7 @@ fn finding(code: Code, message: impl Into<String>, help: impl Into<String>) -> D
 }
 
 fn at(site: &Site<'_>, keys: &[&str], diagnostic: Diagnostic) -> Problem {
-    let span = locate(&site.layer.text, &locate::keys(keys));
+    let span = locate(&site.layer.path, &site.layer.text, &locate::keys(keys));
     Problem::new(&site.layer.path, &site.layer.text, Diagnostic { span, fix: None, ..diagnostic })
 }
 

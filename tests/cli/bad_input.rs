@@ -141,3 +141,16 @@ fn a_slip_within_a_list_costs_only_its_key_or_item() {
     let answer = with(read("a"), json!({"hook_event_name": "PostToolUse"}));
     ["zone=mild", "zone=bad"].into_iter().for_each(|zone| has(&world.hook(&answer).context, zone));
 }
+
+#[test]
+fn a_key_of_a_json_config_is_found_whatever_stands_before_it() {
+    for first in ["// mode: the default", "/* \"mode\": */", "\t\"$schema\": \"\\ud83d\\ude00\","] {
+        let world = World::new();
+        let config = format!(
+            "{{\n{first}\n  \"mode\": \"onse\",\n  \"vendorRules\": [\"kiro\", \"x\"],\n  \"filterMode\": \"whitelist\",\n}}"
+        );
+        let found = world.write(".ctxroute/ctxroute-config.json", config).run(&["lint", "--quiet"]).stdout;
+        let places: Vec<_> = found.lines().filter_map(|line| line.split_once(".json:")?.1.split(": ").next()).collect();
+        assert_eq!(places, ["3:4", "4:27", "5:4"], "{found}");
+    }
+}

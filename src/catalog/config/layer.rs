@@ -65,7 +65,7 @@ impl Layer {
                 problems.push(Problem::new(
                     &self.path,
                     &self.text,
-                    Diagnostic { span: locate(&self.text, &keys), ..refusal },
+                    Diagnostic { span: locate(&self.path, &self.text, &keys), ..refusal },
                 ));
                 remove(&mut self.json, &keys);
                 self.config = Arc::new(clean(&mut self.json, |_, _| ()));
@@ -100,8 +100,9 @@ impl Layer {
             problems.push(Problem::new(path, &text, error));
             Json::Object(Map::new())
         });
-        let config =
-            clean(&mut json, |keys, message| problems.push(Problem::new(path, &text, bad_key(&text, keys, message))));
+        let config = clean(&mut json, |keys, message| {
+            problems.push(Problem::new(path, &text, bad_key(path, &text, keys, message)))
+        });
         Self { path: path.to_owned(), text, json, config: Arc::new(config) }
     }
 
@@ -124,7 +125,7 @@ fn parse(path: &Path, text: &str) -> Result<Json, Diagnostic> {
     let ignored = |at: usize, why: &dyn std::fmt::Display| {
         Diagnostic::new(Code::BadConfig, Span::new(at, at), format!("the file does not parse, and is ignored: {why}"))
     };
-    let mut json: Json = match platform::has_ending(path, &["yaml", "yml"]) {
+    let mut json: Json = match locate::is_yaml(path) {
         true => {
             serde_yaml::from_str(text).map_err(|error| ignored(error.location().map_or(0, |at| at.index()), &error))?
         }
@@ -182,8 +183,8 @@ fn remove(json: &mut Json, path: &[Segment]) -> Option<Json> {
 }
 
 /// Rewords serde's message, which lists the names that it expected in backticks.
-fn bad_key(text: &str, keys: &[Segment], message: &str) -> Diagnostic {
-    let (name, span) = (locate::name(keys), locate(text, keys));
+fn bad_key(file: &Path, text: &str, keys: &[Segment], message: &str) -> Diagnostic {
+    let (name, span) = (locate::name(keys), locate(file, text, keys));
     let mut names = message.split('`').skip(1).step_by(2);
     let meant = names.next().filter(|_| message.starts_with("unknown")).and_then(|typo| nearest(typo, names));
     let message = match message.split_once("expected struct") {

@@ -1,5 +1,8 @@
 //! Names a key or a list item of a config, and finds it in the text.
 
+use std::path::Path;
+
+use jsonc_parser::common::Ranged;
 use serde::Deserializer;
 use serde::de::{DeserializeSeed, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
@@ -27,9 +30,15 @@ pub fn name(path: &[Segment]) -> String {
     })
 }
 
-/// Where the key or the item at `path` stands in a config's text.
-pub fn locate(text: &str, path: &[Segment]) -> Span {
-    let found = in_yaml(text, path).and_then(|start| {
+/// Whether a config file is YAML, by its name. Any other is JSON, which may have comments.
+pub fn is_yaml(file: &Path) -> bool {
+    crate::platform::has_ending(file, &["yaml", "yml"])
+}
+
+/// Where the key or the item at `path` stands in the text of the config `file`.
+pub fn locate(file: &Path, text: &str, path: &[Segment]) -> Span {
+    let start = if is_yaml(file) { in_yaml(text, path) } else { in_json(text, path) };
+    let found = start.and_then(|start| {
         let rest = text.get(start..)?;
         // A key may stand in quotes. Of an item, the first word is marked.
         let (skipped, length) = match path.last()? {
@@ -39,6 +48,19 @@ pub fn locate(text: &str, path: &[Segment]) -> Span {
         Some(Span::new(start + skipped, start + skipped + length))
     });
     found.unwrap_or_default()
+}
+
+fn in_json(text: &str, path: &[Segment]) -> Option<usize> {
+    let top = jsonc_parser::parse_to_ast(text, &Default::default(), &Default::default()).ok()?.value?;
+    let goal = path.iter().try_fold((0, &top), |(_, value), segment| match segment {
+        // Of two entries with one key, the last counts.
+        Segment::Key(key) => {
+            let entry = value.as_object()?.properties.iter().rfind(|entry| entry.name.as_str() == key)?;
+            Some((entry.start(), &entry.value))
+        }
+        Segment::Item(number) => value.as_array()?.elements.get(*number).map(|item| (item.start(), item)),
+    });
+    goal.map(|(start, _)| start)
 }
 
 /// What the error of a walk says when it has reached its goal.
