@@ -18,6 +18,7 @@ mod pi;
 pub mod profile;
 pub mod replies;
 pub mod servers;
+pub mod skills;
 pub mod statusline;
 pub mod tools;
 pub mod transcript;

@@ -7,9 +7,10 @@ use crate::engine::handoff::wash::{self, Command};
 use crate::engine::handoff::{Effect, Surroundings};
 use crate::event::Kind;
 use crate::harness::profile::Restart;
-use crate::harness::{Moment, Offer};
+use crate::harness::{Moment, Offer, skills};
 use crate::platform;
 use crate::store::briefs::Briefs;
+use crate::words::Word;
 
 impl Run<'_> {
     fn briefs(&self) -> Briefs {
@@ -31,6 +32,11 @@ impl Run<'_> {
         };
         let command =
             if let Kind::Prompt(prompt) = &event.kind { wash::command(prompt).map(|(it, _)| it) } else { None };
+        let is_typed_as_skill =
+            matches!(&event.kind, Kind::Prompt(prompt) if prompt.trim_start().starts_with(profile.sigil));
+        around.is_users_command = is_typed_as_skill
+            && command.is_some_and(|command| skills::is_users_own(profile, workspace, command.word()));
+        let command = command.filter(|_| !around.is_users_command);
         if command.is_none() && !matches!(event.kind, Kind::Start | Kind::Compact | Kind::Stop { .. }) {
             return Some(around);
         }

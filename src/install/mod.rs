@@ -20,7 +20,7 @@ use crate::catalog::Workspace;
 use crate::catalog::disk::resolve;
 use crate::harness::profile::Kind;
 use crate::harness::wiring::{self, Form, Scope, Setup, Site};
-use crate::harness::{self, Harness, declared};
+use crate::harness::{self, Harness, declared, skills};
 use crate::platform::{self, slashed};
 
 /// Plans the wiring of one harness. That of a wider scope takes the place of personal wiring.
@@ -80,10 +80,10 @@ fn set(plan: &mut Plan, setup: &Setup<'_>, harness: &dyn Harness, scope: Scope, 
         let is_hidden =
             setup.with_ignore && workspace.project.in_git && owned::is_marked(&plan.text_of(&site.path), scope);
         reveal(plan, setup, &site.path, is_hidden)?;
-        reveal(plan, setup, &owned::skills_folder(setup, profile, scope).join("SKILL.md"), is_hidden)?;
+        reveal(plan, setup, &skills::folder(profile, workspace, scope).join("SKILL.md"), is_hidden)?;
     }
     // Several harnesses read one folder of skills.
-    let folder = |harness: &dyn Harness| resolve(&owned::skills_folder(setup, harness.profile(), scope));
+    let folder = |harness: &dyn Harness| resolve(&skills::folder(harness.profile(), workspace, scope));
     let is_reader = |other: &&dyn Harness| {
         folder(*other) == folder(harness) && !wired_sites(plan, workspace, *other, scope).is_empty()
     };

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use super::plan::Format;
-use crate::harness::Profile;
 use crate::harness::profile::Restart;
 use crate::harness::wiring::{PROGRAM, Scope, Setup, Site};
+use crate::harness::{Profile, skills};
 
 const MARK: &str = "Kept by `ctxroute init`";
 /// Stands in a plugin's file for the mark.
@@ -47,20 +47,12 @@ pub fn is_marked(text: &str, scope: Scope) -> bool {
     text.contains(&mark(scope))
 }
 
-pub fn skills_folder(setup: &Setup<'_>, profile: &Profile, scope: Scope) -> PathBuf {
-    if scope == Scope::User { &setup.workspace.places.home } else { &setup.workspace.project.top }.join(profile.skills)
-}
-
 pub fn skills(setup: &Setup<'_>, profile: &Profile, scope: Scope, wanted: bool) -> impl Iterator<Item = Owned> {
-    let folder = skills_folder(setup, profile, scope);
+    let folder = skills::folder(profile, setup.workspace, scope);
     SKILLS.iter().map(move |(name, skill)| {
         // A command or a skill of the user's would be hidden by ours, or hide it.
-        let others = [
-            setup.workspace.places.home.join(profile.skills).join(name).join("SKILL.md"),
-            folder.with_file_name("commands").join(format!("{name}.md")),
-        ];
         let is_taken = scope != Scope::Shared
-            && others.iter().any(|path| std::fs::read_to_string(path).is_ok_and(|text| !text.contains(MARK)));
+            && skills::texts_named(profile, setup.workspace, scope, name).iter().any(|text| !is_ours(text));
         let text = (wanted && !is_taken).then(|| format!("{skill}\n<!-- {} -->\n", mark(scope)));
         Owned { path: folder.join(name).join("SKILL.md"), purpose: "a skill".into(), text }
     })
@@ -69,7 +61,7 @@ pub fn skills(setup: &Setup<'_>, profile: &Profile, scope: Scope, wanted: bool) 
 pub fn r#mod(setup: &Setup<'_>, profile: &Profile, scope: Scope, wired: bool) -> impl Iterator<Item = Owned> {
     let files = if let Restart::ByMod { files, .. } = profile.restart { files } else { &[] };
     files.iter().map(move |(name, source)| Owned {
-        path: skills_folder(setup, profile, scope).join(name),
+        path: skills::folder(profile, setup.workspace, scope).join(name),
         purpose: format!("the mod for {}", profile.name),
         text: (wired && setup.with_mod).then(|| filled(source, setup, scope)),
     })

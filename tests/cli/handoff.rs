@@ -220,3 +220,25 @@ fn init_sets_and_unsets_the_restart_and_spares_the_users_skill() {
     has(&world.ok(&["remove", "--yes"]), "brief");
     assert_eq!((world.read(".claude/skills/wash/SKILL.md").as_str(), briefs(&world).len()), ("Mine.", 1));
 }
+
+#[test]
+fn a_command_of_the_users_own_keeps_its_prompt() {
+    let places = [
+        "~/.claude/commands/NAME.md",
+        ".claude/commands/NAME.md",
+        "~/.claude/skills/NAME/SKILL.md",
+        ".claude/skills/NAME/SKILL.md",
+    ];
+    for (place, name) in places.into_iter().flat_map(|place| ["wash", "handoff", "pickup"].map(|name| (place, name))) {
+        let world = World::new();
+        let (session, file) = (Session(&world, CLOSED[0], "s"), place.replace("NAME", name));
+        world.write(&file, "Do the laundry.");
+        assert_eq!(session.prompt(&format!("/{name}")), "", "{file}");
+        assert_eq!(session.stop("Done."), "", "{file}");
+        assert!(!world.path(".agents").exists());
+        has(&session.prompt(&format!("${name}")), "[source: ctxroute");
+        // A copy of ours that the user has made their own still counts on the hook.
+        world.write(&file, "Follow the note from ctxroute.");
+        has(&session.prompt(&format!("/{name}")), "[source: ctxroute");
+    }
+}

@@ -34,6 +34,8 @@ pub struct Surroundings {
     pub can_stop_compaction: bool,
     /// At a stop, the agent's last words.
     pub reply: String,
+    /// Whether the prompt calls a command of the user's own that has the name of one of ours.
+    pub is_users_command: bool,
     /// The id of the prompt that the event belongs to.
     pub turn: Option<String>,
     /// What a command starts with, and the command that starts a new session.

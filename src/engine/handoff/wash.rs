@@ -78,7 +78,7 @@ impl Request {
 }
 
 pub fn prompt(handoff: &mut Handoff, step: &mut Step<'_, '_>, prompt: &str) {
-    let Some((command, rest)) = command(prompt) else { return };
+    let Some((command, rest)) = command(prompt).filter(|_| !step.around.is_users_command) else { return };
     if command != Command::Wash {
         let session = &step.input.event.session;
         let sheets = arrival::list_of_sheets(step).unwrap_or("No task sheet is active.".into());

@@ -1,0 +1,28 @@
+//! Where a harness looks for skills, and whether the user has one of their own under a name of ours.
+
+use std::path::PathBuf;
+
+use super::Profile;
+use super::wiring::{PROGRAM, Scope};
+use crate::catalog::Workspace;
+
+/// The folder that holds a scope's skills.
+pub fn folder(profile: &Profile, workspace: &Workspace, scope: Scope) -> PathBuf {
+    if scope == Scope::User { &workspace.places.home } else { &workspace.project.top }.join(profile.skills)
+}
+
+/// The text of each skill or command of this name that applies in a scope.
+pub fn texts_named(profile: &Profile, workspace: &Workspace, scope: Scope, name: &str) -> Vec<String> {
+    let folders = [Scope::User, scope].map(|scope| folder(profile, workspace, scope));
+    let files = folders.iter().flat_map(|skills| {
+        [skills.join(name).join("SKILL.md"), skills.with_file_name("commands").join(format!("{name}.md"))]
+    });
+    files.filter_map(|file| super::declared::text(&file).ok()).filter(|text| !text.is_empty()).collect()
+}
+
+/// Whether the user has a skill or a command of this name that has nothing to do with ctxroute.
+///
+/// A skill of ours that the user has edited still names ctxroute, and still counts on the hook.
+pub fn is_users_own(profile: &Profile, workspace: &Workspace, name: &str) -> bool {
+    texts_named(profile, workspace, Scope::Personal, name).iter().any(|text| !text.contains(PROGRAM))
+}
