@@ -2,6 +2,7 @@
 
 use super::{File, finding, patterns};
 use crate::harness;
+use crate::harness::tools::Tool;
 use crate::lang::document::Document;
 use crate::lang::node::Value;
 use crate::lang::pattern::split_prefix;
@@ -17,7 +18,7 @@ pub fn of_header(header: &Header) -> Vec<Diagnostic> {
     let globs = header.paths.iter().filter_map(|glob| misquoted(&glob.written, glob.span));
     let patterns = patterns(header)
         .filter_map(|(key, pattern)| misquoted(&pattern.written, pattern.span).or_else(|| unprefixed(key, pattern)));
-    patterns.chain(globs).chain(header.tools.iter().filter_map(unknown_tool)).collect()
+    patterns.chain(globs).chain(header.tools.iter().filter_map(|name| unknown_tool(name, &header.tools))).collect()
 }
 
 fn misquoted(written: &str, span: Span) -> Option<Diagnostic> {
@@ -89,8 +90,9 @@ fn unprefixed(key: Key, pattern: &Pattern) -> Option<Diagnostic> {
     })
 }
 
-fn unknown_tool(name: &Name) -> Option<Diagnostic> {
-    let known = || harness::ALL.iter().flat_map(|harness| harness.profile().tools.built_in).map(|tool| tool.name);
+/// `all` is the list of tools that the name stands in.
+fn unknown_tool(name: &Name, all: &[Name]) -> Option<Diagnostic> {
+    let known = || harness::ALL.iter().flat_map(|harness| harness.profile().tools.built_in);
     let unknown =
         |help: String| finding(Code::UnknownTool, name.span, format!("no known tool is named `{}`", name.text), help);
     let text = name.text.as_str();
@@ -102,8 +104,27 @@ fn unknown_tool(name: &Name) -> Option<Diagnostic> {
             "MCP tools are named `mcp__SERVER__TOOL`, and `mcp__SERVER__*` is all of a server's".into(),
         ));
     }
-    let meant = nearest(text, known()).filter(|_| !text.contains('*') && known().all(|tool| tool != text))?;
-    let found = unknown(format!("did you mean `{meant}`?"));
+    let standard = || harness::ALL[0].profile().tools.built_in.iter().map(|tool| tool.name);
+    if text.contains('*') || standard().any(|tool| tool == text) {
+        return None;
+    }
+    // The names of the default harness are known in every other.
+    let in_every_harness = |tool: &Tool| tool.known_as.first().copied().unwrap_or(tool.name);
+    let (meant, found) = match known().find(|tool| tool.name == text) {
+        Some(tool) => {
+            let meant = in_every_harness(tool);
+            let is_slip = standard().any(|tool| tool.eq_ignore_ascii_case(text));
+            (is_slip && meant != text && all.iter().all(|other| other.text != meant)).then_some(())?;
+            let message = format!("only some harnesses have a tool named `{text}`, and letter case counts");
+            (meant, finding(Code::UnknownTool, name.span, message, format!("every harness knows it as `{meant}`")))
+        }
+        None => {
+            let closest = nearest(text, known().map(|tool| tool.name))?;
+            let tool = known().find(|tool| tool.name == closest)?;
+            let meant = if standard().any(|tool| tool == closest) { closest } else { in_every_harness(tool) };
+            (meant, unknown(format!("did you mean `{meant}`?")))
+        }
+    };
     Some(if meant.eq_ignore_ascii_case(text) { found.replace(text, meant) } else { found })
 }
 

@@ -110,3 +110,15 @@ fn every_tool_has_json_and_examples_and_no_colour_in_a_pipe() {
         assert_eq!(world.run(&[args[0], "--nope"]).code, Some(2));
     }
 }
+
+#[test]
+fn a_tool_is_offered_by_the_name_that_every_harness_knows() {
+    let world = World::new();
+    world.doc("a", "tool: [bash, edit, shell, read_file]").doc("b", "tool: [Grep, grep]");
+    let found = world.run(&["lint", "--quiet"]).stdout;
+    let offered: Vec<_> = found.lines().filter_map(|line| line.rsplit('`').nth(1)).collect();
+    assert_eq!(offered, ["Bash", "Edit", "Bash"], "{found}");
+    assert_eq!(world.fired(&bash("ls")), NONE);
+    world.run(&["lint", "--fix"]);
+    has(&world.read(".ctxroute/docs/a.md"), "tool: [Bash, Edit, shell, read_file]");
+}
