@@ -15,11 +15,17 @@ pub struct Branch {
 }
 
 pub fn of(project: &Project) -> Option<Branch> {
+    let git = |args: &[&str]| crate::child::git(&project.top, args, PATIENCE).map(|output| output.trim().to_owned());
     let (head, _) = crate::text::decode(&crate::platform::read(&project.git_dir()?.join("HEAD"), 4096).ok()?);
-    let name =
-        head.trim().strip_prefix("ref: refs/heads/").map_or_else(|| head.chars().take(7).collect(), str::to_owned);
-    let diff = ["diff", "--no-ext-diff", "--no-textconv", "--numstat", "HEAD"];
-    let counts = crate::child::git(&project.top, &diff, PATIENCE).unwrap_or_default();
+    let name = match head.trim().strip_prefix("ref: refs/heads/") {
+        // A repository that keeps its refs in a reftable has this stand-in for its head.
+        Some(".invalid") => {
+            git(&["symbolic-ref", "--short", "HEAD"]).or_else(|_| git(&["rev-parse", "--short=7", "HEAD"])).ok()?
+        }
+        Some(branch) => branch.to_owned(),
+        None => head.chars().take(7).collect(),
+    };
+    let counts = git(&["diff", "--no-ext-diff", "--no-textconv", "--numstat", "HEAD"]).unwrap_or_default();
     let sum = |column| counts.lines().filter_map(|line| line.split('\t').nth(column)?.parse::<u64>().ok()).sum();
     Some(Branch { name, added: sum(0), removed: sum(1) })
 }

@@ -104,3 +104,14 @@ fn ours_for_every_project_and_ours_for_this_one_draw_once() {
     let drawn = world.sh("sh line.sh < input");
     assert_eq!((drawn.matches("theirs").count(), drawn.matches("Opus").count()), (1, 1));
 }
+
+#[test]
+fn in_a_reftable_repository_git_is_asked_for_the_branch() {
+    // Git before 2.45 cannot make one, so a script gives the answers of a later git.
+    for (on_branch, shown) in [("echo billing-retries", "│ billing-retries │"), ("exit 1", "│ 1a2b3c4 │")] {
+        let mut world = plain();
+        world.write(".git/HEAD", "ref: refs/heads/.invalid\n");
+        world.program("git", &format!("case $* in *symbolic-ref*) {on_branch};; *rev-parse*) echo 1a2b3c4;; esac"));
+        has(&drawn(&world, &input()), shown);
+    }
+}
