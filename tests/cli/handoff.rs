@@ -206,7 +206,7 @@ fn a_snapshot_falls_back_and_then_stops_a_manual_compaction() {
 #[test]
 fn init_sets_and_unsets_the_restart_and_spares_the_users_skill() {
     let world = World::new();
-    world.write(".claude/skills/wash/SKILL.md", "Mine.");
+    world.write(".claude/skills/pickup/SKILL.md", "Mine.");
     let init = |flags: &[&str]| world.ok(&[&["init", "--harness", "claude-code", "--yes"], flags].concat());
     let has_mod = || world.path(".claude/skills/ctxroute-mod/hooks/register.ts").exists();
     init(&["--max-restarts", "3", "--snapshot-command", "make save: now"]);
@@ -218,7 +218,7 @@ fn init_sets_and_unsets_the_restart_and_spares_the_users_skill() {
     assert!(!has_mod() && !world.sh("cat .ctxroute/config.*").contains("make save"));
     Session(&world, 1, "a").wash();
     has(&world.ok(&["remove", "--yes"]), "brief");
-    assert_eq!((world.read(".claude/skills/wash/SKILL.md").as_str(), briefs(&world).len()), ("Mine.", 1));
+    assert_eq!((world.read(".claude/skills/pickup/SKILL.md").as_str(), briefs(&world).len()), ("Mine.", 1));
 }
 
 #[test]

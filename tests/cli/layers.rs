@@ -19,7 +19,7 @@ const HARNESS_FIELDS: &[&str] = &[
     "sessionstart",
 ];
 const OF_ONE_SYSTEM: &[&str] =
-    &["(unix", "(windows", "target_os", "std::os::", "rustix", "\"/proc", "canonicalize", "main_separator"];
+    &["(unix)", "(unix,", "(windows)", "(windows,", "target_os", "std::os::", "rustix", "\"/proc", "canonicalize", "main_separator"];
 const OUTSIDE_WORLD: &[&str] =
     &["std::fs", "std::io", "std::env", "std::process", "std::time", "platform::", "store::", "harness::"];
 
