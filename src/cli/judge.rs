@@ -16,8 +16,17 @@ use crate::platform::slashed;
 use crate::simulator::Simulator;
 use crate::text::{lowercase, printable};
 
-/// Judges for `wrapUp`
+/// Run a built-in judge, which can hold the end of a turn under `wrapUp`
 #[derive(clap::Subcommand)]
+#[command(after_help = "\
+Examples:
+  ctxroute judge undocumented   name the changed files that no doc covers
+
+In the config:
+  wrapUp:
+    enabled: true
+    judges:
+      docs: { command: [ctxroute, judge, undocumented] }")]
 pub enum Judge {
     /// Fail while a written file would draw no doc, and name each
     ///

@@ -56,7 +56,14 @@ const NOTHING_WRITTEN: &str = "Nothing was written.";
 
 /// Puts the right Markdown doc into a coding agent's context at the tool call that it names
 #[derive(Parser)]
-#[command(name = "ctxroute", version)]
+#[command(
+    name = "ctxroute",
+    version,
+    after_help = "\
+To start, run `ctxroute init` in your project, and then `ctxroute doctor`.
+`ctxroute help COMMAND` shows a command's flags and examples.
+The manual comes with the source: begin with docs/tutorial.md. README.md lists its pages."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

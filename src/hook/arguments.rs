@@ -11,7 +11,15 @@ use crate::harness::Invocation;
 ///
 /// `ctxroute init` declares this command in the harness's settings. It always exits 0.
 #[derive(Debug, Parser)]
-#[command(name = "ctxroute hook", args_override_self = true)]
+#[command(
+    name = "ctxroute hook",
+    args_override_self = true,
+    after_help = r#"Examples:
+  ctxroute hook --harness codex < payload.json
+  echo '{"hook_event_name": "UserPromptSubmit", "prompt": "deploy it"}' | ctxroute hook
+
+A run counts in its session's state. To try a payload and record nothing, give it to `ctxroute explain`."#
+)]
 pub struct Arguments {
     /// The harness that is calling
     #[arg(long, value_name = "ID", default_value = "claude-code")]

@@ -18,8 +18,18 @@ const HARNESS_FIELDS: &[&str] = &[
     "posttooluse",
     "sessionstart",
 ];
-const OF_ONE_SYSTEM: &[&str] =
-    &["(unix)", "(unix,", "(windows)", "(windows,", "target_os", "std::os::", "rustix", "\"/proc", "canonicalize", "main_separator"];
+const OF_ONE_SYSTEM: &[&str] = &[
+    "(unix)",
+    "(unix,",
+    "(windows)",
+    "(windows,",
+    "target_os",
+    "std::os::",
+    "rustix",
+    "\"/proc",
+    "canonicalize",
+    "main_separator",
+];
 const OUTSIDE_WORLD: &[&str] =
     &["std::fs", "std::io", "std::env", "std::process", "std::time", "platform::", "store::", "harness::"];
 

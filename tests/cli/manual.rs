@@ -109,3 +109,22 @@ fn the_config_reference_names_every_key() {
     found.retain(|key| !words.contains(&key.as_str()));
     assert_eq!(found, NONE);
 }
+
+/// The commands that `--help` lists, but `help` itself.
+fn commands(world: &World) -> Vec<String> {
+    let help = world.ok(&["--help"]);
+    let listed =
+        help.lines().skip_while(|line| *line != "Commands:").skip(1).map_while(|line| line.split_whitespace().next());
+    listed.filter(|name| *name != "help").map(str::to_owned).collect()
+}
+
+#[test]
+fn the_help_names_a_first_step_and_the_manual_and_each_command_has_examples() {
+    let world = World::new();
+    ["ctxroute init", "docs/tutorial.md"].into_iter().for_each(|part| has(&world.ok(&["--help"]), part));
+    assert!(commands(&world).len() > 15);
+    for command in commands(&world) {
+        let help = world.ok(&[&command, "--help"]);
+        has(help.split_once("\nExamples:\n").unwrap_or_default().1, &format!("ctxroute {command}"));
+    }
+}
