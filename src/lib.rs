@@ -5,30 +5,36 @@
 #[macro_use]
 mod words;
 
-mod catalog;
-mod child;
 mod cli;
+mod config;
 mod doctor;
 mod engine;
 mod event;
-mod gauge;
+mod facts;
 mod harness;
 mod hook;
 mod install;
-#[cfg(any(test, feature = "unstable-lab"))]
-#[doc(hidden)]
-pub mod lab;
 mod lang;
 mod limits;
 mod lint;
+mod os_path;
 mod platform;
 mod replay;
+mod rules;
 mod simulator;
 mod statusline;
 mod store;
+#[cfg(any(test, feature = "unstable-lab"))]
+#[doc(hidden)]
+pub mod testing;
 #[cfg(test)]
 mod tests;
 mod text;
+mod workspace;
+
+#[cfg(feature = "unstable-lab")]
+#[doc(hidden)]
+pub use testing as lab;
 
 use std::process::ExitCode;
 

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::CommandFactory;
 
-use crate::catalog::Config;
+use crate::config::Config;
 
 /// Print the JSON Schema of the config
 #[derive(clap::Args)]

@@ -8,10 +8,10 @@ use anyhow::{Context, Result, anyhow};
 use super::{BAD, BOLD, DIM, GOOD, Location, findings, print_json, shown};
 use crate::doctor::rating::{self, Grade};
 use crate::doctor::{self, Report, wiring};
-use crate::harness::{self, payload::Payload};
-use crate::platform;
+use crate::harness::payload::Payload;
 use crate::text::{counted, duration, excerpt, thousands};
 use crate::words::listed;
+use crate::{harness, platform};
 
 /// Check the wiring, docs, config, state and trust, and say how to fix what is wrong
 #[derive(clap::Args)]

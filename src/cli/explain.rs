@@ -10,14 +10,14 @@ use anyhow::{Result, anyhow, bail, ensure};
 use report::Report;
 
 use super::{Location, harness_parser, print_json};
-use crate::catalog::Workspace;
 use crate::engine::State;
 use crate::event::Event;
 use crate::harness::payload::Payload;
 use crate::harness::{Harness, Invocation};
 use crate::simulator::Simulator;
-use crate::simulator::probe::{self, Probe};
+use crate::simulator::described::{self, Probe};
 use crate::store::session::SessionFile;
+use crate::workspace::Workspace;
 
 /// Show which docs an event fires, on what evidence, and what the agent would receive
 ///
@@ -70,7 +70,7 @@ impl Explain {
             self.harness.complete(&mut decoded, &workspace, &session);
         }
         let event = decoded.event;
-        Ok((Event { id: None, cwd, channel: probe::roomy(event.channel), ..event }, workspace))
+        Ok((Event { id: None, cwd, channel: described::roomy(event.channel), ..event }, workspace))
     }
 
     fn state(&self, workspace: &Workspace) -> Result<State> {
@@ -84,7 +84,7 @@ impl Explain {
 
     pub fn run(self) -> Result<ExitCode> {
         let (event, workspace) = self.event()?;
-        let (mut state, disk) = (self.state(&workspace)?, self.probe.disk(&event, &workspace.places));
+        let (mut state, disk) = (self.state(&workspace)?, self.probe.disk(&event, &workspace.disk));
         Simulator::new(&workspace).in_zone_of(&self.probe).map_err(|why| anyhow!(why))?.step(
             self.harness,
             &event,

@@ -12,7 +12,6 @@ use serde_json::{Value as Json, json};
 
 use super::setup::{self, Options, root};
 use super::{BOLD, Location, harness_parser, print_json, shown};
-use crate::catalog::Workspace;
 use crate::harness::contract::{self, Feature};
 use crate::harness::frames::{Frames, Load};
 use crate::harness::wiring::Scope;
@@ -23,6 +22,7 @@ use crate::install::plan::Plan;
 use crate::install::{self, starter};
 use crate::text::printable;
 use crate::words::{Word, listed};
+use crate::workspace::Workspace;
 
 /// Wire ctxroute into your agents, and start a .ctxroute/ folder
 ///

@@ -8,13 +8,13 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::Value as Json;
 
 use super::{Location, findings};
-use crate::catalog::project::ROOT_NAME;
-use crate::child;
 use crate::engine::gate::HANDOFF_FOLDER;
 use crate::lang::glob::{Dialect, Glob, Subject};
-use crate::platform::slashed;
+use crate::os_path::slashed;
+use crate::platform::git;
 use crate::simulator::Simulator;
 use crate::text::{lowercase, printable};
+use crate::workspace::project::ROOT_NAME;
 
 /// Run a built-in judge, which can hold the end of a turn under `wrapUp`
 #[derive(clap::Subcommand)]
@@ -55,7 +55,7 @@ fn written() -> Option<Vec<PathBuf>> {
 fn changed(top: &Path, since: &str) -> Result<Vec<PathBuf>> {
     let git = |args: &[&str]| {
         // The list may be longer than `child::git` takes.
-        let output = child::git_command(top, args).output().context("cannot run git")?;
+        let output = git::command(top, args).output().context("cannot run git")?;
         ensure!(
             output.status.success(),
             "git cannot list the changes: {}",

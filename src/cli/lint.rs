@@ -6,8 +6,8 @@ use anyhow::Result;
 use serde_json::{Value as Json, json};
 
 use super::{Location, findings, print_json, shown};
-use crate::catalog::Problem;
-use crate::catalog::config::LintLevel;
+use crate::config::LintLevel;
+use crate::lang::Problem;
 use crate::lint::{self, fix, render};
 use crate::text::counted;
 use crate::words::Word;

@@ -6,13 +6,13 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::{BOLD, DIM, Location, print_json};
-use crate::catalog::config::Source;
-use crate::catalog::load::Wanted;
-use crate::catalog::{Body, Doc, Origin};
-use crate::engine::settings::resolve;
+use crate::config::Source;
 use crate::lang::key::Kind;
 use crate::lang::rule::Enforce;
+use crate::rules::doc_settings::resolve;
+use crate::rules::{Body, Doc, Origin, Wanted};
 use crate::text::{self, counted, excerpt};
+use crate::workspace::read_body;
 
 /// List the docs of this project, its packages and your own root
 #[derive(clap::Args)]
@@ -61,7 +61,7 @@ impl List {
                 }
             };
             let settings = resolve(&doc.header.settings, source, &catalog.roots[doc.root].config);
-            let (triggers, tokens) = (triggers(doc), doc.read_body().map_or(0, |body| text::tokens(&body)));
+            let (triggers, tokens) = (triggers(doc), read_body(doc).map_or(0, |body| text::tokens(&body)));
             if self.json {
                 let file = if let Body::File(path) = &doc.body { Some(path.to_string_lossy()) } else { None };
                 rows.push(json!({

@@ -34,17 +34,17 @@ use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result, ensure};
-use clap::builder::PossibleValuesParser;
-use clap::builder::TypedValueParser;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
 
-use crate::catalog::Workspace;
-use crate::catalog::places::Places;
-use crate::catalog::project::Project;
 use crate::harness::{self, Harness};
-use crate::platform::{self, slashed};
+use crate::os_path::slashed;
+use crate::platform;
 use crate::text::printable;
 use crate::words::Word;
+use crate::workspace::Workspace;
+use crate::workspace::project::Project;
+use crate::workspace::user_dirs::Places;
 
 // `anstream` takes these out of output that is not for a terminal.
 const BOLD: Style = Style::new().bold();

@@ -8,12 +8,11 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 
 use super::{Location, print_json, shown};
-use crate::catalog::Workspace;
-use crate::catalog::index::{Format, read_doc};
-use crate::event::commands::Commands;
-use crate::event::disk::clean;
+use crate::facts::commands::Commands;
+use crate::lang::format::{Format, read_doc};
 use crate::lang::key::Kind;
-use crate::platform::slashed;
+use crate::os_path::{clean, slashed};
+use crate::workspace::Workspace;
 
 /// Start a doc from a path or a command
 #[derive(clap::Args)]

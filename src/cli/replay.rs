@@ -9,13 +9,13 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use super::{BOLD, Location, print_json};
-use crate::catalog::Workspace;
-use crate::catalog::load::Wanted;
 use crate::harness::{self, transcript};
 use crate::replay::Replayer;
 use crate::replay::tally::Tally;
+use crate::rules::Wanted;
 use crate::simulator::Simulator;
 use crate::text::{self, counted, printable};
+use crate::workspace::{Workspace, read_body};
 
 const BAR_WIDTH: usize = 20;
 const MOST_VALUES: usize = 3;
@@ -143,7 +143,7 @@ impl Report {
             uncovered: uncovered.take(MOST_UNCOVERED).collect(),
             tokens: docs.iter().map(|row| row.tokens).sum(),
             tokens_if_always_loaded: tally.contexts
-                * live().filter_map(|doc| doc.read_body()).map(|body| text::tokens(&body)).sum::<usize>(),
+                * live().filter_map(|doc| read_body(doc)).map(|body| text::tokens(&body)).sum::<usize>(),
             docs,
             warnings: tally.warnings.into_iter().chain(more).chain(broken).collect(),
         }

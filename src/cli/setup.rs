@@ -5,11 +5,11 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::{NOTHING_WRITTEN, ask, harness_parser, shown};
-use crate::catalog::Workspace;
 use crate::harness::Harness;
 use crate::harness::wiring::Scope;
 use crate::install::plan::{self, Plan};
 use crate::store::lock::Lock;
+use crate::workspace::Workspace;
 
 #[derive(clap::Args)]
 pub struct Options {

@@ -6,12 +6,12 @@ use anyhow::Result;
 use serde_json::{Value as Json, json};
 
 use super::{BOLD, Location, print_json};
-use crate::catalog::Workspace;
 use crate::engine::State;
-use crate::engine::watch::Watch;
+use crate::engine::zone_state::Watch;
 use crate::event::usage::WindowSource;
 use crate::store::session::{self, SessionFile};
 use crate::text::{counted, excerpt, thousands};
+use crate::workspace::Workspace;
 use crate::{harness, platform};
 
 const FRESH_SECONDS: u64 = 10 * 60;

@@ -7,9 +7,9 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use super::Location;
-use crate::harness::statusline as claude_code;
-use crate::statusline::{self, Status, branch};
-use crate::{child, limits, platform};
+use crate::limits;
+use crate::platform::{self, child};
+use crate::statusline::{self, Status, branch, input as claude_code};
 
 const PATIENCE: Duration = Duration::from_secs(5);
 /// Set for the status line that we run. If that is ours too, it draws nothing of its own.
@@ -66,9 +66,8 @@ impl StatusLine {
             .workspace_at(declared, &cwd.map_or_else(|| Location::default().cwd(), |cwd| Ok(cwd.into()))?)?;
         let status = claude_code::read(&json, &workspace);
         if std::env::var_os(NESTED).is_none() && workspace.config().statusline.enabled != Some(false) {
-            let wants_branch = statusline::lines(workspace.config())
-                .concat()
-                .contains(&crate::catalog::config::statusline::Widget::Branch);
+            let wants_branch =
+                statusline::lines(workspace.config()).concat().contains(&crate::config::statusline::Widget::Branch);
             let branch = wants_branch.then(|| branch::of(&workspace.project)).flatten();
             print(&statusline::draw(&Status { branch, ..status }, workspace.config(), columns));
         }

@@ -9,16 +9,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
 
 use super::{BAD, Location, findings, names_doc, print_json, shown, wording};
-use crate::catalog::Workspace;
-use crate::catalog::config::types::Listed;
-use crate::catalog::load::Wanted;
-use crate::engine::{Input, State, select};
+use crate::config::types::Listed;
+use crate::engine::{Input, State};
 use crate::event::Kind;
 use crate::harness::{self, Harness};
 use crate::lint::{self, File};
+use crate::rules::{Wanted, select};
 use crate::simulator::Simulator;
-use crate::simulator::probe::{self, Probe};
+use crate::simulator::described::{self, Probe};
 use crate::text::{self, excerpt};
+use crate::workspace::Workspace;
 use crate::{limits, platform};
 
 /// Check each doc's `examples`, and the scenarios in .ctxroute/tests/
@@ -127,7 +127,7 @@ impl Runner<'_> {
             {
                 Err(why) => vec![(Fault::Invalid, why)],
                 Ok((probe, event)) => {
-                    let disk = probe.disk(&event, &self.workspace.places);
+                    let disk = probe.disk(&event, &self.workspace.disk);
                     self.simulator.step(harness, &event, &disk, &mut State::default(), |input, outcome, _| {
                         match (outcome.selected.iter().find(|(hit, _)| hit.doc.label == label), example.fires) {
                             (None, true) => {
@@ -172,11 +172,11 @@ impl Runner<'_> {
         let top = &self.workspace.project.top;
         let probe = Probe::deserialize(&step.call).map_err(|error| error.to_string())?;
         let event = match step.event {
-            Some(Moment::Start) => probe::event(Kind::Start, top, harness),
-            Some(Moment::Compact) => probe::event(Kind::Compact, top, harness),
+            Some(Moment::Start) => described::event(Kind::Start, top, harness),
+            Some(Moment::Compact) => described::event(Kind::Compact, top, harness),
             None => probe.event(top, harness)?,
         };
-        let disk = probe.disk(&event, &self.workspace.places);
+        let disk = probe.disk(&event, &self.workspace.disk);
         if let Kind::After(call, _) = &event.kind {
             // The call comes before its answer, and counts as drift.
             self.simulator.step(
@@ -220,7 +220,7 @@ impl Test {
                 .into_iter()
                 .flatten()
                 .map(walkdir::DirEntry::into_path);
-            scenarios.extend(found.filter(|path| crate::platform::has_ending(path, &["yaml", "yml"])));
+            scenarios.extend(found.filter(|path| crate::os_path::has_ending(path, &["yaml", "yml"])));
         }
         scenarios.iter().try_for_each(|path| runner.scenario(path))?;
         let Runner { passed, failures, .. } = runner;

@@ -6,10 +6,10 @@ use std::process::ExitCode;
 use anyhow::{Result, anyhow};
 
 use super::{Location, shown};
-use crate::catalog::Workspace;
 use crate::store::trust::{self, Grants};
 use crate::store::versioned;
 use crate::text::excerpt;
+use crate::workspace::Workspace;
 
 /// Let this project do what a cloned repository may not
 ///

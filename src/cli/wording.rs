@@ -2,8 +2,8 @@
 
 use crate::engine::Verdict;
 use crate::engine::cadence::Timing;
-use crate::engine::evidence::{Evidence, Hit, Miss, Objection, Trigger};
 use crate::lang::Key;
+use crate::rules::evidence::{Evidence, Hit, Miss, Objection, Trigger};
 use crate::text::{counted, excerpt};
 use crate::words::listed;
 

@@ -10,11 +10,11 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::catalog::Workspace;
-use crate::catalog::load::Wanted;
 use crate::install::migrate;
 use crate::lang;
+use crate::rules::Wanted;
 use crate::store::journal::{Entry, Journal};
+use crate::workspace::Workspace;
 
 const JOURNAL_ENTRIES: usize = 10;
 

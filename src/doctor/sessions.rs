@@ -5,11 +5,11 @@ use std::io::{BufRead, BufReader};
 use serde::Serialize;
 
 use super::{Code, Finding, on_path, storage};
-use crate::catalog::Workspace;
 use crate::engine::state::Trace;
 use crate::harness::{self, Offer};
 use crate::platform;
 use crate::store::session;
+use crate::workspace::Workspace;
 
 /// A harness has recorded a delivery by the end of the turn, or after this long.
 const SETTLING_SECONDS: u64 = 120;

@@ -4,11 +4,11 @@ use std::io::Write;
 use std::path::Path;
 
 use super::{Code, Finding, on_path};
-use crate::catalog::Workspace;
 use crate::platform;
 use crate::store::briefs::Briefs;
 use crate::store::versioned::ReadError;
 use crate::store::{session, trust};
+use crate::workspace::Workspace;
 
 pub fn examine(workspace: &Workspace, findings: &mut Vec<Finding>) {
     let folders = [

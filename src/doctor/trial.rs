@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use crate::catalog::Workspace;
 use crate::harness::{Moment, Profile};
+use crate::platform::{self, child};
 use crate::store::session::SessionFile;
-use crate::{child, platform};
+use crate::workspace::Workspace;
 
 const RUNS: usize = 7;
 const PATIENCE: Duration = Duration::from_secs(20);

@@ -9,13 +9,13 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Code, Finding, Report, edit, storage, trial};
-use crate::catalog::Workspace;
 use crate::harness::profile::Restart;
 use crate::harness::wiring::{self, Form, Scope, Site};
 use crate::harness::{Harness, contract, declared};
 use crate::install::plan::{self, Plan};
 use crate::install::{self, choices, owned};
 use crate::words::Word;
+use crate::workspace::Workspace;
 
 /// A harness that is wired or in use.
 #[derive(Serialize)]

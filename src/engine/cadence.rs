@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::Input;
-use super::evidence::Hit;
 use super::state::Context;
 use crate::event::Kind;
 use crate::lang::rule::{Enforce, Mode, Unit};
+use crate::rules::evidence::Hit;
 
 /// What a context remembers of the last time that it selected a doc.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,7 +1,7 @@
 //! The gate: in a zone that has one, no new work starts once its grace is used up.
 
-use super::meter::Meter;
 use super::{Input, zones};
+use crate::event::usage_state::Meter;
 use crate::event::{Action, Kind};
 
 pub const GRACE: u64 = 20;

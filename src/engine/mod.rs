@@ -1,37 +1,33 @@
 //! The decisions. Nothing here does I/O, reads a clock or knows which harness is calling.
 
 pub mod cadence;
-pub mod evidence;
-pub mod filter;
+mod delivery;
 pub mod gate;
 pub mod handoff;
-pub mod meter;
-pub mod order;
 pub mod outbox;
-mod perimeter;
-pub mod reply;
-pub mod select;
-pub mod settings;
 pub mod state;
 #[cfg(test)]
 mod tests;
-pub mod trigger;
-pub mod watch;
 pub mod wrap_up;
+pub mod zone_state;
 pub mod zones;
+
+pub use state::State;
 
 use std::collections::HashSet;
 
 use cadence::Timing;
-use evidence::Hit;
 use handoff::Handoff;
-pub use state::State;
 use wrap_up::{Heard, Hearing};
 use zones::Standing;
 
-use crate::catalog::{Catalog, Config, Doc};
+use crate::config::Config;
 use crate::event::usage::Usage;
-use crate::event::{Event, Facts, Kind};
+use crate::event::{Event, Kind};
+use crate::facts::Facts;
+use crate::rules::evidence::Hit;
+use crate::rules::matcher::Scene;
+use crate::rules::{Catalog, Doc, select};
 
 /// All that one step depends on, but the state.
 #[derive(Clone, Copy)]
@@ -88,8 +84,8 @@ impl<'a> Input<'a> {
         }
     }
 
-    fn scene(&self, doc: &Doc) -> filter::Scene<'a> {
-        filter::Scene { facts: self.facts, root: &self.catalog.roots[doc.root] }
+    pub fn scene(&self, doc: &Doc) -> Scene<'a> {
+        Scene { facts: self.facts, root: &self.catalog.roots[doc.root] }
     }
 }
 
@@ -153,7 +149,7 @@ fn decide<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
         return;
     }
     if let Some(usage) = input.usage {
-        watch::read(input, usage, state);
+        zone_state::read(input, usage, state);
     }
     let read = state
         .watches
@@ -173,7 +169,7 @@ fn decide<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
         Kind::Start | Kind::Prompt(_) | Kind::Before(_) | Kind::After(..) => route(input, state, outcome),
     }
     if let Some(usage) = input.usage {
-        watch::react(input, usage, state, outcome);
+        zone_state::react(input, usage, state, outcome);
     }
     if matches!(event.kind, Kind::Stop { busy: false }) && outcome.verdict == Verdict::Pass && outcome.hearing.is_none()
     {
@@ -207,5 +203,5 @@ fn route<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
     let timings = cadence::advance(context, input, drifts, &hits);
     outcome.selected = hits.into_iter().zip(timings).collect();
     context.outbox.add(input.notes.iter().map(|note| outbox::Letter::new(&note.label, note.text.clone())).collect());
-    outcome.verdict = reply::deliver(input, &outcome.selected, &mut context.outbox);
+    outcome.verdict = delivery::deliver(input, &outcome.selected, &mut context.outbox);
 }

@@ -1,8 +1,10 @@
 //! The text that a context is still owed. Every reply that can reach the model takes what fits.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::HashSet;
+use std::collections::VecDeque;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
 use crate::event::Cap;
 use crate::text::hash;

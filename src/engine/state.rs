@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::cadence::Record;
 use super::handoff::Handoff;
 use super::outbox::Outbox;
-use super::watch::Watch;
 use super::wrap_up::WrapUp;
+use super::zone_state::Watch;
 use super::{Outcome, Verdict};
 use crate::event::{Event, EventId, Kind};
 

@@ -1,16 +1,18 @@
 //! What the comparison with the spec cannot see: evidence, and the engine on its own terms.
 
 use super::cadence::Timing;
-use super::evidence::{Miss, Objection};
 use super::outbox::{Letter, Outbox};
-use super::{Input, State, Verdict, select, step};
-use crate::catalog::{Body, Catalog, Doc, Origin, Root};
-use crate::event::tree::{PROJECT, Tree};
-use crate::event::{Call, Cap, Channel, Event, Facts, Kind, Measure};
+use super::{Input, State, Verdict, step};
+use crate::event::{Call, Cap, Channel, Event, Kind, Measure};
+use crate::facts::Facts;
+use crate::facts::tree::{PROJECT, Tree};
 use crate::lang::document::Document;
 use crate::lang::key::Kind as DocKind;
 use crate::lang::lower::lower;
 use crate::lang::vendor::Vendor;
+use crate::rules::evidence::{Miss, Objection};
+use crate::rules::{Body, Catalog, Doc, Origin, Root, select};
+use crate::workspace::read_body;
 
 const ROOMY: Cap = Cap { size: 1000, measure: Measure::Bytes };
 
@@ -41,7 +43,7 @@ fn with_input<T>(catalog: &Catalog, kind: Kind, look: impl FnOnce(&Input<'_>) ->
     let event =
         Event { session: String::new(), agent: None, cwd: format!("{PROJECT}/p").into(), id: None, kind, channel };
     let facts = Facts::read(&event, &Tree::new(&["project/p/a.rs", "project/p/b.rs", "project/q/a.rs"]));
-    look(&Input { body: &Doc::read_body, ..Input::new(&event, &facts, catalog) })
+    look(&Input { body: &read_body, ..Input::new(&event, &facts, catalog) })
 }
 
 fn account(header: &str, line: &str) -> String {

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::meter::Meter;
-use super::{Input, Outcome, Verdict, perimeter};
-use crate::event::Facts;
+use super::{Input, Outcome, Verdict};
+use crate::event::usage_state::Meter;
+use crate::facts::Facts;
+use crate::rules::perimeter;
 
 pub const MOST_FILES: usize = 1000;
 const PROTOCOL: u32 = 2;

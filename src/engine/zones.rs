@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::meter::Meter;
-use crate::catalog::config::zones::{Level, Report, Shown, Zones};
+use crate::config::zones::{Level, Report, Shown, Zones};
 use crate::event::Kind;
+use crate::event::usage_state::Meter;
 use crate::text::thousands;
 
 pub const APPROACH: u64 = 5;

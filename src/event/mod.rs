@@ -1,26 +1,11 @@
-//! What a harness tells us, in terms that belong to none of them, and the facts read from it.
+//! What a harness tells us, in terms that belong to none of them.
 
-mod arguments;
-pub mod commands;
-pub mod disk;
-mod effects;
-pub mod facts;
-pub mod patch;
-pub mod shell;
-#[cfg(test)]
-mod tests;
-pub mod touched;
-#[cfg(any(test, feature = "unstable-lab"))]
-pub mod tree;
 pub mod usage;
-pub mod values;
-mod wrappers;
+pub mod usage_state;
 
 use std::path::PathBuf;
 
 use serde_json::Value as Json;
-
-pub use facts::Facts;
 
 #[derive(Clone, Debug)]
 pub struct Event {

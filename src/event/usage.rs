@@ -1,6 +1,7 @@
 //! How full a context is, as far as its harness lets us know.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Usage {

@@ -7,9 +7,9 @@ use super::profile::Kind;
 use super::tools::{Tool, Tools};
 use super::wiring::Files;
 use super::{Decoded, Harness, Hook, Invocation, Moment, Offer, Profile, Reply, dialect};
-use crate::catalog::Workspace;
 use crate::engine::handoff::Beginning;
 use crate::event;
+use crate::workspace::Workspace;
 
 pub struct Antigravity;
 

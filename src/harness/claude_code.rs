@@ -4,19 +4,19 @@ use std::path::PathBuf;
 
 use serde_json::{Value as Json, json};
 
-use super::meter::{self, Clues, Sighting};
 use super::payload::Payload;
 use super::profile::Restart;
 use super::servers::{self, Server};
 use super::tools::{Tool, Tools};
 use super::transcript::{self, Happening};
+use super::usage::{self, Clues, Sighting};
 use super::wiring::{Files, Obstacle, Scope, Site};
 use super::{Decoded, Harness, Hook, Invocation, Moment, Offer, Profile, Reply, dialect, replies};
-use crate::catalog::Workspace;
-use crate::catalog::places::variable;
 use crate::engine::Verdict;
 use crate::event::{Action, Kind};
 use crate::lang::vendor::Vendor;
+use crate::workspace::Workspace;
+use crate::workspace::user_dirs::variable;
 
 pub struct ClaudeCode;
 
@@ -155,7 +155,7 @@ impl Harness for ClaudeCode {
     }
 
     fn sight(&self, clues: &Clues, workspace: &Workspace) -> Sighting {
-        meter::claude_code::sight(clues, &settings_files(workspace))
+        usage::claude_code::sight(clues, &settings_files(workspace))
     }
 
     fn beneath_status_line(&self, workspace: &Workspace, scope: Scope) -> Option<Vec<PathBuf>> {

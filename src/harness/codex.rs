@@ -6,17 +6,17 @@ use serde_json::{Value as Json, json};
 use sha2::{Digest, Sha256};
 
 use super::declared::{self, Declared};
-use super::meter::{self, Clues, Sighting};
 use super::payload::Payload;
 use super::servers::{self, Server};
 use super::tools::{Tool, Tools};
 use super::transcript::{self, Happening};
+use super::usage::{self, Clues, Sighting};
 use super::wiring::{Files, Obstacle, Site};
 use super::{Decoded, Harness, Hook, Invocation, Moment, Offer, Profile, Reply, dialect, replies};
-use crate::catalog::Workspace;
-use crate::catalog::places::variable;
 use crate::event::Measure;
 use crate::text::counted;
+use crate::workspace::Workspace;
+use crate::workspace::user_dirs::variable;
 
 pub struct Codex;
 
@@ -89,7 +89,7 @@ fn is_trusted(config: &Json, site: &Site, declared: &Declared) -> bool {
     identity.sort_all_objects();
     let hash = format!("sha256:{}", crate::text::hex(&Sha256::digest(identity.to_string())));
     let (entry, handler) = declared.position;
-    let files = [site.path.clone(), crate::catalog::disk::resolve(&site.path)];
+    let files = [site.path.clone(), crate::platform::disk::resolve(&site.path)];
     files.iter().any(|file| {
         let state = &config["hooks"]["state"][format!("{}:{event}:{entry}:{handler}", file.display())];
         state["trusted_hash"] == hash && state["enabled"] != false
@@ -158,7 +158,7 @@ impl Harness for Codex {
     }
 
     fn sight(&self, clues: &Clues, workspace: &Workspace) -> Sighting {
-        meter::codex::sight(clues, &config_files(workspace))
+        usage::codex::sight(clues, &config_files(workspace))
     }
 
     fn mcp_servers(&self, workspace: &Workspace) -> Vec<Server> {

@@ -5,19 +5,19 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde_json::{Value as Json, json};
 
-use super::meter::{self, Clues, Sighting};
 use super::payload::Payload;
 use super::profile::Kind;
 use super::replies::fields;
 use super::servers::{self, Server};
 use super::tools::{Tool, Tools};
+use super::usage::{self, Clues, Sighting};
 use super::wiring::{Files, Obstacle, Site};
 use super::{Decoded, Harness, Hook, Invocation, Moment, Offer, Profile, Reply, claude_code, dialect};
-use crate::catalog::Workspace;
-use crate::catalog::places::variable;
 use crate::event::{self, Measure};
 use crate::lang::vendor::Vendor;
 use crate::store::session::SessionFile;
+use crate::workspace::Workspace;
+use crate::workspace::user_dirs::variable;
 
 pub struct Copilot;
 
@@ -143,7 +143,7 @@ impl Harness for Copilot {
         let folder = home(workspace).join("session-state").join(event.session.replace(['/', '\\', '.'], "_"));
         let events = clues.transcript.get_or_insert(folder.join("events.jsonl")).clone();
         if matches!(event.kind, event::Kind::Stop { .. }) {
-            clues.reply = meter::copilot::last_words(&events, clues).unwrap_or_default();
+            clues.reply = usage::copilot::last_words(&events, clues).unwrap_or_default();
         }
         // The names of MCP tools have `_` far more often than `-`, and those of servers the reverse.
         servers::name_server(self, event, workspace, ("", '-'), |name| name.rsplit_once('-'));
@@ -193,7 +193,7 @@ impl Harness for Copilot {
     }
 
     fn sight(&self, clues: &Clues, _: &Workspace) -> Sighting {
-        meter::copilot::sight(clues)
+        usage::copilot::sight(clues)
     }
 
     fn mcp_servers(&self, workspace: &Workspace) -> Vec<Server> {

@@ -9,11 +9,11 @@ use super::servers::{self, Server};
 use super::tools::{Tool, Tools};
 use super::wiring::Files;
 use super::{Decoded, Harness, Hook, Invocation, Moment, Offer, Profile, Reply, claude_code, dialect};
-use crate::catalog::Workspace;
 use crate::engine::handoff::Beginning;
 use crate::event::{self, Action};
 use crate::lang::vendor::Vendor;
 use crate::store::session::SessionFile;
+use crate::workspace::Workspace;
 
 pub struct Cursor;
 

@@ -7,9 +7,9 @@ use serde_json::Value as Json;
 use super::profile::Kind;
 use super::wiring::{self, Scope, Site};
 use super::{Harness, Profile};
-use crate::catalog::Workspace;
 use crate::words::Word;
-use crate::{limits, platform};
+use crate::workspace::Workspace;
+use crate::{limits, os_path, platform};
 
 /// One handler in a settings file.
 pub struct Declared {
@@ -40,7 +40,7 @@ pub fn text(file: &Path) -> Result<String, String> {
 
 /// TOML or JSON, by the file's name.
 pub fn parse(file: &Path, text: &str) -> Result<Json, String> {
-    match platform::has_ending(file, &["toml"]) {
+    match os_path::has_ending(file, &["toml"]) {
         true => toml::from_str(text).map_err(|error| error.message().to_owned()),
         false => jsonc_parser::parse_to_serde_value(text, &Default::default()).map_err(|error| error.to_string()),
     }

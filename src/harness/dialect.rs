@@ -4,13 +4,13 @@ use std::path::Path;
 
 use serde_json::Value as Json;
 
-use super::meter::Clues;
 use super::payload::Payload;
 use super::replies::HOLD_MARK;
+use super::usage::Clues;
 use super::{Decoded, Invocation, Moment, Offer, Profile};
 use crate::engine::handoff::Beginning;
 use crate::event::{Agent, Call, Cap, Channel, Event, EventId, Kind};
-use crate::platform;
+use crate::os_path;
 
 pub fn decode(profile: &Profile, mut payload: Payload, invocation: Invocation<'_>) -> Result<Decoded, String> {
     payload.respell(profile.spellings);
@@ -23,7 +23,7 @@ pub fn decode(profile: &Profile, mut payload: Payload, invocation: Invocation<'_
         .to_owned();
     let hook = profile.hook(&name);
     let moment = hook.map(|hook| hook.moment);
-    let cwd = payload.text("cwd").map(platform::native).or_else(|| std::env::current_dir().ok()).unwrap_or_default();
+    let cwd = payload.text("cwd").map(os_path::native).or_else(|| std::env::current_dir().ok()).unwrap_or_default();
     let kind = kind(profile, moment, &mut payload, &cwd)?;
     let id = match kind {
         // A stop is decided twice when judges are heard.

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use super::wiring::Scope;
 use super::{Harness, Hook, Moment, Profile, declared};
-use crate::catalog::load::Wanted;
-use crate::catalog::{Config, Doc, Origin, Workspace};
-use crate::harness::wiring::Scope;
+use crate::config::Config;
 use crate::lang::key::Kind;
+use crate::rules::{Doc, Origin, Wanted};
+use crate::workspace::{Workspace, read_body};
 
 const USUAL: Frames = Frames { after_calls: 4, at_start: 16 };
 /// Each frame is a process, so more than these are declared only if the config says so.
@@ -37,7 +38,7 @@ impl Load {
         let counts = |doc: &&Doc| scope != Scope::Shared || !catalog.roots[doc.root].is_users();
         let (session, others): (Vec<_>, Vec<_>) =
             catalog.docs.iter().filter(counts).partition(|doc| doc.origin == Origin::Doc(Kind::Session));
-        let size = |doc: &Doc| profile.measure.of(&doc.read_body().unwrap_or_default());
+        let size = |doc: &Doc| profile.measure.of(&read_body(doc).unwrap_or_default());
         Self {
             after_calls: others.into_iter().map(size).max().unwrap_or(0),
             at_start: session.into_iter().map(size).sum(),
@@ -47,7 +48,7 @@ impl Load {
     /// Counts a file that is about to be written, if it is a doc.
     pub fn add_planned(&mut self, path: &Path, text: &str) {
         let is_in =
-            |folder| crate::platform::has_ending(path, &["md"]) && path.ancestors().any(|it| it.ends_with(folder));
+            |folder| crate::os_path::has_ending(path, &["md"]) && path.ancestors().any(|it| it.ends_with(folder));
         if is_in("docs/session") {
             self.at_start += text.len();
         } else if is_in("docs") {

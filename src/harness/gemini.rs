@@ -4,17 +4,17 @@ use std::path::PathBuf;
 
 use serde_json::{Value as Json, json};
 
-use super::meter::{self, Clues, Sighting};
 use super::payload::Payload;
 use super::profile::Restart;
 use super::replies::fields;
 use super::servers::{self, Server};
 use super::tools::{Tool, Tools};
+use super::usage::{self, Clues, Sighting};
 use super::wiring::{Files, Obstacle, Site};
 use super::{Decoded, Harness, Hook, Invocation, Moment, Offer, Profile, Reply, dialect};
-use crate::catalog::Workspace;
-use crate::catalog::places::variable;
 use crate::event::{Action, Agent, Kind};
+use crate::workspace::Workspace;
+use crate::workspace::user_dirs::variable;
 
 pub struct Gemini;
 
@@ -102,7 +102,7 @@ impl Harness for Gemini {
     fn decode(&self, payload: Payload, invocation: Invocation<'_>) -> Result<Decoded, String> {
         let (tool, response, mcp) =
             (payload.get("tool_name"), payload.get("tool_response"), payload.get("mcp_context"));
-        let reply = payload.text("transcript_path").and_then(|path| meter::gemini::last_reply(path.as_ref()));
+        let reply = payload.text("transcript_path").and_then(|path| usage::gemini::last_reply(path.as_ref()));
         let reply = reply.unwrap_or_default();
         let agent = subagent(&reply, tool, payload.get("tool_input")).filter(|_| tool.is_string() && tool != SPAWN);
         let alias = mcp["server_name"].as_str().zip(mcp["tool_name"].as_str());
@@ -161,8 +161,8 @@ impl Harness for Gemini {
     }
 
     fn sight(&self, clues: &Clues, workspace: &Workspace) -> Sighting {
-        let window = meter::gemini::usable_window(&clues.model, &settings_files(workspace));
-        Sighting { window: Some(window), ..meter::in_payload(clues) }
+        let window = usage::gemini::usable_window(&clues.model, &settings_files(workspace));
+        Sighting { window: Some(window), ..usage::in_payload(clues) }
     }
 
     fn mcp_servers(&self, workspace: &Workspace) -> Vec<Server> {

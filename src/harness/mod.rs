@@ -1,7 +1,7 @@
 //! One adapter for each harness: all that the rest of the program knows of it.
 
 mod antigravity;
-mod claude_code;
+pub mod claude_code;
 mod codex;
 pub mod contract;
 mod copilot;
@@ -10,7 +10,6 @@ pub mod declared;
 mod dialect;
 pub mod frames;
 mod gemini;
-pub mod meter;
 mod oh_my_pi;
 mod opencode;
 pub mod payload;
@@ -19,22 +18,23 @@ pub mod profile;
 pub mod replies;
 pub mod servers;
 pub mod skills;
-pub mod statusline;
 pub mod tools;
 pub mod transcript;
+pub mod usage;
 pub mod wiring;
+
+pub use profile::{Hook, Moment, Offer, Profile};
 
 use std::path::PathBuf;
 
 use payload::Payload;
-pub use profile::{Hook, Moment, Offer, Profile};
 use serde_json::{Value as Json, json};
 use wiring::{Files, Obstacle, Scope, Site};
 
-use crate::catalog::Workspace;
 use crate::engine::Verdict;
 use crate::event::Event;
 use crate::store::session::SessionFile;
+use crate::workspace::Workspace;
 
 /// The first is the default.
 pub static ALL: &[&dyn Harness] = &[
@@ -77,7 +77,7 @@ pub struct Decoded {
     pub event: Event,
     /// The harness's name for it.
     pub name: String,
-    pub clues: meter::Clues,
+    pub clues: usage::Clues,
 }
 
 /// What one run has to say.
@@ -131,8 +131,8 @@ pub trait Harness: Sync {
     }
 
     /// How full the context is that `clues` lead to.
-    fn sight(&self, clues: &meter::Clues, _: &Workspace) -> meter::Sighting {
-        meter::in_payload(clues)
+    fn sight(&self, clues: &usage::Clues, _: &Workspace) -> usage::Sighting {
+        usage::in_payload(clues)
     }
 
     /// If the scope can have a status line: the settings files whose own it would hide, by precedence.
@@ -161,6 +161,6 @@ pub trait Harness: Sync {
     }
 
     fn project_dir(&self) -> Option<PathBuf> {
-        self.profile().project_variable.and_then(crate::catalog::places::variable)
+        self.profile().project_variable.and_then(crate::workspace::user_dirs::variable)
     }
 }

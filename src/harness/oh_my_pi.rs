@@ -10,8 +10,8 @@ use super::servers::{self, Server};
 use super::tools::{Tool, Tools};
 use super::wiring::Files;
 use super::{Decoded, Harness, Invocation, Offer, Profile, Reply, dialect, replies};
-use crate::catalog::Workspace;
 use crate::store::session::SessionFile;
+use crate::workspace::Workspace;
 
 pub struct OhMyPi;
 

@@ -9,9 +9,9 @@ use super::servers::{self, Server};
 use super::tools::{Tool, Tools};
 use super::wiring::Files;
 use super::{Decoded, Harness, Offer, Profile, Reply, replies};
-use crate::catalog::Workspace;
-use crate::catalog::places::variable;
 use crate::store::session::SessionFile;
+use crate::workspace::Workspace;
+use crate::workspace::user_dirs::variable;
 
 pub struct OpenCode;
 

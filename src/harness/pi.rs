@@ -6,8 +6,8 @@ use super::profile::{Kind, PLUGIN_HOOKS, Restart};
 use super::tools::{Tool, Tools};
 use super::wiring::Files;
 use super::{Harness, Offer, Profile, Reply, replies};
-use crate::catalog::Workspace;
-use crate::catalog::places::variable;
+use crate::workspace::Workspace;
+use crate::workspace::user_dirs::variable;
 
 pub struct Pi;
 

@@ -1,7 +1,7 @@
 //! The table that describes a harness. Decoding, wiring and `HARNESS-CONTRACT.md` all follow from it.
 
-use super::tools::Tools;
 use crate::event::Measure;
+use crate::harness::tools::Tools;
 use crate::lang::vendor::Vendor;
 use crate::words::Word;
 

@@ -1,9 +1,11 @@
 //! The forms of reply that several harnesses share.
 
-use serde_json::{Map, Value as Json, json};
+use serde_json::Map;
+use serde_json::Value as Json;
+use serde_json::json;
 
-use super::Reply;
 use crate::engine::Verdict;
+use crate::harness::Reply;
 
 /// Starts the reason of a held stop where that comes back as a prompt, to tell it from the user's.
 pub const HOLD_MARK: &str = "[ctxroute] ";

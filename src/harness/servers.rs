@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::{Harness, declared};
-use crate::catalog::Workspace;
 use crate::event::{Event, Kind};
+use crate::workspace::Workspace;
 
 pub struct Server {
     pub name: String,

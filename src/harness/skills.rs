@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::Profile;
 use super::wiring::{PROGRAM, Scope};
-use crate::catalog::Workspace;
+use crate::workspace::Workspace;
 
 /// The folder that holds a scope's skills.
 pub fn folder(profile: &Profile, workspace: &Workspace, scope: Scope) -> PathBuf {

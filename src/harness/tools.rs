@@ -60,7 +60,7 @@ impl Tools {
         let parameters = input.as_object_mut().filter(|_| tool.known_as.contains(&SHELL));
         let folder = parameters.and_then(|parameters| parameters.shift_remove(self.shell_folder));
         let folder = folder.as_ref().and_then(Json::as_str).map(Path::new);
-        let folder = folder.map(|folder| crate::platform::slashed(folder.strip_prefix(cwd).unwrap_or(folder)));
+        let folder = folder.map(|folder| crate::os_path::slashed(folder.strip_prefix(cwd).unwrap_or(folder)));
         if !self.parameters.is_empty() {
             self.rename(&mut input);
         }

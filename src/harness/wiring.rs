@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 use super::frames::Frames;
 use super::profile::Kind;
 use super::{Harness, Hook, Reply, declared};
-use crate::catalog::Workspace;
+use crate::workspace::Workspace;
 
 pub const PROGRAM: &str = "ctxroute";
 pub const PARENT_VARIABLE: &str = "CTXROUTE_HARNESS_PID";
@@ -190,7 +190,7 @@ pub fn is_ours(command: &str) -> bool {
 
 /// A path as one word of a shell command.
 pub fn quote(path: &Path) -> String {
-    quote_text(&crate::platform::slashed(path))
+    quote_text(&crate::os_path::slashed(path))
 }
 
 pub fn quote_text(text: &str) -> String {

@@ -4,9 +4,9 @@ use super::notices::Complaint;
 use super::run::Run;
 use crate::engine::handoff::Beginning;
 use crate::event::{Channel, Event, Kind};
-use crate::gauge::Gauge;
-use crate::harness::meter::Clues;
 use crate::harness::profile::Restart;
+use crate::harness::usage::Clues;
+use crate::harness::usage::reader::Gauge;
 use crate::harness::{Moment, Offer};
 
 impl Run<'_> {

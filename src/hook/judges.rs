@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use crate::catalog::config::wrap_up::WrapUp;
-use crate::child::{self, Ended};
+use crate::config::wrap_up::WrapUp;
 use crate::engine::wrap_up::{Heard, Hearing, Ruling};
+use crate::platform::child::{self, Ended};
 
 /// In bytes. Every harness carries a reason of this size whole.
 const LONGEST_REASON: usize = 8000;

@@ -1,7 +1,7 @@
 //! What the user is told.
 
-use crate::catalog::Problem;
 use crate::engine::{Outcome, Verdict};
+use crate::lang::Problem;
 use crate::text::{counted, excerpt};
 
 /// More than this in one message is a list for a terminal, not for a session.

@@ -3,23 +3,24 @@
 use std::time::{Duration, Instant};
 
 use super::notices::{self, Complaint};
-use super::voice::Voice;
-use super::{guard, judges};
-use crate::catalog::load::Wanted;
-use crate::catalog::places::categories;
-use crate::catalog::{Doc, Workspace};
+use super::reply_writer::Voice;
+use super::{judges, write_guard};
 use crate::engine::handoff::Effect;
-use crate::engine::meter::Meter;
 use crate::engine::wrap_up::Hearing;
 use crate::engine::{self, Input, State, Verdict, zones};
-use crate::event::{Event, Facts, Kind};
-use crate::gauge::Gauge;
+use crate::event::usage_state::Meter;
+use crate::event::{Event, Kind};
+use crate::facts::Facts;
 use crate::harness::Reply;
 use crate::harness::profile::Restart;
-use crate::platform;
+use crate::harness::usage::reader::Gauge;
+use crate::rules::Wanted;
 use crate::store::journal::Journal;
 use crate::store::session::{self, SessionFile};
 use crate::store::versioned::ReadError;
+use crate::workspace::user_dirs::categories;
+use crate::workspace::{Workspace, read_body};
+use crate::{os_path, platform};
 
 /// How long a run waits for the harness to record the reply that it is about.
 const LAG: Duration = Duration::from_millis(200);
@@ -67,12 +68,12 @@ impl Run<'_> {
             Kind::Compact if self.gauge.clues.automatic => self.learn_window(),
             _ => {}
         }
-        let facts = Facts::read(event, &workspace.places);
+        let facts = Facts::read(event, &workspace.disk);
         let now = platform::now().as_secs();
         let mut wanted = Wanted::by(event, &facts, self.voice.harness.profile().own_rules);
         // The call itself may have changed a doc.
         let writes_doc =
-            || facts.touched.iter().flat_map(|touch| &touch.paths).any(|path| platform::has_ending(path, &["md"]));
+            || facts.touched.iter().flat_map(|touch| &touch.paths).any(|path| os_path::has_ending(path, &["md"]));
         wanted.is_checked = matches!(event.kind, Kind::After(..))
             && !writes_doc()
             && self.file.read().is_ok_and(|state| state.has_seen(event, now));
@@ -80,14 +81,14 @@ impl Run<'_> {
         catalog.repairs.iter().for_each(|repair| self.journal.error("bad-index", repair));
         complaints.extend(problems.iter().map(Complaint::from));
         complaints.extend(facts.shortfalls.iter().map(|shortfall| Complaint::new("over-limit", shortfall.clone())));
-        let (notes, categories) = (Vec::from_iter(guard::note(workspace, event, &facts)), categories());
+        let (notes, categories) = (Vec::from_iter(write_guard::note(workspace, event, &facts)), categories());
         let surroundings = self.surroundings(now, &mut complaints);
         let input = Input {
             categories: &categories,
             now,
             surroundings: surroundings.as_ref(),
             notes: &notes,
-            body: &Doc::read_body,
+            body: &read_body,
             ..Input::new(event, &facts, &catalog)
         };
         // The judges run between two steps, while no lock is held.
@@ -100,7 +101,7 @@ impl Run<'_> {
         }
         if matches!(event.kind, Kind::Start) && event.agent.is_none() && self.frame.is_none_or(|frame| frame == 1) {
             session::prune(workspace.state_dir());
-            crate::store::prune(&workspace.places.cache, |path| platform::has_ending(path, &["index"]));
+            crate::store::prune(&workspace.places.cache, |path| os_path::has_ending(path, &["index"]));
         }
         decided.reply.restart.is_some()
     }
@@ -123,7 +124,7 @@ impl Run<'_> {
         let (model, reported_window) =
             last.map_or((self.gauge.clues.model.clone(), None), |(model, window)| (model, Some(window)));
         let gauge = Gauge {
-            clues: &crate::harness::meter::Clues { model, reported_window, ..self.gauge.clues.clone() },
+            clues: &crate::harness::usage::Clues { model, reported_window, ..self.gauge.clues.clone() },
             ..self.gauge
         };
         if let Err(error) = gauge.learn_from_compaction(&gauge.sight()) {

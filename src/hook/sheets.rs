@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::catalog::Workspace;
 use crate::engine::gate::HANDOFF_FOLDER;
 use crate::engine::handoff::Sheet;
 use crate::lang::document::Document;
-use crate::{platform, text};
+use crate::workspace::Workspace;
+use crate::{os_path, platform, text};
 
 /// Far more than the 120 lines that a sheet should have.
 const LARGEST: usize = 256 << 10;
@@ -14,7 +14,7 @@ const LARGEST: usize = 256 << 10;
 /// The active ones, the newest first. A link that leads out of an untrusted project is no sheet.
 pub fn active(workspace: &Workspace) -> Vec<Sheet> {
     let entries = workspace.project.top.join(HANDOFF_FOLDER).read_dir().into_iter().flatten().flatten();
-    let files = entries.map(|entry| entry.path()).filter(|path| platform::has_ending(path, &["md"]));
+    let files = entries.map(|entry| entry.path()).filter(|path| os_path::has_ending(path, &["md"]));
     let mut sheets: Vec<_> =
         files.filter(|path| workspace.trust.check_path(path).is_ok()).filter_map(|path| read(&path)).collect();
     sheets.sort_by(|a, b| b.path.cmp(&a.path));
@@ -38,7 +38,7 @@ fn read(path: &Path) -> Option<Sheet> {
 /// Creates the folder, with a `.gitignore` that hides all of it. No link may lead it out of the project.
 pub fn prepare(workspace: &Workspace, below: &str) -> std::io::Result<PathBuf> {
     let folder = workspace.project.top.join(HANDOFF_FOLDER);
-    if !crate::catalog::disk::resolve(&folder.join(below)).starts_with(&workspace.project.real_top) {
+    if !crate::platform::disk::resolve(&folder.join(below)).starts_with(&workspace.project.real_top) {
         return Err(std::io::Error::other(format!("{HANDOFF_FOLDER} leads out of the project")));
     }
     std::fs::create_dir_all(folder.join(below))?;

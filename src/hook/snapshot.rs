@@ -4,10 +4,11 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::sheets;
-use crate::catalog::Workspace;
 use crate::engine::handoff::{Sheet, brief};
 use crate::engine::{State, zones};
-use crate::{child, platform, store};
+use crate::platform::git;
+use crate::workspace::Workspace;
+use crate::{os_path, platform, store};
 
 const MOST_LINES: usize = 100;
 
@@ -15,7 +16,7 @@ const MOST_LINES: usize = 100;
 pub fn write(workspace: &Workspace, session: &str, state: &State, sheets: &[Sheet]) -> Result<String, String> {
     let (text, name) = (compose(workspace, state, sheets), format!("{}.md", brief::id_of(session)));
     let put = |folder: PathBuf| {
-        store::prune(&folder, |path| platform::has_ending(path, &["md"]));
+        store::prune(&folder, |path| os_path::has_ending(path, &["md"]));
         // A link in its place must not be written through.
         std::fs::remove_file(folder.join(&name)).ok();
         let mut file =
@@ -28,8 +29,8 @@ pub fn write(workspace: &Workspace, session: &str, state: &State, sheets: &[Shee
     })
 }
 
-fn git(top: &Path, args: &[&str]) -> Vec<String> {
-    child::git(top, args, child::GIT_PATIENCE).unwrap_or_default().lines().map(str::to_owned).collect()
+fn git_lines(top: &Path, args: &[&str]) -> Vec<String> {
+    git::output(top, args, git::PATIENCE).unwrap_or_default().lines().map(str::to_owned).collect()
 }
 
 fn compose(workspace: &Workspace, state: &State, sheets: &[Sheet]) -> String {
@@ -39,8 +40,8 @@ fn compose(workspace: &Workspace, state: &State, sheets: &[Sheet]) -> String {
         .get("")
         .map(|watch| format!("{}: {}", watch.zone, zones::figures(&Default::default(), &watch.meter)));
     let sections: [(_, Vec<_>); 6] = [
-        ("Branch and changes", git(top, &["status", "--short", "--branch"])),
-        ("Last commits", git(top, &["log", "-5", "--oneline", "--no-show-signature"])),
+        ("Branch and changes", git_lines(top, &["status", "--short", "--branch"])),
+        ("Last commits", git_lines(top, &["log", "-5", "--oneline", "--no-show-signature"])),
         ("Files written in this session", state.wrap_up.touched.iter().cloned().collect()),
         ("Active task sheets", sheets.iter().map(|sheet| format!("{}: {}", sheet.path, sheet.task)).collect()),
         ("Last prompts", state.handoff.prompts.clone()),

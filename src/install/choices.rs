@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::catalog::Workspace;
-use crate::catalog::disk::resolve;
 use crate::harness::frames::Frames;
 use crate::harness::wiring::{PROGRAM, Setup};
 use crate::harness::{self, Harness};
 use crate::platform;
+use crate::platform::disk::resolve;
+use crate::workspace::Workspace;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

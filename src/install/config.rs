@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value as Json, json};
 
 use super::settings::{edit, input};
-use crate::catalog::config::locate::is_yaml;
+use crate::config::locate::is_yaml;
 
 /// All that the file says, valid or not.
 pub fn read(path: &Path, text: &str) -> Result<Json> {

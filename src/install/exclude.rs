@@ -1,6 +1,6 @@
 //! Our lines in `.git/info/exclude` and other ignore files. Each follows a comment that marks it as ours.
 
-use super::plan::Format;
+use crate::install::plan::Format;
 
 const MARK: &str = "# ctxroute: personal wiring\n";
 

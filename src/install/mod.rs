@@ -16,12 +16,13 @@ use anyhow::{Result, bail};
 use owned::Owned;
 use plan::Plan;
 
-use crate::catalog::Workspace;
-use crate::catalog::disk::resolve;
 use crate::harness::profile::Kind;
 use crate::harness::wiring::{self, Form, Scope, Setup, Site};
 use crate::harness::{self, Harness, declared, skills};
-use crate::platform::{self, slashed};
+use crate::os_path::slashed;
+use crate::platform;
+use crate::platform::disk::resolve;
+use crate::workspace::Workspace;
 
 /// Plans the wiring of one harness. That of a wider scope takes the place of personal wiring.
 pub fn wire(plan: &mut Plan, setup: &Setup<'_>, harness: &dyn Harness, scope: Scope) -> Result<()> {

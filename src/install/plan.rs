@@ -10,14 +10,15 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::choices::Choices;
-use crate::catalog::config::layer::{FILE_NAMES, Layer};
-use crate::catalog::disk::resolve;
-use crate::catalog::{Config, Workspace};
+use crate::config::Config;
+use crate::config::layer::Layer;
 use crate::harness::wiring::Scope;
 use crate::platform;
+use crate::platform::disk::resolve;
 use crate::store::lock::Lock;
 use crate::store::versioned::{self, ReadError, Versioned};
 use crate::text::{decode, hash};
+use crate::workspace::{FILE_NAMES, Workspace};
 
 /// A kind of file that we share with the user.
 pub struct Format {

@@ -1,14 +1,21 @@
 //! Edits the hooks of a JSON settings file, keeping all else as the user typed it.
 
-use anyhow::{Context, Result, bail};
+use anyhow::Context;
+use anyhow::Result;
+use anyhow::bail;
 use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstRootNode};
-use serde_json::{Value as Json, json};
+use jsonc_parser::cst::CstArray;
+use jsonc_parser::cst::CstInputValue;
+use jsonc_parser::cst::CstNode;
+use jsonc_parser::cst::CstRootNode;
+use serde_json::Value as Json;
+use serde_json::json;
 
-use super::plan::Format;
+use crate::harness;
+use crate::harness::declared;
 use crate::harness::profile::Kind;
 use crate::harness::wiring::is_ours;
-use crate::harness::{self, declared};
+use crate::install::plan::Format;
 
 pub const HOOKS: Format = Format { without_ours };
 const VERSION: &str = "version";

@@ -1,9 +1,9 @@
 //! The `.ctxroute/` that a project starts from, and the docs that `init` offers.
 
 use super::plan::Plan;
-use crate::catalog::{Workspace, packages};
 use crate::lang::vendor::Vendor;
 use crate::words::Word;
+use crate::workspace::{Workspace, packages};
 
 macro_rules! starter {
     ($name:literal, $path:literal) => {

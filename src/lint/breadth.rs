@@ -1,16 +1,18 @@
 //! Docs that cost too much: by firing on nearly everything, or by their size.
 
 use super::{File, finding};
-use crate::catalog::index::{joined, may_fire};
-use crate::catalog::{Body, Catalog, Doc, Origin, Problem, Workspace};
-use crate::engine::evidence::Trigger;
-use crate::engine::{Input, select};
-use crate::event::{Event, Facts};
+use crate::engine::Input;
+use crate::event::Event;
+use crate::facts::Facts;
 use crate::harness;
 use crate::harness::frames::Frames;
 use crate::lang::key::Kind;
-use crate::lang::{Code, Diagnostic};
-use crate::simulator::probe::Probe;
+use crate::lang::{Code, Diagnostic, Problem};
+use crate::rules::evidence::Trigger;
+use crate::rules::needles::{joined, may_fire};
+use crate::rules::{Body, Catalog, Doc, Origin, select};
+use crate::simulator::described::Probe;
+use crate::workspace::Workspace;
 
 /// Calls with nothing in common. A rule that fires on all but one of either kind is about none of them.
 const FILES: [&str; 5] =
@@ -31,7 +33,7 @@ pub struct Samples<'a> {
 
 impl<'a> Samples<'a> {
     pub fn new(events: &'a [Event], workspace: &Workspace) -> Self {
-        let calls: Vec<_> = events.iter().map(|event| (event, Facts::read(event, &workspace.places))).collect();
+        let calls: Vec<_> = events.iter().map(|event| (event, Facts::read(event, &workspace.disk))).collect();
         Self { haystack: calls.iter().filter_map(|(_, facts)| facts.haystack()).collect(), calls }
     }
 

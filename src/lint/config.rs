@@ -1,15 +1,15 @@
 //! Findings about the configs, and about what they and the harnesses' configs name.
 
 use super::{File, spelling};
-use crate::catalog::config::locate::{self, locate};
-use crate::catalog::config::{FilterMode, Skill};
-use crate::catalog::load::Site;
-use crate::catalog::{Problem, Workspace, skill};
+use crate::config::locate::{self, locate};
+use crate::config::{FilterMode, Skill};
 use crate::harness;
 use crate::lang::key::Kind;
 use crate::lang::rule::Mode;
-use crate::lang::{Code, Diagnostic, Span};
+use crate::lang::{Code, Diagnostic, Problem, Span};
 use crate::text::wildcard;
+use crate::workspace::load::Site;
+use crate::workspace::{Workspace, skill};
 
 /// The keys of a package's config that reach its docs. The rest is about the whole session.
 const FOR_PACKAGES: &[&str] = &[

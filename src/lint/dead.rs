@@ -1,7 +1,7 @@
 //! Rules that can never fire. A finding here is certain, or nearly so; not all such rules are found.
 
 use super::{File, finding, sieves};
-use crate::event::facts::split_mcp;
+use crate::facts::split_mcp;
 use crate::lang::category::Trait;
 use crate::lang::key::Kind;
 use crate::lang::paths::AccessWord;

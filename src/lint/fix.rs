@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result};
+use anyhow::Context;
+use anyhow::Result;
 
-use crate::catalog::Problem;
+use crate::lang::Problem;
 
 /// Returns how many were applied. A file that is not UTF-8 is left alone.
 pub fn apply(found: &[Problem]) -> Result<usize> {

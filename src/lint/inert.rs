@@ -1,11 +1,11 @@
 //! Settings that do nothing where they stand.
 
 use super::{File, finding, patterns};
-use crate::catalog::config::Source;
-use crate::engine::settings::resolve;
+use crate::config::Source;
 use crate::lang::key::Kind;
 use crate::lang::rule::{Enforce, Mode};
 use crate::lang::{Code, Diagnostic, Header, Key};
+use crate::rules::doc_settings::resolve;
 
 /// The sources under which a doc can be selected.
 pub fn sources(kind: Kind, header: &Header) -> Vec<Source> {

@@ -13,16 +13,17 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use crate::catalog::index::{Format, read_doc};
-use crate::catalog::load::{Site, Wanted};
-use crate::catalog::shelf::{Item, Shelf};
-use crate::catalog::{Problem, Workspace};
 use crate::lang::document::Document;
 use crate::lang::example::Example;
+use crate::lang::format::{Format, read_doc};
 use crate::lang::lower::Lowered;
 use crate::lang::rule::Sieve;
-use crate::lang::{Code, Diagnostic, Header, Key, Pattern, Span};
-use crate::simulator::probe::Probe;
+use crate::lang::{Code, Diagnostic, Header, Key, Pattern, Problem, Span};
+use crate::rules::Wanted;
+use crate::simulator::described::Probe;
+use crate::workspace::Workspace;
+use crate::workspace::doc_folder::{Item, Shelf};
+use crate::workspace::load::Site;
 use crate::{limits, platform};
 
 /// A doc's file, read whole, whether it is valid or not.
@@ -38,7 +39,7 @@ pub struct File<'a> {
 impl<'a> File<'a> {
     fn read(site: &'a Site<'a>, shelf: &'a Shelf<'a>, name: String) -> Result<Self, Box<Problem>> {
         let path = shelf.folder.join(&name);
-        let bytes = platform::read(&path, limits::DOC_BYTES).map_err(|error| Problem::unreadable(&path, &error))?;
+        let bytes = platform::read(&path, limits::DOC_BYTES).map_err(|error| platform::unreadable(&path, &error))?;
         let (text, lowered) = read_doc(&bytes, shelf.format);
         Ok(Self { shelf, site, name, text, lowered })
     }

@@ -2,8 +2,7 @@
 
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 
-use crate::catalog::Problem;
-use crate::lang::Span;
+use crate::lang::{Problem, Span};
 use crate::text::{decode, excerpt, printable};
 use crate::{limits, platform};
 

@@ -7,15 +7,15 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::{File, finding, patterns};
-use crate::catalog::index::Format;
-use crate::catalog::{Problem, Workspace};
+use crate::lang::format::Format;
 use crate::lang::glob::{Glob, Subject};
 use crate::lang::key::Kind;
 use crate::lang::pattern::Test;
 use crate::lang::rule::Sieve;
-use crate::lang::{Code, Header, Key, Pattern, Span};
-use crate::platform::slashed;
+use crate::lang::{Code, Header, Key, Pattern, Problem, Span};
+use crate::os_path::slashed;
 use crate::text::{hash, lowercase};
+use crate::workspace::Workspace;
 
 /// The globs that trigger a doc. The user's are for any project, and an example shows what a glob is waiting for.
 fn globs<'a>(file: &'a File<'_>) -> Vec<(&'a Glob, &'a str, Span)> {

@@ -1,5 +1,8 @@
 //! Files, paths and processes: the one place for all that differs between operating systems.
 
+pub mod child;
+pub mod disk;
+pub mod git;
 mod stdout;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
@@ -11,8 +14,10 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use crate::lang::{Code, Diagnostic, Problem, Span};
+
 pub use stdout::stdout_was_closed;
-pub use system::{Folder, in_own_group, kill_group, native, parent_process, program_name, replace, shell};
+pub use system::{Folder, in_own_group, kill_group, parent_process, replace, shell};
 pub use threads::with_helpers;
 
 /// What a file looked like: an edit of any kind changes it.
@@ -111,11 +116,6 @@ pub fn has_ended(name: &str) -> bool {
         .is_some_and(|id| process_name(id) != name || system::is_gone(id))
 }
 
-/// Whether a file's name has one of these after its last dot.
-pub fn has_ending(path: &Path, endings: &[&str]) -> bool {
-    path.extension().is_some_and(|found| endings.iter().any(|ending| found == *ending))
-}
-
 /// Where `PATH` has a program.
 pub fn find_program(name: &str) -> Option<PathBuf> {
     which::which(name).ok()
@@ -126,7 +126,12 @@ pub fn real(path: &Path) -> io::Result<PathBuf> {
     dunce::canonicalize(path)
 }
 
-/// A path with `/` between its parts.
-pub fn slashed(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+/// The problem of a file or folder that could not be read.
+pub fn unreadable(path: &Path, error: &io::Error) -> Problem {
+    let code = if error.kind() == io::ErrorKind::FileTooLarge { Code::OverLimit } else { Code::Unreadable };
+    let message = match path.is_symlink() && is_absent(error) {
+        true => "the link leads nowhere".into(),
+        false => format!("cannot read it: {error}"),
+    };
+    Problem::new(path, "", Diagnostic::new(code, Span::default(), message))
 }

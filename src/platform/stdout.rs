@@ -2,7 +2,8 @@
 //!
 //! Before `main`, Rust's runtime opens `/dev/null` in its place, and every write then seems to succeed.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering;
 
 static WAS_CLOSED: AtomicBool = AtomicBool::new(false);
 

@@ -2,7 +2,7 @@
 
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Child, Command};
 use std::time::Duration;
 use std::{fs, io};
@@ -80,16 +80,6 @@ pub fn replace(new: &Path, path: &Path) -> io::Result<()> {
 pub fn started(id: u32) -> Option<String> {
     let stat = fs::read_to_string(format!("/proc/{id}/stat")).ok()?;
     stat.rsplit(')').next()?.split_whitespace().nth(19).map(str::to_owned)
-}
-
-/// The path that a harness or a shell command means by `name`.
-pub fn native(name: &str) -> PathBuf {
-    name.into()
-}
-
-/// What a command's first word calls its program, without the folder.
-pub fn program_name(word: &str) -> &str {
-    word.rsplit('/').next().unwrap_or(word)
 }
 
 pub fn reading() -> fs::OpenOptions {

@@ -1,12 +1,15 @@
 //! Windows.
 
+use std::fs;
+use std::io;
 use std::os::windows::fs::MetadataExt;
-use std::path::{Path, PathBuf};
-use std::process::{Child, Command};
+use std::path::Path;
+use std::path::PathBuf;
+use std::process::Child;
+use std::process::Command;
 use std::time::UNIX_EPOCH;
-use std::{fs, io};
 
-use super::Stamp;
+use crate::platform::Stamp;
 
 pub struct Folder(PathBuf);
 
@@ -58,22 +61,6 @@ pub fn replace(new: &Path, path: &Path) -> io::Result<()> {
     fs::rename(new, path)
 }
 
-/// Git's shell writes `C:\src` as `/c/src`, and some programs write it as `\\?\C:\src`.
-pub fn native(name: &str) -> PathBuf {
-    match name.as_bytes() {
-        [b'/', drive] | [b'/', drive, b'/', ..] if drive.is_ascii_alphabetic() => {
-            format!("{}:/{}", char::from(drive.to_ascii_uppercase()), name.get(3..).unwrap_or_default()).into()
-        }
-        _ => dunce::simplified(Path::new(name)).to_owned(),
-    }
-}
-
-/// `git.exe` is `git`.
-pub fn program_name(word: &str) -> &str {
-    let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
-    name.rsplit_once('.').filter(|(_, ending)| ending.eq_ignore_ascii_case("exe")).map_or(name, |(stem, _)| stem)
-}
-
 pub fn reading() -> fs::OpenOptions {
     let mut options = fs::OpenOptions::new();
     options.read(true);
@@ -87,19 +74,4 @@ pub fn private_dir() -> fs::DirBuilder {
 
 pub fn private_file(options: &mut fs::OpenOptions) -> &mut fs::OpenOptions {
     options
-}
-
-#[test]
-fn every_spelling_of_a_drive_is_one_path() {
-    for name in [r"C:\src\a.rs", "c:/src/a.rs", "/c/src/a.rs", r"\\?\C:\src\a.rs"] {
-        assert_eq!(native(name), Path::new(r"C:\src\a.rs"));
-    }
-    assert_eq!(native("/c"), Path::new(r"C:\"));
-    assert_eq!(native("/code/a.rs"), Path::new("/code/a.rs"));
-}
-
-#[test]
-fn a_program_is_known_without_its_folder_and_ending() {
-    assert_eq!(["git", "/c/bin/git.exe", r"C:\bin\git.EXE"].map(program_name), ["git"; 3]);
-    assert_eq!(program_name("deploy.sh"), "deploy.sh");
 }

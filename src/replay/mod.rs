@@ -9,15 +9,15 @@ use indexmap::IndexMap;
 use serde_json::Value as Json;
 use tally::Tally;
 
-use crate::catalog::Workspace;
 use crate::engine::State;
-use crate::event::patch::{self, Change};
 use crate::event::{Action, Agent, Call, Event, Kind};
+use crate::facts::patch::{self, Change};
 use crate::harness::transcript::Happening;
 use crate::harness::{self, Harness};
 use crate::limits::{self, TRANSCRIPT_LINE_BYTES};
-use crate::simulator::supposing::Supposing;
-use crate::simulator::{Simulator, probe};
+use crate::simulator::overlay_disk::Supposing;
+use crate::simulator::{Simulator, described};
+use crate::workspace::Workspace;
 
 /// A call whose answer has not come after this many others is taken to have none.
 const MOST_WAITING: usize = 64;
@@ -140,8 +140,8 @@ impl<'w> Replayer<'w> {
             self.tally.sessions += usize::from(session.agent.is_none());
             self.step(session, Kind::Start, false);
         }
-        let event = Event { agent: session.agent.clone(), ..probe::event(kind, &session.cwd, session.harness) };
-        let mut disk = Supposing::for_call(&self.workspace.places, &event, created);
+        let event = Event { agent: session.agent.clone(), ..described::event(kind, &session.cwd, session.harness) };
+        let mut disk = Supposing::for_call(&self.workspace.disk, &event, created);
         let patch = event
             .kind
             .call()

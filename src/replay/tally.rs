@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use crate::engine::cadence::Timing;
-use crate::engine::evidence::Trigger;
 use crate::engine::{Input, Outcome};
 use crate::event::Kind;
-use crate::platform::slashed;
+use crate::os_path::slashed;
+use crate::rules::evidence::Trigger;
 use crate::text::{self, excerpt};
+use crate::workspace::read_body;
 
 /// Bounds on what is kept, so that memory does not grow with the transcripts.
 const MOST_VALUES: usize = 200;
@@ -51,7 +52,7 @@ impl Tally {
         let inside = format!("{}/", slashed(top));
         for (hit, timing) in &outcome.selected {
             let firing = self.docs.entry(hit.doc.label.clone()).or_insert_with(|| Firing {
-                tokens: hit.doc.read_body().map_or(0, |body| text::tokens(&body)),
+                tokens: read_body(hit.doc).map_or(0, |body| text::tokens(&body)),
                 ..Firing::default()
             });
             firing.selected += 1;
@@ -75,9 +76,8 @@ impl Tally {
             else {
                 continue;
             };
-            let by_path = |hit: &crate::engine::evidence::Hit<'_>| {
-                matches!(hit.evidence.trigger, Trigger::Match | Trigger::Paths)
-            };
+            let by_path =
+                |hit: &crate::rules::evidence::Hit<'_>| matches!(hit.evidence.trigger, Trigger::Match | Trigger::Paths);
             let (count, covered) = self.edits.entry(path.to_owned()).or_default();
             *count += 1;
             *covered |= outcome

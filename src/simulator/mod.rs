@@ -1,21 +1,23 @@
 //! Runs events through the real engine, and keeps nothing.
 
-pub mod probe;
-pub mod supposing;
+pub mod described;
+pub mod overlay_disk;
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
-use probe::Probe;
+use described::Probe;
 
-use crate::catalog::load::Wanted;
-use crate::catalog::{Catalog, Doc, Problem, Workspace};
-use crate::engine::evidence::Trigger;
 use crate::engine::zones::Standing;
 use crate::engine::{self, Input, Outcome, State};
-use crate::event::disk::Disk;
-use crate::event::{Event, Facts};
+use crate::event::Event;
+use crate::facts::Facts;
+use crate::facts::disk::Disk;
 use crate::harness::Harness;
+use crate::lang::Problem;
+use crate::rules::evidence::Trigger;
+use crate::rules::{Catalog, Wanted};
+use crate::workspace::{Workspace, read_body};
 
 /// The harness, and the packages that apply.
 type View = (&'static str, BTreeSet<PathBuf>);
@@ -30,7 +32,7 @@ pub struct Simulator<'w> {
 
 impl<'w> Simulator<'w> {
     pub fn new(workspace: &'w Workspace) -> Self {
-        Self { workspace, categories: crate::catalog::places::categories(), zone: 0, loaded: HashMap::new() }
+        Self { workspace, categories: crate::workspace::user_dirs::categories(), zone: 0, loaded: HashMap::new() }
     }
 
     /// Has the next step take place in the zone that a probe names.
@@ -55,12 +57,8 @@ impl<'w> Simulator<'w> {
         let key = (harness.profile().id, self.workspace.packages(&wanted));
         let (catalog, problems) = self.loaded.entry(key).or_insert_with(|| self.workspace.load(&wanted));
         let standing = Standing { zone: std::mem::take(&mut self.zone), tokens: 0 };
-        let input = Input {
-            categories: &self.categories,
-            standing,
-            body: &Doc::read_body,
-            ..Input::new(event, &facts, catalog)
-        };
+        let input =
+            Input { categories: &self.categories, standing, body: &read_body, ..Input::new(event, &facts, catalog) };
         let outcome = engine::step(&input, state);
         look(&Input { standing: outcome.standing, ..input }, &outcome, problems)
     }
@@ -70,7 +68,7 @@ impl<'w> Simulator<'w> {
         let probe = Probe { file: Some(file.into()), tool: Some(tool.into()), ..Probe::default() };
         let (workspace, harness) = (self.workspace, crate::harness::ALL[0]);
         let Ok(event) = probe.event(&workspace.project.top, harness) else { return false };
-        self.step(harness, &event, &probe.disk(&event, &workspace.places), &mut State::default(), |_, outcome, _| {
+        self.step(harness, &event, &probe.disk(&event, &workspace.disk), &mut State::default(), |_, outcome, _| {
             outcome.selected.iter().any(|(hit, _)| matches!(hit.evidence.trigger, Trigger::Match | Trigger::Paths))
         })
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::catalog::project::Project;
+use crate::workspace::project::Project;
 
 /// In a repository too large for this, the counts are left out.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -15,7 +15,9 @@ pub struct Branch {
 }
 
 pub fn of(project: &Project) -> Option<Branch> {
-    let git = |args: &[&str]| crate::child::git(&project.top, args, PATIENCE).map(|output| output.trim().to_owned());
+    let git = |args: &[&str]| {
+        crate::platform::git::output(&project.top, args, PATIENCE).map(|output| output.trim().to_owned())
+    };
     let (head, _) = crate::text::decode(&crate::platform::read(&project.git_dir()?.join("HEAD"), 4096).ok()?);
     let name = match head.trim().strip_prefix("ref: refs/heads/") {
         // A repository that keeps its refs in a reftable has this stand-in for its head.

@@ -1,17 +1,18 @@
-//! Draws the status line. `harness::statusline` reads what the harness tells it.
+//! Draws the status line. [`input`] reads what the harness tells it.
 
 pub mod branch;
+pub mod input;
 
 use anstyle::{AnsiColor, Style};
 use branch::Branch;
 use unicode_width::UnicodeWidthStr;
 
-use crate::catalog::Config;
-use crate::catalog::config::statusline::{Colour, Widget};
+use crate::config::Config;
+use crate::config::statusline::{Colour, Widget};
 use crate::engine::handoff::Handoff;
-use crate::engine::meter::Meter;
 use crate::engine::zones;
 use crate::event::usage::{Figure, Window, WindowSource};
+use crate::event::usage_state::Meter;
 use crate::text::{duration, excerpt, thousands};
 use crate::words::Word;
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::lock::Lock;
 use super::versioned::{self, ReadError, Versioned};
 use crate::engine::handoff::brief::Brief;
-use crate::platform;
+use crate::{os_path, platform};
 
 impl Versioned for Brief {
     const VERSION: u32 = 1;
@@ -27,10 +27,10 @@ impl Briefs {
 
     /// The newest first. Those that have expired are deleted, and those that cannot be read are left and named.
     pub fn all(&self, now: u64, unreadable: &mut Vec<(PathBuf, ReadError)>) -> Vec<Brief> {
-        super::prune(&self.folder, |path| platform::has_ending(path, &["draft"]));
+        super::prune(&self.folder, |path| os_path::has_ending(path, &["draft"]));
         let files = self.folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
         let mut briefs = Vec::new();
-        for file in files.filter(|file| platform::has_ending(file, &["json"])) {
+        for file in files.filter(|file| os_path::has_ending(file, &["json"])) {
             match versioned::read::<Brief>(&file) {
                 // If it cannot be deleted now, it is passed over again the next time.
                 Ok(brief) if brief.has_expired(now) => _ = std::fs::remove_file(file),

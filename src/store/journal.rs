@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::catalog::config::{LogLevel, Logging};
+use crate::config::{LogLevel, Logging};
 use crate::platform;
 
 const VERSION: u32 = 1;

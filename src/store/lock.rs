@@ -1,11 +1,14 @@
 //! The lock that the writers of one stored file take turns at.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
+use std::fs::TryLockError;
 use std::io;
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+use std::time::Instant;
 
-use crate::platform::{self, Stamp};
+use crate::platform;
+use crate::platform::Stamp;
 
 /// How long one holder may keep the lock without changing the file.
 const LONGEST_HOLD: Duration = Duration::from_secs(1);

@@ -2,11 +2,11 @@
 
 pub mod briefs;
 pub mod journal;
-pub mod learned;
 pub mod lock;
 pub mod session;
 pub mod trust;
 pub mod versioned;
+pub mod windows;
 
 use std::path::Path;
 use std::time::Duration;

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::lock::Lock;
 use super::versioned::{self, ReadError, Staged, Versioned};
 use crate::engine::State;
-use crate::platform;
+use crate::{os_path, platform};
 
 const ACTIVE_FOR: Duration = Duration::from_secs(30 * 60);
 
@@ -27,9 +27,9 @@ pub fn folder(state_dir: &Path) -> PathBuf {
 /// Deletes what idle sessions left behind.
 pub fn prune(state_dir: &Path) {
     let is_left_over = |path: &Path| !path.with_extension("").with_extension("json").exists();
-    super::prune(&folder(state_dir), |path| platform::has_ending(path, &["json"]));
+    super::prune(&folder(state_dir), |path| os_path::has_ending(path, &["json"]));
     super::prune(&folder(state_dir), |path| {
-        platform::has_ending(path, &["lock", "draft", "report", "window", "reply"]) && is_left_over(path)
+        os_path::has_ending(path, &["lock", "draft", "report", "window", "reply"]) && is_left_over(path)
     });
 }
 
@@ -40,7 +40,7 @@ pub fn active(state_dir: &Path) -> Vec<SessionFile> {
         path.metadata().and_then(|it| it.modified()).is_ok_and(|at| at.elapsed().unwrap_or_default() <= ACTIVE_FOR)
     };
     paths
-        .filter(|path| platform::has_ending(path, &["json"]) && is_recent(path))
+        .filter(|path| os_path::has_ending(path, &["json"]) && is_recent(path))
         .map(|path| SessionFile { path })
         .collect()
 }

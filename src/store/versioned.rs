@@ -1,13 +1,16 @@
 //! JSON files that carry the version of their format, are private, and are replaced in one step.
 
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::io::Write;
+use std::path::Path;
+use std::path::PathBuf;
 
+use serde::Deserialize;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
-use super::lock::Lock;
 use crate::platform;
+use crate::store::lock::Lock;
 
 /// A type that is stored.
 pub trait Versioned: Serialize + DeserializeOwned + Default {

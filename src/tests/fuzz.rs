@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crate::event::shell::{self, Step};
+use crate::facts::shell::{self, Step};
 use crate::lang::node::{Node, Value};
 use crate::lang::value::Lower;
 use crate::lang::{Pattern, Span};
@@ -12,7 +12,7 @@ use crate::lang::{Pattern, Span};
 fn no_kept_input_finds_a_fault() {
     let entries = |folder: &Path| folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
     for folder in entries(&Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus/fuzz")) {
-        let target = crate::lab::fuzz::target(folder.file_name().unwrap().to_str().unwrap()).unwrap();
+        let target = crate::testing::fuzz::target(folder.file_name().unwrap().to_str().unwrap()).unwrap();
         for file in entries(&folder) {
             // Shown only if the test fails.
             println!("{}", file.display());

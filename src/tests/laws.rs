@@ -5,13 +5,13 @@ use std::path::Path;
 use proptest::prelude::*;
 use serde_json::{Value as Json, json};
 
-use crate::catalog::Catalog;
-use crate::catalog::cache::Cache;
-use crate::catalog::index::Format;
-use crate::catalog::shelf::Shelf;
-use crate::lab::{Declaration, Occasion, Rules, Session, Tree};
+use crate::lang::format::Format;
 use crate::lang::key::Kind;
 use crate::lang::tests::seeded;
+use crate::rules::Catalog;
+use crate::testing::{Declaration, Occasion, Rules, Session, Tree};
+use crate::workspace::doc_folder::Shelf;
+use crate::workspace::index_cache::Cache;
 
 fn pattern() -> impl Strategy<Value = &'static str> {
     prop::sample::select(

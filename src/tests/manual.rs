@@ -1,7 +1,6 @@
 //! Keeps the manual's tables equal to the constants. `CTXROUTE_BLESS=1 cargo test manual` rewrites them.
 
-use crate::engine::settings;
-use crate::event::{facts, values};
+use crate::facts::{self, values};
 use crate::harness::contract::{Feature, Point};
 use crate::harness::{self, Profile};
 use crate::lang::Key;
@@ -9,6 +8,7 @@ use crate::lang::key::Kind;
 use crate::lang::paths::AccessWord;
 use crate::lang::rule::{Enforce, Mode, Unit};
 use crate::limits::{self, size};
+use crate::rules::doc_settings;
 use crate::text::thousands;
 use crate::words::{Word, listed};
 
@@ -50,9 +50,17 @@ fn keys() -> Vec<String> {
 fn defaults() -> Vec<String> {
     vec![
         "Setting | Global key | Built in".into(),
-        format!("`mode` | `mode`, which skills skip | `{}`; for skills `{}`", settings::MODE, settings::SKILL_MODE),
-        format!("`threshold` | `defaultThreshold` | {}; in tokens {}", settings::THRESHOLD, settings::TOKEN_THRESHOLD),
-        format!("`driftUnit` | `defaultDriftUnit` | `{}`", settings::UNIT),
+        format!(
+            "`mode` | `mode`, which skills skip | `{}`; for skills `{}`",
+            doc_settings::MODE,
+            doc_settings::SKILL_MODE
+        ),
+        format!(
+            "`threshold` | `defaultThreshold` | {}; in tokens {}",
+            doc_settings::THRESHOLD,
+            doc_settings::TOKEN_THRESHOLD
+        ),
+        format!("`driftUnit` | `defaultDriftUnit` | `{}`", doc_settings::UNIT),
         format!("`enforce` | None | `{}`", Enforce::Off),
         "`category`, `response` | None | None".into(),
     ]

@@ -1,17 +1,19 @@
 //! Each file that a release has stored, in `corpus/stored/`, opens with nothing lost.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::path::PathBuf;
 
 use serde_json::Value as Json;
 
-use crate::catalog::Config;
+use crate::config::Config;
 use crate::engine::State;
 use crate::engine::handoff::brief::Brief;
 use crate::install::plan::Record;
 use crate::store::journal::Journal;
-use crate::store::learned::Windows;
 use crate::store::trust::Grants;
-use crate::store::versioned::{self, Versioned};
+use crate::store::versioned;
+use crate::store::versioned::Versioned;
+use crate::store::windows::Windows;
 
 fn released(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus/stored/v1").join(name)

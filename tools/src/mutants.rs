@@ -1,4 +1,4 @@
-//! `cargo xtask mutants`: cargo-mutants over `lang`, `event` and `engine`.
+//! `cargo xtask mutants`: cargo-mutants over `lang`, `event`, `facts`, `rules` and `engine`.
 //!
 //! Nearly all the time goes into compiling. So each core has a copy of the workspace whose crate holds only the
 //! modules that one tier of tests needs, and a mutant meets the next tier only if it has survived the first.
@@ -14,9 +14,9 @@ use crate::{cargo, process};
 
 const WORKSPACE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 const COMMON: &str =
-    "#![allow(warnings)] #[macro_use] mod words; mod event; mod lang; mod limits; mod platform; mod text;";
-const ENGINE: &str =
-    "mod catalog; mod child; mod engine; mod gauge; mod harness; mod statusline; pub mod lab; mod store;";
+    "#![allow(warnings)] #[macro_use] mod words; mod event; mod facts; mod lang; mod limits; mod os_path; mod text;";
+const ENGINE: &str = "mod config; mod engine; mod harness; mod platform; mod rules; mod simulator; mod store; mod workspace; \
+                      pub mod testing; pub use testing as lab;";
 
 struct Tier {
     name: &'static str,
@@ -34,8 +34,13 @@ const SPEC: Tier =
 const UNIT: Tier = Tier { name: "unit", modules: ENGINE, package: "ctxroute", target: "--lib", seconds: 15 };
 
 /// Each folder, its tiers, and the percentage of each file's mutants that must be caught.
-const FOLDERS: [(&str, [Tier; 2], usize); 3] =
-    [("src/lang/", [FRONT, SPEC], 95), ("src/event/", [FRONT, SPEC], 95), ("src/engine/", [UNIT, SPEC], 100)];
+const FOLDERS: [(&str, [Tier; 2], usize); 5] = [
+    ("src/lang/", [FRONT, SPEC], 95),
+    ("src/event/", [UNIT, SPEC], 95),
+    ("src/facts/", [FRONT, SPEC], 95),
+    ("src/rules/", [UNIT, SPEC], 100),
+    ("src/engine/", [UNIT, SPEC], 100),
+];
 
 #[derive(clap::Args)]
 pub struct Options {

@@ -3,15 +3,15 @@
 use anyhow::{Result, bail};
 use serde_json::json;
 
-use crate::catalog::load::Wanted;
-use crate::catalog::{Doc, Workspace};
 use crate::cli::{names_doc, print_json, shown, wording};
-use crate::engine::evidence::{Miss, Objection};
-use crate::engine::{Input, Outcome, select};
+use crate::engine::{Input, Outcome};
 use crate::lang::{Key, Span};
 use crate::lint::{self, File, render};
+use crate::rules::evidence::{Miss, Objection};
+use crate::rules::{Doc, Wanted, select};
 use crate::text::printable;
 use crate::words::listed;
+use crate::workspace::Workspace;
 
 pub fn explain(
     name: &str,
@@ -97,9 +97,7 @@ fn of_unloaded(file: &File<'_>) -> (String, Span) {
         Some(fault) => {
             (fault.help.iter().fold(fault.message.clone(), |message, help| format!("{message} ({help})")), fault.span)
         }
-        None if matches!(file.shelf.format, crate::catalog::index::Format::Vendor(_))
-            && file.site.prefix.is_empty() =>
-        {
+        None if matches!(file.shelf.format, crate::lang::format::Format::Vendor(_)) && file.site.prefix.is_empty() => {
             ("this harness reads that format by itself".into(), Span::default())
         }
         None => {

@@ -3,11 +3,12 @@
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use crate::catalog::Problem;
 use crate::cli::{BAD, BOLD, GOOD, lint, wording};
-use crate::engine::evidence::{Evidence, Miss};
-use crate::engine::{Input, Outcome, Verdict, select};
-use crate::event::Facts;
+use crate::engine::{Input, Outcome, Verdict};
+use crate::facts::Facts;
+use crate::lang::Problem;
+use crate::rules::evidence::{Evidence, Miss};
+use crate::rules::select;
 use crate::text::{excerpt, printable};
 
 /// Of the facts of one kind, in the text form.

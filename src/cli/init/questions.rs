@@ -3,7 +3,6 @@
 use anyhow::Result;
 
 use super::{Init, by_default};
-use crate::catalog::Workspace;
 use crate::cli::ask;
 use crate::cli::setup::root;
 use crate::harness::wiring::Scope;
@@ -11,6 +10,7 @@ use crate::harness::{self, Harness};
 use crate::install::migrate::Survey;
 use crate::install::plan::Plan;
 use crate::install::{choices, starter};
+use crate::workspace::Workspace;
 
 const SCOPES: [(Scope, &str); 3] = [
     (Scope::Personal, "Me, in this project"),

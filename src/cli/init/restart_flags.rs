@@ -1,9 +1,11 @@
 //! The flags of `init` that set `snapshot` and `autoRestart` in the config.
 
-use anyhow::{Result, ensure};
-use serde_json::{Value as Json, json};
+use anyhow::Result;
+use anyhow::ensure;
+use serde_json::Value as Json;
+use serde_json::json;
 
-use crate::catalog::Config;
+use crate::config::Config;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "When the context is full")]

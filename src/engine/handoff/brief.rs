@@ -1,9 +1,11 @@
 //! A brief: what one session leaves for the next.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
-use super::Step;
-use crate::text::{self, thousands};
+use crate::engine::handoff::Step;
+use crate::text;
+use crate::text::thousands;
 
 pub const HEADING: &str = "# Brief";
 const HOUR: u64 = 3600;

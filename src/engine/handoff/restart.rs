@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::brief::{Brief, HEADING};
 use super::wash::{Level, Request};
 use super::{Effect, Handoff, Step};
-use crate::catalog::Config;
+use crate::config::Config;
 
 pub const RESET: &str = "[REQUEST_SESSION_RESET]";
 /// A plugin's prompt to the new session. It is the one prompt that nobody typed.

@@ -37,7 +37,7 @@ pub fn under(folder: &std::path::Path) -> Vec<PathBuf> {
         .into_iter()
         .flatten()
         .filter(|entry| entry.file_type().is_file());
-    files.map(walkdir::DirEntry::into_path).filter(|path| crate::platform::has_ending(path, &["jsonl"])).collect()
+    files.map(walkdir::DirEntry::into_path).filter(|path| crate::os_path::has_ending(path, &["jsonl"])).collect()
 }
 
 fn text(json: &Json) -> String {

@@ -7,11 +7,11 @@ use anyhow::{Result, anyhow};
 use indexmap::{IndexMap, IndexSet};
 use serde_json::{Value as Json, json};
 
-use crate::catalog::Workspace;
-use crate::catalog::config::layer::{FILE_NAMES, Layer};
+use crate::config::layer::Layer;
 use crate::install::config;
 use crate::install::plan::Plan;
-use crate::{limits, platform, text};
+use crate::workspace::{FILE_NAMES, Workspace};
+use crate::{limits, os_path, platform, text};
 
 /// Keys that say the same thing, so that whoever has one has chosen.
 const RIVALS: [[&str; 2]; 2] = [["zones.levels", "zones.preset"], ["wrapUp.message", "wrapUp.messageFile"]];
@@ -104,7 +104,7 @@ impl Carried {
     pub fn shown(&self, path: &Path) -> String {
         let short =
             self.bases.iter().find_map(|(base, name)| Some(Path::new(name).join(path.strip_prefix(base).ok()?)));
-        platform::slashed(short.as_deref().filter(|short| *short != Path::new("")).unwrap_or(path))
+        os_path::slashed(short.as_deref().filter(|short| *short != Path::new("")).unwrap_or(path))
     }
 
     pub fn note(&mut self, path: &Path, note: impl Display) {

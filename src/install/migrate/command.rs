@@ -1,8 +1,9 @@
 //! Reads another tool's hook command. It may be meant for Windows, so a backslash is mostly part of a path.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::path::PathBuf;
 
-use crate::catalog::Workspace;
+use crate::workspace::Workspace;
 
 /// The words of each simple command, without their quotes.
 pub fn split(line: &str) -> Vec<Vec<String>> {
@@ -39,7 +40,7 @@ pub fn path(word: &str, folder: &Path, workspace: &Workspace) -> PathBuf {
         _ if name == first => None,
         "HOME" | "USERPROFILE" => Some(workspace.places.home.clone()),
         _ if name.ends_with("_PROJECT_DIR") => Some(workspace.project.top.clone()),
-        _ => crate::catalog::places::variable(name),
+        _ => crate::workspace::user_dirs::variable(name),
     };
     match base {
         Some(base) => base.join(rest),

@@ -8,9 +8,10 @@ use walkdir::WalkDir;
 use super::carried::{Carried, Root, Source};
 use super::tools::{Hook, JAVASCRIPT};
 use super::wired::Wired;
-use crate::catalog::config::layer::Layer;
-use crate::catalog::{Config, Workspace};
+use crate::config::Config;
+use crate::config::layer::Layer;
 use crate::platform;
+use crate::workspace::Workspace;
 
 const CONFIG: &str = "ctxroute-config.json";
 /// Keys about its own processes and their files.

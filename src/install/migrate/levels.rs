@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use crate::catalog::config::zones::{Preset, Zones};
+use crate::config::zones::{Preset, Zones};
 
 /// What an old figure says about one of our levels.
 #[derive(Clone, Copy)]

@@ -10,15 +10,15 @@ mod wired;
 
 use std::path::Path;
 
+use crate::install::migrate::carried::Carried;
+use crate::install::migrate::wired::Wired;
 use anyhow::Result;
-use carried::Carried;
 use indexmap::IndexSet;
-use wired::Wired;
 
-use super::plan::Plan;
-use crate::catalog::Workspace;
 use crate::harness::Harness;
 use crate::harness::wiring::Scope;
+use crate::install::plan::Plan;
+use crate::workspace::Workspace;
 
 /// What the old tools have left in a project and in the user's home.
 pub struct Survey {

@@ -5,10 +5,10 @@ use serde_json::{Map, Value as Json, json};
 use super::carried::{Carried, Root, Source};
 use super::levels::{Bound, Levels};
 use super::tools::{CONTEXT_BRAKE, CONTEXT_GUARD, PF_HANDOFF};
-use crate::catalog::Workspace;
-use crate::catalog::config::statusline::Widget;
-use crate::catalog::config::zones::Preset;
+use crate::config::statusline::Widget;
+use crate::config::zones::Preset;
 use crate::words::{Word, listed};
+use crate::workspace::Workspace;
 
 struct OldConfig {
     tool: &'static str,

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use serde_json::Value as Json;
 
 use super::command;
-use crate::catalog::Workspace;
 use crate::harness::wiring::is_ours;
 use crate::text::{fold, wildcard};
+use crate::workspace::Workspace;
 
 pub const JAVASCRIPT: &str = "the JavaScript ctxroute";
 pub const CONTEXT_BRAKE: &str = "context-brake";
@@ -127,7 +127,7 @@ pub struct Hook {
 impl Tool {
     /// The install folder, if `script` is one of this tool's.
     fn folder_of(&self, script: &Path) -> Option<PathBuf> {
-        let script = crate::platform::slashed(script);
+        let script = crate::os_path::slashed(script);
         let above = |name: &&str| {
             let (folder, rest) = script.rsplit_once(&format!("/{name}"))?;
             (rest.is_empty() || name.ends_with('/')).then(|| PathBuf::from(folder))

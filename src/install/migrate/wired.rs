@@ -9,13 +9,13 @@ use serde_json::{Value as Json, json};
 
 use super::carried::Carried;
 use super::tools::{self, Hook, recognise};
-use crate::catalog::Workspace;
 use crate::harness::profile::Kind;
 use crate::harness::wiring::Files;
 use crate::harness::{self, Harness};
 use crate::install::plan::Plan;
 use crate::install::{settings, statusline};
 use crate::text::wildcard;
+use crate::workspace::Workspace;
 use crate::{limits, platform};
 
 /// The one file in which an old tool declares hooks, and we do not.

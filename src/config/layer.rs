@@ -1,0 +1,143 @@
+//! One config file, read so that a bad key costs only itself, and the merging of several.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde_json::{Map, Value as Json};
+
+use super::Config;
+use super::locate::{self, Segment, locate};
+use crate::lang::{Code, Diagnostic, Problem, Span};
+use crate::words::nearest;
+
+/// Each bad key means another pass over the file. Past this many it is no config of ours.
+const MOST_BAD_KEYS: usize = 100;
+
+#[derive(Clone, Debug, Default)]
+pub struct Layer {
+    pub path: PathBuf,
+    pub text: String,
+    /// Only the valid keys.
+    pub json: Json,
+    pub config: Arc<Config>,
+}
+
+impl Layer {
+    /// Takes out the key at the end of `path`.
+    pub fn remove(&mut self, path: &[Segment]) {
+        remove(&mut self.json, path);
+        self.config = Arc::new(clean(&mut self.json, |_, _| ()));
+    }
+
+    pub fn parse(path: &Path, text: String, problems: &mut Vec<Problem>) -> Self {
+        let mut json = parse(path, &text).unwrap_or_else(|error| {
+            problems.push(Problem::new(path, &text, error));
+            Json::Object(Map::new())
+        });
+        let config = clean(&mut json, |keys, message| {
+            problems.push(Problem::new(path, &text, bad_key(path, &text, keys, message)))
+        });
+        Self { path: path.to_owned(), text, json, config: Arc::new(config) }
+    }
+
+    /// This layer with `over` on top: maps merge, and all else is replaced.
+    pub fn merged(&self, over: &Self) -> Self {
+        if over.json.as_object().is_none_or(Map::is_empty) {
+            return self.clone();
+        }
+        if self.json.as_object().is_none_or(Map::is_empty) {
+            return over.clone();
+        }
+        let mut json = self.json.clone();
+        merge(&mut json, &over.json);
+        let config = Arc::new(clean(&mut json, |_, _| ()));
+        Self { json, config, ..over.clone() }
+    }
+}
+
+fn parse(path: &Path, text: &str) -> Result<Json, Diagnostic> {
+    let ignored = |at: usize, why: &dyn std::fmt::Display| {
+        Diagnostic::new(Code::BadConfig, Span::new(at, at), format!("the file does not parse, and is ignored: {why}"))
+    };
+    let mut json: Json = match locate::is_yaml(path) {
+        true => {
+            serde_yaml::from_str(text).map_err(|error| ignored(error.location().map_or(0, |at| at.index()), &error))?
+        }
+        false => jsonc_parser::parse_to_serde_value(text, &Default::default())
+            .map_err(|error| ignored(error.range().start, error.kind()))?,
+    };
+    drop_nulls(&mut json);
+    match json {
+        Json::Null => Ok(Json::Object(Map::new())),
+        Json::Object(_) => Ok(json),
+        _ => Err(ignored(0, &"expected a map of `key: value` entries")),
+    }
+}
+
+/// A key without a value is a key left out.
+fn drop_nulls(json: &mut Json) {
+    if let Json::Object(map) = json {
+        map.retain(|_, value| !value.is_null());
+        map.values_mut().for_each(drop_nulls);
+    }
+}
+
+/// Takes the bad keys and list items out of `json`, reporting each.
+fn clean(json: &mut Json, mut report: impl FnMut(&[Segment], &str)) -> Config {
+    for _ in 0..MOST_BAD_KEYS {
+        let error = match serde_path_to_error::deserialize(&*json) {
+            Ok(config) => return config,
+            Err(error) => error,
+        };
+        let keys = error.path().iter().map_while(|segment| match segment {
+            serde_path_to_error::Segment::Map { key } => Some(Segment::Key(key.clone())),
+            serde_path_to_error::Segment::Seq { index } => Some(Segment::Item(*index)),
+            _ => None,
+        });
+        let keys: Vec<_> = keys.collect();
+        report(&keys, &error.inner().to_string());
+        remove(json, &keys);
+    }
+    report(&[], &format!("more than {MOST_BAD_KEYS} keys are bad"));
+    *json = Json::Null;
+    Config::default()
+}
+
+/// An item of a list is emptied and keeps its place, so that the later ones keep their numbers.
+fn remove(json: &mut Json, path: &[Segment]) -> Option<Json> {
+    let (last, parents) = path.split_last()?;
+    let parent = parents.iter().try_fold(json, |json, segment| match segment {
+        Segment::Key(key) => json.get_mut(key),
+        Segment::Item(number) => json.get_mut(number),
+    })?;
+    match last {
+        Segment::Key(key) => parent.as_object_mut()?.shift_remove(key),
+        Segment::Item(number) => parent.get_mut(number).map(Json::take),
+    }
+}
+
+/// Rewords serde's message, which lists the names that it expected in backticks.
+fn bad_key(file: &Path, text: &str, keys: &[Segment], message: &str) -> Diagnostic {
+    let (name, span) = (locate::name(keys), locate(file, text, keys));
+    let mut names = message.split('`').skip(1).step_by(2);
+    let meant = names.next().filter(|_| message.starts_with("unknown")).and_then(|typo| nearest(typo, names));
+    let message = match message.split_once("expected struct") {
+        _ if keys.is_empty() => format!("the file is ignored: {message}"),
+        _ if message.starts_with("unknown field") => format!("unknown key `{name}` is ignored"),
+        Some((found, _)) => format!("`{name}` is ignored: {found}expected a map"),
+        None => format!("`{name}` is ignored: {}", message.replace("unknown variant", "unknown value")),
+    };
+    Diagnostic {
+        help: meant.map(|meant| format!("did you mean `{meant}`?")),
+        ..Diagnostic::new(Code::BadConfig, span, message)
+    }
+}
+
+fn merge(under: &mut Json, over: &Json) {
+    match (under, over) {
+        (Json::Object(under), Json::Object(over)) => {
+            over.iter().for_each(|(key, value)| merge(under.entry(key).or_insert(Json::Null), value))
+        }
+        (under, over) => *under = over.clone(),
+    }
+}

@@ -1,0 +1,46 @@
+//! Sends each due doc its way: into the reason of a verdict, or into the outbox.
+
+use super::cadence::Timing;
+use super::outbox::{Letter, Outbox};
+use super::{Input, Verdict};
+use crate::event::Cap;
+use crate::rules::evidence::Hit;
+
+const RETRY: &str = "\n\nThis call was stopped so that you read the above first. If it is still right, make it again.";
+const FINAL: &str = "\n\nThis call was refused, and would be again. Follow the rule above, or ask the user.";
+
+pub fn deliver(input: &Input<'_>, selected: &[(Hit<'_>, Timing)], outbox: &mut Outbox) -> Verdict {
+    let channel = input.event.channel;
+    let due: Vec<_> = selected.iter().filter(|(_, timing)| timing.delivers()).collect();
+    let any = |wanted| due.iter().any(|(_, timing)| *timing == wanted);
+    // A refusal outranks a question.
+    let ending = [(Timing::Forbids, FINAL), (Timing::Refuses, RETRY)]
+        .into_iter()
+        .find(|(timing, _)| any(*timing))
+        .map(|(_, ending)| ending);
+    let grounds: &[_] = if ending.is_some() { &[Timing::Forbids, Timing::Refuses] } else { &[Timing::Asks] };
+    // Only the user sees the reason of a question.
+    let model_reads_reason = ending.is_some() && !channel.reason_hidden;
+    let (mut ground_letters, mut letters) = (Vec::new(), Vec::new());
+    for (number, (hit, timing)) in (1..).zip(&due) {
+        let body = (input.body)(hit.doc).unwrap_or_else(|| "(The text of this doc could not be read.)".into());
+        let letter = Letter::new(&hit.doc.label, body).numbered(number, due.len());
+        let is_ground = grounds.contains(timing) && channel.reason.is_some();
+        if is_ground {
+            ground_letters.push(letter.clone());
+        }
+        if !(is_ground && model_reads_reason) {
+            letters.push(letter);
+        }
+    }
+    let mut reasons = Outbox::default();
+    reasons.add(ground_letters);
+    outbox.add(letters);
+    let Some(cap) = channel.reason.filter(|_| !reasons.is_empty()) else { return Verdict::Pass };
+    let reason = reasons.drain(Cap { size: cap.size - ending.map_or(0, str::len), ..cap });
+    outbox.put_first(reasons);
+    match ending {
+        Some(ending) => Verdict::Refuse(reason + ending),
+        None => Verdict::Ask(reason),
+    }
+}

@@ -1,0 +1,65 @@
+//! The reading of one context, kept up to date from what its harness says.
+
+use serde::{Deserialize, Serialize};
+
+use super::Kind;
+use super::usage::{Figure, Usage, Window};
+
+/// For this long after a compaction, a transcript may still end with the figure from before it.
+const DOUBT_SECONDS: u64 = 10;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Meter {
+    /// `None` while nothing is known.
+    pub figure: Option<Figure>,
+    pub window: Option<Window>,
+    /// Completed since the start or the last compaction.
+    pub calls: u64,
+    /// When it was last read, in seconds since the epoch.
+    pub at: u64,
+    pub compacted: bool,
+    /// Whether the harness has given a figure since the start or the last compaction.
+    pub has_measured: bool,
+    /// The figure before the last compaction, and the time of that.
+    doubt: Option<(u64, u64)>,
+}
+
+impl Meter {
+    pub fn tokens(&self) -> Option<u64> {
+        self.figure.map(|figure| figure.tokens)
+    }
+
+    pub fn percent(&self) -> Option<u64> {
+        Some(self.window?.percent(self.tokens()?))
+    }
+
+    pub fn read(&mut self, usage: &Usage, kind: &Kind, now: u64) {
+        self.at = now;
+        self.window = usage.window.or(self.window);
+        self.calls += u64::from(matches!(kind, Kind::After(..)));
+        // Summarising takes a while, and the start that follows marks its end.
+        if let (Some((_, since)), Kind::Start) = (&mut self.doubt, kind) {
+            *since = now;
+        }
+        let is_stale = |figure: &Figure| {
+            self.doubt.is_some_and(|(old, since)| figure.tokens >= old && now <= since + DOUBT_SECONDS)
+        };
+        match usage.figure.filter(|figure| !is_stale(figure)) {
+            Some(figure) => {
+                self.has_measured |= !figure.estimated;
+                (self.figure, self.doubt) = (Some(figure), None);
+            }
+            None if usage.growth > 0 => {
+                self.figure = Some(Figure { tokens: self.tokens().unwrap_or(0) + usage.growth, estimated: true })
+            }
+            None => {}
+        }
+    }
+
+    pub fn compact(&mut self, now: u64) {
+        let old = self.tokens().filter(|_| self.has_measured).or(self.doubt.map(|(old, _)| old));
+        *self =
+            Self { window: self.window, at: now, compacted: true, doubt: old.map(|old| (old, now)), ..Self::default() };
+    }
+}

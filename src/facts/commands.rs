@@ -1,0 +1,160 @@
+//! The simple commands of a call, each with the folder that it runs in.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use serde_json::Value as Json;
+
+use super::shell::{self, Simple, Step, Word};
+use super::values::Value;
+use super::wrappers::{self, Wrapped};
+use crate::limits::{LONGEST_PATH, SHELL_LEVELS, SHELL_SECONDS};
+
+pub const COMMAND_KEY: &str = "command";
+
+#[derive(Debug)]
+pub struct Command {
+    pub simple: Simple,
+    /// Where the `cd`s before it lead, as they were typed.
+    pub folder: Option<Arc<str>>,
+    /// Whether it only runs another command, which is in the list too.
+    pub wraps: bool,
+    /// Its words in one line, for evidence.
+    pub shown: Value<'static>,
+}
+
+#[derive(Debug, Default)]
+pub struct Commands {
+    pub list: Vec<Command>,
+    /// Every folder that a `cd` led to.
+    pub folders: Vec<Arc<str>>,
+    /// Whether some line did not parse.
+    pub broken: bool,
+    /// Whether the parser ran out of time.
+    pub timed_out: bool,
+    /// Whether wrappers nested past the limit.
+    pub too_deep: bool,
+}
+
+/// How much more may be read.
+#[derive(Clone, Copy)]
+struct Allowance {
+    deadline: Instant,
+    levels: usize,
+}
+
+impl Command {
+    /// The base name of the program.
+    pub fn program(&self) -> &str {
+        self.simple.words.first().map_or("", |word| crate::os_path::program_name(&word.text))
+    }
+
+    pub fn arguments(&self) -> &[Word] {
+        self.simple.words.get(1..).unwrap_or_default()
+    }
+}
+
+impl Commands {
+    /// Reads each `command` parameter, at any depth. An array is one simple command.
+    ///
+    /// Starting in a `folder` is the same as a `cd` to it.
+    pub fn of_input(input: &Json, folder: Option<&str>) -> Self {
+        let folder: Option<Arc<str>> = folder.filter(|folder| folder.len() <= LONGEST_PATH).map(Into::into);
+        let mut commands = Self { folders: Vec::from_iter(folder.clone()), ..Self::default() };
+        let allowance =
+            Allowance { deadline: Instant::now() + Duration::from_secs(SHELL_SECONDS), levels: SHELL_LEVELS };
+        let mut pending = vec![("", input)];
+        while let Some((key, json)) = pending.pop() {
+            match json {
+                Json::String(line) if key == COMMAND_KEY => commands.read_line(line, folder.clone(), allowance),
+                Json::Array(items) if key == COMMAND_KEY && items.iter().all(Json::is_string) => {
+                    let words =
+                        items.iter().filter_map(Json::as_str).map(|text| Word { text: text.to_owned(), wild: false });
+                    commands.run(
+                        Simple { words: words.collect(), ..Simple::default() },
+                        &mut folder.clone(),
+                        allowance,
+                    );
+                }
+                Json::Array(items) => pending.extend(items.iter().rev().map(|item| (key, item))),
+                Json::Object(map) => pending.extend(map.iter().rev().map(|(key, inner)| (key.as_str(), inner))),
+                _ => {}
+            }
+        }
+        commands
+    }
+
+    /// Whether there are commands, and each of them starts with the word `git`.
+    pub fn only_git(&self) -> bool {
+        let mut typed =
+            self.list.iter().map(|command| &command.simple).filter(|simple| !simple.words.is_empty()).peekable();
+        !self.broken && typed.peek().is_some() && typed.all(|simple| !simple.assigns && simple.words[0].text == "git")
+    }
+
+    fn read_line(&mut self, line: &str, mut folder: Option<Arc<str>>, allowance: Allowance) {
+        let Some(script) = shell::parse(line, allowance.deadline) else {
+            (self.broken, self.timed_out) = (true, true);
+            return;
+        };
+        self.broken |= script.broken;
+        let mut outer = Vec::new();
+        for step in script.steps {
+            match step {
+                Step::Enter => outer.push(folder.clone()),
+                Step::Leave => folder = outer.pop().flatten(),
+                Step::Run(simple) => self.run(simple, &mut folder, allowance),
+            }
+        }
+    }
+
+    fn run(&mut self, simple: Simple, folder: &mut Option<Arc<str>>, allowance: Allowance) {
+        let line = simple.words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
+        let mut command =
+            Command { simple, folder: folder.clone(), wraps: false, shown: Value::new("simple command", line) };
+        if command.program() == "cd" {
+            let target = command
+                .arguments()
+                .iter()
+                .map(|word| word.text.as_str())
+                .find(|text| *text == "-" || !text.starts_with('-'));
+            *folder = match (target.unwrap_or("~"), folder.as_deref()) {
+                ("-", _) => self
+                    .list
+                    .iter()
+                    .rfind(|earlier| earlier.program() == "cd")
+                    .and_then(|earlier| earlier.folder.clone()),
+                (target, Some(before)) if !target.starts_with(['/', '~']) && Path::new(target).is_relative() => {
+                    Some(join(before, target).into())
+                }
+                (target, _) => Some(target.into()),
+            };
+            folder.take_if(|folder| folder.len() > LONGEST_PATH);
+            self.folders.extend(folder.clone());
+        }
+        let place = self.list.len();
+        match (wrappers::unwrap(command.program(), command.arguments()), allowance.levels.checked_sub(1)) {
+            (None, _) => {}
+            (Some(_), None) => self.too_deep = true,
+            (Some(wrapped), Some(levels)) => {
+                let allowance = Allowance { levels, ..allowance };
+                match wrapped {
+                    Wrapped::Line(line) => self.read_line(line, folder.clone(), allowance),
+                    Wrapped::Command(words) => {
+                        // What the wrapper is fed and where its output goes are the wrapped command's.
+                        let inner = Simple { words: words.to_vec(), ..command.simple.clone() };
+                        command.simple.input.clear();
+                        self.run(inner, &mut folder.clone(), allowance);
+                    }
+                }
+                command.wraps = true;
+            }
+        }
+        self.list.insert(place, command);
+    }
+}
+
+/// Joins two paths as text, with no cleaning.
+pub fn join(folder: &str, name: &str) -> String {
+    format!("{}/{name}", folder.strip_suffix('/').unwrap_or(folder))
+}

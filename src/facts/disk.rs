@@ -1,0 +1,47 @@
+//! What the facts of a call need to know of the file system.
+
+use std::path::{Path, PathBuf};
+
+use crate::os_path::clean;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Found {
+    Nothing,
+    File,
+    Folder,
+}
+
+pub trait Disk {
+    /// Follows links.
+    fn find(&self, path: &Path) -> Found;
+
+    /// The path with every link followed. Its end need not exist.
+    fn resolve(&self, path: &Path) -> PathBuf;
+
+    /// The names in a folder.
+    fn list(&self, folder: &Path) -> Vec<String>;
+
+    /// What `~` stands for.
+    fn home(&self) -> &Path;
+}
+
+/// A disk with nothing on it, for facts that are read where there may be no I/O.
+pub struct Nowhere;
+
+impl Disk for Nowhere {
+    fn find(&self, _: &Path) -> Found {
+        Found::Nothing
+    }
+
+    fn resolve(&self, path: &Path) -> PathBuf {
+        clean(path)
+    }
+
+    fn list(&self, _: &Path) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn home(&self) -> &Path {
+        Path::new("~")
+    }
+}

@@ -1,0 +1,202 @@
+//! Everything that a rule can ask about an event, read once.
+
+mod arguments;
+pub mod commands;
+pub mod disk;
+mod effects;
+pub mod patch;
+pub mod shell;
+#[cfg(test)]
+mod tests;
+pub mod touched;
+#[cfg(any(test, feature = "unstable-lab"))]
+pub mod tree;
+pub mod values;
+mod wrappers;
+
+use std::path::{Path, PathBuf};
+
+use commands::{COMMAND_KEY, Commands};
+use disk::Disk;
+use patch::PATCH_KEYS;
+use touched::{Collector, Touch, Use};
+use values::Value;
+
+use crate::event::{Action, Call, Event, Kind};
+use crate::lang::paths::Access;
+use crate::limits::{self, DERIVED_BYTES, SHELL_LEVELS, SHELL_SECONDS};
+use crate::os_path::clean;
+
+pub const CWD_KEY: &str = "cwd";
+const COMMAND_CWD: &str = "commandCwd";
+const COMMAND_PATHS: &str = "commandPaths";
+/// What `match` reads unless `keys` says otherwise.
+pub const MATCH_KEYS: &[&str] =
+    &["file_path", "path", "notebook_path", "remotePath", CWD_KEY, COMMAND_KEY, COMMAND_CWD, COMMAND_PATHS];
+
+/// The parameters that name a file which the tool touches.
+pub const PATH_KEYS: &[&str] = &["file_path", "path", "notebook_path"];
+/// The parameters that hold text which the tool writes.
+pub const WRITTEN_KEYS: &[&str] = &["content", "new_string", "new_source"];
+
+#[derive(Debug, Default)]
+pub struct Facts<'a> {
+    /// The tool's name, then its aliases.
+    pub names: Vec<Value<'a>>,
+    /// The MCP server and its tool.
+    pub mcp: Option<(&'a str, &'a str)>,
+    /// The strings among the parameters.
+    pub values: Vec<Value<'a>>,
+    /// Which of the values is a patch.
+    pub patch: Option<usize>,
+    /// The files that its headers name.
+    pub patched: Vec<Value<'a>>,
+    /// `commandCwd` and `commandPaths`.
+    pub derived: Vec<Value<'a>>,
+    /// The event's folder, which only skills see.
+    pub cwd: Option<Value<'a>>,
+    pub commands: Commands,
+    pub only_git: bool,
+    pub touched: Vec<Touch>,
+    /// The folders that the event and its commands run in.
+    pub folders: Vec<PathBuf>,
+    /// The text that the call writes.
+    pub written: Vec<Value<'a>>,
+    pub prompt: Option<Value<'a>>,
+    pub response: Vec<Value<'a>>,
+    /// What could not be read in full, for the user.
+    pub shortfalls: Vec<String>,
+}
+
+impl<'a> Facts<'a> {
+    pub fn read(event: &'a Event, disk: &dyn Disk) -> Self {
+        let mut facts = Self { folders: vec![clean(&event.cwd)], ..Self::default() };
+        if let Kind::Prompt(prompt) = &event.kind {
+            facts.prompt = Some(Value::new("prompt", prompt));
+        }
+        if let Some(call) = event.kind.call() {
+            facts.cwd = Some(Value::new(CWD_KEY, event.cwd.to_string_lossy()));
+            facts.read_call(call);
+            facts.read_effects(call, &event.cwd, disk);
+        }
+        if let Kind::After(_, response) = &event.kind {
+            facts.response = values::of_response(response);
+        }
+        facts
+    }
+
+    fn read_call(&mut self, call: &'a Call) {
+        let names = || std::iter::once(&call.tool).chain(&call.aliases);
+        self.names = names().map(|name| Value::new("tool", name)).collect();
+        self.mcp = names().find_map(|name| split_mcp(name));
+        self.values = values::of_input(&call.input);
+        if call.action == Action::Patch {
+            let holds = |key: &&str| {
+                self.values.iter().position(|value| value.top && value.key == *key && !value.text.is_empty())
+            };
+            self.patch = PATCH_KEYS.iter().find_map(holds);
+            let headers = self.patch.into_iter().flat_map(|at| patch::headers(&self.values[at].text));
+            self.patched = headers.map(|(_, file)| Value::new("patch", file.to_owned())).collect();
+        } else {
+            self.commands = Commands::of_input(&call.input, call.folder.as_deref());
+            self.only_git = self.commands.only_git();
+            self.derive();
+        }
+        if self.commands.too_deep {
+            self.shortfalls.push(format!(
+                "a shell command wraps others past the limit of {SHELL_LEVELS} levels, so only their text was matched"
+            ));
+        }
+        if self.commands.timed_out {
+            self.shortfalls.push(format!("a shell command was not parsed within the limit of {SHELL_SECONDS} seconds, so only its text was matched"));
+        }
+    }
+
+    fn read_effects(&mut self, call: &Call, cwd: &Path, disk: &dyn Disk) {
+        let mut paths = Collector::new(disk);
+        let how = match call.action {
+            Action::Write => Use::Writes,
+            Action::Delete => Use::Is(Access::Delete),
+            _ => Use::Is(Access::Read),
+        };
+        for value in self.values.iter().filter(|value| PATH_KEYS.contains(&value.key)) {
+            paths.add(cwd, &value.text, how);
+        }
+        self.written.extend(self.values.iter().filter(|value| WRITTEN_KEYS.contains(&value.key)).cloned());
+        if let Some(patch) = self.patch.map(|at| &self.values[at].text) {
+            paths.add_patch(cwd, patch);
+            self.written.push(Value::new("patch", patch::added(patch)));
+        }
+        for command in &self.commands.list {
+            let folder = clean(&effects::touch(command, cwd, &mut paths));
+            if self.folders.last() != Some(&folder) && paths.has_room_for(&folder) {
+                self.folders.push(folder);
+            }
+            self.written.extend(effects::written(command).into_iter().map(|text| Value::new(COMMAND_KEY, text)));
+        }
+        if paths.is_full() {
+            self.overflow();
+        }
+        self.touched = paths.touches;
+    }
+
+    fn overflow(&mut self) {
+        let limit = limits::size(DERIVED_BYTES);
+        self.shortfalls
+            .push(format!("the paths in a call are over the limit of {limit}, so the last were not matched"));
+    }
+
+    fn derive(&mut self) {
+        let folders = self.commands.folders.iter().map(|folder| Value::new(COMMAND_CWD, folder.to_string()));
+        let moved = self.commands.list.iter().filter(|command| command.program() != "cd");
+        let paths = moved.filter_map(|command| Some((command.folder.as_ref()?, &command.simple))).flat_map(
+            |(folder, simple)| {
+                let words = simple.words.iter().chain(&simple.sources).chain(&simple.targets);
+                words.map(|word| Value::new(COMMAND_PATHS, commands::join(folder, &word.text)))
+            },
+        );
+        let mut size = 0;
+        let within_limit = folders.chain(paths).take_while(|value| {
+            size += value.text.len();
+            size <= DERIVED_BYTES
+        });
+        self.derived = within_limit.collect();
+        if size > DERIVED_BYTES {
+            self.overflow();
+        }
+    }
+
+    /// The values that `match` may read: no patch is among them.
+    pub fn matchable(&self) -> impl Iterator<Item = &Value<'a>> {
+        self.values.iter().enumerate().filter(|(at, _)| Some(*at) != self.patch).map(|(_, value)| value)
+    }
+
+    /// Folded text that holds all that a trigger reads by default, so it holds a needle of each doc that can fire.
+    ///
+    /// `None` if there is no such text: deleting a folder meets globs for paths that the call never names.
+    pub fn haystack(&self) -> Option<String> {
+        let by_default = self.matchable().filter(|value| MATCH_KEYS.contains(&value.key));
+        let values = by_default
+            .chain(&self.names)
+            .chain(&self.patched)
+            .chain(&self.derived)
+            .chain(&self.cwd)
+            .chain(&self.prompt);
+        let values = values.chain(self.commands.list.iter().map(|command| &command.shown));
+        let mut haystack: String = values.flat_map(|value| [value.folded(), "\n"]).collect();
+        haystack.extend(
+            self.touched
+                .iter()
+                .flat_map(|touch| &touch.paths)
+                .map(|path| crate::text::fold(&path.to_string_lossy()) + "\n"),
+        );
+        (!self.touched.iter().any(Touch::deletes_folder)).then_some(haystack)
+    }
+}
+
+/// Splits `mcp__SERVER__TOOL`.
+pub fn split_mcp(name: &str) -> Option<(&str, &str)> {
+    let (server, tool) = name.strip_prefix("mcp__")?.split_once("__")?;
+    let is_name = |part: &str| !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+    server.split('_').all(is_name).then_some((server, tool))
+}

@@ -1,0 +1,175 @@
+//! The paths that a call touches, and how.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::disk::{Disk, Found};
+use super::patch::{self, Change};
+use super::shell::Word;
+use super::values::Value;
+use crate::lang::paths::Access;
+use crate::limits::{DERIVED_BYTES, LONGEST_PATH};
+use crate::os_path::{self, clean};
+use crate::text::wildcard;
+use crate::words::Word as _;
+
+/// How many folders the wildcards of one call may have listed.
+const MOST_LISTINGS: usize = 256;
+
+#[derive(Debug)]
+pub struct Touch {
+    /// As written and, if that differs, as resolved.
+    pub paths: Vec<PathBuf>,
+    pub access: Access,
+    pub is_folder: bool,
+    /// The access and the path as written, for evidence.
+    pub shown: Value<'static>,
+}
+
+impl Touch {
+    pub fn writes(&self) -> bool {
+        matches!(self.access, Access::Create | Access::Modify)
+    }
+
+    pub fn deletes_folder(&self) -> bool {
+        self.is_folder && self.access == Access::Delete
+    }
+}
+
+/// What a call says that it does to a path, before the disk is asked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Use {
+    Is(Access),
+    /// `modify` if the file exists, else `create`.
+    Writes,
+    /// `read` if it exists, else it is no path at all.
+    MayRead,
+}
+
+pub struct Collector<'a> {
+    pub disk: &'a dyn Disk,
+    pub touches: Vec<Touch>,
+    seen: HashSet<(PathBuf, Use)>,
+    size: usize,
+    listings: usize,
+}
+
+impl<'a> Collector<'a> {
+    pub fn new(disk: &'a dyn Disk) -> Self {
+        Self { disk, touches: Vec::new(), seen: HashSet::new(), size: 0, listings: 0 }
+    }
+
+    /// Whether paths have been left out.
+    pub fn is_full(&self) -> bool {
+        self.size > DERIVED_BYTES
+    }
+
+    /// Counts a path against the limit.
+    pub fn has_room_for(&mut self, path: &Path) -> bool {
+        self.size += path.as_os_str().len();
+        !self.is_full()
+    }
+
+    /// Where `name` leads from `folder`.
+    pub fn locate(&self, folder: &Path, name: &str) -> PathBuf {
+        match Path::new(name).strip_prefix("~") {
+            Ok(rest) => self.disk.home().join(rest),
+            Err(_) => folder.join(os_path::native(name)),
+        }
+    }
+
+    pub fn add(&mut self, folder: &Path, name: &str, how: Use) {
+        if !name.is_empty() {
+            self.add_path(self.locate(folder, name), how);
+        }
+    }
+
+    pub fn add_path(&mut self, path: PathBuf, how: Use) {
+        if path.as_os_str().len() > LONGEST_PATH || !self.has_room_for(&path) || !self.seen.insert((path.clone(), how))
+        {
+            return;
+        }
+        let found = self.disk.find(&path);
+        let access = match (how, found) {
+            (Use::Is(access), _) => access,
+            (Use::Writes, Found::Nothing) => Access::Create,
+            (Use::Writes, _) => Access::Modify,
+            (Use::MayRead, Found::Nothing) => return,
+            (Use::MayRead, _) => Access::Read,
+        };
+        let mut paths = vec![clean(&path), self.disk.resolve(&path)];
+        paths.dedup();
+        let shown = Value::new(access.word(), os_path::slashed(&paths[0]));
+        self.touches.push(Touch { paths, access, is_folder: found == Found::Folder, shown });
+    }
+
+    /// A word of a shell command. A wildcard counts as it is typed, and as each path that it stands for.
+    pub fn add_word(&mut self, folder: &Path, word: &Word, how: Use) {
+        let matches = self.expand(folder, word);
+        let mut fixed =
+            Path::new(&word.text).ancestors().filter(|start| !start.to_string_lossy().contains(['*', '?', '[']));
+        let in_folder = word.wild
+            && fixed
+                .next()
+                .is_some_and(|start| self.disk.find(&self.locate(folder, &start.to_string_lossy())) == Found::Folder);
+        let typed = match how {
+            Use::MayRead if in_folder => Use::Is(Access::Read),
+            Use::Writes if !matches.is_empty() => Use::Is(Access::Modify),
+            how => how,
+        };
+        self.add(folder, &word.text, typed);
+        matches.into_iter().for_each(|path| self.add_path(path, how));
+    }
+
+    /// The paths that a word's wildcards match.
+    pub fn expand(&mut self, folder: &Path, word: &Word) -> Vec<PathBuf> {
+        if !word.wild || word.text.len() > LONGEST_PATH {
+            return Vec::new();
+        }
+        let mut found = vec![PathBuf::new()];
+        for part in &self.locate(folder, &word.text) {
+            let pattern = part.to_string_lossy();
+            if !pattern.contains(['*', '?', '['])
+                || folder.starts_with(found.first().map_or(PathBuf::new(), |so_far| so_far.join(part)))
+            {
+                found.iter_mut().for_each(|path| path.push(part));
+                continue;
+            }
+            found.truncate(MOST_LISTINGS - self.listings);
+            if found.is_empty() {
+                break;
+            }
+            self.listings += found.len();
+            let glob = pattern
+                .contains(['?', '['])
+                .then(|| Some(globset::Glob::new(&pattern).ok()?.compile_matcher()))
+                .flatten();
+            let matches =
+                |name: &String| glob.as_ref().map_or_else(|| wildcard(&pattern, name), |glob| glob.is_match(name));
+            let fits = |name: &String| matches(name) && (pattern.starts_with('.') || !name.starts_with('.'));
+            found = found
+                .iter()
+                .flat_map(|path| self.disk.list(path).into_iter().filter(fits).map(move |name| path.join(name)))
+                .collect();
+        }
+        found.retain(|path| self.disk.find(path) != Found::Nothing);
+        found
+    }
+
+    pub fn add_patch(&mut self, folder: &Path, text: &str) {
+        let mut headers = patch::headers(text).peekable();
+        while let Some((change, name)) = headers.next() {
+            let moves = headers.peek().is_some_and(|(next, _)| *next == Change::MoveTo);
+            let access = match change {
+                Change::Update if !moves => Access::Modify,
+                Change::Update | Change::Delete => Access::Delete,
+                Change::Add | Change::MoveTo => Access::Create,
+            };
+            self.add(folder, name, Use::Is(access));
+            // A patch may put a new file in the place of one that exists, which changes that file.
+            if access == Access::Create && self.disk.find(&self.locate(folder, name)) == Found::File {
+                self.add(folder, name, Use::Is(Access::Modify));
+            }
+        }
+    }
+}

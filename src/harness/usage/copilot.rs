@@ -1,0 +1,61 @@
+//! Copilot CLI's usage, and where it compacts.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use serde_json::Value as Json;
+
+use super::lines::find_from_end;
+use super::{Clues, Sighting, has, window};
+use crate::event::usage::{Figure, WindowSource};
+
+/// It compacts at this many percent of the tokens that a prompt may have.
+const COMPACTS_AT: u64 = 80;
+const LAG: Duration = Duration::from_millis(500);
+
+/// A row of that type, if it is about `agent`. A session and its subagents write to one file.
+fn row(line: &[u8], kind: &str, agent: Option<&str>) -> Option<Json> {
+    // A row's type stands at its start, and its text may be long.
+    let row: Json = has(&line[..line.len().min(60)], kind).then(|| serde_json::from_slice(line).ok())??;
+    (row["type"] == kind && row["agentId"].as_str() == agent).then_some(row)
+}
+
+/// The file is written in batches, about ten times a second.
+fn lags(events: &Path, clues: &Clues) -> bool {
+    let written = events.metadata().and_then(|file| file.modified()).ok();
+    written.zip(clues.sent).is_some_and(|(written, sent)| written < sent)
+}
+
+pub fn last_words(events: &Path, clues: &Clues) -> Option<String> {
+    let began = Instant::now();
+    while lags(events, clues) && began.elapsed() < LAG {
+        std::thread::sleep(LAG / 50);
+    }
+    find_from_end(events, |line| Some(row(line, "assistant.message", None)?["data"]["content"].as_str()?.to_owned()))
+}
+
+pub fn sight(clues: &Clues) -> Sighting {
+    let lags = clues.transcript.as_ref().is_some_and(|events| lags(events, clues));
+    let (agent, mut compacted) = (clues.agent.as_deref(), None);
+    let usage = clues.transcript.as_ref().and_then(|events| {
+        find_from_end(events, |line| {
+            if let Some(row) =
+                row(line, "session.compaction_complete", agent).filter(|row| row["data"]["success"] != false)
+            {
+                compacted.get_or_insert(Figure::estimated(row["data"]["postCompactionTokens"].as_u64().unwrap_or(0)));
+            }
+            let usage = row(line, "session.usage_record", agent)?.pointer_mut("/data/usage")?.take();
+            matches!(usage["interactionType"].as_str()?, "conversation-agent" | "conversation-subagent")
+                .then_some(usage)
+        })
+    });
+    let usage = usage.unwrap_or_default();
+    let reported = usage["maxPromptTokens"].as_u64();
+    Sighting {
+        figure: compacted.or(usage["inputTokens"].as_u64().map(Figure::measured)),
+        window: reported.map(|tokens| window(tokens.saturating_mul(COMPACTS_AT) / 100, WindowSource::Table)),
+        reported_window: reported,
+        lags,
+        ..crate::harness::usage::in_payload(clues)
+    }
+}

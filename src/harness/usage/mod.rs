@@ -1,0 +1,95 @@
+//! Finds out from a harness how full a context is.
+
+pub mod claude_code;
+pub mod codex;
+pub mod copilot;
+pub mod gemini;
+pub mod lines;
+pub mod reader;
+
+use std::path::PathBuf;
+
+use super::declared;
+use crate::engine::handoff::Beginning;
+use crate::event::usage::{Figure, Window, WindowSource};
+
+/// What a payload says of its context and its session, beside the event itself.
+#[derive(Clone, Debug, Default)]
+pub struct Clues {
+    /// The subagent's id, if the context is one's.
+    pub agent: Option<String>,
+    /// That of the event's own context.
+    pub transcript: Option<PathBuf>,
+    pub model: String,
+    /// The window that the harness reports, which is not where it compacts.
+    pub reported_window: Option<u64>,
+    /// A figure in the payload itself.
+    pub tokens: Option<u64>,
+    /// Where the harness compacts, if the payload says so.
+    pub usable_window: Option<u64>,
+    /// Whether no person will see a notice.
+    pub unattended: bool,
+    /// The ids of calls whose reply may not be in the transcript yet.
+    pub awaited: Vec<String>,
+    /// When the event was sent, if the transcript must have been written since.
+    pub sent: Option<std::time::SystemTime>,
+    /// Whether the reply's text is left out of the transcript.
+    pub is_off_record: bool,
+    /// Whether the event is a compaction that the harness began by itself.
+    pub automatic: bool,
+    /// The bytes that the event adds to the context.
+    pub size: usize,
+    pub beginning: Beginning,
+    /// The id of the prompt that the event belongs to.
+    pub turn: Option<String>,
+    /// At a stop, the agent's last words.
+    pub reply: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Sighting {
+    pub figure: Option<Figure>,
+    /// Whether the figure is from before the reply that is awaited.
+    pub lags: bool,
+    /// From the user's settings or the adapter's table.
+    pub window: Option<Window>,
+    pub reported_window: Option<u64>,
+    pub attended: bool,
+}
+
+impl Figure {
+    fn measured(tokens: u64) -> Self {
+        Self { tokens, estimated: false }
+    }
+
+    fn estimated(tokens: u64) -> Self {
+        Self { tokens, estimated: true }
+    }
+}
+
+fn window(tokens: u64, source: WindowSource) -> Window {
+    Window { tokens: tokens.max(1), source }
+}
+
+fn has(line: &[u8], word: &str) -> bool {
+    memchr::memmem::find(line, word.as_bytes()).is_some()
+}
+
+/// What the payload itself says.
+pub fn in_payload(clues: &Clues) -> Sighting {
+    Sighting {
+        figure: clues.tokens.filter(|tokens| *tokens > 0).map(Figure::measured),
+        window: clues.usable_window.map(|tokens| window(tokens, WindowSource::Harness)),
+        attended: !clues.unattended,
+        ..Sighting::default()
+    }
+}
+
+/// The value at `pointer` in the first of `files` that has one. Most do not mention it, and are not worth parsing.
+fn setting(files: &[PathBuf], pointer: &str) -> Option<serde_json::Value> {
+    let key = pointer.rsplit('/').next()?;
+    files.iter().find_map(|file| {
+        let text = declared::text(file).ok().filter(|text| text.contains(key))?;
+        Some(declared::parse(file, &text).ok()?.pointer_mut(pointer)?.take())
+    })
+}

@@ -1,0 +1,91 @@
+//! `ctxroute hook`: one payload in, one reply or nothing out. It fails open, and never silently.
+
+mod arguments;
+mod handoff;
+mod implied;
+mod judges;
+mod notices;
+mod reply_writer;
+mod run;
+mod sheets;
+mod snapshot;
+mod write_guard;
+
+pub use arguments::Arguments;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use reply_writer::Voice;
+
+use crate::harness::payload::Payload;
+use crate::harness::usage::reader::Gauge;
+use crate::harness::{self, Decoded, declared};
+use crate::store::journal::Journal;
+use crate::store::session::SessionFile;
+use crate::words::listed;
+use crate::workspace::Workspace;
+use crate::workspace::project::Project;
+use crate::workspace::user_dirs::Places;
+
+/// The smallest output in which a part of a doc has room beside its labels.
+const LEAST_BUDGET: usize = 200;
+
+pub fn main(args: &[OsString]) {
+    let Some((arguments, complaint)) = Arguments::read(args) else { return };
+    let places = Places::from_env(arguments.ctxroute_config.clone());
+    let journal = Journal::new(&places.state, &Default::default());
+    let Some(harness) = harness::find(&arguments.harness) else {
+        let message = format!("unknown harness `{}`; the harnesses are {}", arguments.harness, listed(harness::ids()));
+        writeln!(io::stderr(), "ctxroute: {}", crate::text::printable(&message)).ok();
+        return journal.error("bad-flag", &message);
+    };
+    // A panic's own message may quote the user's text.
+    std::panic::set_hook(Box::new(|panic| {
+        let journal = Journal::new(&Places::from_env(None).state, &Default::default());
+        journal.error("panic", &panic.location().map(ToString::to_string).unwrap_or_default());
+    }));
+    let mut voice = Voice::new(harness, arguments.invocation().event.unwrap_or_default());
+    let failure = match catch_unwind(AssertUnwindSafe(|| handle(&mut voice, &arguments, complaint, places))) {
+        Ok(Ok(())) => None,
+        Ok(Err(bad_payload)) => {
+            journal.error("bad-payload", &bad_payload);
+            Some(bad_payload)
+        }
+        Err(_) => Some("an internal error, which is in the journal".into()),
+    };
+    voice.keep(failure.map(|failure| format!("ctxroute: this event was passed over: {failure}")).as_slice());
+    voice.finish();
+}
+
+fn handle(voice: &mut Voice, arguments: &Arguments, complaint: Option<String>, places: Places) -> Result<(), String> {
+    let payload = Payload::read(io::stdin().lock())?;
+    let guest = harness::guest(voice.harness, &payload);
+    let harness = guest.unwrap_or(voice.harness);
+    let mut decoded = harness.decode(payload, arguments.invocation())?;
+    *voice = Voice::new(harness, &decoded.name);
+    let project = Project::find(harness.project_dir().as_deref(), &decoded.event.cwd);
+    if arguments.only_in.as_ref().is_some_and(|repository| *repository != project.identity()) {
+        return Ok(());
+    }
+    let workspace = &Workspace::open(places, project);
+    // It sends the same event to its own hooks.
+    if guest.is_some_and(|guest| !declared::in_force(guest, workspace).is_empty()) {
+        return Ok(());
+    }
+    let file = &SessionFile::new(workspace.state_dir(), &decoded.event.session);
+    harness.complete(&mut decoded, workspace, file);
+    let Decoded { mut event, clues, .. } = decoded;
+    let configured = workspace.config().budget_injection.map(|budget| budget.0 as usize);
+    if let Some(cap) = &mut event.channel.context {
+        let budgets = [configured, arguments.budget.filter(|budget| *budget > 0)].into_iter().flatten();
+        cap.size = budgets.fold(cap.size, usize::min).max(LEAST_BUDGET);
+    }
+    let journal = &Journal::new(workspace.state_dir(), &workspace.config().logging);
+    let complaints = complaint.into_iter().map(|message| notices::Complaint::new("bad-flag", message)).collect();
+    let gauge = Gauge { harness, workspace, clues: &clues, session: file };
+    run::Run { voice, event: &event, is_implied: false, frame: arguments.frame, workspace, gauge, file, journal }
+        .with_implied(complaints);
+    Ok(())
+}

@@ -1,0 +1,39 @@
+//! Turns the bytes of a doc's file into its header, in our own format or in another vendor's.
+
+use super::document::Document;
+use super::key::Kind;
+use super::lower::{Lowered, lower};
+use super::vendor::{self, Vendor};
+use super::{Code, Diagnostic, Span};
+use crate::text;
+
+/// How the files of a folder are read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Own(Kind),
+    Vendor(Vendor),
+}
+
+/// Decodes and lowers one file.
+pub fn read_doc(bytes: &[u8], format: Format) -> (String, Lowered) {
+    let (text, malformed) = text::decode(bytes);
+    let mut lowered = match format {
+        Format::Own(kind) => lower(&Document::split(&text), kind),
+        Format::Vendor(vendor) => vendor::lower(&Document::split(&text), vendor),
+    };
+    if let Some(warning) = misencoded(&text, malformed) {
+        lowered.diagnostics.insert(0, warning);
+    }
+    (text, lowered)
+}
+
+/// Names the cause if a decoded text is not what its author saved.
+pub fn misencoded(text: &str, malformed: bool) -> Option<Diagnostic> {
+    let (at, found) =
+        text.match_indices(['\0', char::REPLACEMENT_CHARACTER]).find(|(_, found)| malformed || *found == "\0")?;
+    let message = match text.contains('\0') {
+        true => "the text has NUL bytes, as UTF-16 without a byte-order mark has",
+        false => "the text is not UTF-8, so some characters are lost",
+    };
+    Some(Diagnostic::new(Code::NotUtf8, Span::new(at, at + found.len()), message).help("save the file as UTF-8"))
+}

@@ -1,0 +1,84 @@
+//! Runs somebody else's program, within bounds of time and output.
+
+use std::io::{Read, Write};
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::limits::{self, CHILD_OUTPUT_BYTES};
+use crate::platform;
+
+/// How long a program's own children may keep its output open once it has exited.
+const LINGER: Duration = Duration::from_millis(200);
+
+pub struct Ended {
+    pub status: ExitStatus,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+/// A stream that is read in the background, up to one byte past the limit.
+struct Capture {
+    bytes: Arc<Mutex<Vec<u8>>>,
+    reader: thread::JoinHandle<()>,
+}
+
+impl Capture {
+    fn start(stream: Option<impl Read + Send + 'static>) -> Self {
+        let bytes = Arc::new(Mutex::new(Vec::new()));
+        let shared = bytes.clone();
+        let reader = thread::spawn(move || {
+            let (Some(stream), mut chunk) = (stream, [0; 8192]) else { return };
+            let mut stream = stream.take(CHILD_OUTPUT_BYTES as u64 + 1);
+            while let (Ok(length @ 1..), Ok(mut bytes)) = (stream.read(&mut chunk), shared.lock()) {
+                bytes.extend(&chunk[..length]);
+            }
+        });
+        Self { bytes, reader }
+    }
+
+    fn overflows(&self) -> bool {
+        self.bytes.lock().is_ok_and(|bytes| bytes.len() > CHILD_OUTPUT_BYTES)
+    }
+
+    fn text(&self) -> String {
+        self.bytes.lock().map(|bytes| crate::text::decode(&bytes).0).unwrap_or_default()
+    }
+}
+
+/// An error says why there is no result. The program and its children are then gone.
+pub fn run(command: &mut Command, stdin: Vec<u8>, timeout: Duration) -> Result<Ended, String> {
+    let program = command.get_program().to_string_lossy().into_owned();
+    let spawned =
+        platform::in_own_group(command).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    let mut child = spawned.map_err(|error| format!("`{program}` cannot be started: {error}"))?;
+    let input = child.stdin.take();
+    // A program need not read its input.
+    thread::spawn(move || input.map(|mut input| input.write_all(&stdin)));
+    let streams = [Capture::start(child.stdout.take()), Capture::start(child.stderr.take())];
+    let (began, mut exited) = (Instant::now(), None);
+    let result = loop {
+        let is_drained = streams.iter().all(|stream| stream.reader.is_finished());
+        exited = exited.or_else(|| Some((child.try_wait().ok()??, Instant::now())));
+        match exited {
+            _ if streams.iter().any(Capture::overflows) => {
+                break Err(format!("its output was cut at the limit of {}", limits::size(CHILD_OUTPUT_BYTES)));
+            }
+            Some((status, at)) if is_drained || at.elapsed() > LINGER => {
+                break Ok(Ended { status, stdout: streams[0].text(), stderr: streams[1].text() });
+            }
+            None if began.elapsed() > timeout => {
+                break Err(format!(
+                    "it was stopped after {}",
+                    crate::text::counted(timeout.as_secs() as usize, "second")
+                ));
+            }
+            _ => thread::sleep((began.elapsed() / 10).clamp(Duration::from_micros(200), Duration::from_millis(20))),
+        }
+    };
+    if result.is_err() {
+        platform::kill_group(&mut child);
+    }
+    result
+}

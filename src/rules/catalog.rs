@@ -1,0 +1,76 @@
+//! The docs that apply to an event, with the config of each.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::config::Config;
+use crate::lang::Header;
+use crate::lang::key::Kind;
+use crate::lang::vendor::Vendor;
+
+#[derive(Debug, Default)]
+pub struct Catalog {
+    /// The user's, the project's, then those of packages.
+    pub roots: Vec<Root>,
+    pub docs: Vec<Doc>,
+    /// The indexes that could not be used, for the journal.
+    pub repairs: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Root {
+    /// The folder that globs are relative to: as written and, if that differs, as resolved.
+    pub bases: Vec<PathBuf>,
+    pub config: Arc<Config>,
+    /// For the user's root, its config before the project's overrides it.
+    pub own_config: Option<Arc<Config>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Doc {
+    /// An index into [`Catalog::roots`].
+    pub root: usize,
+    pub origin: Origin,
+    /// Whose format it is in, if not ours.
+    pub vendor: Option<Vendor>,
+    /// The path within its folder, or a skill's name.
+    pub name: String,
+    /// What the model and the user know the doc by. No two docs have the same.
+    pub label: String,
+    pub header: Header,
+    pub body: Body,
+    /// A hash of the body.
+    pub hash: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Doc(Kind),
+    /// An entry of `skills`, with its place there.
+    Skill(usize),
+}
+
+#[derive(Clone, Debug)]
+pub enum Body {
+    /// Read only when the doc is due.
+    File(PathBuf),
+    Text(String),
+}
+
+impl Root {
+    pub fn is_users(&self) -> bool {
+        self.own_config.is_some()
+    }
+}
+
+impl Doc {
+    /// What its delivery is recorded under. Vendor rules with the same body share a record.
+    pub fn key(&self) -> Cow<'_, str> {
+        if self.vendor.is_some() {
+            format!("vendor rule {:016x}", self.hash).into()
+        } else {
+            self.label.as_str().into()
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Tests patterns against the facts of a call, and applies `scope` and `exclude`.
+
+use std::path::Path;
+
+use super::Root;
+use super::evidence::Objection;
+use crate::facts::Facts;
+use crate::facts::commands::Command;
+use crate::facts::touched::Touch;
+use crate::facts::values::Value;
+use crate::lang::glob::{Glob, Subject};
+use crate::lang::pattern::Test;
+use crate::lang::{Key, Pattern};
+use crate::text::lowercase;
+
+/// A call, as the docs of one root see it.
+#[derive(Clone, Copy)]
+pub struct Scene<'a> {
+    pub facts: &'a Facts<'a>,
+    pub root: &'a Root,
+}
+
+impl<'a> Scene<'a> {
+    /// What meets a pattern: some of `values` for text, else paths or commands of the call.
+    pub fn meeting(self, pattern: &Pattern, values: &[&'a Value<'a>]) -> Vec<&'a Value<'a>> {
+        let values = values.iter().copied();
+        match &pattern.test {
+            Test::Text(text) => values.filter(|value| value.folded().contains(text)).collect(),
+            Test::Regex(regex) => values.filter(|value| regex.is_in(&value.text, value.folded())).collect(),
+            Test::Glob(glob) => {
+                let meets = |touch: &&Touch| touch.paths.iter().any(|path| self.reaches(glob, touch, path));
+                self.facts.touched.iter().filter(meets).map(|touch| &touch.shown).collect()
+            }
+            Test::Command(wanted) => {
+                let meets = |command: &&Command| {
+                    let arguments: Vec<_> = command.arguments().iter().map(|word| word.text.as_str()).collect();
+                    !command.simple.words.is_empty() && wanted.matches(command.program(), &arguments)
+                };
+                self.facts.commands.list.iter().filter(meets).map(|command| &command.shown).collect()
+            }
+        }
+    }
+
+    /// Whether a glob matches one spelling of a touched path.
+    pub fn matches(self, glob: &Glob, touch: &Touch, path: &Path) -> bool {
+        match self.inside(path) {
+            Some(inside) => glob.matches(&Subject { parts: &parts(inside), is_folder: touch.is_folder }),
+            None => {
+                self.root.is_users()
+                    && glob.matches_anywhere(&Subject { parts: &parts(path), is_folder: touch.is_folder })
+            }
+        }
+    }
+
+    /// Whether it does, or names something that goes when that folder is deleted.
+    pub fn reaches(self, glob: &Glob, touch: &Touch, path: &Path) -> bool {
+        let around_base = || self.root.bases.iter().any(|base| base.starts_with(path)).then_some(Path::new(""));
+        self.matches(glob, touch, path)
+            || (touch.deletes_folder()
+                && self.inside(path).or_else(around_base).is_some_and(|folder| glob.reaches_under(&parts(folder))))
+    }
+
+    fn inside(self, path: &Path) -> Option<&Path> {
+        self.root.bases.iter().find_map(|base| path.strip_prefix(base).ok())
+    }
+
+    /// Each group of `scope` must be met. `key` is what an objection names.
+    pub fn scope(self, key: Key, groups: &'a [Vec<Pattern>], values: &[&'a Value<'a>]) -> Result<(), Objection<'a>> {
+        match groups.iter().find(|group| group.iter().all(|pattern| self.meeting(pattern, values).is_empty())) {
+            Some(group) => Err(Objection::Unmet(key, group)),
+            None => Ok(()),
+        }
+    }
+
+    /// No pattern of `exclude` may be.
+    pub fn exclude(self, key: Key, patterns: &'a [Pattern], values: &[&'a Value<'a>]) -> Result<(), Objection<'a>> {
+        match patterns.iter().find_map(|pattern| Some((pattern, *self.meeting(pattern, values).first()?))) {
+            Some((pattern, value)) => Err(Objection::Excluded(key, pattern, &value.text)),
+            None => Ok(()),
+        }
+    }
+}
+
+fn parts(path: &Path) -> Vec<String> {
+    let names = path.components().filter(|part| matches!(part, std::path::Component::Normal(_)));
+    names.map(|name| lowercase(&name.as_os_str().to_string_lossy())).collect()
+}

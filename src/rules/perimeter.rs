@@ -1,0 +1,39 @@
+//! Whether a judge applies. Its triggers are matched as a skill's are.
+
+use std::collections::BTreeSet;
+
+use super::{Body, Doc, Origin, trigger};
+use crate::config::Config;
+use crate::engine::Input;
+use crate::event::{Call, Event, Kind};
+use crate::facts::Facts;
+use crate::facts::disk::Nowhere;
+use crate::lang::Header;
+use crate::lang::rule::Name;
+
+/// The written files within the perimeter. `None` if it covers none of them, nor the session's folder.
+pub fn covered<'f>(input: &Input<'_>, mut perimeter: Header, files: &'f BTreeSet<String>) -> Option<Vec<&'f String>> {
+    if perimeter.rules.is_empty() && perimeter.paths.is_empty() {
+        perimeter.tools.push(Name { text: "*".into(), span: Default::default() });
+    }
+    let (name, label, body) = Default::default();
+    let doc = Doc {
+        root: 0,
+        origin: Origin::Skill(0),
+        vendor: None,
+        name,
+        label,
+        header: perimeter,
+        body: Body::Text(body),
+        hash: 0,
+    };
+    let no_defaults = Config::default();
+    let covers = |path: &str| {
+        let call = Call { input: serde_json::json!({"file_path": path}), ..Call::default() };
+        let event = Event { kind: Kind::Before(call), cwd: Default::default(), ..input.event.clone() };
+        let facts = Facts::read(&event, &Nowhere);
+        trigger::fire(&Input { event: &event, facts: &facts, ..*input }, &doc, &no_defaults).is_ok()
+    };
+    let inside: Vec<_> = files.iter().filter(|file| covers(file)).collect();
+    (!inside.is_empty() || covers(&input.event.cwd.to_string_lossy())).then_some(inside)
+}

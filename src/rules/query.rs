@@ -1,0 +1,58 @@
+//! Says which docs an event needs, so that no others are loaded.
+
+use std::path::PathBuf;
+
+use crate::event::{self, Event};
+use crate::facts::Facts;
+use crate::lang::format::Format;
+use crate::lang::key::Kind;
+use crate::lang::vendor::Vendor;
+
+/// Which docs are needed.
+pub struct Wanted {
+    pub kinds: &'static [Kind],
+    /// Leaves out the docs that have no needle in it.
+    pub haystack: Option<String>,
+    /// Leaves out the packages that none of these is in.
+    pub paths: Option<Vec<PathBuf>>,
+    /// The format that the harness reads by itself.
+    native: Option<Vendor>,
+    /// Whether the docs have been checked for edits during this same call.
+    pub is_checked: bool,
+}
+
+impl Wanted {
+    pub const ALL: Self = Self {
+        kinds: &[Kind::Routed, Kind::Mcp, Kind::Session],
+        haystack: None,
+        paths: None,
+        native: None,
+        is_checked: false,
+    };
+
+    /// Those that may fire on one event.
+    pub fn by(event: &Event, facts: &Facts<'_>, native: Option<Vendor>) -> Self {
+        let (kinds, haystack): (&[_], _) = match event.kind {
+            event::Kind::Start => (&[Kind::Session], None),
+            event::Kind::Compact | event::Kind::Look | event::Kind::Stop { .. } | event::Kind::Other => {
+                return Self { kinds: &[], paths: Some(Vec::new()), native, ..Self::ALL };
+            }
+            _ if facts.mcp.is_some() => (&[Kind::Routed, Kind::Mcp], facts.haystack()),
+            _ => (&[Kind::Routed], facts.haystack()),
+        };
+        Self { kinds, haystack, ..Self::around(facts, native) }
+    }
+
+    /// All docs of the roots that apply to an event, whether they can fire or not.
+    pub fn around(facts: &Facts<'_>, native: Option<Vendor>) -> Self {
+        let touched = facts.touched.iter().flat_map(|touch| &touch.paths);
+        Self { paths: Some(facts.folders.iter().chain(touched).cloned().collect()), native, ..Self::ALL }
+    }
+
+    pub fn takes(&self, format: Format) -> bool {
+        match format {
+            Format::Own(kind) => self.kinds.contains(&kind),
+            Format::Vendor(vendor) => !self.kinds.is_empty() && Some(vendor) != self.native,
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Which docs an event selects: a trigger fires, and nothing that narrows objects.
+
+use super::doc_settings::{Resolved, resolve};
+use super::evidence::{Hit, Miss, Objection};
+use super::matcher::Scene;
+use super::{Doc, order, trigger};
+use crate::config::{Config, FilterMode, Source};
+use crate::engine::Input;
+use crate::event::Kind;
+use crate::facts::values::Value;
+use crate::lang::Key;
+use crate::lang::category::{Category, Trait};
+use crate::lang::rule::{Enforce, Name, Sieve};
+
+/// The selected docs, in the order of delivery.
+pub fn select<'a>(input: &Input<'a>) -> Vec<Hit<'a>> {
+    let mut hits: Vec<_> = input.catalog.docs.iter().filter_map(|doc| judge(input, doc).ok()).collect();
+    order::sort(input, &mut hits);
+    // One text that is kept for several vendors comes once.
+    let mut seen = std::collections::HashSet::new();
+    hits.retain(|hit| seen.insert(hit.doc.key()));
+    hits
+}
+
+pub fn judge<'a>(input: &Input<'a>, doc: &'a Doc) -> Result<Hit<'a>, Miss<'a>> {
+    let root = &input.catalog.roots[doc.root];
+    // What the user enforces is decided by the user's config alone, so that no project can weaken it.
+    let guard = root.own_config.as_ref().and_then(|config| judge_under(input, doc, config).ok());
+    guard.filter(|hit| hit.settings.enforce != Enforce::Off).map_or_else(|| judge_under(input, doc, &root.config), Ok)
+}
+
+fn judge_under<'a>(input: &Input<'a>, doc: &'a Doc, config: &'a Config) -> Result<Hit<'a>, Miss<'a>> {
+    if !config.is_enabled() {
+        return Err(Miss::Disabled);
+    }
+    if doc.header.silent {
+        return Err(Miss::Silent);
+    }
+    let trigger::Fired { source, rank, evidence } = trigger::fire(input, doc, config)?;
+    let settings = resolve(&doc.header.settings, source, config);
+    narrow(input, doc, config, source, &settings).map_err(|objection| Miss::Rejected(evidence, objection))?;
+    Ok(Hit { doc, source, rank, evidence, settings })
+}
+
+fn narrow<'a>(
+    input: &Input<'a>,
+    doc: &'a Doc,
+    config: &Config,
+    source: Source,
+    settings: &Resolved<'a>,
+) -> Result<(), Objection<'a>> {
+    if input.event.kind.call().is_some() && is_filtered(input, config, source) {
+        return Err(Objection::Filtered);
+    }
+    if settings.category.is_some_and(|category| !is_in(input, category)) {
+        return Err(Objection::Category);
+    }
+    let is_reached =
+        |name: &Name| input.config.zones.place_of(&name.text).is_some_and(|place| input.standing.zone >= place);
+    if !doc.header.zone.iter().all(is_reached) {
+        return Err(Objection::Zone);
+    }
+    if settings.response.is_some() != matches!(input.event.kind, Kind::After(..)) {
+        return Err(Objection::Phase);
+    }
+    sift(input.scene(doc), Key::Content, doc.header.content.as_ref(), &input.facts.written)?;
+    sift(input.scene(doc), Key::Response, settings.response, &input.facts.response)
+}
+
+fn sift<'a>(
+    scene: Scene<'a>,
+    key: Key,
+    sieve: Option<&'a Sieve>,
+    values: &'a [Value<'a>],
+) -> Result<(), Objection<'a>> {
+    let Some(sieve) = sieve else { return Ok(()) };
+    let values: Vec<_> = values.iter().collect();
+    scene.scope(key, &sieve.scope, &values)?;
+    scene.exclude(key, &sieve.exclude, &values)
+}
+
+/// The target filter.
+fn is_filtered(input: &Input<'_>, config: &Config, source: Source) -> bool {
+    let own = config.defaults_of(source).filter(|defaults| defaults.filter_mode.is_some());
+    let (mode, list) = own.map_or((config.filter_mode, &config.filter_list), |own| (own.filter_mode, &own.filter_list));
+    let facts = input.facts;
+    let names = |item: &String| {
+        item == "*"
+            || facts.names.iter().any(|name| name.text == **item)
+            || facts.mcp.is_some_and(|(server, _)| server == item)
+    };
+    mode == Some(if list.0.iter().any(names) { FilterMode::Blacklist } else { FilterMode::Whitelist })
+}
+
+fn is_in(input: &Input<'_>, category: &Category) -> bool {
+    let agent = input.event.agent.as_ref();
+    // `None` if it is not known.
+    let carries = |name: &Trait| match name {
+        Trait::Main => Some(agent.is_none()),
+        Trait::Subagent => Some(agent.is_some()),
+        Trait::Type(wanted) => agent.map_or(Some(false), |agent| agent.kind.as_ref().map(|kind| kind == wanted)),
+        Trait::Free(wanted) => Some(input.categories.contains(wanted)),
+    };
+    category.0.iter().all(|group| {
+        let mut positive = group.iter().filter(|term| !term.negated).peekable();
+        (positive.peek().is_none() || positive.any(|term| carries(&term.name) == Some(true)))
+            && group.iter().filter(|term| term.negated).all(|term| carries(&term.name) == Some(false))
+    })
+}

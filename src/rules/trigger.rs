@@ -1,0 +1,229 @@
+//! Finds the first trigger of a doc that fires and passes its filters.
+
+use serde_json::Value as Json;
+
+use super::evidence::{Evidence, Miss, Objection, Trigger};
+use super::matcher::Scene;
+use super::{Doc, Origin, order};
+use crate::config::{Config, Source, SourceDefaults};
+use crate::engine::Input;
+use crate::event::Kind as EventKind;
+use crate::facts::values::Value;
+use crate::facts::{CWD_KEY, MATCH_KEYS};
+use crate::lang::key::Kind;
+use crate::lang::keys::{Keys, Operator, reads};
+use crate::lang::rule::{Name, Rule, Sieve};
+use crate::lang::{Key, Span};
+use crate::text::wildcard;
+
+pub struct Fired<'a> {
+    pub source: Source,
+    pub rank: Option<f64>,
+    pub evidence: Evidence<'a>,
+}
+
+/// The filters that narrow one trigger.
+#[derive(Clone, Copy)]
+struct Narrowing<'a> {
+    sieve: &'a Sieve,
+    keys: Option<&'a Keys>,
+    /// Only triggers that test patterns take these.
+    defaults: Option<&'a SourceDefaults>,
+    /// The event's folder, if it counts as the parameter `cwd`.
+    cwd: Option<&'a Value<'a>>,
+}
+
+struct Trial<'a, 'i> {
+    input: &'i Input<'a>,
+    doc: &'a Doc,
+    config: &'a Config,
+    /// The first objection, which is the best account of a miss.
+    miss: Option<Miss<'a>>,
+}
+
+pub fn fire<'a>(input: &Input<'a>, doc: &'a Doc, config: &'a Config) -> Result<Fired<'a>, Miss<'a>> {
+    let mut trial = Trial { input, doc, config, miss: None };
+    let fired = match (doc.origin, &input.event.kind) {
+        (Origin::Doc(Kind::Session), EventKind::Start) => {
+            let evidence = Evidence {
+                trigger: Trigger::Start,
+                pattern: &doc.name,
+                span: Span::default(),
+                fact: "event",
+                value: "start",
+            };
+            Some(Fired { source: Source::Session, rank: None, evidence })
+        }
+        (Origin::Doc(Kind::Session), _) => None,
+        (_, EventKind::Prompt(_)) => trial.by_prompt(),
+        (_, kind) if kind.call().is_none() => None,
+        (Origin::Doc(Kind::Routed), _) => trial.by_patterns(Source::File).or_else(|| trial.by_tool(Source::Tool)),
+        (Origin::Doc(Kind::Mcp), _) => trial.by_file_name(),
+        (Origin::Skill(_), _) => {
+            trial.by_patterns(Source::Skill).or_else(|| trial.by_server()).or_else(|| trial.by_tool(Source::Skill))
+        }
+    };
+    fired.ok_or(trial.miss.unwrap_or(Miss::NoTrigger))
+}
+
+impl<'a> Narrowing<'a> {
+    fn reads(&self, operator: Operator, key: &str, by_default: bool) -> bool {
+        let default = self.defaults.and_then(|defaults| defaults.keys.as_ref()?.0.of(operator));
+        reads(self.keys.and_then(|keys| keys.of(operator)), default, key, by_default)
+    }
+
+    /// The parameters among `values`, with the event's folder in the place of any real `cwd`.
+    fn parameters(&self, values: impl Iterator<Item = &'a Value<'a>>) -> impl Iterator<Item = &'a Value<'a>> {
+        let cwd = self.cwd;
+        values.filter(move |value| !(cwd.is_some() && value.top && value.key == CWD_KEY)).chain(cwd)
+    }
+}
+
+impl<'a> Trial<'a, '_> {
+    fn own_narrowing(&self) -> Narrowing<'a> {
+        let filters = &self.doc.header.filters;
+        Narrowing { sieve: &filters.sieve, keys: filters.keys.as_ref(), defaults: None, cwd: None }
+    }
+
+    fn scene(&self) -> Scene<'a> {
+        self.input.scene(self.doc)
+    }
+
+    /// `match`, `rules` and `paths`. Of those that pass, the one of the lowest rank counts.
+    fn by_patterns(&mut self, source: Source) -> Option<Fired<'a>> {
+        let mut passing: Vec<_> = self.doc.header.rules.iter().filter_map(|rule| self.by_rule(rule, source)).collect();
+        passing.extend(self.by_paths());
+        passing.into_iter().min_by(|a, b| order::by_rank(a.rank, b.rank))
+    }
+
+    fn by_paths(&mut self) -> Option<Fired<'a>> {
+        let (header, scene) = (&self.doc.header, self.scene());
+        let mut spellings =
+            scene.facts.touched.iter().flat_map(|touch| touch.paths.iter().map(move |path| (touch, path)));
+        let counted = spellings.find_map(|(touch, path)| {
+            let glob = header.paths.iter().find(|it| !it.negated && scene.reaches(&it.glob, touch, path))?;
+            let verdict = match header.paths.iter().find(|it| it.negated && scene.matches(&it.glob, touch, path)) {
+                Some(negation) => Err(Objection::Negated(&negation.written)),
+                None if header.access.is_empty() || header.access.iter().any(|word| word.covers(touch.access)) => {
+                    Ok(())
+                }
+                None => Err(Objection::Access),
+            };
+            let evidence = Evidence::new(Trigger::Paths, &glob.written, glob.span, &touch.shown);
+            self.conclude(Fired { source: Source::File, rank: header.rank, evidence }, verdict)
+        })?;
+        // A path that counts outdoes those that did not, as an account of what happened.
+        self.miss = None;
+        let verdict = self
+            .narrow(Narrowing { defaults: self.config.defaults_of(Source::File), ..self.own_narrowing() }, Vec::new());
+        self.conclude(counted, verdict)
+    }
+
+    fn by_prompt(&mut self) -> Option<Fired<'a>> {
+        let (header, scene) = (&self.doc.header, self.scene());
+        let prompt = [scene.facts.prompt.as_ref()?];
+        let pattern = header.prompt.iter().find(|pattern| !scene.meeting(pattern, &prompt).is_empty())?;
+        let evidence = Evidence::new(Trigger::Prompt, &pattern.written, pattern.span, prompt[0]);
+        let sieve = &header.filters.sieve;
+        let verdict = scene
+            .scope(Key::Scope, &sieve.scope, &prompt)
+            .and_then(|()| scene.exclude(Key::Exclude, &sieve.exclude, &prompt));
+        self.conclude(Fired { source: Source::File, rank: header.rank, evidence }, verdict)
+    }
+
+    fn by_rule(&mut self, rule: &'a Rule, source: Source) -> Option<Fired<'a>> {
+        let (facts, own) = (self.input.facts, self.own_narrowing());
+        let narrowing = Narrowing {
+            sieve: rule.filters.as_ref().map_or(own.sieve, |filters| &filters.sieve),
+            keys: rule.filters.as_ref().and_then(|filters| filters.keys.as_ref()).or(own.keys),
+            defaults: self.config.defaults_of(source),
+            cwd: facts.cwd.as_ref().filter(|_| source == Source::Skill),
+        };
+        let named = narrowing.parameters(facts.matchable()).chain(&facts.derived);
+        let candidates =
+            named.filter(|value| narrowing.reads(Operator::Match, value.key, MATCH_KEYS.contains(&value.key)));
+        let met = self.scene().meeting(&rule.pattern, &candidates.chain(&facts.patched).collect::<Vec<_>>());
+        let evidence = Evidence::new(Trigger::Match, &rule.pattern.written, rule.pattern.span, met.first()?);
+        let verdict = match facts.only_git && !rule.pattern.survives_git() {
+            true => Err(Objection::Git),
+            false => self.narrow(narrowing, if rule.pattern.reads_text() { met } else { Vec::new() }),
+        };
+        self.conclude(Fired { source, rank: rule.rank.or(self.doc.header.rank), evidence }, verdict)
+    }
+
+    fn by_tool(&mut self, source: Source) -> Option<Fired<'a>> {
+        let names = &self.input.facts.names;
+        let (tool, name) = self
+            .doc
+            .header
+            .tools
+            .iter()
+            .find_map(|tool| Some((tool, names.iter().find(|name| wildcard(&tool.text, &name.text))?)))?;
+        self.by_name(source, Evidence::new(Trigger::Tool, &tool.text, tool.span, name))
+    }
+
+    fn by_server(&mut self) -> Option<Fired<'a>> {
+        let levels = mcp_levels(self.input, self.config);
+        let Name { text, span } = self.doc.header.servers.iter().find(|server| levels.contains(&server.text))?;
+        self.by_name(Source::Skill, Evidence::new(Trigger::Servers, text, *span, self.input.facts.names.first()?))
+    }
+
+    fn by_file_name(&mut self) -> Option<Fired<'a>> {
+        let stem = self
+            .doc
+            .name
+            .strip_suffix(".md")
+            .filter(|stem| mcp_levels(self.input, self.config).iter().any(|level| level == stem))?;
+        self.by_name(Source::Mcp, Evidence::new(Trigger::Name, stem, Span::default(), self.input.facts.names.first()?))
+    }
+
+    /// Narrows a trigger that fired on the tool's name, which `exclude` then sees.
+    fn by_name(&mut self, source: Source, evidence: Evidence<'a>) -> Option<Fired<'a>> {
+        let verdict = self.narrow(self.own_narrowing(), self.input.facts.names.iter().collect());
+        self.conclude(Fired { source, rank: self.doc.header.rank, evidence }, verdict)
+    }
+
+    /// `met` is what made the trigger fire. `exclude` sees it whatever `keys` says.
+    fn narrow(&self, narrowing: Narrowing<'a>, mut met: Vec<&'a Value<'a>>) -> Result<(), Objection<'a>> {
+        let seen = |operator| {
+            let parameters = narrowing.parameters(self.input.facts.values.iter());
+            parameters.filter(move |value| narrowing.reads(operator, value.key, !value.content))
+        };
+        let scope = narrowing
+            .defaults
+            .filter(|_| narrowing.sieve.scope.is_empty())
+            .map_or(&narrowing.sieve.scope, |defaults| &defaults.scope.0.0);
+        let exclude = narrowing
+            .defaults
+            .filter(|_| narrowing.sieve.exclude.is_empty())
+            .map_or(&narrowing.sieve.exclude, |defaults| &defaults.exclude.0);
+        self.scene().scope(Key::Scope, scope, &seen(Operator::Scope).collect::<Vec<_>>())?;
+        met.extend(seen(Operator::Exclude));
+        self.scene().exclude(Key::Exclude, exclude, &met)
+    }
+
+    fn conclude(&mut self, fired: Fired<'a>, verdict: Result<(), Objection<'a>>) -> Option<Fired<'a>> {
+        match verdict {
+            Ok(()) => Some(fired),
+            Err(objection) => {
+                self.miss.get_or_insert(Miss::Rejected(fired.evidence, objection));
+                None
+            }
+        }
+    }
+}
+
+/// What an MCP call is known by: `SERVER`, `SERVER/TOOL` and `SERVER/SUB`.
+pub fn mcp_levels(input: &Input<'_>, config: &Config) -> Vec<String> {
+    let Some((server, tool)) = input.facts.mcp else { return Vec::new() };
+    let sub = || {
+        let path = config.servers.get(server)?.sub_tool_param.as_ref()?;
+        match input.event.kind.call()?.input.pointer(&format!("/{}", path.replace('.', "/")))? {
+            Json::String(text) => Some(text.clone()),
+            Json::Number(number) => Some(number.to_string()),
+            _ => None,
+        }
+    };
+    let parts = [Some(tool.to_owned()), sub()].into_iter().flatten().filter(|part| !part.contains(['/', '\\']));
+    std::iter::once(server.to_owned()).chain(parts.map(|part| format!("{server}/{part}"))).collect()
+}

@@ -1,0 +1,54 @@
+//! The disk as a simulated event assumes it.
+
+use std::path::{Path, PathBuf};
+
+use crate::event::{Action, Event};
+use crate::facts::disk::{Disk, Found};
+use crate::os_path::clean;
+
+/// The real disk, but for some files.
+pub struct Supposing<'a> {
+    real: &'a dyn Disk,
+    pub present: Vec<PathBuf>,
+    pub absent: Vec<PathBuf>,
+}
+
+impl<'a> Supposing<'a> {
+    /// A file that is edited exists, whatever the disk says today. One that is `created` did not.
+    pub fn for_call(real: &'a dyn Disk, event: &Event, created: bool) -> Self {
+        let call = event.kind.call().filter(|call| call.action == Action::Write);
+        let file = call.and_then(|call| call.input["file_path"].as_str()).map(|file| clean(&event.cwd.join(file)));
+        let edits = call.is_some_and(|call| call.input.get("content").is_none() && call.tool != "Write");
+        Self {
+            real,
+            present: file.iter().filter(|_| edits).cloned().collect(),
+            absent: file.into_iter().filter(|_| created).collect(),
+        }
+    }
+}
+
+impl Disk for Supposing<'_> {
+    fn find(&self, path: &Path) -> Found {
+        let cleaned = clean(path);
+        match self.present.iter().find(|file| file.starts_with(&cleaned)) {
+            Some(file) if *file == cleaned => Found::File,
+            Some(_) => Found::Folder,
+            None if self.absent.contains(&cleaned) => Found::Nothing,
+            None => self.real.find(path),
+        }
+    }
+
+    fn resolve(&self, path: &Path) -> PathBuf {
+        self.real.resolve(path)
+    }
+
+    fn list(&self, folder: &Path) -> Vec<String> {
+        let supposed =
+            self.present.iter().filter_map(|file| file.strip_prefix(clean(folder)).ok()?.iter().next()?.to_str());
+        supposed.map(str::to_owned).chain(self.real.list(folder)).collect()
+    }
+
+    fn home(&self) -> &Path {
+        self.real.home()
+    }
+}

@@ -1,0 +1,72 @@
+//! What Claude Code tells its status line. No other harness has one that runs a command.
+
+use std::path::Path;
+
+use serde_json::Value as Json;
+
+use super::{RateLimit, Status};
+use crate::event::usage::{Figure, Window, WindowSource};
+use crate::event::usage_state::Meter;
+use crate::harness::claude_code::ClaudeCode;
+use crate::harness::usage::Clues;
+use crate::harness::usage::claude_code::{RESERVE, request_tokens};
+use crate::harness::usage::reader::Gauge;
+use crate::store::session::SessionFile;
+use crate::workspace::Workspace;
+
+/// Below this, a whole percentage says too little about the window.
+const TELLING_PERCENT: u64 = 10;
+
+/// The project's directory, and the current one.
+pub fn folders(json: &Json) -> (Option<&Path>, Option<&Path>) {
+    (json["workspace"]["project_dir"].as_str().map(Path::new), json["cwd"].as_str().map(Path::new))
+}
+
+pub fn read(json: &Json, workspace: &Workspace) -> Status {
+    let text = |json: &Json| json.as_str().filter(|text| !text.is_empty()).map(str::to_owned);
+    let session = SessionFile::new(workspace.state_dir(), json["session_id"].as_str().unwrap_or_default());
+    let mut state = session.read().unwrap_or_default();
+    let limit = |name: &str| {
+        let limit = &json["rate_limits"][name];
+        let resets_in = limit["resets_at"].as_u64().and_then(|at| at.checked_sub(crate::platform::now().as_secs()));
+        Some(RateLimit { percent: limit["used_percentage"].as_f64()?, resets_in })
+    };
+    Status {
+        model: text(&json["model"]["display_name"]).or_else(|| text(&json["model"]["id"])),
+        effort: text(&json["effort"]["level"]),
+        meter: meter(json, workspace, &session, state.watches.remove("").unwrap_or_default().meter),
+        handoff: state.handoff,
+        branch: None,
+        session: limit("five_hour"),
+        weekly: limit("seven_day"),
+        dollars: json["cost"]["total_cost_usd"].as_f64().filter(|dollars| *dollars > 0.0),
+        seconds: json["cost"]["total_duration_ms"].as_u64().map(|milliseconds| milliseconds / 1000),
+    }
+}
+
+/// The hook's meter, with this fresher figure.
+fn meter(json: &Json, workspace: &Workspace, session: &SessionFile, mut meter: Meter) -> Meter {
+    let context = &json["context_window"];
+    let model = json["model"]["id"].as_str().unwrap_or_default().to_owned();
+    let clues = Clues { model, reported_window: context["context_window_size"].as_u64(), ..Clues::default() };
+
+    let gauge = Gauge { harness: &ClaudeCode, workspace, clues: &clues, session };
+    let (sighting, tokens) = (gauge.sight(), request_tokens(&context["current_usage"]));
+    let percent = context["used_percentage"]
+        .as_f64()
+        .map(|percent| percent.round() as u64)
+        .filter(|percent| (TELLING_PERCENT..100).contains(percent));
+    if let (Some(learned), Some(percent), Some(table), 1..) = (gauge.shown(&sighting), percent, sighting.window, tokens)
+    {
+        // The percentage is of the auto-compact window, and rounded: it bears out a known window, or gives a rough one.
+        let fits = |usable: &u64| (tokens as f64 * 100.0 / (usable + RESERVE) as f64 - percent as f64).abs() <= 0.51;
+        let known = [Some(table), learned.get()].into_iter().flatten().map(|window| window.tokens).find(fits);
+        let tokens = known.unwrap_or((tokens.saturating_mul(100) / percent).saturating_sub(RESERVE).max(1));
+        // The line is drawn all the same, and the hook reports a state folder that cannot be written.
+        learned.set(Window { tokens, source: WindowSource::StatusLine }).ok();
+    }
+
+    meter.figure = (tokens > 0).then_some(Figure { tokens, estimated: false });
+    meter.window = gauge.usage(&sighting).window;
+    meter
+}

@@ -1,0 +1,134 @@
+//! What `cargo xtask fuzz` runs. A target takes any bytes, and panics only if it has found a fault.
+
+use std::hint::black_box;
+
+use serde_json::{Value as Json, json};
+
+use super::{PROJECT, Tree};
+use crate::engine::Verdict;
+use crate::event::{self, Action, Call, Channel, Event};
+use crate::facts::Facts;
+use crate::harness::payload::{self, Payload};
+use crate::harness::usage::{self, Clues};
+use crate::harness::{self, Invocation, Reply};
+use crate::lang::format::{Format, read_doc};
+use crate::lang::glob::Subject;
+use crate::lang::key::Kind;
+use crate::lang::node::{Node, Value};
+use crate::lang::pattern::Test;
+use crate::lang::value::Lower;
+use crate::lang::vendor::Vendor;
+use crate::lang::{Header, Pattern, Span};
+use crate::text::{fold, lowercase};
+use crate::words::Word;
+
+pub type Target = fn(&[u8]);
+
+/// Each has a folder in `corpus/fuzz/` and a dictionary in `fuzz/dictionaries/`.
+pub fn target(name: &str) -> Option<Target> {
+    Some(match name {
+        "header" => header,
+        "pattern" => pattern,
+        "shell" => |input| call("Bash", Action::Read, input),
+        "patch" => |input| call("apply_patch", Action::Patch, input),
+        "transcript" => transcript,
+        _ => return None,
+    })
+}
+
+/// A doc, in every format.
+fn header(input: &[u8]) {
+    let own = Kind::ALL.iter().copied().map(Format::Own);
+    for format in own.chain(Vendor::ALL.iter().copied().map(Format::Vendor)) {
+        let (text, lowered) = read_doc(input, format);
+        for found in &lowered.diagnostics {
+            assert!(text.get(found.span.start..found.span.end).is_some(), "no part of the text: {found:?}");
+            black_box(found.span.position(&text));
+        }
+        if let Some(header) = lowered.header {
+            black_box(header.needles());
+            let stored = postcard::to_allocvec(&header).unwrap_or_default();
+            assert_eq!(postcard::from_bytes::<Header>(&stored), Ok(header), "the index changes the rule");
+        }
+    }
+}
+
+/// A pattern on the first line, and after it a text, a path or a command to match.
+fn pattern(input: &[u8]) {
+    let input = String::from_utf8_lossy(input);
+    let (written, subject) = input.split_once('\n').unwrap_or((&input, ""));
+    let node = Node::new(Value::Text(written.into()), Span::new(0, written.len()));
+    let Ok(pattern) = Pattern::lower(&node) else { return };
+    black_box(pattern.survives_git());
+    // `None` for a text, which is its own needle.
+    let matched = match &pattern.test {
+        Test::Text(_) => None,
+        // `Regex::is_in` asks the needles first, so it cannot tell that they are wrong.
+        Test::Regex(regex) => {
+            let plain = regex::Regex::new(crate::lang::pattern::split_prefix(written).1);
+            let expected = plain.is_ok_and(|plain| plain.is_match(subject));
+            assert_eq!(regex.is_in(subject, &fold(subject)), expected, "{pattern:?}");
+            None
+        }
+        Test::Glob(glob) => {
+            let parts: Vec<_> = subject.split('/').filter(|part| !part.is_empty()).map(lowercase).collect();
+            black_box(glob.reaches_under(&parts));
+            glob.matches(&Subject { parts: &parts, is_folder: subject.ends_with('/') }).then(|| parts.join("/"))
+        }
+        Test::Command(command) => {
+            let words: Vec<_> = subject.split(' ').collect();
+            command.matches(words[0], &words[1..]).then(|| subject.to_owned())
+        }
+    };
+    if let Some(haystack) = matched.as_deref().map(fold) {
+        assert!(pattern.needles().iter().any(|needle| haystack.contains(needle)), "no needle of {pattern:?}");
+    }
+}
+
+/// The `command` of a call.
+fn call(tool: &str, action: Action, input: &[u8]) {
+    let input = json!({"command": String::from_utf8_lossy(input)});
+    let kind = event::Kind::Before(Call { tool: tool.into(), input, action, ..Call::default() });
+    let channel = Channel::default();
+    read_facts(&Event { session: String::new(), agent: None, cwd: PROJECT.into(), id: None, kind, channel });
+}
+
+fn read_facts(event: &Event) {
+    let tree = Tree::new(&["project/a", "project/src/a.rs", "project/src/b/c.rs", "home/.profile"]);
+    black_box(Facts::read(event, &tree).haystack());
+}
+
+/// Lines of JSON, each as a row to replay and as a payload, and all as a file to meter.
+fn transcript(input: &[u8]) {
+    for line in input.split(|byte| *byte == b'\n') {
+        let Ok(row @ Json::Object(_)) = payload::parse(line) else { continue };
+        let payload = Payload::read(line);
+        for harness in harness::ALL {
+            black_box(harness.read_transcript(&mut row.clone()));
+            // Some harnesses name the event in the hook's arguments.
+            let invocation = Invocation { event: row["--event"].as_str(), ..Invocation::default() };
+            let Ok(decoded) = payload.clone().and_then(|payload| harness.decode(payload, invocation)) else { continue };
+            black_box(harness.encode(&decoded.name, &Reply::default()));
+            for verdict in [Verdict::Refuse, Verdict::Ask, Verdict::Hold, Verdict::Answer] {
+                let text = || decoded.event.session.clone();
+                let reply =
+                    Reply { verdict: verdict(text()), context: text(), notices: vec![text()], ..Reply::default() };
+                black_box(harness.encode(&decoded.name, &reply));
+            }
+        }
+    }
+    let file = tempfile::NamedTempFile::new().and_then(|file| std::fs::write(&file, input).map(|()| file));
+    assert!(file.as_ref().map(|file| meters(file.path())).is_ok(), "cannot write the transcript: {file:?}");
+}
+
+fn meters(transcript: &std::path::Path) {
+    for agent in [None, Some("a".to_owned())] {
+        let clues = Clues { agent, transcript: Some(transcript.into()), awaited: vec!["c".into()], ..Clues::default() };
+        black_box(usage::claude_code::sight(&clues, &[]));
+        black_box(usage::copilot::sight(&clues));
+    }
+    let clues = Clues { transcript: Some(transcript.into()), ..Clues::default() };
+    black_box(usage::codex::sight(&clues, &[]));
+    black_box(usage::copilot::last_words(transcript, &clues));
+    black_box(usage::gemini::last_reply(transcript));
+}

@@ -1,0 +1,122 @@
+//! A folder of docs of one kind, and what is on it.
+
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::trust::Trust;
+use crate::lang::format::Format;
+use crate::lang::{Code, Diagnostic, Problem, Span};
+use crate::limits::DOCS_IN_FOLDER;
+use crate::{os_path, platform};
+
+#[derive(Clone, Debug)]
+pub struct Shelf<'a> {
+    pub folder: PathBuf,
+    pub format: Format,
+    /// `None` for the user's own, whose links may lead anywhere.
+    pub trust: Option<&'a Trust>,
+    /// What a doc's label starts with.
+    pub label: String,
+    pub root: usize,
+    /// Subfolders that are shelves of their own.
+    pub skips: &'static [&'static str],
+}
+
+/// Something on a shelf, by its path within it.
+pub enum Item {
+    Folder,
+    Doc,
+    Trouble(Box<Problem>),
+}
+
+impl Shelf<'_> {
+    /// Walks the shelf, following links.
+    pub fn items(&self) -> Vec<(String, Item)> {
+        let name_of = |path: &Path| match os_path::slashed(path.strip_prefix(&self.folder).unwrap_or(path)) {
+            name if name.is_empty() => ".".to_owned(),
+            name => name,
+        };
+        let (mut items, mut docs) = (Vec::new(), 0);
+        if !self.folder.is_dir() && !self.folder.is_symlink() {
+            return items;
+        }
+        let mut walk = WalkDir::new(&self.folder).follow_links(true).into_iter();
+        while let Some(found) = walk.next() {
+            let path = found
+                .as_ref()
+                .map_or_else(|error| error.path().unwrap_or(&self.folder), |entry| entry.path())
+                .to_owned();
+            let name = name_of(&path);
+            let item = match found {
+                _ if is_litter(&name) => None,
+                Ok(entry) => {
+                    let item = self.item(
+                        entry.path(),
+                        &name,
+                        entry.file_type().is_dir(),
+                        entry.depth() == 0 || entry.path_is_symlink(),
+                    );
+                    if entry.file_type().is_dir() && !matches!(item, Some(Item::Folder)) {
+                        walk.skip_current_dir();
+                    }
+                    item
+                }
+                Err(error) => {
+                    let error = error
+                        .into_io_error()
+                        .unwrap_or_else(|| std::io::Error::other("the link leads back to a folder above it"));
+                    Some(Item::Trouble(platform::unreadable(&path, &error).into()))
+                }
+            };
+            docs += usize::from(matches!(item, Some(Item::Doc)));
+            items.extend(item.map(|item| (name, item)));
+            // Links can make a few folders look like any number of them.
+            if docs > DOCS_IN_FOLDER || items.len() > 2 * DOCS_IN_FOLDER {
+                let message = format!("the folder is over the limit of {DOCS_IN_FOLDER} docs, so none of them is read");
+                let problem =
+                    Problem::new(&self.folder, "", Diagnostic::new(Code::OverLimit, Span::default(), message));
+                items.retain(|(_, item)| matches!(item, Item::Folder));
+                items.push((".".into(), Item::Trouble(problem.into())));
+                break;
+            }
+        }
+        items
+    }
+
+    /// What the shelf makes of one file, if that is on it.
+    pub fn item_at(&self, path: &Path) -> Option<(String, Item)> {
+        let inside = path.strip_prefix(&self.folder).ok()?;
+        let mut folders = inside.ancestors().skip(1).filter(|folder| *folder != Path::new(""));
+        let name = os_path::slashed(inside);
+        let is_walked = folders.all(|folder| self.item(path, &os_path::slashed(folder), true, false).is_some());
+        self.item(path, &name, false, true).filter(|_| is_walked && path.exists()).map(|item| (name, item))
+    }
+
+    fn item(&self, path: &Path, name: &str, is_folder: bool, may_lead_out: bool) -> Option<Item> {
+        let (endings, nests, near_endings): (&[_], _, &[_]) = match self.format {
+            Format::Own(_) => (&[".md"], true, &[".md", ".markdown", ".mdc", ".md.txt"]),
+            Format::Vendor(vendor) => (vendor.format().endings, vendor.format().nests, &[]),
+        };
+        let item = match is_folder {
+            true => (name == "." || (nests && !self.skips.contains(&name))).then_some(Item::Folder)?,
+            false if endings.iter().any(|ending| name.ends_with(ending)) => Item::Doc,
+            false => {
+                near_endings.iter().find(|ending| name.to_lowercase().ends_with(**ending))?;
+                let misnamed = Diagnostic::new(Code::NotADoc, Span::default(), "this file is not read as a doc");
+                Item::Trouble(Problem::new(path, "", misnamed.help("end its name in `.md`, in lower case")).into())
+            }
+        };
+        Some(
+            self.trust
+                .filter(|_| may_lead_out)
+                .and_then(|trust| trust.check_path(path).err())
+                .map_or(item, Item::Trouble),
+        )
+    }
+}
+
+/// Emacs's lock links and the resource forks of macOS are named after a doc without being one.
+fn is_litter(name: &str) -> bool {
+    name.rsplit('/').next().is_some_and(|base| base.starts_with(".#") || base.starts_with("._"))
+}

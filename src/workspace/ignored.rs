@@ -1,0 +1,65 @@
+//! Whether git ignores a folder. This runs on each call in a package, so it compiles no pattern that it can avoid.
+
+use std::path::{Path, PathBuf};
+
+use ignore::gitignore::GitignoreBuilder;
+
+use super::project::Project;
+use super::user_dirs::variable;
+use crate::{limits, os_path, platform, text};
+
+/// Whether it, or a folder between it and the project's top, is ignored.
+pub fn is_ignored(project: &Project, folder: &Path) -> bool {
+    let top = project.real_top.as_path();
+    let nested = folder
+        .ancestors()
+        .skip(1)
+        .take_while(|above| above.starts_with(top))
+        .map(|above| (above, above.join(".gitignore")));
+    let of_repository = [project.common_git_dir().map(|git| git.join("info/exclude")), users_excludes()];
+    let files = nested.chain(of_repository.into_iter().flatten().map(|file| (top, file)));
+    let files: Vec<_> = files.filter_map(|(base, file)| Some((base, read(&file)?))).collect();
+    // The nearest file that speaks of a folder decides.
+    folder.ancestors().take_while(|folder| *folder != top).any(|folder| {
+        let mut above = files.iter().filter(|(base, _)| folder != *base && folder.starts_with(base));
+        above.find_map(|(base, lines)| verdict(base, lines, folder)) == Some(true)
+    })
+}
+
+fn read(file: &Path) -> Option<String> {
+    Some(text::decode(&platform::read(file, limits::DOC_BYTES).ok()?).0)
+}
+
+/// `core.excludesFile`. The `ignore` crate finds it with a regex, which takes longer to compile than a call to decide.
+fn users_excludes() -> Option<PathBuf> {
+    let home = dirs::home_dir()?;
+    let git = variable("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config")).join("git");
+    let system = variable("GIT_CONFIG_SYSTEM").unwrap_or("/etc/gitconfig".into());
+    let configs =
+        variable("GIT_CONFIG_GLOBAL").into_iter().chain([home.join(".gitconfig"), git.join("config"), system]);
+    let chosen = configs.filter_map(|file| read(&file)).find_map(|config| {
+        let mut entries = config.lines().filter_map(|line| line.split_once('='));
+        let (_, value) = entries.rfind(|(key, _)| key.trim().eq_ignore_ascii_case("excludesfile"))?;
+        let path = Path::new(value.trim().trim_matches('"'));
+        Some(path.strip_prefix("~").map_or(path.to_owned(), |rest| home.join(rest)))
+    });
+    chosen.or(Some(git.join("ignore")))
+}
+
+fn verdict(base: &Path, lines: &str, folder: &Path) -> Option<bool> {
+    let path = os_path::slashed(folder);
+    // Compiling globs is slow, so only the lines whose plain runs are all in the path are given to the matcher.
+    let may_match = |line: &&str| {
+        let plain = line.trim().split(['[', '\\']).next().unwrap_or_default();
+        !line.is_empty() && plain.split(['*', '?', '/', '!']).all(|run| path.contains(run))
+    };
+    let mut lines = lines.lines().filter(may_match).peekable();
+    lines.peek()?;
+    let mut builder = GitignoreBuilder::new(base);
+    for line in lines {
+        // As in git, a line that is no glob matches nothing.
+        builder.add_line(None, line).ok();
+    }
+    let ignore = builder.build().ok()?;
+    Some(ignore.matched(folder, true)).filter(|found| !found.is_none()).map(|found| found.is_ignore())
+}

@@ -1,0 +1,102 @@
+//! Turns the `skills` of the configs into docs.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::Workspace;
+use super::load::Site;
+use super::trust::Trust;
+use crate::lang::document::Document;
+use crate::lang::rule::Enforce;
+use crate::lang::{Header, Problem};
+use crate::rules::{Body, Doc, Origin};
+use crate::{limits, platform, text};
+
+/// An entry of `skills`.
+pub struct Registered {
+    pub root: usize,
+    place: usize,
+    pub name: String,
+    label: String,
+    header: Header,
+    /// Where its body may be, by precedence, and whether the project chose that file.
+    pub files: Vec<(PathBuf, bool)>,
+}
+
+/// The user's and the project's entries merge. A package has only its own.
+pub fn registered(workspace: &Workspace, sites: &[Site<'_>]) -> Vec<Registered> {
+    let (places, own) = (&workspace.places, &workspace.user_layer.config);
+    let mut all = Vec::new();
+    for (root, site) in sites.iter().enumerate().skip(1) {
+        let skills = if site.prefix.is_empty() { &workspace.config().skills } else { &site.layer.config.skills };
+        for (place, (name, skill)) in skills.iter().enumerate() {
+            let users = own.skills.get(name).filter(|_| site.prefix.is_empty());
+            // A skill that the user enforces keeps the user's entry and the user's text.
+            let guard = users.filter(|skill| {
+                skill.enforce.or(own.defaults.skill.enforce).is_some_and(|enforce| enforce.0 != Enforce::Off)
+            });
+            let in_folders = |commands: &Path, top: &Path, chosen| {
+                [
+                    (commands.join(format!("{name}.md")), chosen),
+                    (top.join(".claude/skills").join(name).join("SKILL.md"), chosen),
+                ]
+            };
+            let escapes =
+                users.is_none() && !Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
+            let tops = [&site.root.bases[0], &workspace.project.top];
+            let mut files: Vec<_> =
+                tops.iter().flat_map(|top| in_folders(&top.join(".claude/commands"), top, true)).collect();
+            let at = if guard.is_some() { 0 } else { files.len() };
+            files.splice(at..at, in_folders(&places.skills, &places.home, escapes));
+            let (root, label) = (if users.is_some() { 0 } else { root }, format!("{}skill/{name}", site.prefix));
+            all.push(Registered {
+                root,
+                place,
+                name: name.clone(),
+                label,
+                header: guard.unwrap_or(skill).header(),
+                files,
+            });
+        }
+    }
+    all
+}
+
+impl Registered {
+    pub fn needles(&self) -> String {
+        crate::rules::needles::joined(self.header.needles())
+    }
+
+    /// The first body that is not blank.
+    pub fn body(&self, trust: &Trust, problems: &mut Vec<Problem>) -> Option<String> {
+        self.files.iter().find_map(|(path, chosen)| {
+            if let Some(Err(refusal)) = chosen.then(|| trust.check_path(path)) {
+                problems.push(*refusal);
+                return None;
+            }
+            match platform::read(path, limits::DOC_BYTES) {
+                Ok(bytes) => {
+                    Some(Document::split(&text::decode(&bytes).0).body.to_owned()).filter(|body| !body.is_empty())
+                }
+                Err(error) => {
+                    problems.extend((!platform::is_absent(&error)).then(|| platform::unreadable(path, &error)));
+                    None
+                }
+            }
+        })
+    }
+
+    pub fn with_body(self, body: Option<String>) -> Doc {
+        let body = body.unwrap_or_else(|| format!("Load the `{}` skill before you go on.", self.name));
+        let Self { root, place, name, label, header, .. } = self;
+        Doc {
+            root,
+            origin: Origin::Skill(place),
+            vendor: None,
+            name,
+            label,
+            header,
+            hash: text::hash(&body),
+            body: Body::Text(body),
+        }
+    }
+}
