@@ -51,55 +51,55 @@ fn sessions(workspace: &Workspace, named: Option<&String>) -> (Vec<State>, bool)
     };
     let mut states: Vec<_> =
         files.iter().filter_map(|file| file.read().ok()).filter(|state| state.watches.contains_key("")).collect();
-    states.sort_by_key(|state| std::cmp::Reverse(state.watches[""].meter.at));
+    states.sort_by_key(|state| std::cmp::Reverse(state.watches[""].usage.at));
     (states, chosen.is_some())
 }
 
 fn age(watch: &Watch) -> u64 {
-    platform::now().as_secs().saturating_sub(watch.meter.at)
+    platform::now().as_secs().saturating_sub(watch.usage.at)
 }
 
 fn word(watch: &Watch) -> &str {
-    match &watch.meter {
+    match &watch.usage {
         _ if age(watch) > FRESH_SECONDS => "unknown",
-        meter if meter.compacted && !meter.has_measured => "compacted",
-        meter if meter.figure.is_none() && meter.calls == 0 => "unknown",
+        usage if usage.compacted && !usage.has_measured => "compacted",
+        usage if usage.count.is_none() && usage.calls == 0 => "unknown",
         _ => &watch.zone,
     }
 }
 
 fn figures(watch: &Watch) -> Json {
-    let meter = &watch.meter;
-    let window_source = meter.window.map(|window| match window.source {
+    let usage = &watch.usage;
+    let window_source = usage.window.map(|window| match window.source {
         WindowSource::Config | WindowSource::Settings => "declared",
         WindowSource::Harness | WindowSource::StatusLine | WindowSource::Compaction => "measured",
         WindowSource::Table => "estimated",
     });
     json!({
         "zone": word(watch),
-        "tokens": meter.tokens(),
-        "tokensSource": meter.figure.map_or("unknown", |figure| if figure.estimated { "estimated" } else { "measured" }),
-        "window": meter.window.map(|window| window.tokens),
+        "tokens": usage.tokens(),
+        "tokensSource": usage.count.map_or("unknown", |count| if count.estimated { "estimated" } else { "measured" }),
+        "window": usage.window.map(|window| window.tokens),
         "windowSource": window_source.unwrap_or("unknown"),
-        "windowFrom": meter.window.map(|window| window.source),
-        "percent": meter.percent(),
-        "calls": meter.calls,
-        "compacted": meter.compacted,
+        "windowFrom": usage.window.map(|window| window.source),
+        "percent": usage.percent(),
+        "calls": usage.calls,
+        "compacted": usage.compacted,
         "ageSeconds": age(watch),
     })
 }
 
 fn described(watch: &Watch) -> String {
-    let meter = &watch.meter;
-    let percent = meter.percent().map(|percent| format!("{percent}%"));
-    let tokens = meter
-        .figure
+    let usage = &watch.usage;
+    let percent = usage.percent().map(|percent| format!("{percent}%"));
+    let tokens = usage
+        .count
         .map(|it| format!("{} tokens ({})", thousands(it.tokens), if it.estimated { "estimated" } else { "measured" }));
     let window =
-        meter.window.map(|window| format!("compacts at {} (from the {})", thousands(window.tokens), window.source));
+        usage.window.map(|window| format!("compacts at {} (from the {})", thousands(window.tokens), window.source));
     let more = [
-        Some(counted(meter.calls as usize, "call")),
-        meter.compacted.then(|| "compacted".into()),
+        Some(counted(usage.calls as usize, "call")),
+        usage.compacted.then(|| "compacted".into()),
         Some(format!("read {} s ago", age(watch))),
     ];
     format!(

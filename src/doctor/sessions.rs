@@ -62,7 +62,7 @@ pub fn examine(workspace: &Workspace, findings: &mut Vec<Finding>) -> Vec<Sessio
                 harness::find(&harness).map_or("", |it| it.profile().program),
             ));
         }
-        let (tokens, percent) = (watch.meter.tokens(), watch.meter.percent());
+        let (tokens, percent) = (watch.usage.tokens(), watch.usage.percent());
         sessions.push(Session {
             session: state.session,
             harness,

@@ -1,7 +1,7 @@
 //! The gate: in a zone that has one, no new work starts once its grace is used up.
 
 use super::{Input, zones};
-use crate::event::usage_state::Meter;
+use crate::event::usage_state::UsageState;
 use crate::event::{Action, Kind};
 
 pub const GRACE: u64 = 20;
@@ -9,8 +9,8 @@ pub const GRACE: u64 = 20;
 pub const HANDOFF_FOLDER: &str = ".agents/runtime/handoff";
 
 /// The reason to refuse the call, if there is one. `passed` counts the calls that the gate has let through.
-pub fn check(input: &Input<'_>, meter: &Meter, attended: bool, passed: &mut u64) -> Option<String> {
-    let ladder = zones::ladder(&input.config.zones, meter);
+pub fn check(input: &Input<'_>, usage: &UsageState, attended: bool, passed: &mut u64) -> Option<String> {
+    let ladder = zones::ladder(&input.config.zones, usage);
     let Some(gate) = ladder[..=input.standing.zone].iter().rev().find_map(|level| level.gate) else {
         *passed = 0;
         return None;
@@ -22,7 +22,7 @@ pub fn check(input: &Input<'_>, meter: &Meter, attended: bool, passed: &mut u64)
     let is_handoff = !touched.is_empty() && touched.iter().all(|touch| touch.paths.iter().any(to_handoff));
     // The second report of a call is about a shell command.
     let is_new_work = call.action != Action::Read && call.parent.is_none() && !is_handoff;
-    if !is_new_work || meter.figure.is_none() || !(attended || meter.compacted || gate.unattended) {
+    if !is_new_work || usage.count.is_none() || !(attended || usage.compacted || gate.unattended) {
         return None;
     }
     if *passed < gate.grace.map_or(GRACE, |grace| grace.0) {

@@ -154,7 +154,7 @@ fn decide<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
     let read = state
         .watches
         .get(event.context())
-        .map(|watch| zones::standing(&input.config.zones, &watch.meter))
+        .map(|watch| zones::standing(&input.config.zones, &watch.usage))
         .unwrap_or_default();
     outcome.standing = Standing { zone: read.zone.max(input.standing.zone), ..read };
     let input = &Input { standing: outcome.standing, ..*input };

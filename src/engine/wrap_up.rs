@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Input, Outcome, Verdict};
-use crate::event::usage_state::Meter;
+use crate::event::usage_state::UsageState;
 use crate::facts::Facts;
 use crate::rules::perimeter;
 
@@ -67,19 +67,19 @@ impl WrapUp {
         (self.nudges, self.settled) = (0, false);
     }
 
-    pub fn stop(&mut self, input: &Input<'_>, meter: &Meter, outcome: &mut Outcome<'_>) {
+    pub fn stop(&mut self, input: &Input<'_>, usage: &UsageState, outcome: &mut Outcome<'_>) {
         let config = &input.config.wrap_up;
         match input.heard {
             // Another declaration of the hook has held this very stop meanwhile.
             Some(heard) if heard.nudges != self.nudges => return,
             _ if !config.enabled || self.settled => return,
-            Some(heard) => self.rule(input, meter, heard, outcome),
-            None if meter.percent() >= Some(config.at_percent()) => self.open(input, meter, outcome),
+            Some(heard) => self.rule(input, usage, heard, outcome),
+            None if usage.percent() >= Some(config.at_percent()) => self.open(input, usage, outcome),
             None => {}
         }
         // A stop that waits for judges is counted when it is decided.
         if outcome.hearing.is_none() {
-            self.unmeasured = if meter.figure.is_some_and(|figure| !figure.estimated) && meter.window.is_some() {
+            self.unmeasured = if usage.count.is_some_and(|count| !count.estimated) && usage.window.is_some() {
                 0
             } else {
                 self.unmeasured + 1
@@ -89,7 +89,7 @@ impl WrapUp {
         }
     }
 
-    fn open(&mut self, input: &Input<'_>, meter: &Meter, outcome: &mut Outcome<'_>) {
+    fn open(&mut self, input: &Input<'_>, usage: &UsageState, outcome: &mut Outcome<'_>) {
         let config = &input.config.wrap_up;
         if self.nudges >= config.max_nudges() {
             self.settled = true;
@@ -104,7 +104,7 @@ impl WrapUp {
                 "version": PROTOCOL,
                 "sessionId": input.event.session,
                 "cwd": input.event.cwd.to_string_lossy(),
-                "context": {"tokens": meter.tokens(), "window": meter.window.map(|window| window.tokens), "percent": meter.percent()},
+                "context": {"tokens": usage.tokens(), "window": usage.window.map(|window| window.tokens), "percent": usage.percent()},
                 "atPercent": config.at_percent(),
                 "nudges": self.nudges,
                 "touched": {"files": files, "complete": !self.overflowed},
@@ -113,12 +113,12 @@ impl WrapUp {
         });
         match judges.collect::<Vec<_>>() {
             judges if !judges.is_empty() => outcome.hearing = Some(Hearing { nudges: self.nudges, judges }),
-            _ if self.nudges == 0 => self.hold(input, meter, Vec::new(), outcome),
+            _ if self.nudges == 0 => self.hold(input, usage, Vec::new(), outcome),
             _ => self.settled = true,
         }
     }
 
-    fn rule(&mut self, input: &Input<'_>, meter: &Meter, heard: &Heard, outcome: &mut Outcome<'_>) {
+    fn rule(&mut self, input: &Input<'_>, usage: &UsageState, heard: &Heard, outcome: &mut Outcome<'_>) {
         let mut findings = Vec::new();
         for (name, ruling) in &heard.rulings {
             match ruling {
@@ -129,12 +129,12 @@ impl WrapUp {
                 }
             }
         }
-        if findings.is_empty() { self.settled = true } else { self.hold(input, meter, findings, outcome) }
+        if findings.is_empty() { self.settled = true } else { self.hold(input, usage, findings, outcome) }
     }
 
-    fn hold(&mut self, input: &Input<'_>, meter: &Meter, mut findings: Vec<String>, outcome: &mut Outcome<'_>) {
+    fn hold(&mut self, input: &Input<'_>, usage: &UsageState, mut findings: Vec<String>, outcome: &mut Outcome<'_>) {
         let message = input.config.wrap_up.message.as_deref().unwrap_or(MESSAGE);
-        findings.insert(0, message.replace("{percent}", &meter.percent().unwrap_or(0).to_string()));
+        findings.insert(0, message.replace("{percent}", &usage.percent().unwrap_or(0).to_string()));
         self.nudges += 1;
         outcome.verdict = Verdict::Hold(findings.join("\n\n"));
     }

@@ -7,13 +7,14 @@ use super::zones::{self, Audience, Told};
 use super::{Input, Outcome, State, Verdict, gate};
 use crate::event::Kind;
 use crate::event::usage::Usage;
-use crate::event::usage_state::Meter;
+use crate::event::usage_state::UsageState;
 
 /// One context's.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Watch {
-    pub meter: Meter,
+    #[serde(rename = "meter")]
+    pub usage: UsageState,
     /// The zone's name at the last reading.
     pub zone: String,
     told: Told,
@@ -25,18 +26,18 @@ pub struct Watch {
 pub fn read(input: &Input<'_>, usage: &Usage, state: &mut State) {
     let (event, zones) = (input.event, &input.config.zones);
     let watch = state.watches.entry(event.context().to_owned()).or_default();
-    let (had_measured, estimate) = (watch.meter.has_measured, watch.meter.tokens().unwrap_or(0));
-    watch.meter.read(usage, &event.kind, input.now);
+    let (had_measured, estimate) = (watch.usage.has_measured, watch.usage.tokens().unwrap_or(0));
+    watch.usage.read(usage, &event.kind, input.now);
     if matches!(event.kind, Kind::Compact) {
-        watch.meter.compact(input.now);
+        watch.usage.compact(input.now);
         watch.told.compact();
         watch.passed = 0;
     }
-    watch.zone = zones::ladder(zones, &watch.meter).swap_remove(zones::standing(zones, &watch.meter).zone).name;
+    watch.zone = zones::ladder(zones, &watch.usage).swap_remove(zones::standing(zones, &watch.usage).zone).name;
     // An estimate leaves out the harness's own prompt, so the step to the first real figure is no growth.
-    if let Some(context) = state.contexts.get_mut(event.context()).filter(|_| watch.meter.has_measured && !had_measured)
+    if let Some(context) = state.contexts.get_mut(event.context()).filter(|_| watch.usage.has_measured && !had_measured)
     {
-        context.records.values_mut().for_each(|record| record.rebase(estimate, watch.meter.tokens().unwrap_or(0)));
+        context.records.values_mut().for_each(|record| record.rebase(estimate, watch.usage.tokens().unwrap_or(0)));
     }
 }
 
@@ -45,9 +46,9 @@ pub fn react(input: &Input<'_>, usage: &Usage, state: &mut State, outcome: &mut 
     let event = input.event;
     let Some(watch) = state.watches.get_mut(event.context()).filter(|_| input.config.is_enabled()) else { return };
     if let Kind::Stop { busy } = event.kind {
-        watch.told.settle(&input.config.zones, &watch.meter);
+        watch.told.settle(&input.config.zones, &watch.usage);
         if !busy && event.agent.is_none() && input.remembers {
-            state.wrap_up.stop(input, &watch.meter, outcome);
+            state.wrap_up.stop(input, &watch.usage, outcome);
         }
         return;
     }
@@ -58,7 +59,7 @@ pub fn react(input: &Input<'_>, usage: &Usage, state: &mut State, outcome: &mut 
         let advice = around.and_then(|_| restart::advice(input.config, input.standing.zone));
         let audience =
             Audience { attended: usage.attended, has_user, sigil: around.map_or('/', |around| around.sigil), advice };
-        let said = watch.told.report(&input.config.zones, &watch.meter, &event.kind, &audience);
+        let said = watch.told.report(&input.config.zones, &watch.usage, &event.kind, &audience);
         if let Some(notice) = said.to_user {
             if around.is_some() {
                 (state.handoff.cues.toast, state.handoff.cues.suggestion) = (Some(notice.clone()), said.withheld);
@@ -70,7 +71,7 @@ pub fn react(input: &Input<'_>, usage: &Usage, state: &mut State, outcome: &mut 
         }
     }
     if !matches!(outcome.verdict, Verdict::Refuse(_))
-        && let Some(reason) = gate::check(input, &watch.meter, usage.attended, &mut watch.passed)
+        && let Some(reason) = gate::check(input, &watch.usage, usage.attended, &mut watch.passed)
     {
         outcome.verdict = Verdict::Refuse(reason);
     }

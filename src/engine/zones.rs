@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::config::zones::{Level, Report, Shown, Zones};
 use crate::event::Kind;
-use crate::event::usage_state::Meter;
+use crate::event::usage_state::UsageState;
 use crate::text::thousands;
 
 pub const APPROACH: u64 = 5;
@@ -56,36 +56,36 @@ pub struct Audience {
     pub advice: Option<String>,
 }
 
-pub fn ladder(zones: &Zones, meter: &Meter) -> Vec<Level> {
-    zones.ladder(meter.window.map(|window| window.tokens))
+pub fn ladder(zones: &Zones, usage: &UsageState) -> Vec<Level> {
+    zones.ladder(usage.window.map(|window| window.tokens))
 }
 
 /// Whether a level is reached, or would be with `margin` more points of the window.
-fn reaches(level: &Level, meter: &Meter, margin: u64) -> bool {
-    let more_tokens = meter.window.map_or(0, |window| window.tokens * margin / 100);
-    level.percent.zip(meter.percent()).is_some_and(|(wanted, percent)| percent + margin >= wanted.0)
-        || level.tokens.zip(meter.tokens()).is_some_and(|(wanted, tokens)| tokens + more_tokens >= wanted.0)
-        || level.calls.is_some_and(|wanted| meter.calls >= wanted.0)
+fn reaches(level: &Level, usage: &UsageState, margin: u64) -> bool {
+    let more_tokens = usage.window.map_or(0, |window| window.tokens * margin / 100);
+    level.percent.zip(usage.percent()).is_some_and(|(wanted, percent)| percent + margin >= wanted.0)
+        || level.tokens.zip(usage.tokens()).is_some_and(|(wanted, tokens)| tokens + more_tokens >= wanted.0)
+        || level.calls.is_some_and(|wanted| usage.calls >= wanted.0)
 }
 
-pub fn standing(zones: &Zones, meter: &Meter) -> Standing {
-    let reached = ladder(zones, meter).iter().rposition(|level| reaches(level, meter, 0));
-    let held = zones.after_compaction.as_ref().filter(|_| meter.compacted).and_then(|name| zones.place_of(name));
-    Standing { zone: reached.max(held).unwrap_or(0), tokens: meter.tokens().unwrap_or(0) }
+pub fn standing(zones: &Zones, usage: &UsageState) -> Standing {
+    let reached = ladder(zones, usage).iter().rposition(|level| reaches(level, usage, 0));
+    let held = zones.after_compaction.as_ref().filter(|_| usage.compacted).and_then(|name| zones.place_of(name));
+    Standing { zone: reached.max(held).unwrap_or(0), tokens: usage.tokens().unwrap_or(0) }
 }
 
 /// `62% used, 228k of 367k tokens`, or as much of it as is wanted and known.
-pub fn figures(zones: &Zones, meter: &Meter) -> String {
-    let Some(figure) = meter.figure else { return "usage unknown".into() };
+pub fn figures(zones: &Zones, usage: &UsageState) -> String {
+    let Some(count) = usage.count else { return "usage unknown".into() };
     let wants = |shown| zones.figures.as_ref().is_none_or(|figures| figures.0.contains(&shown));
-    let percent = meter.percent().filter(|_| wants(Shown::Percent)).map(|percent| format!("{percent}% used"));
-    let window = meter.window.filter(|_| wants(Shown::Window)).map(|window| thousands(window.tokens));
-    let sizes = match (wants(Shown::Tokens).then(|| thousands(figure.tokens)), window) {
+    let percent = usage.percent().filter(|_| wants(Shown::Percent)).map(|percent| format!("{percent}% used"));
+    let window = usage.window.filter(|_| wants(Shown::Window)).map(|window| thousands(window.tokens));
+    let sizes = match (wants(Shown::Tokens).then(|| thousands(count.tokens)), window) {
         (Some(tokens), Some(window)) => Some(format!("{tokens} of {window} tokens")),
         (Some(tokens), None) => Some(format!("{tokens} tokens")),
         (None, window) => window.map(|window| format!("window {window}")),
     };
-    percent.into_iter().chain(sizes).chain(figure.estimated.then(|| "estimated".into())).collect::<Vec<_>>().join(", ")
+    percent.into_iter().chain(sizes).chain(count.estimated.then(|| "estimated".into())).collect::<Vec<_>>().join(", ")
 }
 
 impl Told {
@@ -94,31 +94,31 @@ impl Told {
     }
 
     /// Re-arms the reports if the context is back in the first zone. Returns its zone, and the one that it nears.
-    pub fn settle(&mut self, zones: &Zones, meter: &Meter) -> (usize, usize) {
-        let (zone, margin) = (standing(zones, meter).zone, zones.approach.map_or(APPROACH, |points| points.0));
+    pub fn settle(&mut self, zones: &Zones, usage: &UsageState) -> (usize, usize) {
+        let (zone, margin) = (standing(zones, usage).zone, zones.approach.map_or(APPROACH, |points| points.0));
         let near =
-            zone + usize::from(ladder(zones, meter).get(zone + 1).is_some_and(|next| reaches(next, meter, margin)));
+            zone + usize::from(ladder(zones, usage).get(zone + 1).is_some_and(|next| reaches(next, usage, margin)));
         if zone == 0 {
             (self.zone, self.nearing) = (0, self.nearing.min(near));
         }
         (zone, near)
     }
 
-    pub fn report(&mut self, zones: &Zones, meter: &Meter, kind: &Kind, audience: &Audience) -> Said {
+    pub fn report(&mut self, zones: &Zones, usage: &UsageState, kind: &Kind, audience: &Audience) -> Said {
         let Audience { attended, has_user, sigil, .. } = *audience;
         let mut said = Said {
             to_model: Vec::from_iter(std::mem::take(&mut self.owes_void).then(|| VOID.into())),
             ..Said::default()
         };
-        let (ladder, (zone, near)) = (ladder(zones, meter), self.settle(zones, meter));
+        let (ladder, (zone, near)) = (ladder(zones, usage), self.settle(zones, usage));
         let resumes = has_user && zone > 0 && matches!(kind, Kind::Start);
         let (crosses, nears) = (zone > self.zone, near > self.nearing);
         (self.zone, self.nearing) = (self.zone.max(zone), self.nearing.max(near));
         let mode = zones.report.unwrap_or(Report::Crossing);
         let every_call = (zones.debug || mode == Report::Always) && matches!(kind, Kind::After(..));
         let tells_model = mode != Report::Off && !(mode == Report::Operator && attended);
-        let name = if zone == 0 && meter.figure.is_none() { "unknown" } else { &ladder[zone].name };
-        let figures = figures(zones, meter);
+        let name = if zone == 0 && usage.count.is_none() { "unknown" } else { &ladder[zone].name };
+        let figures = figures(zones, usage);
         let figures = if figures.is_empty() { figures } else { format!(" ({figures})") };
         let built_in = if zone == 0 { "No action is needed." } else { ADVICE[(ladder.len() - 1 - zone).min(2)] };
         let advice = audience.advice.as_deref().or(ladder[zone].message.as_deref()).unwrap_or(built_in);

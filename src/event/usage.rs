@@ -6,7 +6,7 @@ use serde::Serialize;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Usage {
     /// `None` if the harness has given no figure.
-    pub figure: Option<Figure>,
+    pub count: Option<TokenCount>,
     pub window: Option<Window>,
     /// About how many tokens this event adds. It counts only when there is no figure.
     pub growth: u64,
@@ -15,7 +15,7 @@ pub struct Usage {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Figure {
+pub struct TokenCount {
     pub tokens: u64,
     pub estimated: bool,
 }

@@ -3,16 +3,17 @@
 use serde::{Deserialize, Serialize};
 
 use super::Kind;
-use super::usage::{Figure, Usage, Window};
+use super::usage::{TokenCount, Usage, Window};
 
 /// For this long after a compaction, a transcript may still end with the figure from before it.
 const DOUBT_SECONDS: u64 = 10;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Meter {
+pub struct UsageState {
     /// `None` while nothing is known.
-    pub figure: Option<Figure>,
+    #[serde(rename = "figure")]
+    pub count: Option<TokenCount>,
     pub window: Option<Window>,
     /// Completed since the start or the last compaction.
     pub calls: u64,
@@ -25,9 +26,9 @@ pub struct Meter {
     doubt: Option<(u64, u64)>,
 }
 
-impl Meter {
+impl UsageState {
     pub fn tokens(&self) -> Option<u64> {
-        self.figure.map(|figure| figure.tokens)
+        self.count.map(|count| count.tokens)
     }
 
     pub fn percent(&self) -> Option<u64> {
@@ -42,16 +43,16 @@ impl Meter {
         if let (Some((_, since)), Kind::Start) = (&mut self.doubt, kind) {
             *since = now;
         }
-        let is_stale = |figure: &Figure| {
-            self.doubt.is_some_and(|(old, since)| figure.tokens >= old && now <= since + DOUBT_SECONDS)
+        let is_stale = |count: &TokenCount| {
+            self.doubt.is_some_and(|(old, since)| count.tokens >= old && now <= since + DOUBT_SECONDS)
         };
-        match usage.figure.filter(|figure| !is_stale(figure)) {
-            Some(figure) => {
-                self.has_measured |= !figure.estimated;
-                (self.figure, self.doubt) = (Some(figure), None);
+        match usage.count.filter(|count| !is_stale(count)) {
+            Some(count) => {
+                self.has_measured |= !count.estimated;
+                (self.count, self.doubt) = (Some(count), None);
             }
             None if usage.growth > 0 => {
-                self.figure = Some(Figure { tokens: self.tokens().unwrap_or(0) + usage.growth, estimated: true })
+                self.count = Some(TokenCount { tokens: self.tokens().unwrap_or(0) + usage.growth, estimated: true })
             }
             None => {}
         }

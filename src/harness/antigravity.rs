@@ -76,13 +76,13 @@ impl Harness for Antigravity {
     fn decode(&self, payload: Payload, invocation: Invocation<'_>) -> Result<Decoded, String> {
         let has_failed = payload.text("error").is_some();
         let busy = payload.get("fullyIdle") == false;
-        let Decoded { mut event, name, mut clues } = dialect::decode(&PROFILE, payload, invocation)?;
+        let Decoded { mut event, name, mut details } = dialect::decode(&PROFILE, payload, invocation)?;
         match event.kind {
-            event::Kind::Start => clues.beginning = Beginning::Fresh,
+            event::Kind::Start => details.beginning = Beginning::Fresh,
             event::Kind::Stop { .. } => event.kind = event::Kind::Stop { busy: busy || has_failed },
             _ => {}
         }
-        Ok(Decoded { event, name, clues })
+        Ok(Decoded { event, name, details })
     }
 
     fn encode(&self, event_name: &str, reply: &Reply) -> Option<Json> {

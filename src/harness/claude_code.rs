@@ -9,7 +9,7 @@ use super::profile::Restart;
 use super::servers::{self, Server};
 use super::tools::{Tool, Tools};
 use super::transcript::{self, Happening};
-use super::usage::{self, Clues, Sighting};
+use super::usage::{self, PayloadDetails, ReportedUsage};
 use super::wiring::{Files, Obstacle, Scope, Site};
 use super::{Decoded, Harness, Hook, Invocation, Moment, Offer, Profile, Reply, dialect, replies};
 use crate::engine::Verdict;
@@ -116,12 +116,13 @@ impl Harness for ClaudeCode {
         let reported_window = payload.get("context_window")["context_window_size"].as_u64();
         let calls = payload.get("tool_calls").as_array().into_iter().flatten();
         let awaited = calls.filter_map(|call| call["tool_use_id"].as_str()).map(str::to_owned).collect();
-        let Decoded { mut event, name, clues } = dialect::decode(&PROFILE, payload, invocation)?;
+        let Decoded { mut event, name, details } = dialect::decode(&PROFILE, payload, invocation)?;
         // A subagent's payload names its parent's transcript.
         let own = |parent: PathBuf, id: &str| {
             parent.with_extension("").join(format!("subagents/agent-{}.jsonl", id.replace(['/', '\\'], "_")))
         };
-        let transcript = clues.transcript.map(|path| event.agent.iter().fold(path, |path, agent| own(path, &agent.id)));
+        let transcript =
+            details.transcript.map(|path| event.agent.iter().fold(path, |path, agent| own(path, &agent.id)));
         // The transcript is a reply behind the tool's own events, so one frame reads it again.
         if PROFILE.is_at(&name, Moment::Batch) && invocation.frame.is_none_or(|frame| frame == 1) {
             event.kind = Kind::Look;
@@ -129,7 +130,7 @@ impl Harness for ClaudeCode {
         if matches!(&event.kind, Kind::Prompt(prompt) if prompt.starts_with("<task-notification>")) {
             event.kind = Kind::Other;
         }
-        Ok(Decoded { event, name, clues: Clues { transcript, reported_window, awaited, ..clues } })
+        Ok(Decoded { event, name, details: PayloadDetails { transcript, reported_window, awaited, ..details } })
     }
 
     fn encode(&self, event_name: &str, reply: &Reply) -> Option<Json> {
@@ -154,8 +155,8 @@ impl Harness for ClaudeCode {
         Vec::from_iter(Obstacle::switch(&settings_files(workspace), "/disableAllHooks", true))
     }
 
-    fn sight(&self, clues: &Clues, workspace: &Workspace) -> Sighting {
-        usage::claude_code::sight(clues, &settings_files(workspace))
+    fn read_usage(&self, details: &PayloadDetails, workspace: &Workspace) -> ReportedUsage {
+        usage::claude_code::read_usage(details, &settings_files(workspace))
     }
 
     fn beneath_status_line(&self, workspace: &Workspace, scope: Scope) -> Option<Vec<PathBuf>> {

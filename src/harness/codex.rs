@@ -10,7 +10,7 @@ use super::payload::Payload;
 use super::servers::{self, Server};
 use super::tools::{Tool, Tools};
 use super::transcript::{self, Happening};
-use super::usage::{self, Clues, Sighting};
+use super::usage::{self, PayloadDetails, ReportedUsage};
 use super::wiring::{Files, Obstacle, Site};
 use super::{Decoded, Harness, Hook, Invocation, Moment, Offer, Profile, Reply, dialect, replies};
 use crate::event::Measure;
@@ -157,8 +157,8 @@ impl Harness for Codex {
         Obstacle::switch(&files, "/features/hooks", false).into_iter().chain(what.map(Obstacle::Untrusted)).collect()
     }
 
-    fn sight(&self, clues: &Clues, workspace: &Workspace) -> Sighting {
-        usage::codex::sight(clues, &config_files(workspace))
+    fn read_usage(&self, details: &PayloadDetails, workspace: &Workspace) -> ReportedUsage {
+        usage::codex::read_usage(details, &config_files(workspace))
     }
 
     fn mcp_servers(&self, workspace: &Workspace) -> Vec<Server> {

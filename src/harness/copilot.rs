@@ -10,7 +10,7 @@ use super::profile::Kind;
 use super::replies::fields;
 use super::servers::{self, Server};
 use super::tools::{Tool, Tools};
-use super::usage::{self, Clues, Sighting};
+use super::usage::{self, PayloadDetails, ReportedUsage};
 use super::wiring::{Files, Obstacle, Site};
 use super::{Decoded, Harness, Hook, Invocation, Moment, Offer, Profile, Reply, claude_code, dialect};
 use crate::event::{self, Measure};
@@ -131,19 +131,21 @@ impl Harness for Copilot {
         match decoded.event.kind {
             // Text from before a call is not in the transcript, and so not in a resumed session.
             event::Kind::Before(_) => {
-                (decoded.clues.is_off_record, decoded.event.channel.deferred) = (true, ROOM_AFTER * 9 / 10)
+                (decoded.details.is_off_record, decoded.event.channel.deferred) = (true, ROOM_AFTER * 9 / 10)
             }
-            event::Kind::After(..) | event::Kind::Stop { .. } => decoded.clues.sent = sent.or(Some(SystemTime::now())),
+            event::Kind::After(..) | event::Kind::Stop { .. } => {
+                decoded.details.sent = sent.or(Some(SystemTime::now()))
+            }
             _ => {}
         }
         Ok(decoded)
     }
 
-    fn complete(&self, Decoded { event, clues, .. }: &mut Decoded, workspace: &Workspace, _: &SessionFile) {
+    fn complete(&self, Decoded { event, details, .. }: &mut Decoded, workspace: &Workspace, _: &SessionFile) {
         let folder = home(workspace).join("session-state").join(event.session.replace(['/', '\\', '.'], "_"));
-        let events = clues.transcript.get_or_insert(folder.join("events.jsonl")).clone();
+        let events = details.transcript.get_or_insert(folder.join("events.jsonl")).clone();
         if matches!(event.kind, event::Kind::Stop { .. }) {
-            clues.reply = usage::copilot::last_words(&events, clues).unwrap_or_default();
+            details.reply = usage::copilot::last_words(&events, details).unwrap_or_default();
         }
         // The names of MCP tools have `_` far more often than `-`, and those of servers the reverse.
         servers::name_server(self, event, workspace, ("", '-'), |name| name.rsplit_once('-'));
@@ -192,8 +194,8 @@ impl Harness for Copilot {
         Vec::from_iter(Obstacle::switch(&files, "/disableAllHooks", true))
     }
 
-    fn sight(&self, clues: &Clues, _: &Workspace) -> Sighting {
-        usage::copilot::sight(clues)
+    fn read_usage(&self, details: &PayloadDetails, _: &Workspace) -> ReportedUsage {
+        usage::copilot::read_usage(details)
     }
 
     fn mcp_servers(&self, workspace: &Workspace) -> Vec<Server> {

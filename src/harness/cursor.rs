@@ -80,23 +80,23 @@ impl Harness for Cursor {
 
     fn decode(&self, payload: Payload, invocation: Invocation<'_>) -> Result<Decoded, String> {
         let is_cut_short = payload.text("status").is_some_and(|status| status != "completed");
-        let Decoded { mut event, name, mut clues } = dialect::decode(&PROFILE, payload, invocation)?;
+        let Decoded { mut event, name, mut details } = dialect::decode(&PROFILE, payload, invocation)?;
         match event.kind {
-            event::Kind::Start => clues.beginning = Beginning::Fresh,
-            event::Kind::Compact => clues.usable_window = clues.tokens.filter(|_| clues.automatic),
+            event::Kind::Start => details.beginning = Beginning::Fresh,
+            event::Kind::Compact => details.usable_window = details.tokens.filter(|_| details.automatic),
             event::Kind::Stop { .. } if is_cut_short => event.kind = event::Kind::Other,
             _ => {}
         }
-        Ok(Decoded { event, name, clues })
+        Ok(Decoded { event, name, details })
     }
 
     /// The agent's words come in one event, and are needed at the stop that follows.
-    fn complete(&self, Decoded { event, name, clues }: &mut Decoded, _: &Workspace, session: &SessionFile) {
+    fn complete(&self, Decoded { event, name, details }: &mut Decoded, _: &Workspace, session: &SessionFile) {
         if PROFILE.is_at(name, Moment::Said) {
             // Without them a brief is asked for again.
-            session.keep_reply(&clues.reply).ok();
+            session.keep_reply(&details.reply).ok();
         } else if matches!(event.kind, event::Kind::Stop { .. }) {
-            clues.reply = session.take_reply();
+            details.reply = session.take_reply();
         }
     }
 

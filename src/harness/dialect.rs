@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 
 use super::payload::Payload;
 use super::replies::HOLD_MARK;
-use super::usage::Clues;
+use super::usage::PayloadDetails;
 use super::{Decoded, Invocation, Moment, Offer, Profile};
 use crate::engine::handoff::Beginning;
 use crate::event::{Agent, Call, Cap, Channel, Event, EventId, Kind};
@@ -51,7 +51,7 @@ pub fn decode(profile: &Profile, mut payload: Payload, invocation: Invocation<'_
             can_ask: profile.offers(Offer::Ask),
         },
     };
-    let clues = Clues {
+    let details = PayloadDetails {
         agent: text("agent_id"),
         transcript: text("transcript_path").map(Into::into),
         model: text("model").unwrap_or_default(),
@@ -67,9 +67,9 @@ pub fn decode(profile: &Profile, mut payload: Payload, invocation: Invocation<'_
         },
         turn: text(profile.turn_key),
         reply: text("last_assistant_message").unwrap_or_default(),
-        ..Clues::default()
+        ..PayloadDetails::default()
     };
-    Ok(Decoded { event, name, clues })
+    Ok(Decoded { event, name, details })
 }
 
 fn kind(profile: &Profile, moment: Option<Moment>, payload: &mut Payload, cwd: &Path) -> Result<Kind, String> {

@@ -9,7 +9,7 @@ use super::profile::Restart;
 use super::replies::fields;
 use super::servers::{self, Server};
 use super::tools::{Tool, Tools};
-use super::usage::{self, Clues, Sighting};
+use super::usage::{self, PayloadDetails, ReportedUsage};
 use super::wiring::{Files, Obstacle, Site};
 use super::{Decoded, Harness, Hook, Invocation, Moment, Offer, Profile, Reply, dialect};
 use crate::event::{Action, Agent, Kind};
@@ -112,24 +112,25 @@ impl Harness for Gemini {
             Json::String(result) if tool != SHELL => RESULT_BYTES.saturating_sub(result.len()) / 2,
             _ => usize::MAX,
         };
-        let Decoded { mut event, name, mut clues } = dialect::decode(&PROFILE, payload, invocation)?;
+        let Decoded { mut event, name, mut details } = dialect::decode(&PROFILE, payload, invocation)?;
         event.channel.context.take_if(|_| room < LEAST_ROOM);
         event.channel.context.iter_mut().for_each(|cap| cap.size = cap.size.min(room));
         if let Kind::Before(call) | Kind::After(call, _) = &mut event.kind {
             call.aliases.extend(alias);
             event.agent = agent.filter(|_| call.action != Action::Spawn);
-            clues.agent = event.agent.as_ref().map(|agent| agent.id.clone());
+            details.agent = event.agent.as_ref().map(|agent| agent.id.clone());
         }
         // The payload has all replies of the turn in one.
-        if let Some(words) = reply["content"].as_str().filter(|words| !words.is_empty() && clues.reply.ends_with(words))
+        if let Some(words) =
+            reply["content"].as_str().filter(|words| !words.is_empty() && details.reply.ends_with(words))
         {
-            clues.reply = words.to_owned();
+            details.reply = words.to_owned();
         }
-        if clues.agent.is_none() {
-            clues.tokens = reply["tokens"]["input"].as_u64();
-            clues.model = reply["model"].as_str().unwrap_or_default().to_owned();
+        if details.agent.is_none() {
+            details.tokens = reply["tokens"]["input"].as_u64();
+            details.model = reply["model"].as_str().unwrap_or_default().to_owned();
         }
-        Ok(Decoded { event, name, clues })
+        Ok(Decoded { event, name, details })
     }
 
     fn encode(&self, event_name: &str, reply: &Reply) -> Option<Json> {
@@ -160,9 +161,9 @@ impl Harness for Gemini {
         Vec::from_iter(Obstacle::switch(&settings_files(workspace), "/hooksConfig/enabled", false))
     }
 
-    fn sight(&self, clues: &Clues, workspace: &Workspace) -> Sighting {
-        let window = usage::gemini::usable_window(&clues.model, &settings_files(workspace));
-        Sighting { window: Some(window), ..usage::in_payload(clues) }
+    fn read_usage(&self, details: &PayloadDetails, workspace: &Workspace) -> ReportedUsage {
+        let window = usage::gemini::usable_window(&details.model, &settings_files(workspace));
+        ReportedUsage { window: Some(window), ..usage::in_payload(details) }
     }
 
     fn mcp_servers(&self, workspace: &Workspace) -> Vec<Server> {

@@ -77,7 +77,7 @@ pub struct Decoded {
     pub event: Event,
     /// The harness's name for it.
     pub name: String,
-    pub clues: usage::Clues,
+    pub details: usage::PayloadDetails,
 }
 
 /// What one run has to say.
@@ -131,8 +131,8 @@ pub trait Harness: Sync {
     }
 
     /// How full the context is that `clues` lead to.
-    fn sight(&self, clues: &usage::Clues, _: &Workspace) -> usage::Sighting {
-        usage::in_payload(clues)
+    fn read_usage(&self, details: &usage::PayloadDetails, _: &Workspace) -> usage::ReportedUsage {
+        usage::in_payload(details)
     }
 
     /// If the scope can have a status line: the settings files whose own it would hide, by precedence.

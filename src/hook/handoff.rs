@@ -19,15 +19,15 @@ impl Run<'_> {
 
     /// `None` in a subagent, which hands nothing on.
     pub(super) fn surroundings(&self, now: u64, complaints: &mut Vec<Complaint>) -> Option<Surroundings> {
-        let (event, workspace, clues, profile) =
-            (self.event, self.workspace, self.gauge.clues, self.voice.harness.profile());
+        let (event, workspace, details, profile) =
+            (self.event, self.workspace, self.reader.details, self.voice.harness.profile());
         if event.agent.is_some() || !workspace.config().is_enabled() {
             return None;
         }
         let mut around = Surroundings {
             sigil: profile.sigil,
             new_session: profile.new_session,
-            turn: clues.turn.clone(),
+            turn: details.turn.clone(),
             ..Surroundings::default()
         };
         let command =
@@ -43,7 +43,8 @@ impl Run<'_> {
         around.can_stop_compaction = profile.offers(Offer::StopCompaction);
         around.folder = workspace.project.real_top.to_string_lossy().into_owned();
         around.terminal = self.voice.harness.process().map(platform::process_name);
-        (around.beginning, around.automatic, around.reply) = (clues.beginning, clues.automatic, clues.reply.clone());
+        (around.beginning, around.automatic, around.reply) =
+            (details.beginning, details.automatic, details.reply.clone());
         around.no_restart = match std::env::var_os("CTXROUTE_AUTO_RESTART") {
             Some(switch) if switch == "0" => Some("`CTXROUTE_AUTO_RESTART` is 0"),
             _ => (profile.restart == Restart::Never).then_some("this harness cannot start one by itself"),
@@ -68,8 +69,8 @@ impl Run<'_> {
         if matches!(event.kind, Kind::Compact) && event.cwd.is_dir() {
             let state = self.file.read().unwrap_or_default();
             let written = snapshot::write(workspace, &event.session, &state, &around.sheets);
-            let tokens = self.gauge.sight().figure.map(|figure| figure.tokens);
-            let entry = serde_json::json!({"session": event.session, "automatic": clues.automatic, "tokens": tokens, "snapshot": written.as_ref().ok()});
+            let tokens = self.reader.read_usage().count.map(|count| count.tokens);
+            let entry = serde_json::json!({"session": event.session, "automatic": details.automatic, "tokens": tokens, "snapshot": written.as_ref().ok()});
             self.journal.compaction(entry);
             around.snapshot = Some(written);
         }
@@ -109,7 +110,7 @@ impl Run<'_> {
             && !self.is_implied
             && self.frame.map_or(!is_framed, |frame| frame == 1)
             && !marker.exists()
-            && self.gauge.sight().attended;
+            && self.reader.read_usage().attended;
         is_seen
             .then(|| platform::open_private(&marker, std::fs::File::options().write(true).create_new(true)).ok())??;
         Some(format!(

@@ -5,14 +5,14 @@ use super::run::Run;
 use crate::engine::handoff::Beginning;
 use crate::event::{Channel, Event, Kind};
 use crate::harness::profile::Restart;
-use crate::harness::usage::Clues;
-use crate::harness::usage::reader::Gauge;
+use crate::harness::usage::PayloadDetails;
+use crate::harness::usage::reader::UsageReader;
 use crate::harness::{Moment, Offer};
 
 impl Run<'_> {
     pub fn with_implied(&self, complaints: Vec<Complaint>) {
-        let (profile, clues) = (self.voice.harness.profile(), self.gauge.clues);
-        let continued = || Clues { beginning: Beginning::Continued, automatic: true, ..clues.clone() };
+        let (profile, details) = (self.voice.harness.profile(), self.reader.details);
+        let continued = || PayloadDetails { beginning: Beginning::Continued, automatic: true, ..details.clone() };
         let is_work =
             matches!(self.event.kind, Kind::Prompt(_) | Kind::Before(_) | Kind::After(..) | Kind::Stop { .. });
         match &self.event.agent {
@@ -32,7 +32,7 @@ impl Run<'_> {
         if restarts && profile.restart == Restart::InPlace {
             // If it stays, `once` docs do not come again. The brief still does.
             std::fs::remove_file(&self.file.path).ok();
-            self.imply(Kind::Start, &Clues { beginning: Beginning::Cleared, ..Clues::default() });
+            self.imply(Kind::Start, &PayloadDetails { beginning: Beginning::Cleared, ..PayloadDetails::default() });
         }
     }
 
@@ -42,17 +42,17 @@ impl Run<'_> {
 
     /// Whether the context has lost a third of what it was measured at.
     fn has_shrunk(&self) -> bool {
-        let before = self.file.read().ok().and_then(|state| state.watches.get("")?.meter.figure);
-        let figures = before.filter(|before| !before.estimated).zip(self.gauge.sight().figure);
+        let before = self.file.read().ok().and_then(|state| state.watches.get("")?.usage.count);
+        let figures = before.filter(|before| !before.estimated).zip(self.reader.read_usage().count);
         figures.is_some_and(|(before, now)| now.tokens < before.tokens / 3 * 2)
     }
 
     /// What it has for the model waits in the outbox.
-    fn imply(&self, kind: Kind, clues: &Clues) {
+    fn imply(&self, kind: Kind, details: &PayloadDetails) {
         let Event { session, agent, cwd, .. } = self.event;
         let (session, agent, cwd) = (session.clone(), agent.clone(), cwd.clone());
         let event = Event { session, agent, cwd, id: None, kind, channel: Channel::default() };
-        Run { event: &event, frame: None, gauge: Gauge { clues, ..self.gauge }, is_implied: true, ..*self }
+        Run { event: &event, frame: None, reader: UsageReader { details, ..self.reader }, is_implied: true, ..*self }
             .go(Vec::new());
     }
 }

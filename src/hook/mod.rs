@@ -20,7 +20,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use reply_writer::Voice;
 
 use crate::harness::payload::Payload;
-use crate::harness::usage::reader::Gauge;
+use crate::harness::usage::reader::UsageReader;
 use crate::harness::{self, Decoded, declared};
 use crate::store::journal::Journal;
 use crate::store::session::SessionFile;
@@ -76,7 +76,7 @@ fn handle(voice: &mut Voice, arguments: &Arguments, complaint: Option<String>, p
     }
     let file = &SessionFile::new(workspace.state_dir(), &decoded.event.session);
     harness.complete(&mut decoded, workspace, file);
-    let Decoded { mut event, clues, .. } = decoded;
+    let Decoded { mut event, details, .. } = decoded;
     let configured = workspace.config().budget_injection.map(|budget| budget.0 as usize);
     if let Some(cap) = &mut event.channel.context {
         let budgets = [configured, arguments.budget.filter(|budget| *budget > 0)].into_iter().flatten();
@@ -84,8 +84,8 @@ fn handle(voice: &mut Voice, arguments: &Arguments, complaint: Option<String>, p
     }
     let journal = &Journal::new(workspace.state_dir(), &workspace.config().logging);
     let complaints = complaint.into_iter().map(|message| notices::Complaint::new("bad-flag", message)).collect();
-    let gauge = Gauge { harness, workspace, clues: &clues, session: file };
-    run::Run { voice, event: &event, is_implied: false, frame: arguments.frame, workspace, gauge, file, journal }
+    let reader = UsageReader { harness, workspace, details: &details, session: file };
+    run::Run { voice, event: &event, is_implied: false, frame: arguments.frame, workspace, reader, file, journal }
         .with_implied(complaints);
     Ok(())
 }

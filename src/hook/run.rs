@@ -8,12 +8,12 @@ use super::{judges, write_guard};
 use crate::engine::handoff::Effect;
 use crate::engine::wrap_up::Hearing;
 use crate::engine::{self, Input, State, Verdict, zones};
-use crate::event::usage_state::Meter;
+use crate::event::usage_state::UsageState;
 use crate::event::{Event, Kind};
 use crate::facts::Facts;
 use crate::harness::Reply;
 use crate::harness::profile::Restart;
-use crate::harness::usage::reader::Gauge;
+use crate::harness::usage::reader::UsageReader;
 use crate::rules::Wanted;
 use crate::store::journal::Journal;
 use crate::store::session::{self, SessionFile};
@@ -33,7 +33,7 @@ pub struct Run<'a> {
     pub is_implied: bool,
     pub frame: Option<usize>,
     pub workspace: &'a Workspace,
-    pub gauge: Gauge<'a>,
+    pub reader: UsageReader<'a>,
     pub file: &'a SessionFile,
     pub journal: &'a Journal,
 }
@@ -64,8 +64,8 @@ impl Run<'_> {
         match event.kind {
             Kind::Other if !self.file.read().is_ok_and(is_owed) => return false,
             Kind::Look => self.await_reply(),
-            Kind::After(..) if self.gauge.clues.sent.is_some() => self.await_reply(),
-            Kind::Compact if self.gauge.clues.automatic => self.learn_window(),
+            Kind::After(..) if self.reader.details.sent.is_some() => self.await_reply(),
+            Kind::Compact if self.reader.details.automatic => self.learn_window(),
             _ => {}
         }
         let facts = Facts::read(event, &workspace.disk);
@@ -108,13 +108,13 @@ impl Run<'_> {
 
     /// A figure that is a reply behind matters only once the context is filling up.
     fn await_reply(&self) {
-        let (began, mut sighting) = (Instant::now(), self.gauge.sight());
-        let mut meter = Meter::default();
-        meter.read(&self.gauge.usage(&sighting), &self.event.kind, 0);
-        let is_filling = zones::standing(&self.workspace.config().zones, &meter).zone > 0;
-        while is_filling && sighting.lags && began.elapsed() < LAG {
+        let (began, mut reported) = (Instant::now(), self.reader.read_usage());
+        let mut usage = UsageState::default();
+        usage.read(&self.reader.usage(&reported), &self.event.kind, 0);
+        let is_filling = zones::standing(&self.workspace.config().zones, &usage).zone > 0;
+        while is_filling && reported.lags && began.elapsed() < LAG {
             std::thread::sleep(LAG / 20);
-            sighting = self.gauge.sight();
+            reported = self.reader.read_usage();
         }
     }
 
@@ -122,12 +122,12 @@ impl Run<'_> {
         // A compaction's payload may not name the model, so the context's last event has to.
         let last = self.file.read().ok().and_then(|mut state| state.models.remove(self.event.context()));
         let (model, reported_window) =
-            last.map_or((self.gauge.clues.model.clone(), None), |(model, window)| (model, Some(window)));
-        let gauge = Gauge {
-            clues: &crate::harness::usage::Clues { model, reported_window, ..self.gauge.clues.clone() },
-            ..self.gauge
+            last.map_or((self.reader.details.model.clone(), None), |(model, window)| (model, Some(window)));
+        let reader = UsageReader {
+            details: &crate::harness::usage::PayloadDetails { model, reported_window, ..self.reader.details.clone() },
+            ..self.reader
         };
-        if let Err(error) = gauge.learn_from_compaction(&gauge.sight()) {
+        if let Err(error) = reader.learn_from_compaction(&reader.read_usage()) {
             self.journal.error("bad-state", &format!("the window cannot be recorded: {error}"));
         }
     }
@@ -186,10 +186,13 @@ impl Run<'_> {
 
     fn decide(&self, input: &Input<'_>, state: &mut State, extra: &Extra) -> Decided {
         // Read under the lock, so that parallel runs never take an older figure after a newer one.
-        let sighting = (!matches!(self.event.kind, Kind::Other)).then(|| self.gauge.sight());
-        let usage = sighting.as_ref().map(|sighting| self.gauge.usage(sighting));
-        if let Some(sighting) = &sighting {
-            state.identify(self.event, sighting.reported_window.map(|window| (self.gauge.clues.model.clone(), window)));
+        let reported = (!matches!(self.event.kind, Kind::Other)).then(|| self.reader.read_usage());
+        let usage = reported.as_ref().map(|reported| self.reader.usage(reported));
+        if let Some(reported) = &reported {
+            state.identify(
+                self.event,
+                reported.reported_window.map(|window| (self.reader.details.model.clone(), window)),
+            );
         }
         let mut outcome = engine::step(&Input { usage: usage.as_ref(), ..*input }, state);
         if let Verdict::Hold(reason) = &mut outcome.verdict {
@@ -212,14 +215,14 @@ impl Run<'_> {
             notices.extend((self.workspace.config().show_notification != Some(false)).then_some(delivery));
         }
         // Without a transcript there is nothing to summarise.
-        let for_summary = outcome.for_summary.filter(|_| self.gauge.clues.transcript.is_some());
+        let for_summary = outcome.for_summary.filter(|_| self.reader.details.transcript.is_some());
         let profile = self.voice.harness.profile();
         let restart =
             state.handoff.cues.restart.take_if(|_| matches!(profile.restart, Restart::InReply | Restart::InPlace));
         if self.event.agent.is_none() {
             state.trace.harness = profile.id.into();
-            state.trace.transcript = self.gauge.clues.transcript.clone().or(state.trace.transcript.take());
-            let on_record = if self.gauge.clues.is_off_record { "" } else { &outcome.context };
+            state.trace.transcript = self.reader.details.transcript.clone().or(state.trace.transcript.take());
+            let on_record = if self.reader.details.is_off_record { "" } else { &outcome.context };
             state.trace.follow(&self.event.kind, on_record, input.now);
         }
         let reply = Reply { verdict: outcome.verdict, context: outcome.context, notices, for_summary, restart };

@@ -38,7 +38,7 @@ fn compose(workspace: &Workspace, state: &State, sheets: &[Sheet]) -> String {
     let reading = state
         .watches
         .get("")
-        .map(|watch| format!("{}: {}", watch.zone, zones::figures(&Default::default(), &watch.meter)));
+        .map(|watch| format!("{}: {}", watch.zone, zones::figures(&Default::default(), &watch.usage)));
     let sections: [(_, Vec<_>); 6] = [
         ("Branch and changes", git_lines(top, &["status", "--short", "--branch"])),
         ("Last commits", git_lines(top, &["log", "-5", "--oneline", "--no-show-signature"])),

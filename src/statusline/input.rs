@@ -5,12 +5,12 @@ use std::path::Path;
 use serde_json::Value as Json;
 
 use super::{RateLimit, Status};
-use crate::event::usage::{Figure, Window, WindowSource};
-use crate::event::usage_state::Meter;
+use crate::event::usage::{TokenCount, Window, WindowSource};
+use crate::event::usage_state::UsageState;
 use crate::harness::claude_code::ClaudeCode;
-use crate::harness::usage::Clues;
+use crate::harness::usage::PayloadDetails;
 use crate::harness::usage::claude_code::{RESERVE, request_tokens};
-use crate::harness::usage::reader::Gauge;
+use crate::harness::usage::reader::UsageReader;
 use crate::store::session::SessionFile;
 use crate::workspace::Workspace;
 
@@ -34,7 +34,7 @@ pub fn read(json: &Json, workspace: &Workspace) -> Status {
     Status {
         model: text(&json["model"]["display_name"]).or_else(|| text(&json["model"]["id"])),
         effort: text(&json["effort"]["level"]),
-        meter: meter(json, workspace, &session, state.watches.remove("").unwrap_or_default().meter),
+        usage: usage(json, workspace, &session, state.watches.remove("").unwrap_or_default().usage),
         handoff: state.handoff,
         branch: None,
         session: limit("five_hour"),
@@ -45,28 +45,29 @@ pub fn read(json: &Json, workspace: &Workspace) -> Status {
 }
 
 /// The hook's meter, with this fresher figure.
-fn meter(json: &Json, workspace: &Workspace, session: &SessionFile, mut meter: Meter) -> Meter {
+fn usage(json: &Json, workspace: &Workspace, session: &SessionFile, mut usage: UsageState) -> UsageState {
     let context = &json["context_window"];
     let model = json["model"]["id"].as_str().unwrap_or_default().to_owned();
-    let clues = Clues { model, reported_window: context["context_window_size"].as_u64(), ..Clues::default() };
+    let details =
+        PayloadDetails { model, reported_window: context["context_window_size"].as_u64(), ..PayloadDetails::default() };
 
-    let gauge = Gauge { harness: &ClaudeCode, workspace, clues: &clues, session };
-    let (sighting, tokens) = (gauge.sight(), request_tokens(&context["current_usage"]));
+    let reader = UsageReader { harness: &ClaudeCode, workspace, details: &details, session };
+    let (reported, tokens) = (reader.read_usage(), request_tokens(&context["current_usage"]));
     let percent = context["used_percentage"]
         .as_f64()
         .map(|percent| percent.round() as u64)
         .filter(|percent| (TELLING_PERCENT..100).contains(percent));
-    if let (Some(learned), Some(percent), Some(table), 1..) = (gauge.shown(&sighting), percent, sighting.window, tokens)
+    if let (Some(cache), Some(percent), Some(table), 1..) = (reader.shown(&reported), percent, reported.window, tokens)
     {
         // The percentage is of the auto-compact window, and rounded: it bears out a known window, or gives a rough one.
         let fits = |usable: &u64| (tokens as f64 * 100.0 / (usable + RESERVE) as f64 - percent as f64).abs() <= 0.51;
-        let known = [Some(table), learned.get()].into_iter().flatten().map(|window| window.tokens).find(fits);
+        let known = [Some(table), cache.get()].into_iter().flatten().map(|window| window.tokens).find(fits);
         let tokens = known.unwrap_or((tokens.saturating_mul(100) / percent).saturating_sub(RESERVE).max(1));
         // The line is drawn all the same, and the hook reports a state folder that cannot be written.
-        learned.set(Window { tokens, source: WindowSource::StatusLine }).ok();
+        cache.set(Window { tokens, source: WindowSource::StatusLine }).ok();
     }
 
-    meter.figure = (tokens > 0).then_some(Figure { tokens, estimated: false });
-    meter.window = gauge.usage(&sighting).window;
-    meter
+    usage.count = (tokens > 0).then_some(TokenCount { tokens, estimated: false });
+    usage.window = reader.usage(&reported).window;
+    usage
 }

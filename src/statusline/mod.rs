@@ -11,8 +11,8 @@ use crate::config::Config;
 use crate::config::statusline::{Colour, Widget};
 use crate::engine::handoff::Handoff;
 use crate::engine::zones;
-use crate::event::usage::{Figure, Window, WindowSource};
-use crate::event::usage_state::Meter;
+use crate::event::usage::{TokenCount, Window, WindowSource};
+use crate::event::usage_state::UsageState;
 use crate::text::{duration, excerpt, thousands};
 use crate::words::Word;
 
@@ -27,7 +27,7 @@ const MARGIN: usize = 4;
 pub struct Status {
     pub model: Option<String>,
     pub effort: Option<String>,
-    pub meter: Meter,
+    pub usage: UsageState,
     pub handoff: Handoff,
     pub branch: Option<Branch>,
     pub session: Option<RateLimit>,
@@ -91,7 +91,7 @@ fn text(widget: Widget, status: &Status, config: &Config, detail: Detail) -> Opt
     Some(match widget {
         Widget::Model => excerpt(status.model.as_ref()?, longest),
         Widget::Effort => excerpt(status.effort.as_ref()?, longest),
-        Widget::Context => context(&status.meter, config, detail)?,
+        Widget::Context => context(&status.usage, config, detail)?,
         Widget::Branch => match status.branch.as_ref()? {
             Branch { name, added, removed } if added + removed > 0 && detail < Detail::Least => {
                 format!("{} +{added} -{removed}", excerpt(name, longest))
@@ -100,7 +100,7 @@ fn text(widget: Widget, status: &Status, config: &Config, detail: Detail) -> Opt
         },
         Widget::Brief if status.handoff.pending.is_some() => "writing a brief".into(),
         Widget::Brief if status.handoff.has_brief => "brief ready: /clear".into(),
-        Widget::Brief => (zones::standing(&config.zones, &status.meter).zone > 0).then(|| "/wash".into())?,
+        Widget::Brief => (zones::standing(&config.zones, &status.usage).zone > 0).then(|| "/wash".into())?,
         Widget::Session => limit("5h", status.session?),
         Widget::Weekly => limit("7d", status.weekly?),
         Widget::Cost => format!("${:.2}", status.dollars?),
@@ -108,9 +108,9 @@ fn text(widget: Widget, status: &Status, config: &Config, detail: Detail) -> Opt
     })
 }
 
-fn context(meter: &Meter, config: &Config, detail: Detail) -> Option<String> {
-    let Some(tokens) = meter.tokens() else { return meter.compacted.then(|| "compacted".into()) };
-    let (Some(percent), Some(window)) = (meter.percent(), meter.window) else { return Some(thousands(tokens)) };
+fn context(usage: &UsageState, config: &Config, detail: Detail) -> Option<String> {
+    let Some(tokens) = usage.tokens() else { return usage.compacted.then(|| "compacted".into()) };
+    let (Some(percent), Some(window)) = (usage.percent(), usage.window) else { return Some(thousands(tokens)) };
     let own = &config.statusline;
     let width = own.bar_width.map_or(BAR_WIDTH, |width| width.0);
     let filled = (percent.min(100) * width + 50) / 100;
@@ -127,7 +127,7 @@ fn colour(widget: Widget, status: &Status, config: &Config) -> Colour {
     let chosen = |name: &str| config.statusline.colors.get(name).copied();
     let by_zone = || {
         let (ladder, zone) =
-            (zones::ladder(&config.zones, &status.meter), zones::standing(&config.zones, &status.meter).zone);
+            (zones::ladder(&config.zones, &status.usage), zones::standing(&config.zones, &status.usage).zone);
         chosen(&ladder[zone].name).unwrap_or([Colour::Green, Colour::Yellow, Colour::Red, Colour::Magenta][zone.min(3)])
     };
     chosen(widget.word()).unwrap_or_else(|| match widget {
@@ -158,13 +158,13 @@ fn paint(text: &str, colour: Colour) -> String {
 /// One session as it fills up.
 pub fn samples() -> impl Iterator<Item = Status> {
     (1..).zip([48_000, 231_000, 301_000, 341_000]).map(|(step, tokens)| {
-        let mut meter = Meter::default();
-        meter.figure = Some(Figure { tokens, estimated: false });
-        meter.window = Some(Window { tokens: 367_000, source: WindowSource::Table });
+        let mut usage = UsageState::default();
+        usage.count = Some(TokenCount { tokens, estimated: false });
+        usage.window = Some(Window { tokens: 367_000, source: WindowSource::Table });
         Status {
             model: Some("Opus 5.6".into()),
             effort: Some("medium".into()),
-            meter,
+            usage,
             handoff: Default::default(),
             branch: Some(Branch { name: "billing-retries".into(), added: 61 * step, removed: 14 * step }),
             session: Some(RateLimit { percent: 12.0 * step as f64, resets_in: Some(16_000 - 2_000 * step) }),

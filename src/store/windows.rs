@@ -17,12 +17,12 @@ impl Versioned for Windows {
 }
 
 /// The record of one model, or of one session.
-pub struct Learned {
+pub struct WindowCache {
     file: PathBuf,
     key: String,
 }
 
-impl Learned {
+impl WindowCache {
     /// One model may come with several reported windows.
     pub fn of_model(state_dir: &Path, harness: &str, model: &str, reported: u64) -> Self {
         Self { file: state_dir.join("windows.json"), key: format!("{harness} {model} {reported}") }

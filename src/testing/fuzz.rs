@@ -9,7 +9,7 @@ use crate::engine::Verdict;
 use crate::event::{self, Action, Call, Channel, Event};
 use crate::facts::Facts;
 use crate::harness::payload::{self, Payload};
-use crate::harness::usage::{self, Clues};
+use crate::harness::usage::{self, PayloadDetails};
 use crate::harness::{self, Invocation, Reply};
 use crate::lang::format::{Format, read_doc};
 use crate::lang::glob::Subject;
@@ -118,17 +118,22 @@ fn transcript(input: &[u8]) {
         }
     }
     let file = tempfile::NamedTempFile::new().and_then(|file| std::fs::write(&file, input).map(|()| file));
-    assert!(file.as_ref().map(|file| meters(file.path())).is_ok(), "cannot write the transcript: {file:?}");
+    assert!(file.as_ref().map(|file| read_usage(file.path())).is_ok(), "cannot write the transcript: {file:?}");
 }
 
-fn meters(transcript: &std::path::Path) {
+fn read_usage(transcript: &std::path::Path) {
     for agent in [None, Some("a".to_owned())] {
-        let clues = Clues { agent, transcript: Some(transcript.into()), awaited: vec!["c".into()], ..Clues::default() };
-        black_box(usage::claude_code::sight(&clues, &[]));
-        black_box(usage::copilot::sight(&clues));
+        let details = PayloadDetails {
+            agent,
+            transcript: Some(transcript.into()),
+            awaited: vec!["c".into()],
+            ..PayloadDetails::default()
+        };
+        black_box(usage::claude_code::read_usage(&details, &[]));
+        black_box(usage::copilot::read_usage(&details));
     }
-    let clues = Clues { transcript: Some(transcript.into()), ..Clues::default() };
-    black_box(usage::codex::sight(&clues, &[]));
-    black_box(usage::copilot::last_words(transcript, &clues));
+    let details = PayloadDetails { transcript: Some(transcript.into()), ..PayloadDetails::default() };
+    black_box(usage::codex::read_usage(&details, &[]));
+    black_box(usage::copilot::last_words(transcript, &details));
     black_box(usage::gemini::last_reply(transcript));
 }

@@ -15,7 +15,7 @@ use crate::config::layer::Layer;
 use crate::engine::wrap_up::Heard;
 use crate::engine::{self, Input, State, Verdict};
 use crate::event::Event;
-use crate::event::usage::{Figure, Usage, Window, WindowSource};
+use crate::event::usage::{TokenCount, Usage, Window, WindowSource};
 use crate::facts::Facts;
 use crate::harness::payload::Payload;
 use crate::lang::document::Document;
@@ -230,7 +230,7 @@ impl Session {
         });
         let Occasion { event, facts, categories, now, remembers, .. } = occasion;
         let usage = occasion.reading.map(|Reading { tokens, window, growth, attended }| Usage {
-            figure: tokens.map(|tokens| Figure { tokens, estimated: false }),
+            count: tokens.map(|tokens| TokenCount { tokens, estimated: false }),
             window: window.map(|tokens| Window { tokens, source: WindowSource::Table }),
             growth,
             attended,

@@ -6,8 +6,8 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 
 use super::lines::find_from_end;
-use super::{Clues, Sighting, has, setting, window};
-use crate::event::usage::{Figure, Window, WindowSource};
+use super::{PayloadDetails, ReportedUsage, has, setting, window};
+use crate::event::usage::{TokenCount, Window, WindowSource};
 
 /// Compaction starts this far below the auto-compact window.
 pub const RESERVE: u64 = 33_000;
@@ -41,46 +41,48 @@ pub fn request_tokens(usage: &Json) -> u64 {
     parts.iter().filter_map(|part| last[part].as_u64()).fold(0, u64::saturating_add)
 }
 
-fn figure_in(line: &[u8], in_subagent: bool) -> Option<Figure> {
+fn count_in(line: &[u8], in_subagent: bool) -> Option<TokenCount> {
     let row: Row =
         (has(line, "\"usage\"") || has(line, "compact_boundary")).then(|| serde_json::from_slice(line).ok())??;
     match (row.r#type.as_str(), row.subtype.as_str()) {
         _ if row.is_sidechain && !in_subagent => None,
         ("system", "compact_boundary") => {
-            Some(Figure::estimated(row.compact_metadata["postTokens"].as_u64().unwrap_or(0)))
+            Some(TokenCount::estimated(row.compact_metadata["postTokens"].as_u64().unwrap_or(0)))
         }
-        ("assistant", _) => Some(request_tokens(&row.message.usage)).filter(|tokens| *tokens > 0).map(Figure::measured),
+        ("assistant", _) => {
+            Some(request_tokens(&row.message.usage)).filter(|tokens| *tokens > 0).map(TokenCount::measured)
+        }
         _ => None,
     }
 }
 
 /// `settings` are the settings files, by precedence.
-pub fn sight(clues: &Clues, settings: &[PathBuf]) -> Sighting {
-    let mut is_current = clues.awaited.is_empty();
-    let in_transcript = clues.transcript.as_ref().and_then(|path| {
+pub fn read_usage(details: &PayloadDetails, settings: &[PathBuf]) -> ReportedUsage {
+    let mut is_current = details.awaited.is_empty();
+    let in_transcript = details.transcript.as_ref().and_then(|path| {
         find_from_end(path, |line| {
-            is_current |= clues.awaited.iter().any(|id| has(line, &format!("\"{id}\"")));
-            figure_in(line, clues.agent.is_some())
+            is_current |= details.awaited.iter().any(|id| has(line, &format!("\"{id}\"")));
+            count_in(line, details.agent.is_some())
         })
     });
-    Sighting {
-        figure: in_transcript.or(clues.tokens.map(Figure::measured)),
+    ReportedUsage {
+        count: in_transcript.or(details.tokens.map(TokenCount::measured)),
         lags: !is_current,
-        window: usable_window(clues, settings),
-        reported_window: clues.reported_window,
+        window: usable_window(details, settings),
+        reported_window: details.reported_window,
         attended: std::env::var_os("CLAUDE_CODE_SESSION_ATTENDED").is_none_or(|attended| attended != "0"),
     }
 }
 
-fn usable_window(clues: &Clues, settings: &[PathBuf]) -> Option<Window> {
+fn usable_window(details: &PayloadDetails, settings: &[PathBuf]) -> Option<Window> {
     let variable =
         |name| std::env::var(name).ok().and_then(|value| value.trim().parse::<u64>().ok()).filter(|number| *number > 0);
 
     // Without the model's own size no other figure can be trusted: each is capped by it.
-    let reported = clues.reported_window?;
+    let reported = details.reported_window?;
     let chosen =
         variable("CLAUDE_CODE_AUTO_COMPACT_WINDOW").or_else(|| setting(settings, "/autoCompactWindow")?.as_u64());
-    let by_table = if clues.model.contains("-4-") { reported } else { DEFAULT_LARGE_WINDOW };
+    let by_table = if details.model.contains("-4-") { reported } else { DEFAULT_LARGE_WINDOW };
     let source = if chosen.is_some() { WindowSource::Settings } else { WindowSource::Table };
     Some(window(chosen.unwrap_or(by_table).min(reported).saturating_sub(RESERVE), source))
 }

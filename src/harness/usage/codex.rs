@@ -5,18 +5,18 @@ use std::path::PathBuf;
 use serde_json::Value as Json;
 
 use super::lines::{find_from_end, read_at};
-use super::{Clues, Sighting, has, setting, window};
-use crate::event::usage::{Figure, WindowSource};
+use super::{PayloadDetails, ReportedUsage, has, setting, window};
+use crate::event::usage::{TokenCount, WindowSource};
 
 /// The start of a rollout that says how the session was started.
 const HEAD: u64 = 2048;
 
 /// A figure and a window, either of which a line may lack.
-fn read(line: &[u8]) -> Option<(Option<Figure>, Option<u64>)> {
+fn read(line: &[u8]) -> Option<(Option<TokenCount>, Option<u64>)> {
     // A row's type stands at its start, and its text may be long.
     let head = &line[..line.len().min(300)];
     if has(head, "\"type\":\"compacted\"") {
-        return Some((Some(Figure::estimated(0)), None));
+        return Some((Some(TokenCount::estimated(0)), None));
     }
     let row: Json = (has(head, "token_") || has(head, "task_started")).then(|| serde_json::from_slice(line).ok())??;
     let payload = &row["payload"];
@@ -29,21 +29,23 @@ fn read(line: &[u8]) -> Option<(Option<Figure>, Option<u64>)> {
         _ => return None,
     };
     // After a compaction the total is Codex's own estimate, with no input.
-    let figure = usage["total_tokens"]
+    let count = usage["total_tokens"]
         .as_u64()
         .filter(|tokens| *tokens > 0)
-        .map(|tokens| Figure { tokens, estimated: usage["input_tokens"] == 0 });
-    Some((figure, window.as_u64()))
+        .map(|tokens| TokenCount { tokens, estimated: usage["input_tokens"] == 0 });
+    Some((count, window.as_u64()))
 }
 
 /// `configs` are the config files, by precedence.
-pub fn sight(clues: &Clues, configs: &[PathBuf]) -> Sighting {
-    let Some(rollout) = &clues.transcript else { return Sighting { attended: true, ..Sighting::default() } };
-    let (mut figure, mut reported) = (None, None);
+pub fn read_usage(details: &PayloadDetails, configs: &[PathBuf]) -> ReportedUsage {
+    let Some(rollout) = &details.transcript else {
+        return ReportedUsage { attended: true, ..ReportedUsage::default() };
+    };
+    let (mut count, mut reported) = (None, None);
     find_from_end(rollout, |line| {
         let (found, window) = read(line)?;
-        (figure, reported) = (figure.or(found), reported.or(window));
-        figure.and(reported)
+        (count, reported) = (count.or(found), reported.or(window));
+        count.and(reported)
     });
     let chosen = setting(configs, "/model_auto_compact_token_limit").and_then(|limit| limit.as_u64());
     // It reports 95% of the model's window, and compacts at 90% at the latest.
@@ -53,8 +55,8 @@ pub fn sight(clues: &Clues, configs: &[PathBuf]) -> Sighting {
     });
     let head =
         crate::platform::open(rollout).ok().and_then(|(mut file, _)| read_at(&mut file, 0, HEAD)).unwrap_or_default();
-    Sighting {
-        figure,
+    ReportedUsage {
+        count,
         lags: false,
         window: usable,
         reported_window: reported,

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use serde_json::Value as Json;
 
 use super::lines::find_from_end;
-use super::{Clues, Sighting, has, window};
-use crate::event::usage::{Figure, WindowSource};
+use super::{PayloadDetails, ReportedUsage, has, window};
+use crate::event::usage::{TokenCount, WindowSource};
 
 /// It compacts at this many percent of the tokens that a prompt may have.
 const COMPACTS_AT: u64 = 80;
@@ -21,28 +21,29 @@ fn row(line: &[u8], kind: &str, agent: Option<&str>) -> Option<Json> {
 }
 
 /// The file is written in batches, about ten times a second.
-fn lags(events: &Path, clues: &Clues) -> bool {
+fn lags(events: &Path, details: &PayloadDetails) -> bool {
     let written = events.metadata().and_then(|file| file.modified()).ok();
-    written.zip(clues.sent).is_some_and(|(written, sent)| written < sent)
+    written.zip(details.sent).is_some_and(|(written, sent)| written < sent)
 }
 
-pub fn last_words(events: &Path, clues: &Clues) -> Option<String> {
+pub fn last_words(events: &Path, details: &PayloadDetails) -> Option<String> {
     let began = Instant::now();
-    while lags(events, clues) && began.elapsed() < LAG {
+    while lags(events, details) && began.elapsed() < LAG {
         std::thread::sleep(LAG / 50);
     }
     find_from_end(events, |line| Some(row(line, "assistant.message", None)?["data"]["content"].as_str()?.to_owned()))
 }
 
-pub fn sight(clues: &Clues) -> Sighting {
-    let lags = clues.transcript.as_ref().is_some_and(|events| lags(events, clues));
-    let (agent, mut compacted) = (clues.agent.as_deref(), None);
-    let usage = clues.transcript.as_ref().and_then(|events| {
+pub fn read_usage(details: &PayloadDetails) -> ReportedUsage {
+    let lags = details.transcript.as_ref().is_some_and(|events| lags(events, details));
+    let (agent, mut compacted) = (details.agent.as_deref(), None);
+    let usage = details.transcript.as_ref().and_then(|events| {
         find_from_end(events, |line| {
             if let Some(row) =
                 row(line, "session.compaction_complete", agent).filter(|row| row["data"]["success"] != false)
             {
-                compacted.get_or_insert(Figure::estimated(row["data"]["postCompactionTokens"].as_u64().unwrap_or(0)));
+                compacted
+                    .get_or_insert(TokenCount::estimated(row["data"]["postCompactionTokens"].as_u64().unwrap_or(0)));
             }
             let usage = row(line, "session.usage_record", agent)?.pointer_mut("/data/usage")?.take();
             matches!(usage["interactionType"].as_str()?, "conversation-agent" | "conversation-subagent")
@@ -51,11 +52,11 @@ pub fn sight(clues: &Clues) -> Sighting {
     });
     let usage = usage.unwrap_or_default();
     let reported = usage["maxPromptTokens"].as_u64();
-    Sighting {
-        figure: compacted.or(usage["inputTokens"].as_u64().map(Figure::measured)),
+    ReportedUsage {
+        count: compacted.or(usage["inputTokens"].as_u64().map(TokenCount::measured)),
         window: reported.map(|tokens| window(tokens.saturating_mul(COMPACTS_AT) / 100, WindowSource::Table)),
         reported_window: reported,
         lags,
-        ..crate::harness::usage::in_payload(clues)
+        ..crate::harness::usage::in_payload(details)
     }
 }

@@ -11,11 +11,11 @@ use std::path::PathBuf;
 
 use super::declared;
 use crate::engine::handoff::Beginning;
-use crate::event::usage::{Figure, Window, WindowSource};
+use crate::event::usage::{TokenCount, Window, WindowSource};
 
 /// What a payload says of its context and its session, beside the event itself.
 #[derive(Clone, Debug, Default)]
-pub struct Clues {
+pub struct PayloadDetails {
     /// The subagent's id, if the context is one's.
     pub agent: Option<String>,
     /// That of the event's own context.
@@ -47,8 +47,8 @@ pub struct Clues {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Sighting {
-    pub figure: Option<Figure>,
+pub struct ReportedUsage {
+    pub count: Option<TokenCount>,
     /// Whether the figure is from before the reply that is awaited.
     pub lags: bool,
     /// From the user's settings or the adapter's table.
@@ -57,7 +57,7 @@ pub struct Sighting {
     pub attended: bool,
 }
 
-impl Figure {
+impl TokenCount {
     fn measured(tokens: u64) -> Self {
         Self { tokens, estimated: false }
     }
@@ -76,12 +76,12 @@ fn has(line: &[u8], word: &str) -> bool {
 }
 
 /// What the payload itself says.
-pub fn in_payload(clues: &Clues) -> Sighting {
-    Sighting {
-        figure: clues.tokens.filter(|tokens| *tokens > 0).map(Figure::measured),
-        window: clues.usable_window.map(|tokens| window(tokens, WindowSource::Harness)),
-        attended: !clues.unattended,
-        ..Sighting::default()
+pub fn in_payload(details: &PayloadDetails) -> ReportedUsage {
+    ReportedUsage {
+        count: details.tokens.filter(|tokens| *tokens > 0).map(TokenCount::measured),
+        window: details.usable_window.map(|tokens| window(tokens, WindowSource::Harness)),
+        attended: !details.unattended,
+        ..ReportedUsage::default()
     }
 }
 

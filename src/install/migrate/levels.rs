@@ -52,7 +52,7 @@ impl Levels {
     pub fn set_all(&mut self, key: &str, value: &Json) -> Result<(), String> {
         let figures = value.as_array().filter(|figures| figures.len() == self.levels.len());
         let figures = figures.ok_or_else(|| format!("expected {} numbers, found `{value}`", self.levels.len()))?;
-        let set = figures.iter().enumerate().try_for_each(|(level, figure)| self.set(key, level, Bound::From, figure));
+        let set = figures.iter().enumerate().try_for_each(|(level, count)| self.set(key, level, Bound::From, count));
         self.keys.truncate(usize::from(set.is_ok()));
         set
     }
