@@ -24,8 +24,10 @@ impl Cues {
         let lock = file.lock()?;
         let mut state = file.read()?;
         let config = workspace.config();
-        let watch = state.watches.get("").filter(|watch| config.handoff.zone_row && watch.usage.count.is_some());
-        let row = watch.map(|watch| format!("{}: {}", watch.zone, zones::figures(&config.zones, &watch.usage)));
+        let zone_state =
+            state.zones.get("").filter(|zone_state| config.handoff.zone_row && zone_state.usage.count.is_some());
+        let row = zone_state
+            .map(|zone_state| format!("{}: {}", zone_state.zone, zones::figures(&config.zones, &zone_state.usage)));
         let cues = &mut state.handoff.cues;
         let taken = [cues.toast.take(), cues.suggestion.take_if(|_| self.idle), cues.restart.take_if(|_| self.idle)];
         // Committed first: a restart that is missed can be typed, and one that is repeated would clear a session at work.

@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::{BOLD, Location, print_json};
 use crate::engine::State;
-use crate::engine::zone_state::Watch;
+use crate::engine::zone_state::ZoneState;
 use crate::event::usage::WindowSource;
 use crate::store::session::{self, SessionFile};
 use crate::text::{counted, excerpt, thousands};
@@ -50,33 +50,33 @@ fn sessions(workspace: &Workspace, named: Option<&String>) -> (Vec<State>, bool)
         None => session::active(workspace.state_dir()),
     };
     let mut states: Vec<_> =
-        files.iter().filter_map(|file| file.read().ok()).filter(|state| state.watches.contains_key("")).collect();
-    states.sort_by_key(|state| std::cmp::Reverse(state.watches[""].usage.at));
+        files.iter().filter_map(|file| file.read().ok()).filter(|state| state.zones.contains_key("")).collect();
+    states.sort_by_key(|state| std::cmp::Reverse(state.zones[""].usage.at));
     (states, chosen.is_some())
 }
 
-fn age(watch: &Watch) -> u64 {
-    platform::now().as_secs().saturating_sub(watch.usage.at)
+fn age(zone_state: &ZoneState) -> u64 {
+    platform::now().as_secs().saturating_sub(zone_state.usage.at)
 }
 
-fn word(watch: &Watch) -> &str {
-    match &watch.usage {
-        _ if age(watch) > FRESH_SECONDS => "unknown",
+fn word(zone_state: &ZoneState) -> &str {
+    match &zone_state.usage {
+        _ if age(zone_state) > FRESH_SECONDS => "unknown",
         usage if usage.compacted && !usage.has_measured => "compacted",
         usage if usage.count.is_none() && usage.calls == 0 => "unknown",
-        _ => &watch.zone,
+        _ => &zone_state.zone,
     }
 }
 
-fn figures(watch: &Watch) -> Json {
-    let usage = &watch.usage;
+fn figures(zone_state: &ZoneState) -> Json {
+    let usage = &zone_state.usage;
     let window_source = usage.window.map(|window| match window.source {
         WindowSource::Config | WindowSource::Settings => "declared",
         WindowSource::Harness | WindowSource::StatusLine | WindowSource::Compaction => "measured",
         WindowSource::Table => "estimated",
     });
     json!({
-        "zone": word(watch),
+        "zone": word(zone_state),
         "tokens": usage.tokens(),
         "tokensSource": usage.count.map_or("unknown", |count| if count.estimated { "estimated" } else { "measured" }),
         "window": usage.window.map(|window| window.tokens),
@@ -85,12 +85,12 @@ fn figures(watch: &Watch) -> Json {
         "percent": usage.percent(),
         "calls": usage.calls,
         "compacted": usage.compacted,
-        "ageSeconds": age(watch),
+        "ageSeconds": age(zone_state),
     })
 }
 
-fn described(watch: &Watch) -> String {
-    let usage = &watch.usage;
+fn described(zone_state: &ZoneState) -> String {
+    let usage = &zone_state.usage;
     let percent = usage.percent().map(|percent| format!("{percent}%"));
     let tokens = usage
         .count
@@ -100,11 +100,11 @@ fn described(watch: &Watch) -> String {
     let more = [
         Some(counted(usage.calls as usize, "call")),
         usage.compacted.then(|| "compacted".into()),
-        Some(format!("read {} s ago", age(watch))),
+        Some(format!("read {} s ago", age(zone_state))),
     ];
     format!(
         "{BOLD}{}{BOLD:#}: {}",
-        excerpt(word(watch), 40),
+        excerpt(word(zone_state), 40),
         [percent, tokens, window].into_iter().chain(more).flatten().collect::<Vec<_>>().join(", ")
     )
 }
@@ -114,16 +114,17 @@ impl Status {
         let (states, _) = sessions(&Location::default().workspace()?, self.session.as_ref());
         let mut rows = Vec::new();
         for state in &states {
-            let subagents = || state.watches.iter().filter(|(id, watch)| !id.is_empty() && age(watch) <= FRESH_SECONDS);
+            let subagents =
+                || state.zones.iter().filter(|(id, zone_state)| !id.is_empty() && age(zone_state) <= FRESH_SECONDS);
             let with = |key: &str, value: Json, mut row: Json| {
                 row[key] = value;
                 row
             };
             let own =
-                with("cwd", json!(state.folder), with("session", json!(state.session), figures(&state.watches[""])));
+                with("cwd", json!(state.folder), with("session", json!(state.session), figures(&state.zones[""])));
             rows.push(with(
                 "subagents",
-                subagents().map(|(id, watch)| with("agent", json!(id), figures(watch))).collect(),
+                subagents().map(|(id, zone_state)| with("agent", json!(id), figures(zone_state))).collect(),
                 own,
             ));
             if !self.json {
@@ -131,9 +132,10 @@ impl Status {
                     "{} in {}\n  {}",
                     excerpt(&state.session, 80),
                     super::shown(state.folder.as_ref()),
-                    described(&state.watches[""])
+                    described(&state.zones[""])
                 );
-                subagents().for_each(|(id, watch)| say!("  subagent {}: {}", excerpt(id, 80), described(watch)));
+                subagents()
+                    .for_each(|(id, zone_state)| say!("  subagent {}: {}", excerpt(id, 80), described(zone_state)));
             }
         }
         match (self.json, states.is_empty()) {
@@ -153,7 +155,7 @@ impl Zone {
         let workspace = Location::default().workspace()?;
         let (states, is_chosen) = sessions(&workspace, self.session.as_ref());
         let is_here = |state: &&State| is_chosen || workspace.project.inside(state.folder.as_ref()).is_some();
-        say!("{}", excerpt(states.iter().find(is_here).map_or("unknown", |state| word(&state.watches[""])), 80));
+        say!("{}", excerpt(states.iter().find(is_here).map_or("unknown", |state| word(&state.zones[""])), 80));
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -82,7 +82,7 @@ words! {
 
 impl Zones {
     /// Every zone from the mildest on. The first lies below all thresholds, and has none.
-    pub fn ladder(&self, window: Option<u64>) -> Vec<Level> {
+    pub fn all_levels(&self, window: Option<u64>) -> Vec<Level> {
         let named = |name: &str| Level { name: name.into(), ..Level::default() };
         let at = |name, percent| Level { percent: Some(Ranged(percent)), ..named(name) };
         let colours = |yellow, red, critical| {
@@ -107,6 +107,6 @@ impl Zones {
 
     /// The place of a zone on the ladder.
     pub fn place_of(&self, name: &str) -> Option<usize> {
-        self.ladder(None).iter().position(|level| level.name.eq_ignore_ascii_case(name))
+        self.all_levels(None).iter().position(|level| level.name.eq_ignore_ascii_case(name))
     }
 }

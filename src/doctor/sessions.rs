@@ -48,7 +48,7 @@ pub fn examine(workspace: &Workspace, findings: &mut Vec<Finding>) -> Vec<Sessio
                 continue;
             }
         };
-        let (watch, canary) = (state.watches.remove("").unwrap_or_default(), canary(&state.trace));
+        let (zone_state, canary) = (state.zones.remove("").unwrap_or_default(), canary(&state.trace));
         let Trace { harness, tag, transcript, .. } = state.trace;
         if let (Canary::Dead, Some(transcript)) = (canary, transcript) {
             let message = format!(
@@ -62,12 +62,12 @@ pub fn examine(workspace: &Workspace, findings: &mut Vec<Finding>) -> Vec<Sessio
                 harness::find(&harness).map_or("", |it| it.profile().program),
             ));
         }
-        let (tokens, percent) = (watch.usage.tokens(), watch.usage.percent());
+        let (tokens, percent) = (zone_state.usage.tokens(), zone_state.usage.percent());
         sessions.push(Session {
             session: state.session,
             harness,
             cwd: state.folder,
-            zone: watch.zone,
+            zone: zone_state.zone,
             tokens,
             percent,
             canary,

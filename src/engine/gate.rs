@@ -10,8 +10,8 @@ pub const HANDOFF_FOLDER: &str = ".agents/runtime/handoff";
 
 /// The reason to refuse the call, if there is one. `passed` counts the calls that the gate has let through.
 pub fn check(input: &Input<'_>, usage: &UsageState, attended: bool, passed: &mut u64) -> Option<String> {
-    let ladder = zones::ladder(&input.config.zones, usage);
-    let Some(gate) = ladder[..=input.standing.zone].iter().rev().find_map(|level| level.gate) else {
+    let all_levels = zones::all_levels(&input.config.zones, usage);
+    let Some(gate) = all_levels[..=input.current.zone].iter().rev().find_map(|level| level.gate) else {
         *passed = 0;
         return None;
     };
@@ -32,6 +32,6 @@ pub fn check(input: &Input<'_>, usage: &UsageState, attended: bool, passed: &mut
     Some(format!(
         "[ctxroute] The context is {}, so writes and new subagents are refused. Write the state and the next step to a file in \
          {HANDOFF_FOLDER}/, then end your turn. Reads and shell commands still work.",
-        ladder[input.standing.zone].name
+        all_levels[input.current.zone].name
     ))
 }

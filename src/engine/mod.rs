@@ -19,7 +19,7 @@ use std::collections::HashSet;
 use cadence::Timing;
 use handoff::Handoff;
 use wrap_up::{Heard, Hearing};
-use zones::Standing;
+use zones::CurrentZone;
 
 use crate::config::Config;
 use crate::event::usage::Usage;
@@ -40,7 +40,7 @@ pub struct Input<'a> {
     /// `None` leaves the context's reading as it is, and decides nothing by it.
     pub usage: Option<&'a Usage>,
     /// Where the context stands at least. [`step`] raises it to the reading.
-    pub standing: Standing,
+    pub current: CurrentZone,
     /// The answer to a [`Hearing`] for this very event.
     pub heard: Option<&'a Heard>,
     /// `None` hands nothing on, and takes nothing over.
@@ -66,14 +66,14 @@ pub struct Note {
 impl<'a> Input<'a> {
     /// With no usage, no notes, and no body for any doc.
     pub fn new(event: &'a Event, facts: &'a Facts<'a>, catalog: &'a Catalog) -> Self {
-        let (config, standing) = (&*catalog.roots[0].config, Standing::default());
+        let (config, current) = (&*catalog.roots[0].config, CurrentZone::default());
         Self {
             event,
             facts,
             catalog,
             config,
             usage: None,
-            standing,
+            current,
             heard: None,
             surroundings: None,
             categories: &[],
@@ -98,7 +98,7 @@ pub struct Outcome<'a> {
     pub selected: Vec<(Hit<'a>, Timing)>,
     /// For the user.
     pub notices: Vec<String>,
-    pub standing: Standing,
+    pub current: CurrentZone,
     /// If set, the event is not decided yet: step again with what the judges say.
     pub hearing: Option<Hearing>,
     pub effects: Vec<handoff::Effect>,
@@ -152,12 +152,12 @@ fn decide<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
         zone_state::read(input, usage, state);
     }
     let read = state
-        .watches
+        .zones
         .get(event.context())
-        .map(|watch| zones::standing(&input.config.zones, &watch.usage))
+        .map(|zone_state| zones::current(&input.config.zones, &zone_state.usage))
         .unwrap_or_default();
-    outcome.standing = Standing { zone: read.zone.max(input.standing.zone), ..read };
-    let input = &Input { standing: outcome.standing, ..*input };
+    outcome.current = CurrentZone { zone: read.zone.max(input.current.zone), ..read };
+    let input = &Input { current: outcome.current, ..*input };
     hand_off(input, state, outcome, Handoff::step);
     match event.kind {
         _ if matches!(outcome.verdict, Verdict::Answer(_) | Verdict::Hold(_)) => {

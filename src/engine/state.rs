@@ -9,7 +9,7 @@ use super::cadence::Record;
 use super::handoff::Handoff;
 use super::outbox::Outbox;
 use super::wrap_up::WrapUp;
-use super::zone_state::Watch;
+use super::zone_state::ZoneState;
 use super::{Outcome, Verdict};
 use crate::event::{Event, EventId, Kind};
 
@@ -27,7 +27,8 @@ pub struct State {
     /// By agent id: the model, and the window that its harness reports for it.
     pub models: BTreeMap<String, (String, u64)>,
     /// By agent id.
-    pub watches: BTreeMap<String, Watch>,
+    #[serde(rename = "watches")]
+    pub zones: BTreeMap<String, ZoneState>,
     pub wrap_up: WrapUp,
     pub handoff: Handoff,
     /// By agent id. That of the main agent is empty.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::handoff::restart;
-use super::zones::{self, Audience, Told};
+use super::zones::{self, Audience, ReportedZones};
 use super::{Input, Outcome, State, Verdict, gate};
 use crate::event::Kind;
 use crate::event::usage::Usage;
@@ -12,12 +12,13 @@ use crate::event::usage_state::UsageState;
 /// One context's.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Watch {
+pub struct ZoneState {
     #[serde(rename = "meter")]
     pub usage: UsageState,
     /// The zone's name at the last reading.
     pub zone: String,
-    told: Told,
+    #[serde(rename = "told")]
+    reported: ReportedZones,
     /// The calls that the gate has let through.
     passed: u64,
 }
@@ -25,30 +26,32 @@ pub struct Watch {
 /// Brings the context's reading up to date.
 pub fn read(input: &Input<'_>, usage: &Usage, state: &mut State) {
     let (event, zones) = (input.event, &input.config.zones);
-    let watch = state.watches.entry(event.context().to_owned()).or_default();
-    let (had_measured, estimate) = (watch.usage.has_measured, watch.usage.tokens().unwrap_or(0));
-    watch.usage.read(usage, &event.kind, input.now);
+    let zone_state = state.zones.entry(event.context().to_owned()).or_default();
+    let (had_measured, estimate) = (zone_state.usage.has_measured, zone_state.usage.tokens().unwrap_or(0));
+    zone_state.usage.read(usage, &event.kind, input.now);
     if matches!(event.kind, Kind::Compact) {
-        watch.usage.compact(input.now);
-        watch.told.compact();
-        watch.passed = 0;
+        zone_state.usage.compact(input.now);
+        zone_state.reported.compact();
+        zone_state.passed = 0;
     }
-    watch.zone = zones::ladder(zones, &watch.usage).swap_remove(zones::standing(zones, &watch.usage).zone).name;
+    zone_state.zone =
+        zones::all_levels(zones, &zone_state.usage).swap_remove(zones::current(zones, &zone_state.usage).zone).name;
     // An estimate leaves out the harness's own prompt, so the step to the first real figure is no growth.
-    if let Some(context) = state.contexts.get_mut(event.context()).filter(|_| watch.usage.has_measured && !had_measured)
+    if let Some(context) =
+        state.contexts.get_mut(event.context()).filter(|_| zone_state.usage.has_measured && !had_measured)
     {
-        context.records.values_mut().for_each(|record| record.rebase(estimate, watch.usage.tokens().unwrap_or(0)));
+        context.records.values_mut().for_each(|record| record.rebase(estimate, zone_state.usage.tokens().unwrap_or(0)));
     }
 }
 
 /// After the docs have had their say.
 pub fn react(input: &Input<'_>, usage: &Usage, state: &mut State, outcome: &mut Outcome<'_>) {
     let event = input.event;
-    let Some(watch) = state.watches.get_mut(event.context()).filter(|_| input.config.is_enabled()) else { return };
+    let Some(zone_state) = state.zones.get_mut(event.context()).filter(|_| input.config.is_enabled()) else { return };
     if let Kind::Stop { busy } = event.kind {
-        watch.told.settle(&input.config.zones, &watch.usage);
+        zone_state.reported.settle(&input.config.zones, &zone_state.usage);
         if !busy && event.agent.is_none() && input.remembers {
-            state.wrap_up.stop(input, &watch.usage, outcome);
+            state.wrap_up.stop(input, &zone_state.usage, outcome);
         }
         return;
     }
@@ -56,22 +59,22 @@ pub fn react(input: &Input<'_>, usage: &Usage, state: &mut State, outcome: &mut 
     if input.remembers || matches!(event.kind, Kind::After(..)) {
         let has_user = input.remembers && event.agent.is_none();
         let around = input.surroundings;
-        let advice = around.and_then(|_| restart::advice(input.config, input.standing.zone));
+        let advice = around.and_then(|_| restart::advice(input.config, input.current.zone));
         let audience =
             Audience { attended: usage.attended, has_user, sigil: around.map_or('/', |around| around.sigil), advice };
-        let said = watch.told.report(&input.config.zones, &watch.usage, &event.kind, &audience);
-        if let Some(notice) = said.to_user {
+        let report = zone_state.reported.report(&input.config.zones, &zone_state.usage, &event.kind, &audience);
+        if let Some(notice) = report.to_user {
             if around.is_some() {
-                (state.handoff.cues.toast, state.handoff.cues.suggestion) = (Some(notice.clone()), said.withheld);
+                (state.handoff.cues.toast, state.handoff.cues.suggestion) = (Some(notice.clone()), report.withheld);
             }
             outcome.notices.push(notice);
         }
-        if !said.to_model.is_empty() {
-            state.contexts.entry(event.context().to_owned()).or_default().outbox.announce(said.to_model.join("\n"));
+        if !report.to_model.is_empty() {
+            state.contexts.entry(event.context().to_owned()).or_default().outbox.announce(report.to_model.join("\n"));
         }
     }
     if !matches!(outcome.verdict, Verdict::Refuse(_))
-        && let Some(reason) = gate::check(input, &watch.usage, usage.attended, &mut watch.passed)
+        && let Some(reason) = gate::check(input, &zone_state.usage, usage.attended, &mut zone_state.passed)
     {
         outcome.verdict = Verdict::Refuse(reason);
     }

@@ -19,7 +19,7 @@ const ADVICE: [&str; 3] = [
 
 /// Where a context stands. The rules of docs can ask about it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Standing {
+pub struct CurrentZone {
     /// The zone's place on the ladder.
     pub zone: usize,
     pub tokens: u64,
@@ -28,7 +28,7 @@ pub struct Standing {
 /// What has been said in one context.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Told {
+pub struct ReportedZones {
     /// The worst zone that has been reported.
     zone: usize,
     /// The worst zone that the model has been warned of.
@@ -39,7 +39,7 @@ pub struct Told {
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
-pub struct Said {
+pub struct ZoneReport {
     pub to_model: Vec<String>,
     pub to_user: Option<String>,
     /// The line that the model would have had, for the user to pass on.
@@ -56,8 +56,8 @@ pub struct Audience {
     pub advice: Option<String>,
 }
 
-pub fn ladder(zones: &Zones, usage: &UsageState) -> Vec<Level> {
-    zones.ladder(usage.window.map(|window| window.tokens))
+pub fn all_levels(zones: &Zones, usage: &UsageState) -> Vec<Level> {
+    zones.all_levels(usage.window.map(|window| window.tokens))
 }
 
 /// Whether a level is reached, or would be with `margin` more points of the window.
@@ -68,10 +68,10 @@ fn reaches(level: &Level, usage: &UsageState, margin: u64) -> bool {
         || level.calls.is_some_and(|wanted| usage.calls >= wanted.0)
 }
 
-pub fn standing(zones: &Zones, usage: &UsageState) -> Standing {
-    let reached = ladder(zones, usage).iter().rposition(|level| reaches(level, usage, 0));
+pub fn current(zones: &Zones, usage: &UsageState) -> CurrentZone {
+    let reached = all_levels(zones, usage).iter().rposition(|level| reaches(level, usage, 0));
     let held = zones.after_compaction.as_ref().filter(|_| usage.compacted).and_then(|name| zones.place_of(name));
-    Standing { zone: reached.max(held).unwrap_or(0), tokens: usage.tokens().unwrap_or(0) }
+    CurrentZone { zone: reached.max(held).unwrap_or(0), tokens: usage.tokens().unwrap_or(0) }
 }
 
 /// `62% used, 228k of 367k tokens`, or as much of it as is wanted and known.
@@ -88,49 +88,50 @@ pub fn figures(zones: &Zones, usage: &UsageState) -> String {
     percent.into_iter().chain(sizes).chain(count.estimated.then(|| "estimated".into())).collect::<Vec<_>>().join(", ")
 }
 
-impl Told {
+impl ReportedZones {
     pub fn compact(&mut self) {
         *self = Self { owes_void: self.owes_void || self.has_line, ..Self::default() };
     }
 
     /// Re-arms the reports if the context is back in the first zone. Returns its zone, and the one that it nears.
     pub fn settle(&mut self, zones: &Zones, usage: &UsageState) -> (usize, usize) {
-        let (zone, margin) = (standing(zones, usage).zone, zones.approach.map_or(APPROACH, |points| points.0));
+        let (zone, margin) = (current(zones, usage).zone, zones.approach.map_or(APPROACH, |points| points.0));
         let near =
-            zone + usize::from(ladder(zones, usage).get(zone + 1).is_some_and(|next| reaches(next, usage, margin)));
+            zone + usize::from(all_levels(zones, usage).get(zone + 1).is_some_and(|next| reaches(next, usage, margin)));
         if zone == 0 {
             (self.zone, self.nearing) = (0, self.nearing.min(near));
         }
         (zone, near)
     }
 
-    pub fn report(&mut self, zones: &Zones, usage: &UsageState, kind: &Kind, audience: &Audience) -> Said {
+    pub fn report(&mut self, zones: &Zones, usage: &UsageState, kind: &Kind, audience: &Audience) -> ZoneReport {
         let Audience { attended, has_user, sigil, .. } = *audience;
-        let mut said = Said {
+        let mut report = ZoneReport {
             to_model: Vec::from_iter(std::mem::take(&mut self.owes_void).then(|| VOID.into())),
-            ..Said::default()
+            ..ZoneReport::default()
         };
-        let (ladder, (zone, near)) = (ladder(zones, usage), self.settle(zones, usage));
+        let (all_levels, (zone, near)) = (all_levels(zones, usage), self.settle(zones, usage));
         let resumes = has_user && zone > 0 && matches!(kind, Kind::Start);
         let (crosses, nears) = (zone > self.zone, near > self.nearing);
         (self.zone, self.nearing) = (self.zone.max(zone), self.nearing.max(near));
         let mode = zones.report.unwrap_or(Report::Crossing);
         let every_call = (zones.debug || mode == Report::Always) && matches!(kind, Kind::After(..));
         let tells_model = mode != Report::Off && !(mode == Report::Operator && attended);
-        let name = if zone == 0 && usage.count.is_none() { "unknown" } else { &ladder[zone].name };
+        let name = if zone == 0 && usage.count.is_none() { "unknown" } else { &all_levels[zone].name };
         let figures = figures(zones, usage);
         let figures = if figures.is_empty() { figures } else { format!(" ({figures})") };
-        let built_in = if zone == 0 { "No action is needed." } else { ADVICE[(ladder.len() - 1 - zone).min(2)] };
-        let advice = audience.advice.as_deref().or(ladder[zone].message.as_deref()).unwrap_or(built_in);
+        let built_in = if zone == 0 { "No action is needed." } else { ADVICE[(all_levels.len() - 1 - zone).min(2)] };
+        let advice = audience.advice.as_deref().or(all_levels[zone].message.as_deref()).unwrap_or(built_in);
         let line = format!("[ctxroute] zone={name}{figures}. {advice}{}", if zones.debug { REPEAT } else { "" });
         if every_call || ((crosses || resumes) && tells_model) {
-            said.to_model.push(line);
+            report.to_model.push(line);
             self.has_line = true;
         } else if crosses && has_user && mode == Report::Operator {
-            said.withheld = Some(line);
+            report.withheld = Some(line);
         } else if nears && tells_model && mode != Report::Always {
-            said.to_model
-                .push(format!("[ctxroute] nearing={}{figures}. Do not start a large step now.", ladder[near].name));
+            report
+                .to_model
+                .push(format!("[ctxroute] nearing={}{figures}. Do not start a large step now.", all_levels[near].name));
             self.has_line = true;
         }
         let notice = || {
@@ -138,7 +139,7 @@ impl Told {
                 "ctxroute: the context is {name}{figures}. You can go on, `/compact`, or `{sigil}wash` to start afresh from a brief."
             )
         };
-        said.to_user = (crosses && has_user && mode != Report::Off).then(notice);
-        said
+        report.to_user = (crosses && has_user && mode != Report::Off).then(notice);
+        report
     }
 }

@@ -37,12 +37,12 @@ impl Run<'_> {
     }
 
     fn is_new_context(&self) -> bool {
-        self.file.read().is_ok_and(|state| !state.watches.contains_key(self.event.context()))
+        self.file.read().is_ok_and(|state| !state.zones.contains_key(self.event.context()))
     }
 
     /// Whether the context has lost a third of what it was measured at.
     fn has_shrunk(&self) -> bool {
-        let before = self.file.read().ok().and_then(|state| state.watches.get("")?.usage.count);
+        let before = self.file.read().ok().and_then(|state| state.zones.get("")?.usage.count);
         let figures = before.filter(|before| !before.estimated).zip(self.reader.read_usage().count);
         figures.is_some_and(|(before, now)| now.tokens < before.tokens / 3 * 2)
     }

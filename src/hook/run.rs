@@ -111,7 +111,7 @@ impl Run<'_> {
         let (began, mut reported) = (Instant::now(), self.reader.read_usage());
         let mut usage = UsageState::default();
         usage.read(&self.reader.usage(&reported), &self.event.kind, 0);
-        let is_filling = zones::standing(&self.workspace.config().zones, &usage).zone > 0;
+        let is_filling = zones::current(&self.workspace.config().zones, &usage).zone > 0;
         while is_filling && reported.lags && began.elapsed() < LAG {
             std::thread::sleep(LAG / 20);
             reported = self.reader.read_usage();

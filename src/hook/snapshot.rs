@@ -36,9 +36,9 @@ fn git_lines(top: &Path, args: &[&str]) -> Vec<String> {
 fn compose(workspace: &Workspace, state: &State, sheets: &[Sheet]) -> String {
     let top = &workspace.project.top;
     let reading = state
-        .watches
+        .zones
         .get("")
-        .map(|watch| format!("{}: {}", watch.zone, zones::figures(&Default::default(), &watch.usage)));
+        .map(|zone_state| format!("{}: {}", zone_state.zone, zones::figures(&Default::default(), &zone_state.usage)));
     let sections: [(_, Vec<_>); 6] = [
         ("Branch and changes", git_lines(top, &["status", "--short", "--branch"])),
         ("Last commits", git_lines(top, &["log", "-5", "--oneline", "--no-show-signature"])),

@@ -43,7 +43,7 @@ pub fn check(file: &File<'_>, header: &Header) -> Vec<Diagnostic> {
     found.extend(nobody(file, header));
     let zones = &file.site.root.config.zones;
     if let Some(name) = header.zone.as_ref().filter(|name| zones.place_of(&name.text).is_none()) {
-        let known = crate::words::listed(zones.ladder(None).iter().map(|level| &level.name));
+        let known = crate::words::listed(zones.all_levels(None).iter().map(|level| &level.name));
         found.push(never(name.span, format!("no zone is named `{}`", name.text), &format!("the zones are {known}")));
     }
     found.extend(unreachable_name(file));

@@ -56,7 +56,7 @@ fn narrow<'a>(
         return Err(Objection::Category);
     }
     let is_reached =
-        |name: &Name| input.config.zones.place_of(&name.text).is_some_and(|place| input.standing.zone >= place);
+        |name: &Name| input.config.zones.place_of(&name.text).is_some_and(|place| input.current.zone >= place);
     if !doc.header.zone.iter().all(is_reached) {
         return Err(Objection::Zone);
     }

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use described::Probe;
 
-use crate::engine::zones::Standing;
+use crate::engine::zones::CurrentZone;
 use crate::engine::{self, Input, Outcome, State};
 use crate::event::Event;
 use crate::facts::Facts;
@@ -56,11 +56,11 @@ impl<'w> Simulator<'w> {
         let wanted = Wanted::around(&facts, harness.profile().own_rules);
         let key = (harness.profile().id, self.workspace.packages(&wanted));
         let (catalog, problems) = self.loaded.entry(key).or_insert_with(|| self.workspace.load(&wanted));
-        let standing = Standing { zone: std::mem::take(&mut self.zone), tokens: 0 };
+        let current = CurrentZone { zone: std::mem::take(&mut self.zone), tokens: 0 };
         let input =
-            Input { categories: &self.categories, standing, body: &read_body, ..Input::new(event, &facts, catalog) };
+            Input { categories: &self.categories, current, body: &read_body, ..Input::new(event, &facts, catalog) };
         let outcome = engine::step(&input, state);
-        look(&Input { standing: outcome.standing, ..input }, &outcome, problems)
+        look(&Input { current: outcome.current, ..input }, &outcome, problems)
     }
 
     /// Whether a doc is selected by the path when `tool` is called on `file`, in a fresh context.

@@ -34,7 +34,7 @@ pub fn read(json: &Json, workspace: &Workspace) -> Status {
     Status {
         model: text(&json["model"]["display_name"]).or_else(|| text(&json["model"]["id"])),
         effort: text(&json["effort"]["level"]),
-        usage: usage(json, workspace, &session, state.watches.remove("").unwrap_or_default().usage),
+        usage: usage(json, workspace, &session, state.zones.remove("").unwrap_or_default().usage),
         handoff: state.handoff,
         branch: None,
         session: limit("five_hour"),

@@ -100,7 +100,7 @@ fn text(widget: Widget, status: &Status, config: &Config, detail: Detail) -> Opt
         },
         Widget::Brief if status.handoff.pending.is_some() => "writing a brief".into(),
         Widget::Brief if status.handoff.has_brief => "brief ready: /clear".into(),
-        Widget::Brief => (zones::standing(&config.zones, &status.usage).zone > 0).then(|| "/wash".into())?,
+        Widget::Brief => (zones::current(&config.zones, &status.usage).zone > 0).then(|| "/wash".into())?,
         Widget::Session => limit("5h", status.session?),
         Widget::Weekly => limit("7d", status.weekly?),
         Widget::Cost => format!("${:.2}", status.dollars?),
@@ -126,9 +126,10 @@ fn context(usage: &UsageState, config: &Config, detail: Detail) -> Option<String
 fn colour(widget: Widget, status: &Status, config: &Config) -> Colour {
     let chosen = |name: &str| config.statusline.colors.get(name).copied();
     let by_zone = || {
-        let (ladder, zone) =
-            (zones::ladder(&config.zones, &status.usage), zones::standing(&config.zones, &status.usage).zone);
-        chosen(&ladder[zone].name).unwrap_or([Colour::Green, Colour::Yellow, Colour::Red, Colour::Magenta][zone.min(3)])
+        let (all_levels, zone) =
+            (zones::all_levels(&config.zones, &status.usage), zones::current(&config.zones, &status.usage).zone);
+        chosen(&all_levels[zone].name)
+            .unwrap_or([Colour::Green, Colour::Yellow, Colour::Red, Colour::Magenta][zone.min(3)])
     };
     chosen(widget.word()).unwrap_or_else(|| match widget {
         Widget::Context => by_zone(),

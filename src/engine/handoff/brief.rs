@@ -43,7 +43,7 @@ impl Brief {
     pub fn new(step: &Step<'_, '_>, text: &str, restarts: Option<u64>) -> Self {
         let session = step.input.event.session.clone();
         let (folder, terminal) = (step.around.folder.clone(), step.around.terminal.clone());
-        let (created, replaced_tokens) = (step.input.now, step.input.standing.tokens);
+        let (created, replaced_tokens) = (step.input.now, step.input.current.tokens);
         Self {
             id: id_of(&session),
             session,

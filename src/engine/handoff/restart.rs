@@ -38,7 +38,7 @@ impl Restart {
 pub fn advice(config: &Config, zone: usize) -> Option<String> {
     // Levels of the user's own need not have a red.
     let from = config.zones.place_of(config.snapshot.zone.as_deref().unwrap_or(DEFAULT_ZONE));
-    let from = from.unwrap_or(config.zones.ladder(None).len() - 1).max(1);
+    let from = from.unwrap_or(config.zones.all_levels(None).len() - 1).max(1);
     (config.resets() && zone >= from).then(|| match &config.snapshot.command {
         Some(command) => format!("Run `{command}` now, then end your reply with {RESET}."),
         None => format!("Reply now with a brief under `{HEADING}` (goal, state, next step), and end with {RESET}."),

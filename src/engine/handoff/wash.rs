@@ -57,7 +57,7 @@ impl Request {
             Level::Mid => 3,
             Level::Detailed => 10,
         };
-        let cap = (step.input.standing.tokens * percent / 100).max(LEAST_CAP);
+        let cap = (step.input.current.tokens * percent / 100).max(LEAST_CAP);
         Self { level, cap, turn: step.around.turn.clone(), too_long: 0, not_a_brief: 0 }
     }
 

@@ -26,9 +26,11 @@ pub struct Levels {
 
 impl Levels {
     pub fn new(preset: Preset) -> Self {
-        let ladder = Zones { preset: Some(preset), ..Zones::default() }.ladder(None);
-        let levels =
-            ladder.iter().skip(1).map(|it| json!({"name": it.name, "percent": it.percent.map(|percent| percent.0)}));
+        let all_levels = Zones { preset: Some(preset), ..Zones::default() }.all_levels(None);
+        let levels = all_levels
+            .iter()
+            .skip(1)
+            .map(|it| json!({"name": it.name, "percent": it.percent.map(|percent| percent.0)}));
         let levels: Vec<_> = levels.collect();
         Self { preset, defaults: levels.clone(), levels, keys: Vec::new() }
     }
