@@ -101,7 +101,7 @@ struct Runner<'w> {
 }
 
 fn why_not(input: &Input<'_>, name: &str) -> String {
-    match input.catalog.docs.iter().find(|doc| names_doc(name, &doc.label)).map(|doc| select::judge(input, doc)) {
+    match input.catalog.docs.iter().find(|doc| names_doc(name, &doc.label)).map(|doc| select::evaluate(input, doc)) {
         Some(Err(miss)) => wording::miss(&miss),
         Some(Ok(_)) => "it is selected, but not due".into(),
         None => "no valid doc of that name applies here".into(),

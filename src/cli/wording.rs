@@ -3,7 +3,7 @@
 use crate::engine::Verdict;
 use crate::engine::cadence::Timing;
 use crate::lang::Key;
-use crate::rules::evidence::{Evidence, Hit, Miss, Objection, Trigger};
+use crate::rules::evidence::{Evidence, Hit, Miss, Rejection, Trigger};
 use crate::text::{counted, excerpt};
 use crate::words::listed;
 
@@ -21,8 +21,8 @@ pub fn evidence(evidence: &Evidence<'_>) -> String {
 pub fn timing(hit: &Hit<'_>, timing: Timing) -> String {
     match timing {
         Timing::Due => format!("delivered ({})", hit.settings.mode),
-        Timing::Refuses => "refuses the call".into(),
-        Timing::Forbids => "refuses the call, every time".into(),
+        Timing::RefuseOnce => "refuses the call".into(),
+        Timing::RefuseAlways => "refuses the call, every time".into(),
         Timing::Asks => "puts the call to the user".into(),
         Timing::Delivered => "already delivered, and not due again in this context".into(),
         Timing::Early(left) => {
@@ -41,27 +41,27 @@ pub fn miss(miss: &Miss<'_>) -> String {
         Miss::Disabled => "the config has `enabled: false`".into(),
         Miss::Silent => "it has `inject: never`".into(),
         Miss::NoTrigger => "none of its triggers fires".into(),
-        Miss::Rejected(fired, why) => format!("{}, but {}", evidence(fired), objection(why)),
+        Miss::Rejected(fired, why) => format!("{}, but {}", evidence(fired), rejection(why)),
     }
 }
 
-fn objection(objection: &Objection<'_>) -> String {
-    match objection {
-        Objection::Git => "every command is git, which mutes text patterns".into(),
-        Objection::Unmet(key, group) => format!(
+fn rejection(rejection: &Rejection<'_>) -> String {
+    match rejection {
+        Rejection::Git => "every command is git, which mutes text patterns".into(),
+        Rejection::Unmet(key, group) => format!(
             "{key} finds none of {}",
             listed(group.iter().map(|pattern| excerpt(&pattern.written, VALUE_WIDTH)))
         ),
-        Objection::Excluded(key, pattern, value) => {
+        Rejection::Excluded(key, pattern, value) => {
             let key = if *key == Key::Exclude { key.to_string() } else { format!("{key}.exclude") };
             format!("{key} finds `{}` in `{}`", excerpt(&pattern.written, VALUE_WIDTH), excerpt(value, VALUE_WIDTH))
         }
-        Objection::Access => "`access` leaves that out".into(),
-        Objection::Negated(glob) => format!("`{}` takes the path out", excerpt(glob, VALUE_WIDTH)),
-        Objection::Filtered => "the config's `filterMode` drops docs on this tool".into(),
-        Objection::Zone => "the context has not reached its `zone`".into(),
-        Objection::Category => "this agent is not in its `category`".into(),
-        Objection::Phase => "docs with `response` are decided after the call, and all others before it".into(),
+        Rejection::Access => "`access` leaves that out".into(),
+        Rejection::Negated(glob) => format!("`{}` takes the path out", excerpt(glob, VALUE_WIDTH)),
+        Rejection::Filtered => "the config's `filterMode` drops docs on this tool".into(),
+        Rejection::Zone => "the context has not reached its `zone`".into(),
+        Rejection::Category => "this agent is not in its `category`".into(),
+        Rejection::Phase => "docs with `response` are decided after the call, and all others before it".into(),
     }
 }
 

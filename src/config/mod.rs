@@ -16,7 +16,7 @@ use types::{Absolute, Enforcing, Groups, Listed, Ranged, Written};
 
 use crate::lang::category::Category;
 use crate::lang::keys::Keys;
-use crate::lang::rule::{Filters, Mode, Name, Rule, Settings, Sieve, Unit};
+use crate::lang::rule::{DocOptions, Filters, Mode, Name, PatternFilter, Rule, Unit};
 use crate::lang::vendor::Vendor;
 use crate::lang::{Header, Pattern};
 
@@ -174,7 +174,7 @@ pub struct SourceDefaults {
     pub drift_unit: Option<Unit>,
     pub enforce: Option<Enforcing>,
     pub category: Option<Written<Category>>,
-    pub response: Option<Written<Sieve>>,
+    pub response: Option<Written<PatternFilter>>,
     pub filter_mode: Option<FilterMode>,
     pub filter_list: Listed<String>,
     pub scope: Written<Groups>,
@@ -201,7 +201,7 @@ pub struct Skill {
     pub drift_unit: Option<Unit>,
     pub enforce: Option<Enforcing>,
     pub category: Option<Written<Category>>,
-    pub response: Option<Written<Sieve>>,
+    pub response: Option<Written<PatternFilter>>,
     #[serde(rename = "note")]
     _note: Unused,
 }
@@ -257,10 +257,10 @@ impl Skill {
             tools: skill.tool.0,
             servers: skill.servers.0,
             filters: Filters {
-                sieve: Sieve { scope: skill.scope.0.0, exclude: skill.exclude.0 },
+                filter: PatternFilter { scope: skill.scope.0.0, exclude: skill.exclude.0 },
                 keys: skill.keys.map(|keys| keys.0),
             },
-            settings: Settings {
+            options: DocOptions {
                 mode: skill.mode,
                 threshold: skill.threshold.map(|count| count.0),
                 unit: skill.drift_unit,

@@ -10,7 +10,7 @@ use crate::lang::Pattern;
 use crate::lang::category::Category;
 use crate::lang::keys::Keys;
 use crate::lang::paths::Paths;
-use crate::lang::rule::{Enforce, Name, Rule, Sieve};
+use crate::lang::rule::{Enforce, Name, PatternFilter, Rule};
 
 macro_rules! schema {
     ([$($generics:tt)*] $type:ty, |$generator:pat_param| $schema:tt) => {
@@ -67,7 +67,7 @@ schema!([] Written<Vec<Rule>>, |_| {"anyOf": either(rule())});
 schema!([] Written<Groups>, |_| {"anyOf": groups()});
 schema!([] Written<Category>, |_| {"anyOf": groups()});
 schema!([] Written<Keys>, |_| {"anyOf": keys()});
-schema!([] Written<Sieve>, |_| {"anyOf": [{"anyOf": groups()}, object(json!({"scope": {"anyOf": groups()}, "exclude": {"anyOf": texts()}}))]});
+schema!([] Written<PatternFilter>, |_| {"anyOf": [{"anyOf": groups()}, object(json!({"scope": {"anyOf": groups()}, "exclude": {"anyOf": texts()}}))]});
 schema!([] Absolute, |_| {"type": "string"});
 schema!([] CommandLine, |_| {"anyOf": either(json!({"type": "string"}))});
 schema!([] Enforcing, |_| {"enum": [true, false, Enforce::Always, Enforce::Ask]});

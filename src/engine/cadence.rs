@@ -37,9 +37,9 @@ impl Record {
 pub enum Timing {
     Due,
     /// Due, and it stops the call, which may then be made again.
-    Refuses,
+    RefuseOnce,
     /// It stops the call whatever its cadence.
-    Forbids,
+    RefuseAlways,
     /// It puts the call to the user whatever its cadence.
     Asks,
     /// A `once` doc that this context has had.
@@ -75,8 +75,8 @@ pub fn advance(context: &mut Context, input: &Input<'_>, drifts: bool, hits: &[H
     let timed = hits.iter().zip(&records).map(|(hit, record)| {
         let timing = match (enforce(hit), timing(hit, record.as_ref(), context.turn, input)) {
             (Enforce::Ask, _) if input.event.channel.can_ask => Timing::Asks,
-            (Enforce::Ask | Enforce::Always, _) => Timing::Forbids,
-            (Enforce::Due, Timing::Due) if input.remembers && !is_retry => Timing::Refuses,
+            (Enforce::Ask | Enforce::Always, _) => Timing::RefuseAlways,
+            (Enforce::Due, Timing::Due) if input.remembers && !is_retry => Timing::RefuseOnce,
             (_, timing) => timing,
         };
         let settings = &hit.settings;
@@ -84,7 +84,7 @@ pub fn advance(context: &mut Context, input: &Input<'_>, drifts: bool, hits: &[H
             let drift = (settings.mode == Mode::Smart && settings.unit == Unit::Tool).then_some(0);
             let tokens =
                 record.as_ref().filter(|_| !timing.delivers()).map_or(input.current.tokens, |record| record.tokens);
-            let denied = if enforce(hit) == Enforce::Due { timing == Timing::Refuses } else { was_denied(record) };
+            let denied = if enforce(hit) == Enforce::Due { timing == Timing::RefuseOnce } else { was_denied(record) };
             context.records.insert(
                 hit.doc.key().into_owned(),
                 Record { hash: hit.doc.hash, drift, turn: context.turn, tokens, denied },

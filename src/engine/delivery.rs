@@ -14,11 +14,11 @@ pub fn deliver(input: &Input<'_>, selected: &[(Hit<'_>, Timing)], outbox: &mut O
     let due: Vec<_> = selected.iter().filter(|(_, timing)| timing.delivers()).collect();
     let any = |wanted| due.iter().any(|(_, timing)| *timing == wanted);
     // A refusal outranks a question.
-    let ending = [(Timing::Forbids, FINAL), (Timing::Refuses, RETRY)]
+    let ending = [(Timing::RefuseAlways, FINAL), (Timing::RefuseOnce, RETRY)]
         .into_iter()
         .find(|(timing, _)| any(*timing))
         .map(|(_, ending)| ending);
-    let grounds: &[_] = if ending.is_some() { &[Timing::Forbids, Timing::Refuses] } else { &[Timing::Asks] };
+    let grounds: &[_] = if ending.is_some() { &[Timing::RefuseAlways, Timing::RefuseOnce] } else { &[Timing::Asks] };
     // Only the user sees the reason of a question.
     let model_reads_reason = ending.is_some() && !channel.reason_hidden;
     let (mut ground_letters, mut letters) = (Vec::new(), Vec::new());

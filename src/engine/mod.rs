@@ -26,7 +26,7 @@ use crate::event::usage::Usage;
 use crate::event::{Event, Kind};
 use crate::facts::Facts;
 use crate::rules::evidence::Hit;
-use crate::rules::matcher::Scene;
+use crate::rules::matcher::Matcher;
 use crate::rules::{Catalog, Doc, select};
 
 /// All that one step depends on, but the state.
@@ -84,8 +84,8 @@ impl<'a> Input<'a> {
         }
     }
 
-    pub fn scene(&self, doc: &Doc) -> Scene<'a> {
-        Scene { facts: self.facts, root: &self.catalog.roots[doc.root] }
+    pub fn matcher(&self, doc: &Doc) -> Matcher<'a> {
+        Matcher { facts: self.facts, root: &self.catalog.roots[doc.root] }
     }
 }
 
@@ -144,8 +144,8 @@ pub fn step<'a>(input: &Input<'a>, state: &mut State) -> Outcome<'a> {
 
 fn decide<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
     let event = input.event;
-    if let Some(objection) = handoff::objection_to_compacting(input) {
-        outcome.verdict = objection;
+    if let Some(rejection) = handoff::reason_to_stop_compaction(input) {
+        outcome.verdict = rejection;
         return;
     }
     if let Some(usage) = input.usage {

@@ -10,7 +10,7 @@ use crate::lang::document::Document;
 use crate::lang::key::Kind as DocKind;
 use crate::lang::lower::lower;
 use crate::lang::vendor::Vendor;
-use crate::rules::evidence::{Miss, Objection};
+use crate::rules::evidence::{Miss, Rejection};
 use crate::rules::{Body, Catalog, Doc, Origin, Root, select};
 use crate::workspace::read_body;
 
@@ -48,17 +48,17 @@ fn with_input<T>(catalog: &Catalog, kind: Kind, look: impl FnOnce(&Input<'_>) ->
 
 fn account(header: &str, line: &str) -> String {
     let catalog = catalog(DocKind::Routed, &[("d", header)]);
-    let account = with_input(&catalog, run(line), |input| match select::judge(input, &catalog.docs[0]) {
+    let account = with_input(&catalog, run(line), |input| match select::evaluate(input, &catalog.docs[0]) {
         Ok(hit) => {
             format!("{} {} by {} {}", hit.evidence.trigger, hit.evidence.pattern, hit.evidence.fact, hit.evidence.value)
         }
-        Err(Miss::Rejected(evidence, Objection::Unmet(key, group))) => {
+        Err(Miss::Rejected(evidence, Rejection::Unmet(key, group))) => {
             format!("{}: {key} lacks {}", evidence.pattern, group[0].written)
         }
-        Err(Miss::Rejected(evidence, Objection::Excluded(key, pattern, value))) => {
+        Err(Miss::Rejected(evidence, Rejection::Excluded(key, pattern, value))) => {
             format!("{}: {key} has {} in {value}", evidence.pattern, pattern.written)
         }
-        Err(Miss::Rejected(evidence, objection)) => format!("{}: {objection:?}", evidence.pattern),
+        Err(Miss::Rejected(evidence, rejection)) => format!("{}: {rejection:?}", evidence.pattern),
         Err(miss) => format!("{miss:?}"),
     });
     account.replace(PROJECT, "")

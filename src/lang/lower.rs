@@ -107,7 +107,7 @@ fn assign(
     node: &Node,
     kind: Kind,
 ) -> Result<(), Diagnostic> {
-    let settings = &mut header.settings;
+    let settings = &mut header.options;
     match key {
         Key::Match => header.rules = some(node)?.into_iter().map(Rule::of_match).collect(),
         Key::Rules => header.rules = some(node)?,
@@ -122,8 +122,8 @@ fn assign(
         Key::Description => header.description = Some(node.text()?.to_owned()),
         Key::Tool => header.tools = some(node)?,
         Key::Inject => header.silent = word::<Inject>(node)? == Inject::Never,
-        Key::Scope => header.filters.sieve.scope = groups(node)?,
-        Key::Exclude => header.filters.sieve.exclude = Lower::lower(node)?,
+        Key::Scope => header.filters.filter.scope = groups(node)?,
+        Key::Exclude => header.filters.filter.exclude = Lower::lower(node)?,
         Key::Keys => header.filters.keys = Some(Lower::lower(node)?),
         Key::Response => settings.response = Some(Lower::lower(node)?),
         Key::Category => match Category::lower(node)? {
@@ -155,7 +155,7 @@ fn lacks_trigger(lowered: &Lowered, document: &Document<'_>) -> Option<Diagnosti
 fn lone_star(header: &Header) -> Option<Diagnostic> {
     let star = header.tools.iter().find(|name| name.text == "*")?;
     let error = Diagnostic::new(Code::Conflict, star.span, "`tool: \"*\"` without a filter would fire on every call");
-    (header.filters.sieve.is_empty() && header.content.is_none() && header.settings.response.is_none())
+    (header.filters.filter.is_empty() && header.content.is_none() && header.options.response.is_none())
         .then(|| error.help("add `scope`, `exclude`, `content` or `response`"))
 }
 
@@ -175,7 +175,7 @@ fn conflicts(lowered: &Lowered, header: &Header) -> Vec<Diagnostic> {
     ];
     let triggers = Key::ALL.iter().filter(|key| key.is_trigger());
     pairs.extend(triggers.map(|trigger| (Key::Inject, *trigger, "a doc either has a trigger or is silent")));
-    if header.settings.enforce != Some(Enforce::Off) {
+    if header.options.enforce != Some(Enforce::Off) {
         pairs.push((Key::Enforce, Key::Response, "a call that has answered can no longer be refused"));
     }
     let found = pairs.into_iter().filter_map(|(key, other, help)| {

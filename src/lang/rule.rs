@@ -20,14 +20,14 @@ pub struct Header {
     /// Only a skill has these.
     pub servers: Vec<Name>,
     pub filters: Filters,
-    pub content: Option<Sieve>,
+    pub content: Option<PatternFilter>,
     /// The mildest zone in which the doc is selected.
     pub zone: Option<Name>,
     pub description: Option<String>,
     pub rank: Option<f64>,
     /// `inject: never`.
     pub silent: bool,
-    pub settings: Settings,
+    pub options: DocOptions,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,13 +47,13 @@ pub struct Name {
 
 /// `scope` and `exclude`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Sieve {
+pub struct PatternFilter {
     /// Every group needs one of its patterns. A flat list is one group.
     pub scope: Vec<Vec<Pattern>>,
     pub exclude: Vec<Pattern>,
 }
 
-impl Sieve {
+impl PatternFilter {
     pub fn is_empty(&self) -> bool {
         self.scope.is_empty() && self.exclude.is_empty()
     }
@@ -66,19 +66,19 @@ impl Sieve {
 /// A sieve over the parameters of a call, and the parameters that each operator reads.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Filters {
-    pub sieve: Sieve,
+    pub filter: PatternFilter,
     pub keys: Option<Keys>,
 }
 
 /// The keys that fall back to the config when a doc leaves them out.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Settings {
+pub struct DocOptions {
     pub mode: Option<Mode>,
     pub threshold: Option<u64>,
     pub unit: Option<Unit>,
     pub enforce: Option<Enforce>,
     pub category: Option<Category>,
-    pub response: Option<Sieve>,
+    pub response: Option<PatternFilter>,
 }
 
 words! {

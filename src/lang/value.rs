@@ -2,7 +2,7 @@
 
 use super::node::{Entry, Node, Value};
 use super::pattern::{split_prefix, text_only};
-use super::rule::{Enforce, Filters, Name, Rule, Sieve};
+use super::rule::{Enforce, Filters, Name, PatternFilter, Rule};
 use super::{Code, Diagnostic, Pattern};
 use crate::words::{Word, listed, nearest};
 
@@ -100,22 +100,22 @@ words! {
 }
 
 /// The value of `content` or `response`. Patterns alone are short for `scope`.
-impl Lower for Sieve {
+impl Lower for PatternFilter {
     fn lower(node: &Node) -> Result<Self, Diagnostic> {
-        let mut sieve = Self::default();
+        let mut filter = Self::default();
         match &node.value {
             Value::Map(entries) if !node.text().is_ok_and(|text| split_prefix(text).0.is_some()) => {
                 for entry in entries {
                     match field(entry)? {
-                        SieveKey::Scope => sieve.scope = groups(&entry.node)?,
-                        SieveKey::Exclude => sieve.exclude = Lower::lower(&entry.node)?,
+                        SieveKey::Scope => filter.scope = groups(&entry.node)?,
+                        SieveKey::Exclude => filter.exclude = Lower::lower(&entry.node)?,
                     }
                 }
             }
-            _ => sieve.scope = groups(node)?,
+            _ => filter.scope = groups(node)?,
         }
-        text_only(sieve.patterns())?;
-        if sieve.is_empty() { Err(node.bad("there is no pattern")) } else { Ok(sieve) }
+        text_only(filter.patterns())?;
+        if filter.is_empty() { Err(node.bad("there is no pattern")) } else { Ok(filter) }
     }
 }
 
@@ -137,8 +137,8 @@ impl Lower for Rule {
         for entry in entries {
             match field(entry)? {
                 RuleKey::Pattern => pattern = Some(Pattern::lower(&entry.node)?),
-                RuleKey::Scope => filters.sieve.scope = groups(&entry.node)?,
-                RuleKey::Exclude => filters.sieve.exclude = Lower::lower(&entry.node)?,
+                RuleKey::Scope => filters.filter.scope = groups(&entry.node)?,
+                RuleKey::Exclude => filters.filter.exclude = Lower::lower(&entry.node)?,
                 RuleKey::Keys => filters.keys = Some(Lower::lower(&entry.node)?),
                 RuleKey::Rank => rank = Some(Lower::lower(&entry.node)?),
             }

@@ -107,7 +107,7 @@ pub fn lower(document: &Document<'_>, vendor: Vendor) -> Lowered {
     });
     let written = written.unwrap_or_default();
     let mut header = Header::default();
-    header.settings.mode = Some(Mode::Once);
+    header.options.mode = Some(Mode::Once);
     header.description = find(&entries, "description").and_then(|node| node.text().ok()).map(Into::into);
     match vendor.when(&entries, &written.iter().map(|(_, glob)| *glob).collect::<Vec<_>>()) {
         When::Always => lowered.kind = Kind::Session,

@@ -54,7 +54,7 @@ impl<'a> Samples<'a> {
         let catalog = Catalog { roots: vec![file.site.root.clone()], ..Catalog::default() };
         let fired = |(event, facts): &(&Event, Facts<'_>)| {
             let input = Input::new(event, facts, &catalog);
-            let evidence = select::judge(&input, &doc).ok()?.evidence;
+            let evidence = select::evaluate(&input, &doc).ok()?.evidence;
             matches!(evidence.trigger, Trigger::Match | Trigger::Paths)
                 .then(|| (evidence.span, evidence.pattern.to_owned()))
         };

@@ -1,12 +1,12 @@
 //! Rules that can never fire. A finding here is certain, or nearly so; not all such rules are found.
 
-use super::{File, finding, sieves};
+use super::{File, filters_of, finding};
 use crate::facts::split_mcp;
 use crate::lang::category::Trait;
 use crate::lang::key::Kind;
 use crate::lang::paths::AccessWord;
 use crate::lang::pattern::Test;
-use crate::lang::rule::Sieve;
+use crate::lang::rule::PatternFilter;
 use crate::lang::{Code, Diagnostic, Header, Key, Pattern, Span};
 use crate::text::fold;
 
@@ -38,7 +38,7 @@ fn has_text(needles: &[String], pattern: &Pattern) -> bool {
 
 pub fn check(file: &File<'_>, header: &Header) -> Vec<Diagnostic> {
     let mut found = swallowed_triggers(header);
-    found.extend(sieves(header).filter_map(|(_, sieve)| contradiction(sieve)));
+    found.extend(filters_of(header).filter_map(|(_, filter)| contradiction(filter)));
     found.extend(wrong_event(file, header));
     found.extend(nobody(file, header));
     let zones = &file.site.root.config.zones;
@@ -51,20 +51,20 @@ pub fn check(file: &File<'_>, header: &Header) -> Vec<Diagnostic> {
 }
 
 fn swallowed_triggers(header: &Header) -> Vec<Diagnostic> {
-    let swallowed = |written: &str, sieve: &Sieve, by: &dyn Fn(&Pattern) -> bool| {
-        let term = sieve.exclude.iter().find(|term| by(term))?;
+    let swallowed = |written: &str, filter: &PatternFilter, by: &dyn Fn(&Pattern) -> bool| {
+        let term = filter.exclude.iter().find(|term| by(term))?;
         Some(never(
             term.span,
             format!("`{}` excludes all that `{written}` matches", term.written),
             "make the excluded pattern narrower than the trigger",
         ))
     };
-    let top = &header.filters.sieve;
+    let top = &header.filters.filter;
     let rules =
-        header.rules.iter().map(|rule| (&rule.pattern, rule.filters.as_ref().map_or(top, |filters| &filters.sieve)));
+        header.rules.iter().map(|rule| (&rule.pattern, rule.filters.as_ref().map_or(top, |filters| &filters.filter)));
     let patterns = rules.chain(header.prompt.iter().map(|pattern| (pattern, top)));
     let mut found: Vec<_> = patterns
-        .filter_map(|(pattern, sieve)| swallowed(&pattern.written, sieve, &|term| implies(pattern, term)))
+        .filter_map(|(pattern, filter)| swallowed(&pattern.written, filter, &|term| implies(pattern, term)))
         .collect();
     found.extend(
         header.tools.iter().filter_map(|tool| swallowed(&tool.text, top, &|term| has_text(&[fold(&tool.text)], term))),
@@ -92,11 +92,11 @@ fn swallowed_triggers(header: &Header) -> Vec<Diagnostic> {
     found
 }
 
-fn contradiction(sieve: &Sieve) -> Option<Diagnostic> {
-    let group = sieve
+fn contradiction(filter: &PatternFilter) -> Option<Diagnostic> {
+    let group = filter
         .scope
         .iter()
-        .find(|group| group.iter().all(|wanted| sieve.exclude.iter().any(|term| implies(wanted, term))))?;
+        .find(|group| group.iter().all(|wanted| filter.exclude.iter().any(|term| implies(wanted, term))))?;
     Some(never(
         group[0].span,
         format!("the scope needs `{}`, which is excluded", group[0].written),
@@ -106,11 +106,11 @@ fn contradiction(sieve: &Sieve) -> Option<Diagnostic> {
 
 /// Filters that ask for a fact which the events of the triggers do not have.
 fn wrong_event(file: &File<'_>, header: &Header) -> Option<Diagnostic> {
-    let scope = &header.filters.sieve.scope;
+    let scope = &header.filters.filter.scope;
     let needs = |is: fn(&Pattern) -> bool| scope.iter().find(|group| group.iter().all(is)).map(|group| group[0].span);
     let needs_content = header.content.as_ref().is_some_and(|content| !content.scope.is_empty());
     if !header.prompt.is_empty() {
-        let keys = [(needs_content, Key::Content), (header.settings.response.is_some(), Key::Response)];
+        let keys = [(needs_content, Key::Content), (header.options.response.is_some(), Key::Response)];
         let span = needs(|pattern| !pattern.reads_text())
             .or_else(|| keys.iter().find(|(has, _)| *has).map(|(_, key)| file.place(*key)))?;
         return Some(never(
@@ -142,7 +142,7 @@ fn wrong_event(file: &File<'_>, header: &Header) -> Option<Diagnostic> {
 }
 
 fn nobody(file: &File<'_>, header: &Header) -> Option<Diagnostic> {
-    let groups = &header.settings.category.as_ref()?.0;
+    let groups = &header.options.category.as_ref()?.0;
     // Free names and types can be whatever a group wants.
     let admits = |main: bool| {
         groups.iter().all(|group| {

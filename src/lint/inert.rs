@@ -21,10 +21,8 @@ pub fn sources(kind: Kind, header: &Header) -> Vec<Source> {
 
 pub fn check(file: &File<'_>, header: &Header) -> Vec<Diagnostic> {
     let config = &file.site.root.config;
-    let settings: Vec<_> = sources(file.lowered.kind, header)
-        .into_iter()
-        .map(|source| resolve(&header.settings, source, config))
-        .collect();
+    let settings: Vec<_> =
+        sources(file.lowered.kind, header).into_iter().map(|source| resolve(&header.options, source, config)).collect();
     let mut found = Vec::new();
     let mut inert = |keys: &[Key], why: &str, help: &str| {
         let given = keys.iter().filter_map(|key| Some((key, file.lowered.place(*key)?)));

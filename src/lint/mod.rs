@@ -17,7 +17,7 @@ use crate::lang::document::Document;
 use crate::lang::example::Example;
 use crate::lang::format::{Format, read_doc};
 use crate::lang::lower::Lowered;
-use crate::lang::rule::Sieve;
+use crate::lang::rule::PatternFilter;
 use crate::lang::{Code, Diagnostic, Header, Key, Pattern, Problem, Span};
 use crate::rules::Wanted;
 use crate::simulator::described::Probe;
@@ -153,18 +153,18 @@ pub fn of_written(workspace: &Workspace, wanted: &Wanted, written: &[&Path]) -> 
 }
 
 /// Every sieve of a header, and the key that it stands under.
-fn sieves(header: &Header) -> impl Iterator<Item = (Key, &Sieve)> {
+fn filters_of(header: &Header) -> impl Iterator<Item = (Key, &PatternFilter)> {
     let filters = header.rules.iter().filter_map(|rule| rule.filters.as_ref()).chain([&header.filters]);
-    let narrowing = [(Key::Content, &header.content), (Key::Response, &header.settings.response)];
-    let narrowing = narrowing.into_iter().filter_map(|(key, sieve)| Some((key, sieve.as_ref()?)));
-    filters.map(|filters| (Key::Scope, &filters.sieve)).chain(narrowing)
+    let narrowing = [(Key::Content, &header.content), (Key::Response, &header.options.response)];
+    let narrowing = narrowing.into_iter().filter_map(|(key, filter)| Some((key, filter.as_ref()?)));
+    filters.map(|filters| (Key::Scope, &filters.filter)).chain(narrowing)
 }
 
 /// Every pattern of a header, and the key that it stands under.
 fn patterns(header: &Header) -> impl Iterator<Item = (Key, &Pattern)> {
     (header.rules.iter().map(|rule| (Key::Match, &rule.pattern)))
         .chain(header.prompt.iter().map(|pattern| (Key::Prompt, pattern)))
-        .chain(sieves(header).flat_map(|(key, sieve)| sieve.patterns().map(move |pattern| (key, pattern))))
+        .chain(filters_of(header).flat_map(|(key, filter)| filter.patterns().map(move |pattern| (key, pattern))))
 }
 
 fn finding(code: Code, span: Span, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {

@@ -11,7 +11,7 @@ use crate::lang::format::Format;
 use crate::lang::glob::{Glob, Subject};
 use crate::lang::key::Kind;
 use crate::lang::pattern::Test;
-use crate::lang::rule::Sieve;
+use crate::lang::rule::PatternFilter;
 use crate::lang::{Code, Header, Key, Pattern, Problem, Span};
 use crate::os_path::slashed;
 use crate::text::{hash, lowercase};
@@ -95,11 +95,11 @@ pub fn unmatched_globs(workspace: &Workspace, files: &[File<'_>]) -> Vec<Problem
 fn selection(header: &Header) -> u64 {
     let of_patterns =
         |patterns: &[Pattern]| patterns.iter().fold(0u64, |sum, pattern| sum.wrapping_add(hash(&pattern.written)));
-    let of_sieve = |sieve: &Sieve| {
-        (sieve.scope.iter().map(|group| of_patterns(group)).collect::<Vec<_>>(), of_patterns(&sieve.exclude))
+    let of_sieve = |filter: &PatternFilter| {
+        (filter.scope.iter().map(|group| of_patterns(group)).collect::<Vec<_>>(), of_patterns(&filter.exclude))
     };
     let rules = header.rules.iter().map(|rule| {
-        let own = rule.filters.as_ref().map(|filters| (of_sieve(&filters.sieve), &filters.keys));
+        let own = rule.filters.as_ref().map(|filters| (of_sieve(&filters.filter), &filters.keys));
         hash(postcard::to_allocvec(&(&rule.pattern.written, own)).unwrap_or_default())
     });
     let names = header
@@ -108,16 +108,16 @@ fn selection(header: &Header) -> u64 {
         .map(|path| hash(&path.written).rotate_left(1))
         .chain(header.tools.iter().map(|tool| hash(&tool.text).rotate_left(2)));
     let triggers = rules.chain(names).fold(of_patterns(&header.prompt), u64::wrapping_add);
-    let sieves = [Some(&header.filters.sieve), header.content.as_ref(), header.settings.response.as_ref()]
-        .map(|sieve| sieve.map(of_sieve));
+    let filters_of = [Some(&header.filters.filter), header.content.as_ref(), header.options.response.as_ref()]
+        .map(|filter| filter.map(of_sieve));
     hash(
         postcard::to_allocvec(&(
             triggers,
-            sieves,
+            filters_of,
             &header.filters.keys,
             &header.access,
-            &header.settings.category,
-            header.settings.enforce,
+            &header.options.category,
+            header.options.enforce,
             header.zone.as_ref().map(|zone| &zone.text),
         ))
         .unwrap_or_default(),

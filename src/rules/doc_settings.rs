@@ -2,7 +2,7 @@
 
 use crate::config::{Config, Source};
 use crate::lang::category::Category;
-use crate::lang::rule::{Enforce, Mode, Settings, Sieve, Unit};
+use crate::lang::rule::{DocOptions, Enforce, Mode, PatternFilter, Unit};
 
 pub const MODE: Mode = Mode::Smart;
 pub const SKILL_MODE: Mode = Mode::Once;
@@ -11,19 +11,19 @@ pub const TOKEN_THRESHOLD: u64 = 50_000;
 pub const UNIT: Unit = Unit::Tool;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Resolved<'a> {
+pub struct DocSettings<'a> {
     pub mode: Mode,
     pub threshold: u64,
     pub unit: Unit,
     pub enforce: Enforce,
     pub category: Option<&'a Category>,
-    pub response: Option<&'a Sieve>,
+    pub response: Option<&'a PatternFilter>,
 }
 
-pub fn resolve<'a>(own: &'a Settings, source: Source, config: &'a Config) -> Resolved<'a> {
+pub fn resolve<'a>(own: &'a DocOptions, source: Source, config: &'a Config) -> DocSettings<'a> {
     let Some(defaults) = config.defaults_of(source) else {
         let category = own.category.as_ref().or(config.defaults.session.category.as_ref().map(|written| &written.0));
-        return Resolved {
+        return DocSettings {
             mode: Mode::Dumb,
             threshold: THRESHOLD,
             unit: UNIT,
@@ -44,7 +44,7 @@ pub fn resolve<'a>(own: &'a Settings, source: Source, config: &'a Config) -> Res
         .map(|count| count.0);
     let response = own.response.as_ref().or(defaults.response.as_ref().map(|written| &written.0));
     let enforce = own.enforce.or(defaults.enforce.map(|written| written.0));
-    Resolved {
+    DocSettings {
         mode: own.mode.or(defaults.mode).unwrap_or(global_mode),
         threshold: own.threshold.or(inherited).unwrap_or(if unit == Unit::Token { TOKEN_THRESHOLD } else { THRESHOLD }),
         unit,

@@ -1,7 +1,7 @@
 //! Why a doc was selected, or why not.
 
 use super::Doc;
-use super::doc_settings::Resolved;
+use super::doc_settings::DocSettings;
 use crate::config::Source;
 use crate::facts::values::Value;
 use crate::lang::{Key, Pattern, Span};
@@ -38,7 +38,7 @@ pub struct Hit<'a> {
     pub source: Source,
     pub rank: Option<f64>,
     pub evidence: Evidence<'a>,
-    pub settings: Resolved<'a>,
+    pub settings: DocSettings<'a>,
 }
 
 #[derive(Clone, Debug)]
@@ -49,11 +49,11 @@ pub enum Miss<'a> {
     Silent,
     NoTrigger,
     /// A trigger fired, and then something said no.
-    Rejected(Evidence<'a>, Objection<'a>),
+    Rejected(Evidence<'a>, Rejection<'a>),
 }
 
 #[derive(Clone, Debug)]
-pub enum Objection<'a> {
+pub enum Rejection<'a> {
     /// Every command of the call is git.
     Git,
     /// The path is touched in a way that `access` leaves out.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Root;
-use super::evidence::Objection;
+use super::evidence::Rejection;
 use crate::facts::Facts;
 use crate::facts::commands::Command;
 use crate::facts::touched::Touch;
@@ -15,12 +15,12 @@ use crate::text::lowercase;
 
 /// A call, as the docs of one root see it.
 #[derive(Clone, Copy)]
-pub struct Scene<'a> {
+pub struct Matcher<'a> {
     pub facts: &'a Facts<'a>,
     pub root: &'a Root,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> Matcher<'a> {
     /// What meets a pattern: some of `values` for text, else paths or commands of the call.
     pub fn meeting(self, pattern: &Pattern, values: &[&'a Value<'a>]) -> Vec<&'a Value<'a>> {
         let values = values.iter().copied();
@@ -65,17 +65,17 @@ impl<'a> Scene<'a> {
     }
 
     /// Each group of `scope` must be met. `key` is what an objection names.
-    pub fn scope(self, key: Key, groups: &'a [Vec<Pattern>], values: &[&'a Value<'a>]) -> Result<(), Objection<'a>> {
+    pub fn scope(self, key: Key, groups: &'a [Vec<Pattern>], values: &[&'a Value<'a>]) -> Result<(), Rejection<'a>> {
         match groups.iter().find(|group| group.iter().all(|pattern| self.meeting(pattern, values).is_empty())) {
-            Some(group) => Err(Objection::Unmet(key, group)),
+            Some(group) => Err(Rejection::Unmet(key, group)),
             None => Ok(()),
         }
     }
 
     /// No pattern of `exclude` may be.
-    pub fn exclude(self, key: Key, patterns: &'a [Pattern], values: &[&'a Value<'a>]) -> Result<(), Objection<'a>> {
+    pub fn exclude(self, key: Key, patterns: &'a [Pattern], values: &[&'a Value<'a>]) -> Result<(), Rejection<'a>> {
         match patterns.iter().find_map(|pattern| Some((pattern, *self.meeting(pattern, values).first()?))) {
-            Some((pattern, value)) => Err(Objection::Excluded(key, pattern, &value.text)),
+            Some((pattern, value)) => Err(Rejection::Excluded(key, pattern, &value.text)),
             None => Ok(()),
         }
     }

@@ -1,8 +1,8 @@
 //! Which docs an event selects: a trigger fires, and nothing that narrows objects.
 
-use super::doc_settings::{Resolved, resolve};
-use super::evidence::{Hit, Miss, Objection};
-use super::matcher::Scene;
+use super::doc_settings::{DocSettings, resolve};
+use super::evidence::{Hit, Miss, Rejection};
+use super::matcher::Matcher;
 use super::{Doc, order, trigger};
 use crate::config::{Config, FilterMode, Source};
 use crate::engine::Input;
@@ -10,11 +10,11 @@ use crate::event::Kind;
 use crate::facts::values::Value;
 use crate::lang::Key;
 use crate::lang::category::{Category, Trait};
-use crate::lang::rule::{Enforce, Name, Sieve};
+use crate::lang::rule::{Enforce, Name, PatternFilter};
 
 /// The selected docs, in the order of delivery.
 pub fn select<'a>(input: &Input<'a>) -> Vec<Hit<'a>> {
-    let mut hits: Vec<_> = input.catalog.docs.iter().filter_map(|doc| judge(input, doc).ok()).collect();
+    let mut hits: Vec<_> = input.catalog.docs.iter().filter_map(|doc| evaluate(input, doc).ok()).collect();
     order::sort(input, &mut hits);
     // One text that is kept for several vendors comes once.
     let mut seen = std::collections::HashSet::new();
@@ -22,14 +22,16 @@ pub fn select<'a>(input: &Input<'a>) -> Vec<Hit<'a>> {
     hits
 }
 
-pub fn judge<'a>(input: &Input<'a>, doc: &'a Doc) -> Result<Hit<'a>, Miss<'a>> {
+pub fn evaluate<'a>(input: &Input<'a>, doc: &'a Doc) -> Result<Hit<'a>, Miss<'a>> {
     let root = &input.catalog.roots[doc.root];
     // What the user enforces is decided by the user's config alone, so that no project can weaken it.
-    let guard = root.own_config.as_ref().and_then(|config| judge_under(input, doc, config).ok());
-    guard.filter(|hit| hit.settings.enforce != Enforce::Off).map_or_else(|| judge_under(input, doc, &root.config), Ok)
+    let guard = root.own_config.as_ref().and_then(|config| evaluate_under(input, doc, config).ok());
+    guard
+        .filter(|hit| hit.settings.enforce != Enforce::Off)
+        .map_or_else(|| evaluate_under(input, doc, &root.config), Ok)
 }
 
-fn judge_under<'a>(input: &Input<'a>, doc: &'a Doc, config: &'a Config) -> Result<Hit<'a>, Miss<'a>> {
+fn evaluate_under<'a>(input: &Input<'a>, doc: &'a Doc, config: &'a Config) -> Result<Hit<'a>, Miss<'a>> {
     if !config.is_enabled() {
         return Err(Miss::Disabled);
     }
@@ -37,8 +39,8 @@ fn judge_under<'a>(input: &Input<'a>, doc: &'a Doc, config: &'a Config) -> Resul
         return Err(Miss::Silent);
     }
     let trigger::Fired { source, rank, evidence } = trigger::fire(input, doc, config)?;
-    let settings = resolve(&doc.header.settings, source, config);
-    narrow(input, doc, config, source, &settings).map_err(|objection| Miss::Rejected(evidence, objection))?;
+    let settings = resolve(&doc.header.options, source, config);
+    narrow(input, doc, config, source, &settings).map_err(|rejection| Miss::Rejected(evidence, rejection))?;
     Ok(Hit { doc, source, rank, evidence, settings })
 }
 
@@ -47,36 +49,36 @@ fn narrow<'a>(
     doc: &'a Doc,
     config: &Config,
     source: Source,
-    settings: &Resolved<'a>,
-) -> Result<(), Objection<'a>> {
+    settings: &DocSettings<'a>,
+) -> Result<(), Rejection<'a>> {
     if input.event.kind.call().is_some() && is_filtered(input, config, source) {
-        return Err(Objection::Filtered);
+        return Err(Rejection::Filtered);
     }
     if settings.category.is_some_and(|category| !is_in(input, category)) {
-        return Err(Objection::Category);
+        return Err(Rejection::Category);
     }
     let is_reached =
         |name: &Name| input.config.zones.place_of(&name.text).is_some_and(|place| input.current.zone >= place);
     if !doc.header.zone.iter().all(is_reached) {
-        return Err(Objection::Zone);
+        return Err(Rejection::Zone);
     }
     if settings.response.is_some() != matches!(input.event.kind, Kind::After(..)) {
-        return Err(Objection::Phase);
+        return Err(Rejection::Phase);
     }
-    sift(input.scene(doc), Key::Content, doc.header.content.as_ref(), &input.facts.written)?;
-    sift(input.scene(doc), Key::Response, settings.response, &input.facts.response)
+    apply_filter(input.matcher(doc), Key::Content, doc.header.content.as_ref(), &input.facts.written)?;
+    apply_filter(input.matcher(doc), Key::Response, settings.response, &input.facts.response)
 }
 
-fn sift<'a>(
-    scene: Scene<'a>,
+fn apply_filter<'a>(
+    matcher: Matcher<'a>,
     key: Key,
-    sieve: Option<&'a Sieve>,
+    filter: Option<&'a PatternFilter>,
     values: &'a [Value<'a>],
-) -> Result<(), Objection<'a>> {
-    let Some(sieve) = sieve else { return Ok(()) };
+) -> Result<(), Rejection<'a>> {
+    let Some(filter) = filter else { return Ok(()) };
     let values: Vec<_> = values.iter().collect();
-    scene.scope(key, &sieve.scope, &values)?;
-    scene.exclude(key, &sieve.exclude, &values)
+    matcher.scope(key, &filter.scope, &values)?;
+    matcher.exclude(key, &filter.exclude, &values)
 }
 
 /// The target filter.

@@ -2,8 +2,8 @@
 
 use serde_json::Value as Json;
 
-use super::evidence::{Evidence, Miss, Objection, Trigger};
-use super::matcher::Scene;
+use super::evidence::{Evidence, Miss, Rejection, Trigger};
+use super::matcher::Matcher;
 use super::{Doc, Origin, order};
 use crate::config::{Config, Source, SourceDefaults};
 use crate::engine::Input;
@@ -12,7 +12,7 @@ use crate::facts::values::Value;
 use crate::facts::{CWD_KEY, MATCH_KEYS};
 use crate::lang::key::Kind;
 use crate::lang::keys::{Keys, Operator, reads};
-use crate::lang::rule::{Name, Rule, Sieve};
+use crate::lang::rule::{Name, PatternFilter, Rule};
 use crate::lang::{Key, Span};
 use crate::text::wildcard;
 
@@ -25,7 +25,7 @@ pub struct Fired<'a> {
 /// The filters that narrow one trigger.
 #[derive(Clone, Copy)]
 struct Narrowing<'a> {
-    sieve: &'a Sieve,
+    filter: &'a PatternFilter,
     keys: Option<&'a Keys>,
     /// Only triggers that test patterns take these.
     defaults: Option<&'a SourceDefaults>,
@@ -82,11 +82,11 @@ impl<'a> Narrowing<'a> {
 impl<'a> Trial<'a, '_> {
     fn own_narrowing(&self) -> Narrowing<'a> {
         let filters = &self.doc.header.filters;
-        Narrowing { sieve: &filters.sieve, keys: filters.keys.as_ref(), defaults: None, cwd: None }
+        Narrowing { filter: &filters.filter, keys: filters.keys.as_ref(), defaults: None, cwd: None }
     }
 
-    fn scene(&self) -> Scene<'a> {
-        self.input.scene(self.doc)
+    fn matcher(&self) -> Matcher<'a> {
+        self.input.matcher(self.doc)
     }
 
     /// `match`, `rules` and `paths`. Of those that pass, the one of the lowest rank counts.
@@ -97,17 +97,17 @@ impl<'a> Trial<'a, '_> {
     }
 
     fn by_paths(&mut self) -> Option<Fired<'a>> {
-        let (header, scene) = (&self.doc.header, self.scene());
+        let (header, matcher) = (&self.doc.header, self.matcher());
         let mut spellings =
-            scene.facts.touched.iter().flat_map(|touch| touch.paths.iter().map(move |path| (touch, path)));
+            matcher.facts.touched.iter().flat_map(|touch| touch.paths.iter().map(move |path| (touch, path)));
         let counted = spellings.find_map(|(touch, path)| {
-            let glob = header.paths.iter().find(|it| !it.negated && scene.reaches(&it.glob, touch, path))?;
-            let verdict = match header.paths.iter().find(|it| it.negated && scene.matches(&it.glob, touch, path)) {
-                Some(negation) => Err(Objection::Negated(&negation.written)),
+            let glob = header.paths.iter().find(|it| !it.negated && matcher.reaches(&it.glob, touch, path))?;
+            let verdict = match header.paths.iter().find(|it| it.negated && matcher.matches(&it.glob, touch, path)) {
+                Some(negation) => Err(Rejection::Negated(&negation.written)),
                 None if header.access.is_empty() || header.access.iter().any(|word| word.covers(touch.access)) => {
                     Ok(())
                 }
-                None => Err(Objection::Access),
+                None => Err(Rejection::Access),
             };
             let evidence = Evidence::new(Trigger::Paths, &glob.written, glob.span, &touch.shown);
             self.conclude(Fired { source: Source::File, rank: header.rank, evidence }, verdict)
@@ -120,21 +120,21 @@ impl<'a> Trial<'a, '_> {
     }
 
     fn by_prompt(&mut self) -> Option<Fired<'a>> {
-        let (header, scene) = (&self.doc.header, self.scene());
-        let prompt = [scene.facts.prompt.as_ref()?];
-        let pattern = header.prompt.iter().find(|pattern| !scene.meeting(pattern, &prompt).is_empty())?;
+        let (header, matcher) = (&self.doc.header, self.matcher());
+        let prompt = [matcher.facts.prompt.as_ref()?];
+        let pattern = header.prompt.iter().find(|pattern| !matcher.meeting(pattern, &prompt).is_empty())?;
         let evidence = Evidence::new(Trigger::Prompt, &pattern.written, pattern.span, prompt[0]);
-        let sieve = &header.filters.sieve;
-        let verdict = scene
-            .scope(Key::Scope, &sieve.scope, &prompt)
-            .and_then(|()| scene.exclude(Key::Exclude, &sieve.exclude, &prompt));
+        let filter = &header.filters.filter;
+        let verdict = matcher
+            .scope(Key::Scope, &filter.scope, &prompt)
+            .and_then(|()| matcher.exclude(Key::Exclude, &filter.exclude, &prompt));
         self.conclude(Fired { source: Source::File, rank: header.rank, evidence }, verdict)
     }
 
     fn by_rule(&mut self, rule: &'a Rule, source: Source) -> Option<Fired<'a>> {
         let (facts, own) = (self.input.facts, self.own_narrowing());
         let narrowing = Narrowing {
-            sieve: rule.filters.as_ref().map_or(own.sieve, |filters| &filters.sieve),
+            filter: rule.filters.as_ref().map_or(own.filter, |filters| &filters.filter),
             keys: rule.filters.as_ref().and_then(|filters| filters.keys.as_ref()).or(own.keys),
             defaults: self.config.defaults_of(source),
             cwd: facts.cwd.as_ref().filter(|_| source == Source::Skill),
@@ -142,10 +142,10 @@ impl<'a> Trial<'a, '_> {
         let named = narrowing.parameters(facts.matchable()).chain(&facts.derived);
         let candidates =
             named.filter(|value| narrowing.reads(Operator::Match, value.key, MATCH_KEYS.contains(&value.key)));
-        let met = self.scene().meeting(&rule.pattern, &candidates.chain(&facts.patched).collect::<Vec<_>>());
+        let met = self.matcher().meeting(&rule.pattern, &candidates.chain(&facts.patched).collect::<Vec<_>>());
         let evidence = Evidence::new(Trigger::Match, &rule.pattern.written, rule.pattern.span, met.first()?);
         let verdict = match facts.only_git && !rule.pattern.survives_git() {
-            true => Err(Objection::Git),
+            true => Err(Rejection::Git),
             false => self.narrow(narrowing, if rule.pattern.reads_text() { met } else { Vec::new() }),
         };
         self.conclude(Fired { source, rank: rule.rank.or(self.doc.header.rank), evidence }, verdict)
@@ -184,29 +184,29 @@ impl<'a> Trial<'a, '_> {
     }
 
     /// `met` is what made the trigger fire. `exclude` sees it whatever `keys` says.
-    fn narrow(&self, narrowing: Narrowing<'a>, mut met: Vec<&'a Value<'a>>) -> Result<(), Objection<'a>> {
+    fn narrow(&self, narrowing: Narrowing<'a>, mut met: Vec<&'a Value<'a>>) -> Result<(), Rejection<'a>> {
         let seen = |operator| {
             let parameters = narrowing.parameters(self.input.facts.values.iter());
             parameters.filter(move |value| narrowing.reads(operator, value.key, !value.content))
         };
         let scope = narrowing
             .defaults
-            .filter(|_| narrowing.sieve.scope.is_empty())
-            .map_or(&narrowing.sieve.scope, |defaults| &defaults.scope.0.0);
+            .filter(|_| narrowing.filter.scope.is_empty())
+            .map_or(&narrowing.filter.scope, |defaults| &defaults.scope.0.0);
         let exclude = narrowing
             .defaults
-            .filter(|_| narrowing.sieve.exclude.is_empty())
-            .map_or(&narrowing.sieve.exclude, |defaults| &defaults.exclude.0);
-        self.scene().scope(Key::Scope, scope, &seen(Operator::Scope).collect::<Vec<_>>())?;
+            .filter(|_| narrowing.filter.exclude.is_empty())
+            .map_or(&narrowing.filter.exclude, |defaults| &defaults.exclude.0);
+        self.matcher().scope(Key::Scope, scope, &seen(Operator::Scope).collect::<Vec<_>>())?;
         met.extend(seen(Operator::Exclude));
-        self.scene().exclude(Key::Exclude, exclude, &met)
+        self.matcher().exclude(Key::Exclude, exclude, &met)
     }
 
-    fn conclude(&mut self, fired: Fired<'a>, verdict: Result<(), Objection<'a>>) -> Option<Fired<'a>> {
+    fn conclude(&mut self, fired: Fired<'a>, verdict: Result<(), Rejection<'a>>) -> Option<Fired<'a>> {
         match verdict {
             Ok(()) => Some(fired),
-            Err(objection) => {
-                self.miss.get_or_insert(Miss::Rejected(fired.evidence, objection));
+            Err(rejection) => {
+                self.miss.get_or_insert(Miss::Rejected(fired.evidence, rejection));
                 None
             }
         }

@@ -7,7 +7,7 @@ use crate::cli::{names_doc, print_json, shown, wording};
 use crate::engine::{Input, Outcome};
 use crate::lang::{Key, Span};
 use crate::lint::{self, File, render};
-use crate::rules::evidence::{Miss, Objection};
+use crate::rules::evidence::{Miss, Rejection};
 use crate::rules::{Doc, Wanted, select};
 use crate::text::printable;
 use crate::words::listed;
@@ -56,7 +56,7 @@ pub fn explain(
 }
 
 fn of_miss(input: &Input<'_>, doc: &Doc, file: Option<&File<'_>>) -> (String, Span) {
-    let Err(miss) = select::judge(input, doc) else {
+    let Err(miss) = select::evaluate(input, doc) else {
         return ("another vendor's rule with the same body comes in its place".into(), Span::default());
     };
     let key = |key| file.and_then(|file| file.lowered.place(key));
@@ -67,14 +67,14 @@ fn of_miss(input: &Input<'_>, doc: &Doc, file: Option<&File<'_>>) -> (String, Sp
             file.and_then(|file| file.lowered.keys.iter().find(|(key, _)| key.is_trigger())).map(|(_, span)| *span)
         }
         // What objects may stand in the config, and then the trigger is the doc's only part in it.
-        Miss::Rejected(evidence, objection) => match objection {
-            Objection::Unmet(_, group) => group.first().map(|pattern| pattern.span),
-            Objection::Excluded(_, pattern, _) => Some(pattern.span),
-            Objection::Access => key(Key::Access),
-            Objection::Zone => key(Key::Zone),
-            Objection::Category => key(Key::Category),
-            Objection::Phase => key(Key::Response),
-            Objection::Git | Objection::Negated(_) | Objection::Filtered => None,
+        Miss::Rejected(evidence, rejection) => match rejection {
+            Rejection::Unmet(_, group) => group.first().map(|pattern| pattern.span),
+            Rejection::Excluded(_, pattern, _) => Some(pattern.span),
+            Rejection::Access => key(Key::Access),
+            Rejection::Zone => key(Key::Zone),
+            Rejection::Category => key(Key::Category),
+            Rejection::Phase => key(Key::Response),
+            Rejection::Git | Rejection::Negated(_) | Rejection::Filtered => None,
         }
         .filter(|span| *span != Span::default())
         .or(Some(evidence.span)),

@@ -89,7 +89,7 @@ impl<'a> Report<'a> {
             value: hit.evidence.value,
             evidence: hit.evidence,
         });
-        let near_misses = input.catalog.docs.iter().filter_map(|doc| match select::judge(input, doc) {
+        let near_misses = input.catalog.docs.iter().filter_map(|doc| match select::evaluate(input, doc) {
             Err(miss @ Miss::Rejected(..)) => Some(NearMiss { doc: &doc.label, reason: wording::miss(&miss) }),
             _ => None,
         });

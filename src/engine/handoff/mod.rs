@@ -118,7 +118,7 @@ impl Step<'_, '_> {
 }
 
 /// The reason to stop a compaction that would leave nothing behind.
-pub fn objection_to_compacting(input: &Input<'_>) -> Option<Verdict> {
+pub fn reason_to_stop_compaction(input: &Input<'_>) -> Option<Verdict> {
     let around = input.surroundings.filter(|around| around.can_stop_compaction)?;
     (!around.automatic || input.config.handoff.gate_compaction).then_some(())?;
     let why = around.snapshot.as_ref()?.as_ref().err()?;

@@ -26,16 +26,16 @@ fn each_key_reaches_the_rule() {
     assert_eq!(header.rules.iter().map(|rule| &rule.pattern.written).collect::<Vec<_>>(), ["a", "404"]);
     assert_eq!(header.paths.iter().map(|glob| glob.negated).collect::<Vec<_>>(), [false, true]);
     assert_eq!((header.prompt.len(), header.tools[0].text.as_str(), header.silent), (1, "T", false));
-    assert_eq!((header.filters.sieve.scope.len(), header.filters.sieve.exclude.len()), (2, 1));
+    assert_eq!((header.filters.filter.scope.len(), header.filters.filter.exclude.len()), (2, 1));
     assert_eq!(
         (header.access, header.rank, header.description),
         (vec![AccessWord::Write], Some(-1.5), Some("D".into()))
     );
-    let settings = header.settings;
+    let settings = header.options;
     assert_eq!((settings.mode, settings.threshold, settings.unit), (Some(Mode::Once), Some(2), Some(Unit::Turn)));
     assert_eq!(settings.enforce, Some(Enforce::Due));
     assert_eq!(
-        valid("match: a\nenforce: no\nresponse: x\ndescription:\nthreshold: 1").settings.enforce,
+        valid("match: a\nenforce: no\nresponse: x\ndescription:\nthreshold: 1").options.enforce,
         Some(Enforce::Off)
     );
     assert_eq!(valid("match: a\nrank: -0").rank.map(f64::to_bits), Some(0));
@@ -46,7 +46,7 @@ fn each_key_reaches_the_rule() {
     let rule = &valid("rules: {pattern: a, scope: b, exclude: [c, d], keys: e, rank: 3}").rules[0];
     let filters = rule.filters.as_ref().unwrap();
     assert_eq!(
-        (filters.sieve.scope.len(), filters.sieve.exclude.len(), filters.keys.is_some(), rule.rank),
+        (filters.filter.scope.len(), filters.filter.exclude.len(), filters.keys.is_some(), rule.rank),
         (1, 2, true, Some(3.0))
     );
 }
@@ -214,7 +214,7 @@ fn category_names_are_checked() {
         term(true, Trait::Free("a:b".into())),
     ];
     assert_eq!(
-        valid("match: a\ncategory: [Role:Main, -role:subagent, type: A, -a:b]").settings.category,
+        valid("match: a\ncategory: [Role:Main, -role:subagent, type: A, -a:b]").options.category,
         Some(Category(vec![terms]))
     );
     for name in ["role:boss", "type:", "depth:1", "-", "--a"] {

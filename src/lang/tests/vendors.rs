@@ -12,7 +12,7 @@ const PATHS: [&str; 5] = ["a.ts", "src/a.ts", "src/deep/a.ts", "x/src/a.ts", "a.
 fn meaning(vendor: Vendor, header: &str) -> String {
     let lowered = lower(&Document::split(&doc(header)), vendor);
     let rule = lowered.header.unwrap();
-    assert_eq!(rule.settings.mode, Some(Mode::Once));
+    assert_eq!(rule.options.mode, Some(Mode::Once));
     match (lowered.kind, rule.silent) {
         (Kind::Session, false) => "always".into(),
         (_, true) => "never".into(),
