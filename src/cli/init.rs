@@ -74,7 +74,7 @@ impl Init {
         let old = migrate::survey(&workspace);
         let is_interview = self.options.asks() && std::env::args_os().len() == 2;
         if is_interview {
-            self.interview(&workspace, &Plan::new(&workspace.places.state)?, &old)?;
+            self.interview(&workspace, &Plan::new(&workspace.dirs.state)?, &old)?;
         }
         ensure!(
             !(workspace.is_at_home() && self.options.shared),

@@ -10,7 +10,7 @@ use crate::config::Source;
 use crate::lang::key::Kind;
 use crate::lang::rule::Enforce;
 use crate::rules::doc_settings::resolve;
-use crate::rules::{Body, Doc, Origin, Wanted};
+use crate::rules::{Body, Doc, DocQuery, Origin};
 use crate::text::{self, counted, excerpt};
 use crate::workspace::read_body;
 
@@ -51,7 +51,7 @@ fn triggers(doc: &Doc) -> Vec<String> {
 
 impl List {
     pub fn run(self) -> Result<ExitCode> {
-        let (catalog, problems) = self.location.workspace()?.load(&Wanted::ALL);
+        let (catalog, problems) = self.location.workspace()?.load(&DocQuery::ALL);
         let mut rows = Vec::new();
         for doc in &catalog.docs {
             let source = match doc.origin {

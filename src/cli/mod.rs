@@ -44,7 +44,7 @@ use crate::text::printable;
 use crate::words::Word;
 use crate::workspace::Workspace;
 use crate::workspace::project::Project;
-use crate::workspace::user_dirs::Places;
+use crate::workspace::user_dirs::UserDirs;
 
 // `anstream` takes these out of output that is not for a terminal.
 const BOLD: Style = Style::new().bold();
@@ -152,10 +152,10 @@ impl Location {
     }
 
     fn workspace_at(&self, declared: Option<&Path>, cwd: &Path) -> Result<Workspace> {
-        let (places, project) = (Places::from_env(self.ctxroute_config.clone()), Project::find(declared, cwd));
-        let Some(root) = &self.root else { return Ok(Workspace::open(places, project)) };
+        let (dirs, project) = (UserDirs::from_env(self.ctxroute_config.clone()), Project::find(declared, cwd));
+        let Some(root) = &self.root else { return Ok(Workspace::open(dirs, project)) };
         ensure!(root.join("docs").is_dir(), "`{}` is no root: it has no `docs` folder", root.display());
-        Ok(Workspace::with_root(places, project, platform::real(root)?))
+        Ok(Workspace::with_root(dirs, project, platform::real(root)?))
     }
 }
 
@@ -166,7 +166,7 @@ fn harness_parser() -> impl TypedValueParser<Value = &'static dyn Harness> {
 /// A path as short as it can be said from here.
 fn shown(path: &Path) -> String {
     let within = |base: Option<PathBuf>| Some(slashed(path.strip_prefix(base?).ok()?)).filter(|rest| !rest.is_empty());
-    let in_home = || within(dirs::home_dir()).map(|rest| format!("~/{rest}"));
+    let in_home = || within(::dirs::home_dir()).map(|rest| format!("~/{rest}"));
     printable(&within(std::env::current_dir().ok()).or_else(in_home).unwrap_or_else(|| path.display().to_string()))
 }
 

@@ -12,7 +12,7 @@ use super::{BOLD, Location, print_json};
 use crate::harness::{self, transcript};
 use crate::replay::Replayer;
 use crate::replay::tally::Tally;
-use crate::rules::Wanted;
+use crate::rules::DocQuery;
 use crate::simulator::Simulator;
 use crate::text::{self, counted, printable};
 use crate::workspace::{Workspace, read_body};
@@ -109,7 +109,7 @@ impl Replay {
 
 impl Report {
     fn new(tally: Tally, workspace: &Workspace) -> Self {
-        let (catalog, problems) = workspace.load(&Wanted::ALL);
+        let (catalog, problems) = workspace.load(&DocQuery::ALL);
         let live = || catalog.docs.iter().filter(|doc| !doc.header.silent);
         let never_fired = live().map(|doc| doc.label.clone()).filter(|label| !tally.docs.contains_key(label)).collect();
         let rows = tally.docs.into_iter().map(|(doc, it)| {

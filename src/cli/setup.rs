@@ -47,11 +47,11 @@ impl Options {
     ///
     /// Runs in several projects share the record and the settings in the home folder, so they take turns.
     pub fn start_plan(&self, workspace: &Workspace) -> Result<(Plan, Option<Lock>)> {
-        let file = plan::record_file(&workspace.places.state);
+        let file = plan::record_file(&workspace.dirs.state);
         let announce = || eprintln!("Waiting for another `ctxroute init` or `ctxroute remove` to end.");
         let lock = (!self.dry_run).then(|| Lock::wait_for(&file, announce)).transpose();
         let lock = lock.with_context(|| format!("cannot write {}", file.display()))?;
-        Ok((Plan::new(&workspace.places.state)?, lock))
+        Ok((Plan::new(&workspace.dirs.state)?, lock))
     }
 
     /// Applies the plan, unless this is a dry run or the user declines. Returns whether it did.
@@ -68,7 +68,7 @@ impl Options {
 
 /// The root that holds a scope's docs.
 pub fn root(workspace: &Workspace, scope: Scope) -> &Path {
-    if scope == Scope::User { &workspace.places.root } else { &workspace.root }
+    if scope == Scope::User { &workspace.dirs.root } else { &workspace.root }
 }
 
 pub fn show(plan: &Plan) {

@@ -14,7 +14,7 @@ use crate::engine::{Input, State};
 use crate::event::Kind;
 use crate::harness::{self, Harness};
 use crate::lint::{self, File};
-use crate::rules::{Wanted, select};
+use crate::rules::{DocQuery, select};
 use crate::simulator::Simulator;
 use crate::simulator::described::{self, Probe};
 use crate::text::{self, excerpt};
@@ -122,7 +122,7 @@ impl Runner<'_> {
         let label = file.label();
         for example in &file.lowered.examples {
             let harness = harness::ALL[0];
-            let faults = match Probe::of_example(example, &file.site.root.bases[0])
+            let faults = match Probe::of_example(example, &file.root_folders.root.bases[0])
                 .and_then(|it| self.simulator.in_zone_of(&it.0).map(drop).map(|()| it))
             {
                 Err(why) => vec![(Fault::Invalid, why)],
@@ -214,8 +214,8 @@ impl Test {
             Runner { workspace: &workspace, simulator: Simulator::new(&workspace), passed: 0, failures: Vec::new() };
         let mut scenarios: BTreeSet<_> = self.scenarios.iter().cloned().collect();
         if scenarios.is_empty() {
-            let sites = workspace.sites(&Wanted::ALL, &mut Vec::new());
-            lint::files(&sites, &mut Vec::new()).iter().for_each(|file| runner.examples(file));
+            let roots = workspace.roots(&DocQuery::ALL, &mut Vec::new());
+            lint::files(&roots, &mut Vec::new()).iter().for_each(|file| runner.examples(file));
             let found = walkdir::WalkDir::new(workspace.root.join("tests"))
                 .into_iter()
                 .flatten()

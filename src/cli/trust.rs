@@ -32,10 +32,10 @@ pub struct Trust {
 
 impl Trust {
     pub fn run(self) -> Result<ExitCode> {
-        let Workspace { places, project, .. } = Location::default().workspace()?;
-        let (file, identity) = (trust::file(&places.state), project.identity());
+        let Workspace { dirs, project, .. } = Location::default().workspace()?;
+        let (file, identity) = (trust::file(&dirs.state), project.identity());
         let name = shown(&project.top);
-        let wishes = if self.revoke { BTreeSet::new() } else { Workspace::wishes(places, project) };
+        let wishes = if self.revoke { BTreeSet::new() } else { Workspace::wishes(dirs, project) };
         let had_any = match self.dry_run {
             true => trust::read(&file).map(|_| false).map_err(std::io::Error::other),
             false => versioned::update(&file, |grants: &mut Grants| grants.set(&identity, &wishes)),

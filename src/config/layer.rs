@@ -14,7 +14,7 @@ use crate::words::nearest;
 const MOST_BAD_KEYS: usize = 100;
 
 #[derive(Clone, Debug, Default)]
-pub struct Layer {
+pub struct ConfigLayer {
     pub path: PathBuf,
     pub text: String,
     /// Only the valid keys.
@@ -22,7 +22,7 @@ pub struct Layer {
     pub config: Arc<Config>,
 }
 
-impl Layer {
+impl ConfigLayer {
     /// Takes out the key at the end of `path`.
     pub fn remove(&mut self, path: &[Segment]) {
         remove(&mut self.json, path);

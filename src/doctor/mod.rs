@@ -12,7 +12,7 @@ use serde::Serialize;
 
 use crate::install::migrate;
 use crate::lang;
-use crate::rules::Wanted;
+use crate::rules::DocQuery;
 use crate::store::journal::{Entry, Journal};
 use crate::workspace::Workspace;
 
@@ -80,7 +80,7 @@ fn edit(path: &Path) -> String {
 
 /// All but the wiring.
 pub fn examine(workspace: &Workspace, report: &mut Report) {
-    let (catalog, problems) = workspace.load(&Wanted::ALL);
+    let (catalog, problems) = workspace.load(&DocQuery::ALL);
     report.docs = catalog.docs.len();
     let journal = Journal::new(workspace.state_dir(), &workspace.config().logging);
     catalog.repairs.iter().for_each(|repair| journal.error("bad-index", repair));
@@ -106,7 +106,7 @@ pub fn examine(workspace: &Workspace, report: &mut Report) {
     storage::examine(workspace, findings);
     report.sessions = sessions::examine(workspace, findings);
     // What fails before the config is read is recorded in the default place.
-    let mut folders = vec![workspace.places.state.as_path(), workspace.state_dir()];
+    let mut folders = vec![workspace.dirs.state.as_path(), workspace.state_dir()];
     folders.dedup();
     report.journal =
         folders.into_iter().flat_map(|folder| Journal::new(folder, &Default::default()).recent()).collect();

@@ -13,7 +13,7 @@ use crate::workspace::Workspace;
 pub fn examine(workspace: &Workspace, findings: &mut Vec<Finding>) {
     let folders = [
         (session::folder(workspace.state_dir()), Code::StateUnwritable, "so docs repeat and no stop is held"),
-        (workspace.places.cache.clone(), Code::CacheUnwritable, "so every call reads all docs anew"),
+        (workspace.dirs.cache.clone(), Code::CacheUnwritable, "so every call reads all docs anew"),
     ];
     for (folder, code, effect) in folders {
         if let Err(error) = write_in(&folder) {
@@ -21,7 +21,7 @@ pub fn examine(workspace: &Workspace, findings: &mut Vec<Finding>) {
             findings.push(Finding::new(code, message, remedy(&folder, &error)));
         }
     }
-    let grants = trust::file(&workspace.places.state);
+    let grants = trust::file(&workspace.dirs.state);
     findings.extend(trust::read(&grants).err().map(|error| unreadable(&grants, &error)));
     let mut briefs = Vec::new();
     Briefs::new(workspace.state_dir()).all(platform::now().as_secs(), &mut briefs);

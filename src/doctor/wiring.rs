@@ -92,7 +92,7 @@ pub fn examine_file(
 
 /// An empty plan, which knows what `init` has done.
 fn records(workspace: &Workspace, report: &mut Report) -> Option<Plan> {
-    let state = &workspace.places.state;
+    let state = &workspace.dirs.state;
     Plan::open(state).map_err(|error| report.findings.push(storage::unreadable(&plan::record_file(state), &error))).ok()
 }
 

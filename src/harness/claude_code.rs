@@ -98,7 +98,7 @@ pub const PROFILE: Profile = Profile {
 };
 
 fn config_dir(workspace: &Workspace) -> PathBuf {
-    variable("CLAUDE_CONFIG_DIR").unwrap_or_else(|| workspace.places.home.join(".claude"))
+    variable("CLAUDE_CONFIG_DIR").unwrap_or_else(|| workspace.dirs.home.join(".claude"))
 }
 
 /// By precedence: personal, shared, and the user's.
@@ -170,7 +170,7 @@ impl Harness for ClaudeCode {
 
     fn mcp_servers(&self, workspace: &Workspace) -> Vec<Server> {
         let top = &workspace.project.top;
-        let own = variable("CLAUDE_CONFIG_DIR").unwrap_or_else(|| workspace.places.home.clone()).join(".claude.json");
+        let own = variable("CLAUDE_CONFIG_DIR").unwrap_or_else(|| workspace.dirs.home.clone()).join(".claude.json");
         let mut found = servers::declared([top.join(".mcp.json"), own.clone()], "mcpServers");
         found.extend(servers::declared_at(&own, &["projects", &top.to_string_lossy(), "mcpServers"]));
         found

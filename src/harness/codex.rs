@@ -71,7 +71,7 @@ const PROFILE: Profile = Profile {
 };
 
 fn home(workspace: &Workspace) -> PathBuf {
-    variable("CODEX_HOME").unwrap_or_else(|| workspace.places.home.join(".codex"))
+    variable("CODEX_HOME").unwrap_or_else(|| workspace.dirs.home.join(".codex"))
 }
 
 /// By precedence.

@@ -105,7 +105,7 @@ const PROFILE: Profile = Profile {
 };
 
 fn home(workspace: &Workspace) -> PathBuf {
-    variable("COPILOT_HOME").unwrap_or_else(|| workspace.places.home.join(".copilot"))
+    variable("COPILOT_HOME").unwrap_or_else(|| workspace.dirs.home.join(".copilot"))
 }
 
 impl Harness for Copilot {

@@ -6,7 +6,7 @@ use super::wiring::Scope;
 use super::{Harness, Hook, Moment, Profile, declared};
 use crate::config::Config;
 use crate::lang::key::Kind;
-use crate::rules::{Doc, Origin, Wanted};
+use crate::rules::{Doc, DocQuery, Origin};
 use crate::workspace::{Workspace, read_body};
 
 const USUAL: Frames = Frames { after_calls: 4, at_start: 16 };
@@ -34,7 +34,7 @@ impl Load {
         if !profile.hooks.iter().any(|hook| hook.is_framed) {
             return Self::default();
         }
-        let (catalog, _) = workspace.load(&Wanted::ALL);
+        let (catalog, _) = workspace.load(&DocQuery::ALL);
         let counts = |doc: &&Doc| scope != Scope::Shared || !catalog.roots[doc.root].is_users();
         let (session, others): (Vec<_>, Vec<_>) =
             catalog.docs.iter().filter(counts).partition(|doc| doc.origin == Origin::Doc(Kind::Session));

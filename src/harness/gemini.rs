@@ -82,7 +82,7 @@ const PROFILE: Profile = Profile {
 
 /// By precedence.
 fn settings_files(workspace: &Workspace) -> [PathBuf; 2] {
-    let home = variable("GEMINI_CLI_HOME").unwrap_or_else(|| workspace.places.home.clone());
+    let home = variable("GEMINI_CLI_HOME").unwrap_or_else(|| workspace.dirs.home.clone());
     [&workspace.project.top, &home].map(|folder| folder.join(".gemini/settings.json"))
 }
 

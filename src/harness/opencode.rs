@@ -64,7 +64,7 @@ const PROFILE: Profile = Profile {
 };
 
 fn home(workspace: &Workspace) -> PathBuf {
-    variable("XDG_CONFIG_HOME").unwrap_or_else(|| workspace.places.home.join(".config")).join("opencode")
+    variable("XDG_CONFIG_HOME").unwrap_or_else(|| workspace.dirs.home.join(".config")).join("opencode")
 }
 
 impl Harness for OpenCode {

@@ -57,7 +57,7 @@ impl Harness for Pi {
     }
 
     fn files(&self, workspace: &Workspace) -> Files {
-        let home = variable("PI_CODING_AGENT_DIR").unwrap_or_else(|| workspace.places.home.join(".pi/agent"));
+        let home = variable("PI_CODING_AGENT_DIR").unwrap_or_else(|| workspace.dirs.home.join(".pi/agent"));
         Files::of_plugin([workspace.project.top.join(".pi/extensions"), home.join("extensions")])
     }
 }

@@ -103,7 +103,7 @@ impl Run<'_> {
 
     /// Once for each user, at the first start that a person sees.
     pub(super) fn introduction(&self) -> Option<String> {
-        let (marker, profile) = (self.workspace.places.state.join("introduced"), self.voice.harness.profile());
+        let (marker, profile) = (self.workspace.dirs.state.join("introduced"), self.voice.harness.profile());
         let is_framed = profile.at(Moment::Start).is_some_and(|hook| hook.is_framed);
         let is_seen = matches!(self.event.kind, Kind::Start)
             && self.event.agent.is_none()

@@ -27,15 +27,15 @@ use crate::store::session::SessionFile;
 use crate::words::listed;
 use crate::workspace::Workspace;
 use crate::workspace::project::Project;
-use crate::workspace::user_dirs::Places;
+use crate::workspace::user_dirs::UserDirs;
 
 /// The smallest output in which a part of a doc has room beside its labels.
 const LEAST_BUDGET: usize = 200;
 
 pub fn main(args: &[OsString]) {
     let Some((arguments, complaint)) = Arguments::read(args) else { return };
-    let places = Places::from_env(arguments.ctxroute_config.clone());
-    let journal = Journal::new(&places.state, &Default::default());
+    let dirs = UserDirs::from_env(arguments.ctxroute_config.clone());
+    let journal = Journal::new(&dirs.state, &Default::default());
     let Some(harness) = harness::find(&arguments.harness) else {
         let message = format!("unknown harness `{}`; the harnesses are {}", arguments.harness, listed(harness::ids()));
         writeln!(io::stderr(), "ctxroute: {}", crate::text::printable(&message)).ok();
@@ -43,11 +43,11 @@ pub fn main(args: &[OsString]) {
     };
     // A panic's own message may quote the user's text.
     std::panic::set_hook(Box::new(|panic| {
-        let journal = Journal::new(&Places::from_env(None).state, &Default::default());
+        let journal = Journal::new(&UserDirs::from_env(None).state, &Default::default());
         journal.error("panic", &panic.location().map(ToString::to_string).unwrap_or_default());
     }));
     let mut voice = Voice::new(harness, arguments.invocation().event.unwrap_or_default());
-    let failure = match catch_unwind(AssertUnwindSafe(|| handle(&mut voice, &arguments, complaint, places))) {
+    let failure = match catch_unwind(AssertUnwindSafe(|| handle(&mut voice, &arguments, complaint, dirs))) {
         Ok(Ok(())) => None,
         Ok(Err(bad_payload)) => {
             journal.error("bad-payload", &bad_payload);
@@ -59,7 +59,7 @@ pub fn main(args: &[OsString]) {
     voice.finish();
 }
 
-fn handle(voice: &mut Voice, arguments: &Arguments, complaint: Option<String>, places: Places) -> Result<(), String> {
+fn handle(voice: &mut Voice, arguments: &Arguments, complaint: Option<String>, dirs: UserDirs) -> Result<(), String> {
     let payload = Payload::read(io::stdin().lock())?;
     let guest = harness::guest(voice.harness, &payload);
     let harness = guest.unwrap_or(voice.harness);
@@ -69,7 +69,7 @@ fn handle(voice: &mut Voice, arguments: &Arguments, complaint: Option<String>, p
     if arguments.only_in.as_ref().is_some_and(|repository| *repository != project.identity()) {
         return Ok(());
     }
-    let workspace = &Workspace::open(places, project);
+    let workspace = &Workspace::open(dirs, project);
     // It sends the same event to its own hooks.
     if guest.is_some_and(|guest| !declared::in_force(guest, workspace).is_empty()) {
         return Ok(());

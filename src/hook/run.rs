@@ -14,7 +14,7 @@ use crate::facts::Facts;
 use crate::harness::Reply;
 use crate::harness::profile::Restart;
 use crate::harness::usage::reader::UsageReader;
-use crate::rules::Wanted;
+use crate::rules::DocQuery;
 use crate::store::journal::Journal;
 use crate::store::session::{self, SessionFile};
 use crate::store::versioned::ReadError;
@@ -70,14 +70,14 @@ impl Run<'_> {
         }
         let facts = Facts::read(event, &workspace.disk);
         let now = platform::now().as_secs();
-        let mut wanted = Wanted::by(event, &facts, self.voice.harness.profile().own_rules);
+        let mut query = DocQuery::by(event, &facts, self.voice.harness.profile().own_rules);
         // The call itself may have changed a doc.
         let writes_doc =
             || facts.touched.iter().flat_map(|touch| &touch.paths).any(|path| os_path::has_ending(path, &["md"]));
-        wanted.is_checked = matches!(event.kind, Kind::After(..))
+        query.is_checked = matches!(event.kind, Kind::After(..))
             && !writes_doc()
             && self.file.read().is_ok_and(|state| state.has_seen(event, now));
-        let (catalog, problems) = workspace.load(&wanted);
+        let (catalog, problems) = workspace.load(&query);
         catalog.repairs.iter().for_each(|repair| self.journal.error("bad-index", repair));
         complaints.extend(problems.iter().map(Complaint::from));
         complaints.extend(facts.shortfalls.iter().map(|shortfall| Complaint::new("over-limit", shortfall.clone())));
@@ -101,7 +101,7 @@ impl Run<'_> {
         }
         if matches!(event.kind, Kind::Start) && event.agent.is_none() && self.frame.is_none_or(|frame| frame == 1) {
             session::prune(workspace.state_dir());
-            crate::store::prune(&workspace.places.cache, |path| os_path::has_ending(path, &["index"]));
+            crate::store::prune(&workspace.dirs.cache, |path| os_path::has_ending(path, &["index"]));
         }
         decided.reply.restart.is_some()
     }

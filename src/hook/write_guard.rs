@@ -7,7 +7,7 @@ use crate::engine::Note;
 use crate::event::{Event, Kind};
 use crate::facts::Facts;
 use crate::lint::{self, render};
-use crate::rules::Wanted;
+use crate::rules::DocQuery;
 use crate::workspace::Workspace;
 
 /// More than this about one call is noise.
@@ -24,7 +24,7 @@ pub fn note(workspace: &Workspace, event: &Event, facts: &Facts<'_>) -> Option<N
     if !matches!(event.kind, Kind::After(..)) || written.is_empty() {
         return None;
     }
-    let found = lint::of_written(workspace, &Wanted::around(facts, None), &written);
+    let found = lint::of_written(workspace, &DocQuery::around(facts, None), &written);
     let shown = found.iter().take(MOST_FINDINGS).map(|problem| {
         let path = problem.path.strip_prefix(&workspace.project.top).unwrap_or(&problem.path);
         anstream::adapter::strip_str(&render::finding(problem, &crate::os_path::slashed(path))).to_string()

@@ -45,7 +45,7 @@ impl Choices {
 
 /// The harnesses that are installed or have left a mark.
 pub fn in_use(workspace: &Workspace) -> Vec<&'static dyn Harness> {
-    let folders = [&workspace.project.top, &workspace.places.home];
+    let folders = [&workspace.project.top, &workspace.dirs.home];
     let is_in_use = |harness: &&dyn Harness| {
         let profile = harness.profile();
         profile.marks.iter().any(|mark| folders.iter().any(|folder| folder.join(mark).exists()))

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::choices::Choices;
 use crate::config::Config;
-use crate::config::layer::Layer;
+use crate::config::layer::ConfigLayer;
 use crate::harness::wiring::Scope;
 use crate::platform;
 use crate::platform::disk::resolve;
@@ -113,13 +113,14 @@ impl Plan {
 
     /// The config that will be in force.
     pub fn config(&self, workspace: &Workspace) -> Arc<Config> {
-        let planned = |root: &Path, layer: &Layer| {
+        let planned = |root: &Path, layer: &ConfigLayer| {
             let files = FILE_NAMES.iter().map(|name| root.join(name)).chain([layer.path.clone()]);
             let changed = files.into_iter().find(|file| self.changes.contains_key(&resolve(file)));
-            let parsed = |file: PathBuf| Layer::parse(&file, decode(self.text_of(&file).as_bytes()).0, &mut Vec::new());
+            let parsed =
+                |file: PathBuf| ConfigLayer::parse(&file, decode(self.text_of(&file).as_bytes()).0, &mut Vec::new());
             changed.map_or_else(|| layer.clone(), parsed)
         };
-        planned(&workspace.places.root, &workspace.user_layer)
+        planned(&workspace.dirs.root, &workspace.user_layer)
             .merged(&planned(&workspace.root, &workspace.project_layer))
             .config
     }
@@ -170,7 +171,7 @@ impl Plan {
     pub fn configure(
         &mut self,
         root: &Path,
-        layer: &Layer,
+        layer: &ConfigLayer,
         key: &str,
         value: Option<&serde_json::Value>,
     ) -> Result<()> {

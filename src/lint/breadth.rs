@@ -51,7 +51,7 @@ impl<'a> Samples<'a> {
             body,
             hash: 0,
         };
-        let catalog = Catalog { roots: vec![file.site.root.clone()], ..Catalog::default() };
+        let catalog = Catalog { roots: vec![file.root_folders.root.clone()], ..Catalog::default() };
         let fired = |(event, facts): &(&Event, Facts<'_>)| {
             let input = Input::new(event, facts, &catalog);
             let evidence = select::evaluate(&input, &doc).ok()?.evidence;

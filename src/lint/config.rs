@@ -8,7 +8,7 @@ use crate::lang::key::Kind;
 use crate::lang::rule::Mode;
 use crate::lang::{Code, Diagnostic, Problem, Span};
 use crate::text::wildcard;
-use crate::workspace::load::Site;
+use crate::workspace::load::RootFolders;
 use crate::workspace::{Workspace, skill};
 
 /// The keys of a package's config that reach its docs. The rest is about the whole session.
@@ -33,18 +33,18 @@ fn finding(code: Code, message: impl Into<String>, help: impl Into<String>) -> D
     super::finding(code, Span::default(), message, help)
 }
 
-fn at(site: &Site<'_>, keys: &[&str], diagnostic: Diagnostic) -> Problem {
-    let span = locate(&site.layer.path, &site.layer.text, &locate::keys(keys));
-    Problem::new(&site.layer.path, &site.layer.text, Diagnostic { span, fix: None, ..diagnostic })
+fn at(root_folders: &RootFolders<'_>, keys: &[&str], diagnostic: Diagnostic) -> Problem {
+    let span = locate(&root_folders.layer.path, &root_folders.layer.text, &locate::keys(keys));
+    Problem::new(&root_folders.layer.path, &root_folders.layer.text, Diagnostic { span, fix: None, ..diagnostic })
 }
 
-pub fn of_layer(site: &Site<'_>) -> Vec<Problem> {
-    let (json, merged) = (&site.layer.json, &site.root.config);
+pub fn of_layer(root_folders: &RootFolders<'_>) -> Vec<Problem> {
+    let (json, merged) = (&root_folders.layer.json, &root_folders.root.config);
     let mut found = Vec::new();
     let mut inert = |keys: &[&str], why: &str| {
         if keys.iter().try_fold(json, |json, key| json.get(key)).is_some() {
             found.push(at(
-                site,
+                root_folders,
                 keys,
                 finding(Code::NoEffect, format!("`{}` does nothing {why}", keys.join(".")), "delete it"),
             ));
@@ -59,11 +59,11 @@ pub fn of_layer(site: &Site<'_>) -> Vec<Problem> {
         .as_object()
         .into_iter()
         .flat_map(|map| map.keys())
-        .filter(|key| !site.prefix.is_empty() && !FOR_PACKAGES.contains(&key.as_str()))
+        .filter(|key| !root_folders.prefix.is_empty() && !FOR_PACKAGES.contains(&key.as_str()))
     {
         inert(&[key], "in a package");
     }
-    let skills = || site.layer.config.skills.keys().filter_map(|name| merged.skills.get_key_value(name));
+    let skills = || root_folders.layer.config.skills.keys().filter_map(|name| merged.skills.get_key_value(name));
     for (name, skill) in skills() {
         if !skill.rules.0.is_empty() {
             let unused: &[_] = if skill.tool.0.is_empty() && skill.servers.0.is_empty() {
@@ -78,9 +78,9 @@ pub fn of_layer(site: &Site<'_>) -> Vec<Problem> {
         }
     }
     for (name, skill) in skills() {
-        found.extend(of_skill(skill).into_iter().map(|diagnostic| at(site, &["skills", name], diagnostic)));
+        found.extend(of_skill(skill).into_iter().map(|diagnostic| at(root_folders, &["skills", name], diagnostic)));
     }
-    let zones = &site.layer.config.zones;
+    let zones = &root_folders.layer.config.zones;
     let unreachable = zones
         .levels
         .iter()
@@ -88,7 +88,7 @@ pub fn of_layer(site: &Site<'_>) -> Vec<Problem> {
         .filter(|level| level.percent.is_none() && level.tokens.is_none() && level.calls.is_none());
     for level in unreachable.filter(|level| merged.zones.after_compaction.as_ref() != Some(&level.name)) {
         found.push(at(
-            site,
+            root_folders,
             &["zones", "levels"],
             finding(
                 Code::NeverFires,
@@ -99,14 +99,14 @@ pub fn of_layer(site: &Site<'_>) -> Vec<Problem> {
     }
     if let Some(name) = zones.after_compaction.as_ref().filter(|name| merged.zones.place_of(name).is_none()) {
         found.push(at(
-            site,
+            root_folders,
             &["zones", "afterCompaction"],
             finding(Code::NoEffect, format!("no zone is named `{name}`"), "name one of the levels"),
         ));
     }
-    if site.layer.config.filter_mode == Some(FilterMode::Whitelist) && merged.filter_list.0.is_empty() {
+    if root_folders.layer.config.filter_mode == Some(FilterMode::Whitelist) && merged.filter_list.0.is_empty() {
         found.push(at(
-            site,
+            root_folders,
             &["filterMode"],
             finding(Code::NeverFires, "an empty whitelist drops every doc", "list the tools in `filterList`"),
         ));
@@ -124,16 +124,16 @@ fn of_skill(skill: &Skill) -> Vec<Diagnostic> {
     }
 }
 
-pub fn skills_without_body(workspace: &Workspace, sites: &[Site<'_>]) -> Vec<Problem> {
+pub fn skills_without_body(workspace: &Workspace, roots: &[RootFolders<'_>]) -> Vec<Problem> {
     let mut found = Vec::new();
-    for skill in skill::registered(workspace, sites) {
+    for skill in skill::registered(workspace, roots) {
         if skill.body(&workspace.trust, &mut found).is_none() {
             let help = format!(
                 "write `.claude/skills/{0}/SKILL.md` or `.claude/commands/{0}.md`; until then the agent is only told to load it",
                 skill.name
             );
             found.push(at(
-                &sites[skill.root],
+                &roots[skill.root],
                 &["skills", &skill.name],
                 finding(Code::NoSkillBody, format!("the skill `{}` has no body", skill.name), help),
             ));
@@ -142,7 +142,7 @@ pub fn skills_without_body(workspace: &Workspace, sites: &[Site<'_>]) -> Vec<Pro
     found
 }
 
-pub fn servers_without_doc(workspace: &Workspace, sites: &[Site<'_>], files: &[File<'_>]) -> Vec<Problem> {
+pub fn servers_without_doc(workspace: &Workspace, roots: &[RootFolders<'_>], files: &[File<'_>]) -> Vec<Problem> {
     let is_covered = |server: &str| {
         let names = |name: &str| name.trim_end_matches(".md").split('/').next() == Some(server);
         let prefix = format!("mcp__{server}__");
@@ -154,7 +154,7 @@ pub fn servers_without_doc(workspace: &Workspace, sites: &[Site<'_>], files: &[F
                 .any(|tool| tool.text.starts_with(&prefix) || (tool.text != "*" && wildcard(&tool.text, &prefix)))
         };
         files.iter().any(|file| (file.lowered.kind == Kind::Mcp && names(&file.name)) || by_tool(file))
-            || sites.iter().map(|site| &site.root.config).any(|config| {
+            || roots.iter().map(|root_folders| &root_folders.root.config).any(|config| {
                 config.filter_list.0.iter().any(|item| item == server)
                     || config.skills.values().flat_map(|skill| &skill.servers.0).any(|item| names(&item.text))
             })

@@ -41,7 +41,7 @@ pub fn check(file: &File<'_>, header: &Header) -> Vec<Diagnostic> {
     found.extend(filters_of(header).filter_map(|(_, filter)| contradiction(filter)));
     found.extend(wrong_event(file, header));
     found.extend(nobody(file, header));
-    let zones = &file.site.root.config.zones;
+    let zones = &file.root_folders.root.config.zones;
     if let Some(name) = header.zone.as_ref().filter(|name| zones.place_of(&name.text).is_none()) {
         let known = crate::words::listed(zones.all_levels(None).iter().map(|level| &level.name));
         found.push(never(name.span, format!("no zone is named `{}`", name.text), &format!("the zones are {known}")));

@@ -20,7 +20,7 @@ pub fn sources(kind: Kind, header: &Header) -> Vec<Source> {
 }
 
 pub fn check(file: &File<'_>, header: &Header) -> Vec<Diagnostic> {
-    let config = &file.site.root.config;
+    let config = &file.root_folders.root.config;
     let settings: Vec<_> =
         sources(file.lowered.kind, header).into_iter().map(|source| resolve(&header.options, source, config)).collect();
     let mut found = Vec::new();

@@ -19,17 +19,17 @@ use crate::lang::format::{Format, read_doc};
 use crate::lang::lower::Lowered;
 use crate::lang::rule::PatternFilter;
 use crate::lang::{Code, Diagnostic, Header, Key, Pattern, Problem, Span};
-use crate::rules::Wanted;
+use crate::rules::DocQuery;
 use crate::simulator::described::Probe;
 use crate::workspace::Workspace;
-use crate::workspace::doc_folder::{Item, Shelf};
-use crate::workspace::load::Site;
+use crate::workspace::doc_folder::{DocFolder, Item};
+use crate::workspace::load::RootFolders;
 use crate::{limits, platform};
 
 /// A doc's file, read whole, whether it is valid or not.
 pub struct File<'a> {
-    pub shelf: &'a Shelf<'a>,
-    pub site: &'a Site<'a>,
+    pub doc_folder: &'a DocFolder<'a>,
+    pub root_folders: &'a RootFolders<'a>,
     /// Within the shelf.
     pub name: String,
     pub text: String,
@@ -37,19 +37,23 @@ pub struct File<'a> {
 }
 
 impl<'a> File<'a> {
-    fn read(site: &'a Site<'a>, shelf: &'a Shelf<'a>, name: String) -> Result<Self, Box<Problem>> {
-        let path = shelf.folder.join(&name);
+    fn read(
+        root_folders: &'a RootFolders<'a>,
+        doc_folder: &'a DocFolder<'a>,
+        name: String,
+    ) -> Result<Self, Box<Problem>> {
+        let path = doc_folder.folder.join(&name);
         let bytes = platform::read(&path, limits::DOC_BYTES).map_err(|error| platform::unreadable(&path, &error))?;
-        let (text, lowered) = read_doc(&bytes, shelf.format);
-        Ok(Self { shelf, site, name, text, lowered })
+        let (text, lowered) = read_doc(&bytes, doc_folder.format);
+        Ok(Self { doc_folder, root_folders, name, text, lowered })
     }
 
     pub fn path(&self) -> PathBuf {
-        self.shelf.folder.join(&self.name)
+        self.doc_folder.folder.join(&self.name)
     }
 
     pub fn label(&self) -> String {
-        format!("{}{}", self.shelf.label, self.name)
+        format!("{}{}", self.doc_folder.label, self.name)
     }
 
     pub fn body(&self) -> &str {
@@ -78,7 +82,7 @@ impl<'a> File<'a> {
             Some(Diagnostic::new(Code::BadExample, example.span, format!("the example is not valid: {why}")))
         };
         found.extend(self.lowered.examples.iter().filter_map(bad_example));
-        if let Format::Vendor(vendor) = self.shelf.format {
+        if let Format::Vendor(vendor) = self.doc_folder.format {
             found.extend(spelling::of_vendor_rule(self, vendor));
         }
         if let Some(header) = self.lowered.header.as_ref().filter(|header| !header.silent) {
@@ -91,32 +95,37 @@ impl<'a> File<'a> {
     }
 }
 
-fn shelves<'a>(sites: &'a [Site<'a>]) -> impl Iterator<Item = (&'a Site<'a>, &'a Shelf<'a>)> {
-    sites.iter().flat_map(|site| site.shelves.iter().map(move |shelf| (site, shelf)))
+fn doc_folders<'a>(roots: &'a [RootFolders<'a>]) -> impl Iterator<Item = (&'a RootFolders<'a>, &'a DocFolder<'a>)> {
+    roots
+        .iter()
+        .flat_map(|root_folders| root_folders.doc_folders.iter().map(move |doc_folder| (root_folders, doc_folder)))
 }
 
 /// Every doc of some sites, and what is wrong with the things among them that cannot be read.
-pub fn files<'a>(sites: &'a [Site<'a>], problems: &mut Vec<Problem>) -> Vec<File<'a>> {
+pub fn files<'a>(roots: &'a [RootFolders<'a>], problems: &mut Vec<Problem>) -> Vec<File<'a>> {
     let mut names = Vec::new();
-    for (site, shelf) in shelves(sites) {
-        for (name, item) in shelf.items() {
+    for (root_folders, doc_folder) in doc_folders(roots) {
+        for (name, item) in doc_folder.items() {
             match item {
-                Item::Doc => names.push((site, shelf, name)),
+                Item::Doc => names.push((root_folders, doc_folder, name)),
                 Item::Trouble(problem) => problems.push(*problem),
                 Item::Folder => {}
             }
         }
     }
     names.sort_by(|a, b| (a.1.root, &a.1.label, &a.2).cmp(&(b.1.root, &b.1.label, &b.2)));
-    let read: Vec<_> = names.into_par_iter().map(|(site, shelf, name)| File::read(site, shelf, name)).collect();
+    let read: Vec<_> = names
+        .into_par_iter()
+        .map(|(root_folders, doc_folder, name)| File::read(root_folders, doc_folder, name))
+        .collect();
     read.into_iter().filter_map(|file| file.map_err(|problem| problems.push(*problem)).ok()).collect()
 }
 
 /// All findings in order, and how many docs were read.
 pub fn everything(workspace: &Workspace) -> (Vec<Problem>, usize) {
     let mut found = workspace.problems.clone();
-    let sites = workspace.sites(&Wanted::ALL, &mut found);
-    let files = files(&sites, &mut found);
+    let roots = workspace.roots(&DocQuery::ALL, &mut found);
+    let files = files(&roots, &mut found);
     let samples = breadth::samples(workspace);
     let samples = breadth::Samples::new(&samples, workspace);
     found.par_extend(
@@ -124,25 +133,31 @@ pub fn everything(workspace: &Workspace) -> (Vec<Problem>, usize) {
     );
     found.extend(repository::unmatched_globs(workspace, &files));
     found.extend(repository::duplicates(&files));
-    found.extend(sites.iter().flat_map(config::of_layer));
-    found.extend(config::skills_without_body(workspace, &sites));
-    found.extend(config::servers_without_doc(workspace, &sites, &files));
+    found.extend(roots.iter().flat_map(config::of_layer));
+    found.extend(config::skills_without_body(workspace, &roots));
+    found.extend(config::servers_without_doc(workspace, &roots, &files));
     found.sort_by(|a, b| (&a.path, a.line, a.column).cmp(&(&b.path, b.line, b.column)));
     found.dedup();
     (found, files.len())
 }
 
 /// The findings about those of `written` that are docs or configs.
-pub fn of_written(workspace: &Workspace, wanted: &Wanted, written: &[&Path]) -> Vec<Problem> {
+pub fn of_written(workspace: &Workspace, query: &DocQuery, written: &[&Path]) -> Vec<Problem> {
     let mut found = workspace.problems.clone();
-    let sites = workspace.sites(wanted, &mut found);
-    found.extend(sites.iter().filter(|site| written.contains(&site.layer.path.as_path())).flat_map(config::of_layer));
+    let roots = workspace.roots(query, &mut found);
+    found.extend(
+        roots
+            .iter()
+            .filter(|root_folders| written.contains(&root_folders.layer.path.as_path()))
+            .flat_map(config::of_layer),
+    );
     found.retain(|problem| written.contains(&problem.path.as_path()));
-    for (site, shelf) in shelves(&sites) {
-        for (name, item) in written.iter().filter_map(|path| shelf.item_at(path)) {
+    for (root_folders, doc_folder) in doc_folders(&roots) {
+        for (name, item) in written.iter().filter_map(|path| doc_folder.item_at(path)) {
             match item {
                 Item::Doc => found.extend(
-                    File::read(site, shelf, name).map_or_else(|problem| vec![*problem], |file| file.check(workspace)),
+                    File::read(root_folders, doc_folder, name)
+                        .map_or_else(|problem| vec![*problem], |file| file.check(workspace)),
                 ),
                 Item::Trouble(problem) => found.push(*problem),
                 Item::Folder => {}

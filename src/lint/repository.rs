@@ -19,7 +19,7 @@ use crate::workspace::Workspace;
 
 /// The globs that trigger a doc. The user's are for any project, and an example shows what a glob is waiting for.
 fn globs<'a>(file: &'a File<'_>) -> Vec<(&'a Glob, &'a str, Span)> {
-    let vouched = file.site.root.is_users() || file.lowered.examples.iter().any(|example| example.fires);
+    let vouched = file.root_folders.root.is_users() || file.lowered.examples.iter().any(|example| example.fires);
     let Some(header) = file.lowered.header.as_ref().filter(|_| !vouched) else { return Vec::new() };
     let in_match = patterns(header).filter_map(|(key, pattern)| match &pattern.test {
         Test::Glob(glob) if key == Key::Match => Some((glob, pattern.written.as_str(), pattern.span)),
@@ -66,7 +66,7 @@ pub fn unmatched_globs(workspace: &Workspace, files: &[File<'_>]) -> Vec<Problem
     }
     let (names, unopened) = listing(&workspace.project.real_top);
     let unmatched = all.into_par_iter().filter(|(file, (glob, ..))| {
-        let (prefix, needles) = (lowercase(&file.site.prefix), glob.needles());
+        let (prefix, needles) = (lowercase(&file.root_folders.prefix), glob.needles());
         let parts = |name: &str| name.split_terminator('/').map(str::to_owned).collect::<Vec<_>>();
         let mut inside = names
             .iter()
@@ -79,7 +79,7 @@ pub fn unmatched_globs(workspace: &Workspace, files: &[File<'_>]) -> Vec<Problem
                 .any(|name| glob.reaches_under(&parts(name)))
     });
     let found = unmatched.map(|(file, (_, written, span))| {
-        let help = match file.shelf.format {
+        let help = match file.doc_folder.format {
             _ if written.contains('\\') => "write paths with `/`: in a glob a backslash escapes",
             Format::Own(_) => "check the path; if the file is yet to come, add a `fires` example",
             Format::Vendor(_) => {
@@ -130,17 +130,17 @@ pub fn duplicates(files: &[File<'_>]) -> Vec<Problem> {
     let hashed: Vec<_> = live.map(|(file, header)| (file, hash(file.body()), selection(header))).collect();
     let (mut first, mut found) = (HashMap::new(), Vec::new());
     for (file, body, trigger) in hashed {
-        let is_own = matches!(file.shelf.format, Format::Own(_));
+        let is_own = matches!(file.doc_folder.format, Format::Own(_));
         let trigger = (is_own && file.lowered.kind == Kind::Routed).then_some((
             "trigger",
             trigger,
             "merge the two, or narrow one",
         ));
         for (what, hash, help) in [("body", body, "keep one, with both triggers")].into_iter().chain(trigger) {
-            match first.entry((what, hash, &file.site.prefix)) {
+            match first.entry((what, hash, &file.root_folders.prefix)) {
                 Entry::Vacant(place) => _ = place.insert(file),
                 // One text that is kept for several vendors comes once.
-                Entry::Occupied(twin) if is_own || matches!(twin.get().shelf.format, Format::Own(_)) => {
+                Entry::Occupied(twin) if is_own || matches!(twin.get().doc_folder.format, Format::Own(_)) => {
                     found.push(file.problem(finding(
                         Code::Duplicate,
                         file.top(),

@@ -12,4 +12,4 @@ pub mod select;
 pub mod trigger;
 
 pub use catalog::{Body, Catalog, Doc, Origin, Root};
-pub use query::Wanted;
+pub use query::DocQuery;

@@ -9,7 +9,7 @@ use crate::lang::key::Kind;
 use crate::lang::vendor::Vendor;
 
 /// Which docs are needed.
-pub struct Wanted {
+pub struct DocQuery {
     pub kinds: &'static [Kind],
     /// Leaves out the docs that have no needle in it.
     pub haystack: Option<String>,
@@ -21,7 +21,7 @@ pub struct Wanted {
     pub is_checked: bool,
 }
 
-impl Wanted {
+impl DocQuery {
     pub const ALL: Self = Self {
         kinds: &[Kind::Routed, Kind::Mcp, Kind::Session],
         haystack: None,

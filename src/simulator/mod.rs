@@ -16,7 +16,7 @@ use crate::facts::disk::Disk;
 use crate::harness::Harness;
 use crate::lang::Problem;
 use crate::rules::evidence::Trigger;
-use crate::rules::{Catalog, Wanted};
+use crate::rules::{Catalog, DocQuery};
 use crate::workspace::{Workspace, read_body};
 
 /// The harness, and the packages that apply.
@@ -53,9 +53,9 @@ impl<'w> Simulator<'w> {
         look: impl FnOnce(&Input<'_>, &Outcome<'_>, &[Problem]) -> T,
     ) -> T {
         let facts = Facts::read(event, disk);
-        let wanted = Wanted::around(&facts, harness.profile().own_rules);
-        let key = (harness.profile().id, self.workspace.packages(&wanted));
-        let (catalog, problems) = self.loaded.entry(key).or_insert_with(|| self.workspace.load(&wanted));
+        let query = DocQuery::around(&facts, harness.profile().own_rules);
+        let key = (harness.profile().id, self.workspace.packages(&query));
+        let (catalog, problems) = self.loaded.entry(key).or_insert_with(|| self.workspace.load(&query));
         let current = CurrentZone { zone: std::mem::take(&mut self.zone), tokens: 0 };
         let input =
             Input { categories: &self.categories, current, body: &read_body, ..Input::new(event, &facts, catalog) };

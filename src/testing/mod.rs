@@ -11,7 +11,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::config::layer::Layer;
+use crate::config::layer::ConfigLayer;
 use crate::engine::wrap_up::Heard;
 use crate::engine::{self, Input, State, Verdict};
 use crate::event::Event;
@@ -20,11 +20,11 @@ use crate::facts::Facts;
 use crate::harness::payload::Payload;
 use crate::lang::document::Document;
 use crate::platform::disk::RealDisk;
-use crate::rules::{Body, Catalog, Wanted};
+use crate::rules::{Body, Catalog, DocQuery};
 use crate::workspace::index::{Compiled, Index};
 use crate::workspace::project::{Project, ROOT_NAME};
 use crate::workspace::trust::Trust;
-use crate::workspace::user_dirs::Places;
+use crate::workspace::user_dirs::UserDirs;
 use crate::workspace::{FILE_NAMES, Workspace, read_body, skill};
 
 /// Docs and configs of the user's and the project's roots, compiled into indexes.
@@ -50,27 +50,28 @@ impl Rules {
         let (mut docs, mut guards, mut problems) = (Vec::new(), Vec::new(), Vec::new());
         let workspace = workspace(|root| {
             let found = FILE_NAMES.iter().find_map(|name| Some((root.join(name), text_of(&root.join(name))?)));
-            found.map(|(path, text)| Layer::parse(&path, text.to_owned(), &mut problems)).unwrap_or_default()
+            found.map(|(path, text)| ConfigLayer::parse(&path, text.to_owned(), &mut problems)).unwrap_or_default()
         });
-        let sites = workspace.sites(&Wanted::around(&Facts::default(), None), &mut problems);
-        for shelf in sites.iter().flat_map(|site| &site.shelves) {
+        let roots = workspace.roots(&DocQuery::around(&Facts::default(), None), &mut problems);
+        for doc_folder in roots.iter().flat_map(|root_folders| &root_folders.doc_folders) {
             let names = files
                 .iter()
-                .filter_map(|(path, text)| Some((path, path.strip_prefix(&shelf.folder).ok()?.to_str()?, text)));
-            let names = names.filter(|(_, name, _)| shelf.skips.iter().all(|skip| !Path::new(name).starts_with(skip)));
+                .filter_map(|(path, text)| Some((path, path.strip_prefix(&doc_folder.folder).ok()?.to_str()?, text)));
+            let names =
+                names.filter(|(_, name, _)| doc_folder.skips.iter().all(|skip| !Path::new(name).starts_with(skip)));
             let compiled: Vec<_> = names
-                .map(|(path, name, text)| (name, Compiled::of_doc(path, name, text.as_bytes(), shelf.format)))
+                .map(|(path, name, text)| (name, Compiled::of_doc(path, name, text.as_bytes(), doc_folder.format)))
                 .collect();
             let bytes =
                 Index { trust: 0, entries: compiled.iter().map(|(name, doc)| doc.entry(name, 0)).collect() }.encode(0);
             let index = Index::decode(&bytes, 0).unwrap_or_default();
-            shelf.take(&index, None, &mut docs, &mut problems);
+            doc_folder.take(&index, None, &mut docs, &mut problems);
             guards.extend(
                 index
                     .entries
                     .iter()
                     .filter(|entry| entry.candidate(None).is_some())
-                    .map(|entry| (shelf.format, entry.needles.to_owned())),
+                    .map(|entry| (doc_folder.format, entry.needles.to_owned())),
             );
         }
         for doc in &mut docs {
@@ -78,14 +79,18 @@ impl Rules {
                 doc.body = Body::Text(body_of(path).unwrap_or_default());
             }
         }
-        for skill in skill::registered(&workspace, &sites) {
+        for skill in skill::registered(&workspace, &roots) {
             guards.push((crate::lang::format::Format::Own(crate::lang::key::Kind::Routed), skill.needles()));
             let body = skill.files.iter().find_map(|(path, _)| body_of(path));
             docs.push(skill.with_body(body));
         }
         Self {
-            widened: sites.iter().any(|site| site.layer.config.widens_match()),
-            all: Catalog { roots: sites.into_iter().map(|site| site.root).collect(), docs, ..Catalog::default() },
+            widened: roots.iter().any(|root_folders| root_folders.layer.config.widens_match()),
+            all: Catalog {
+                roots: roots.into_iter().map(|root_folders| root_folders.root).collect(),
+                docs,
+                ..Catalog::default()
+            },
             guards,
             catalogs: RefCell::default(),
             problems: problems.iter().map(ToString::to_string).collect(),
@@ -93,9 +98,9 @@ impl Rules {
     }
 }
 
-fn workspace(mut layer_of: impl FnMut(&Path) -> Layer) -> Workspace {
+fn workspace(mut layer_of: impl FnMut(&Path) -> ConfigLayer) -> Workspace {
     let home = Path::new(TOP).join("home");
-    let places = Places {
+    let dirs = UserDirs {
         root: home.join(".config/ctxroute"),
         config_file: None,
         legacy_docs: home.join(".claude/hooks/docs"),
@@ -109,11 +114,11 @@ fn workspace(mut layer_of: impl FnMut(&Path) -> Layer) -> Workspace {
     };
     let project = Project { top: PROJECT.into(), real_top: PROJECT.into(), in_git: false };
     let root = project.top.join(ROOT_NAME);
-    let (user_layer, project_layer) = (layer_of(&places.root), layer_of(&root));
-    let (trust, merged) = (Trust::new(&places, &project), user_layer.merged(&project_layer));
+    let (user_layer, project_layer) = (layer_of(&dirs.root), layer_of(&root));
+    let (trust, merged) = (Trust::new(&dirs, &project), user_layer.merged(&project_layer));
     Workspace {
-        disk: RealDisk { home: places.home.clone() },
-        places,
+        disk: RealDisk { home: dirs.home.clone() },
+        dirs,
         project,
         trust,
         root,
@@ -128,7 +133,7 @@ fn workspace(mut layer_of: impl FnMut(&Path) -> Layer) -> Workspace {
 pub struct Occasion {
     event: &'static Event,
     facts: Facts<'static>,
-    wanted: Wanted,
+    query: DocQuery,
     /// `CTXROUTE_CATEGORIES`.
     pub categories: Vec<String>,
     /// In seconds.
@@ -182,11 +187,11 @@ impl Occasion {
         }
         let event = &*Box::leak(Box::new(event));
         let facts = Facts::read(event, tree);
-        let wanted = Wanted::by(event, &facts, harness.profile().own_rules);
+        let query = DocQuery::by(event, &facts, harness.profile().own_rules);
         Ok(Self {
             event,
             facts,
-            wanted,
+            query,
             categories: Vec::new(),
             now: 0,
             remembers: true,
@@ -215,9 +220,9 @@ pub struct Session(State);
 
 impl Session {
     pub fn step(&mut self, rules: &Rules, occasion: &Occasion) -> Reply {
-        let haystack = occasion.wanted.haystack.as_deref().filter(|_| !rules.widened);
+        let haystack = occasion.query.haystack.as_deref().filter(|_| !rules.widened);
         let loads = |(format, needles): &(_, String)| {
-            occasion.wanted.takes(*format) && crate::rules::needles::may_fire(needles, haystack)
+            occasion.query.takes(*format) && crate::rules::needles::may_fire(needles, haystack)
         };
         let mut catalogs = rules.catalogs.borrow_mut();
         let catalog = catalogs.entry(rules.guards.iter().map(loads).collect()).or_insert_with_key(|loaded| {

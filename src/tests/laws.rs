@@ -10,7 +10,7 @@ use crate::lang::key::Kind;
 use crate::lang::tests::seeded;
 use crate::rules::Catalog;
 use crate::testing::{Declaration, Occasion, Rules, Session, Tree};
-use crate::workspace::doc_folder::Shelf;
+use crate::workspace::doc_folder::DocFolder;
 use crate::workspace::index_cache::Cache;
 
 fn pattern() -> impl Strategy<Value = &'static str> {
@@ -55,7 +55,7 @@ fn delivered(files: &[(String, String)], call: &Json) -> Vec<String> {
 
 /// Everything that a shelf yields.
 fn load(folder: &Path, cache: &Path) -> String {
-    let shelf = Shelf {
+    let doc_folder = DocFolder {
         folder: folder.to_owned(),
         format: Format::Own(Kind::Routed),
         trust: None,
@@ -64,7 +64,7 @@ fn load(folder: &Path, cache: &Path) -> String {
         skips: &[],
     };
     let (mut catalog, mut problems) = (Catalog::default(), Vec::new());
-    shelf.load(&Cache { folder: cache, build: 0, is_checked: false }, None, &mut catalog, &mut problems);
+    doc_folder.load(&Cache { folder: cache, build: 0, is_checked: false }, None, &mut catalog, &mut problems);
     format!("{:?} {problems:?}", catalog.docs)
 }
 

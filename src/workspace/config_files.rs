@@ -4,14 +4,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::trust::Trust;
-use crate::config::layer::Layer;
+use crate::config::layer::ConfigLayer;
 use crate::config::locate::locate;
 use crate::lang::{Code, Diagnostic, Problem, Span};
 use crate::{limits, platform, text};
 
 pub const FILE_NAMES: [&str; 3] = ["config.yaml", "config.yml", "ctxroute-config.json"];
 
-impl Layer {
+impl ConfigLayer {
     /// The config of a root: the first of its config files. Only the user's root needs no `trust`.
     pub fn of_root(root: &Path, trust: Option<&Trust>, problems: &mut Vec<Problem>) -> Self {
         let mut files = FILE_NAMES.iter().map(|name| root.join(name)).filter(|path| path.symlink_metadata().is_ok());

@@ -11,7 +11,7 @@ use crate::limits::DOCS_IN_FOLDER;
 use crate::{os_path, platform};
 
 #[derive(Clone, Debug)]
-pub struct Shelf<'a> {
+pub struct DocFolder<'a> {
     pub folder: PathBuf,
     pub format: Format,
     /// `None` for the user's own, whose links may lead anywhere.
@@ -30,7 +30,7 @@ pub enum Item {
     Trouble(Box<Problem>),
 }
 
-impl Shelf<'_> {
+impl DocFolder<'_> {
     /// Walks the shelf, following links.
     pub fn items(&self) -> Vec<(String, Item)> {
         let name_of = |path: &Path| match os_path::slashed(path.strip_prefix(&self.folder).unwrap_or(path)) {

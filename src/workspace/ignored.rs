@@ -32,7 +32,7 @@ fn read(file: &Path) -> Option<String> {
 
 /// `core.excludesFile`. The `ignore` crate finds it with a regex, which takes longer to compile than a call to decide.
 fn users_excludes() -> Option<PathBuf> {
-    let home = dirs::home_dir()?;
+    let home = ::dirs::home_dir()?;
     let git = variable("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config")).join("git");
     let system = variable("GIT_CONFIG_SYSTEM").unwrap_or("/etc/gitconfig".into());
     let configs =

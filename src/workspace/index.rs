@@ -28,8 +28,8 @@ pub struct Entry<'a> {
     pub stamp: u64,
     /// See [`may_fire`].
     pub needles: &'a str,
-    /// A [`Rule`]. Empty unless this is a valid doc.
-    rule: &'a [u8],
+    /// A [`IndexedDoc`]. Empty unless this is a valid doc.
+    doc: &'a [u8],
     /// Empty if there are none.
     problems: &'a [u8],
 }
@@ -38,13 +38,13 @@ pub struct Entry<'a> {
 #[derive(Clone, Debug, Default)]
 pub struct Compiled {
     needles: String,
-    rule: Vec<u8>,
+    doc: Vec<u8>,
     problems: Vec<u8>,
 }
 
 /// What the index keeps of a valid doc.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Rule {
+pub struct IndexedDoc {
     pub kind: Kind,
     pub header: Header,
     /// Of the body.
@@ -63,7 +63,7 @@ impl Compiled {
                 _ => header.needles(),
             };
             compiled.needles = joined(needles);
-            compiled.rule = encode(&Rule { kind: lowered.kind, header, hash: hash(Document::split(&text).body) });
+            compiled.doc = encode(&IndexedDoc { kind: lowered.kind, header, hash: hash(Document::split(&text).body) });
         }
         compiled
     }
@@ -73,7 +73,7 @@ impl Compiled {
     }
 
     pub fn entry<'a>(&'a self, name: &'a str, stamp: u64) -> Entry<'a> {
-        Entry { name, stamp, needles: &self.needles, rule: &self.rule, problems: &self.problems }
+        Entry { name, stamp, needles: &self.needles, doc: &self.doc, problems: &self.problems }
     }
 }
 
@@ -83,9 +83,9 @@ fn encode(value: &impl Serialize) -> Vec<u8> {
 
 impl Entry<'_> {
     /// The doc's rule, unless no call with this haystack can trigger it.
-    pub fn candidate(&self, haystack: Option<&str>) -> Option<Rule> {
-        let possible = !self.rule.is_empty() && may_fire(self.needles, haystack);
-        possible.then(|| postcard::from_bytes(self.rule).ok())?
+    pub fn candidate(&self, haystack: Option<&str>) -> Option<IndexedDoc> {
+        let possible = !self.doc.is_empty() && may_fire(self.needles, haystack);
+        possible.then(|| postcard::from_bytes(self.doc).ok())?
     }
 
     pub fn problems(&self) -> Vec<Problem> {

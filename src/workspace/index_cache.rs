@@ -9,8 +9,8 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 
-use super::doc_folder::{Item, Shelf};
-use super::index::{Compiled, Entry, Index, Rule};
+use super::doc_folder::{DocFolder, Item};
+use super::index::{Compiled, Entry, Index, IndexedDoc};
 use super::trust::Trust;
 use crate::lang::Problem;
 use crate::lang::format::Format;
@@ -36,7 +36,7 @@ pub struct Cache<'a> {
     pub is_checked: bool,
 }
 
-impl Shelf<'_> {
+impl DocFolder<'_> {
     /// Adds the docs that a call with this haystack may trigger, and the problems of all docs.
     pub fn load(&self, cache: &Cache<'_>, haystack: Option<&str>, catalog: &mut Catalog, problems: &mut Vec<Problem>) {
         let Some(folder) = Folder::open(&self.folder) else {
@@ -79,7 +79,7 @@ impl Shelf<'_> {
     pub fn take(&self, index: &Index<'_>, haystack: Option<&str>, docs: &mut Vec<Doc>, problems: &mut Vec<Problem>) {
         for entry in &index.entries {
             problems.extend(entry.problems());
-            if let Some(Rule { kind, header, hash }) = entry.candidate(haystack) {
+            if let Some(IndexedDoc { kind, header, hash }) = entry.candidate(haystack) {
                 let (name, label) = (entry.name.to_owned(), format!("{}{}", self.label, entry.name));
                 let body = Body::File(self.folder.join(entry.name));
                 let vendor = if let Format::Vendor(vendor) = self.format { Some(vendor) } else { None };

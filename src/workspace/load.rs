@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::doc_folder::Shelf;
+use super::doc_folder::DocFolder;
 use super::index_cache::Cache;
 use super::project::ROOT_NAME;
 use super::trust::Trust;
 use super::{Workspace, packages, skill};
-use crate::config::layer::Layer;
+use crate::config::layer::ConfigLayer;
 use crate::config::types::Absolute;
 use crate::lang::Problem;
 use crate::lang::format::Format;
@@ -15,83 +15,100 @@ use crate::lang::key::Kind;
 use crate::os_path::slashed;
 use crate::platform::Stamp;
 use crate::rules::needles::may_fire;
-use crate::rules::{Catalog, Root, Wanted};
+use crate::rules::{Catalog, DocQuery, Root};
 
 /// A root, with where its files are.
-pub struct Site<'a> {
+pub struct RootFolders<'a> {
     pub root: Root,
     /// Its own config file.
-    pub layer: Layer,
+    pub layer: ConfigLayer,
     /// What the labels of its docs start with: the package's path and a slash, or nothing.
     pub prefix: String,
-    pub shelves: Vec<Shelf<'a>>,
+    pub doc_folders: Vec<DocFolder<'a>>,
 }
 
 /// The three shelves of a root. Its config may move two of them.
-fn own_shelves<'a>(root: usize, folder: &Path, label: &str, layer: &Layer, trust: Option<&'a Trust>) -> Vec<Shelf<'a>> {
-    let shelf = |kind, name: &str, moved: Option<&Absolute>, skips| {
+fn own_folders<'a>(
+    root: usize,
+    folder: &Path,
+    label: &str,
+    layer: &ConfigLayer,
+    trust: Option<&'a Trust>,
+) -> Vec<DocFolder<'a>> {
+    let doc_folder = |kind, name: &str, moved: Option<&Absolute>, skips| {
         let folder = moved.map_or_else(|| folder.join(name), |moved| moved.0.clone());
-        Shelf { folder, format: Format::Own(kind), trust, label: format!("{label}{name}/"), root, skips }
+        DocFolder { folder, format: Format::Own(kind), trust, label: format!("{label}{name}/"), root, skips }
     };
     vec![
-        shelf(Kind::Routed, "docs", None, &["mcp", "session"]),
-        shelf(Kind::Mcp, "docs/mcp", layer.config.docs_dir.as_ref(), &[]),
-        shelf(Kind::Session, "docs/session", layer.config.session_docs_dir.as_ref(), &[]),
+        doc_folder(Kind::Routed, "docs", None, &["mcp", "session"]),
+        doc_folder(Kind::Mcp, "docs/mcp", layer.config.docs_dir.as_ref(), &[]),
+        doc_folder(Kind::Session, "docs/session", layer.config.session_docs_dir.as_ref(), &[]),
     ]
 }
 
 impl Workspace {
     /// The user's, the project's, then those of the packages that are wanted.
-    pub fn sites(&self, wanted: &Wanted, problems: &mut Vec<Problem>) -> Vec<Site<'_>> {
-        let project = self.site(1, Path::new(""), &self.root, self.project_layer.clone(), &self.merged);
-        let mut sites = vec![self.user_site(&project), project];
-        for package in self.packages(wanted) {
+    pub fn roots(&self, query: &DocQuery, problems: &mut Vec<Problem>) -> Vec<RootFolders<'_>> {
+        let project = self.root_folders(1, Path::new(""), &self.root, self.project_layer.clone(), &self.merged);
+        let mut roots = vec![self.user_folders(&project), project];
+        for package in self.packages(query) {
             let folder = self.project.top.join(&package).join(ROOT_NAME);
-            let layer = Layer::of_root(&folder, Some(&self.trust), problems);
+            let layer = ConfigLayer::of_root(&folder, Some(&self.trust), problems);
             let merged = self.merged.merged(&layer);
-            sites.push(self.site(sites.len(), &package, &folder, layer, &merged));
+            roots.push(self.root_folders(roots.len(), &package, &folder, layer, &merged));
         }
-        sites
+        roots
     }
 
-    pub fn packages(&self, wanted: &Wanted) -> std::collections::BTreeSet<PathBuf> {
-        let vendors = self.config().vendor_rules.0.iter().filter(|vendor| wanted.takes(Format::Vendor(**vendor)));
+    pub fn packages(&self, query: &DocQuery) -> std::collections::BTreeSet<PathBuf> {
+        let vendors = self.config().vendor_rules.0.iter().filter(|vendor| query.takes(Format::Vendor(**vendor)));
         let marks: Vec<_> = vendors.flat_map(|vendor| vendor.format().folders).copied().chain([ROOT_NAME]).collect();
-        match &wanted.paths {
+        match &query.paths {
             Some(paths) => packages::above(&self.project, paths, &marks),
             None => packages::all(&self.project, &marks),
         }
     }
 
-    fn user_site(&self, project: &Site<'_>) -> Site<'_> {
-        let (places, layer) = (&self.places, self.user_layer.clone());
-        let mut shelves = own_shelves(0, &places.root, "", &layer, None);
-        for (shelf, moved) in shelves[1..].iter_mut().zip([&places.mcp_docs, &places.session_docs]) {
-            shelf.folder = moved.as_ref().unwrap_or(&shelf.folder).clone();
+    fn user_folders(&self, project: &RootFolders<'_>) -> RootFolders<'_> {
+        let (dirs, layer) = (&self.dirs, self.user_layer.clone());
+        let mut doc_folders = own_folders(0, &dirs.root, "", &layer, None);
+        for (doc_folder, moved) in doc_folders[1..].iter_mut().zip([&dirs.mcp_docs, &dirs.session_docs]) {
+            doc_folder.folder = moved.as_ref().unwrap_or(&doc_folder.folder).clone();
         }
         // People link or point the old folder at the new one, and its docs must not come twice.
-        let legacy = Stamp::of(&places.legacy_docs);
-        if legacy.is_none() || [&shelves[0], &project.shelves[0]].iter().all(|shelf| Stamp::of(&shelf.folder) != legacy)
+        let legacy = Stamp::of(&dirs.legacy_docs);
+        if legacy.is_none()
+            || [&doc_folders[0], &project.doc_folders[0]]
+                .iter()
+                .all(|doc_folder| Stamp::of(&doc_folder.folder) != legacy)
         {
-            shelves.push(Shelf {
-                folder: places.legacy_docs.clone(),
+            doc_folders.push(DocFolder {
+                folder: dirs.legacy_docs.clone(),
                 label: ".claude/hooks/docs/".into(),
                 skips: &[],
-                ..shelves[0].clone()
+                ..doc_folders[0].clone()
             });
         }
-        Site {
+        RootFolders {
             root: Root { own_config: Some(layer.config.clone()), ..project.root.clone() },
             layer,
             prefix: String::new(),
-            shelves,
+            doc_folders,
         }
     }
 
     /// The project's, for an empty `package`.
-    fn site(&self, root: usize, package: &Path, folder: &Path, layer: Layer, merged: &Layer) -> Site<'_> {
+    fn root_folders(
+        &self,
+        root: usize,
+        package: &Path,
+        folder: &Path,
+        layer: ConfigLayer,
+        merged: &ConfigLayer,
+    ) -> RootFolders<'_> {
         let prefix = if package == Path::new("") { String::new() } else { slashed(package) + "/" };
-        let mut shelves = own_shelves(root, folder, &format!("{prefix}{ROOT_NAME}/"), &layer, self.trust_for(folder));
+        let mut doc_folders =
+            own_folders(root, folder, &format!("{prefix}{ROOT_NAME}/"), &layer, self.trust_for(folder));
         for (vendor, name) in merged
             .config
             .vendor_rules
@@ -100,7 +117,7 @@ impl Workspace {
             .flat_map(|vendor| vendor.format().folders.iter().map(move |name| (*vendor, name)))
         {
             let (folder, label) = (self.project.top.join(package).join(name), format!("{prefix}{name}/"));
-            shelves.push(Shelf {
+            doc_folders.push(DocFolder {
                 folder,
                 format: Format::Vendor(vendor),
                 trust: Some(&self.trust),
@@ -110,31 +127,40 @@ impl Workspace {
             });
         }
         let bases = self.project.tops().map(|top| top.join(package)).collect();
-        Site { root: Root { bases, config: merged.config.clone(), own_config: None }, layer, prefix, shelves }
+        RootFolders {
+            root: Root { bases, config: merged.config.clone(), own_config: None },
+            layer,
+            prefix,
+            doc_folders,
+        }
     }
 
     /// Returns what loaded together with the problems, those of the config first.
-    pub fn load(&self, wanted: &Wanted) -> (Catalog, Vec<Problem>) {
+    pub fn load(&self, query: &DocQuery) -> (Catalog, Vec<Problem>) {
         let (mut catalog, mut problems) = (Catalog::default(), self.problems.clone());
-        let sites = self.sites(wanted, &mut problems);
-        let widened = sites.iter().any(|site| site.layer.config.widens_match());
-        let haystack = wanted.haystack.as_deref().filter(|_| !widened);
-        if !wanted.kinds.is_empty() {
+        let roots = self.roots(query, &mut problems);
+        let widened = roots.iter().any(|root_folders| root_folders.layer.config.widens_match());
+        let haystack = query.haystack.as_deref().filter(|_| !widened);
+        if !query.kinds.is_empty() {
             let build =
                 std::env::current_exe().ok().and_then(|program| Stamp::of(&program)).map_or(0, |stamp| stamp.hash);
-            let cache = Cache { folder: &self.places.cache, build, is_checked: wanted.is_checked };
-            for shelf in sites.iter().flat_map(|site| &site.shelves).filter(|shelf| wanted.takes(shelf.format)) {
-                shelf.load(&cache, haystack, &mut catalog, &mut problems);
+            let cache = Cache { folder: &self.dirs.cache, build, is_checked: query.is_checked };
+            for doc_folder in roots
+                .iter()
+                .flat_map(|root_folders| &root_folders.doc_folders)
+                .filter(|doc_folder| query.takes(doc_folder.format))
+            {
+                doc_folder.load(&cache, haystack, &mut catalog, &mut problems);
             }
         }
-        if wanted.kinds.contains(&Kind::Routed) {
+        if query.kinds.contains(&Kind::Routed) {
             for skill in
-                skill::registered(self, &sites).into_iter().filter(|skill| may_fire(&skill.needles(), haystack))
+                skill::registered(self, &roots).into_iter().filter(|skill| may_fire(&skill.needles(), haystack))
             {
                 let body = skill.body(&self.trust, &mut problems);
                 catalog.docs.push(skill.with_body(body));
             }
         }
-        (Catalog { roots: sites.into_iter().map(|site| site.root).collect(), ..catalog }, problems)
+        (Catalog { roots: roots.into_iter().map(|root_folders| root_folders.root).collect(), ..catalog }, problems)
     }
 }

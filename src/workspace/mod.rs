@@ -20,46 +20,46 @@ use std::path::{Path, PathBuf};
 
 use project::{Project, ROOT_NAME};
 use trust::Trust;
-use user_dirs::Places;
+use user_dirs::UserDirs;
 
 use crate::config::Config;
-use crate::config::layer::Layer;
+use crate::config::layer::ConfigLayer;
 use crate::lang::Problem;
 use crate::platform::disk::RealDisk;
-use crate::rules::Wanted;
+use crate::rules::DocQuery;
 
 #[derive(Debug)]
 pub struct Workspace {
-    pub places: Places,
+    pub dirs: UserDirs,
     pub disk: RealDisk,
     pub project: Project,
     pub trust: Trust,
     /// The project's root.
     pub root: PathBuf,
-    pub user_layer: Layer,
-    pub project_layer: Layer,
+    pub user_layer: ConfigLayer,
+    pub project_layer: ConfigLayer,
     /// The project's over the user's.
-    pub merged: Layer,
+    pub merged: ConfigLayer,
     /// What is wrong with those files.
     pub problems: Vec<Problem>,
 }
 
 impl Workspace {
-    pub fn open(places: Places, project: Project) -> Self {
+    pub fn open(dirs: UserDirs, project: Project) -> Self {
         let root = project.top.join(ROOT_NAME);
-        Self::with_root(places, project, root)
+        Self::with_root(dirs, project, root)
     }
 
     /// With another folder in the place of the project's root.
-    pub fn with_root(places: Places, project: Project, root: PathBuf) -> Self {
-        Self::new(Trust::new(&places, &project), places, project, root)
+    pub fn with_root(dirs: UserDirs, project: Project, root: PathBuf) -> Self {
+        Self::new(Trust::new(&dirs, &project), dirs, project, root)
     }
 
     /// All that the project and its packages would need trust for.
-    pub fn wishes(places: Places, project: Project) -> std::collections::BTreeSet<String> {
+    pub fn wishes(dirs: UserDirs, project: Project) -> std::collections::BTreeSet<String> {
         let root = project.top.join(ROOT_NAME);
-        let workspace = Self::new(Trust::new(&places, &project).surveying(), places, project, root);
-        workspace.load(&Wanted::ALL);
+        let workspace = Self::new(Trust::new(&dirs, &project).surveying(), dirs, project, root);
+        workspace.load(&DocQuery::ALL);
         workspace.trust.wishes()
     }
 
@@ -68,17 +68,17 @@ impl Workspace {
         root.ends_with(ROOT_NAME).then_some(&self.trust)
     }
 
-    fn new(trust: Trust, places: Places, project: Project, root: PathBuf) -> Self {
+    fn new(trust: Trust, dirs: UserDirs, project: Project, root: PathBuf) -> Self {
         let mut problems = Vec::new();
-        let user_layer = match &places.config_file {
-            Some(file) => Layer::read(file, None, &mut problems),
-            None => Layer::of_root(&places.root, None, &mut problems),
+        let user_layer = match &dirs.config_file {
+            Some(file) => ConfigLayer::read(file, None, &mut problems),
+            None => ConfigLayer::of_root(&dirs.root, None, &mut problems),
         };
-        let project_layer = Layer::of_root(&root, root.ends_with(ROOT_NAME).then_some(&trust), &mut problems);
+        let project_layer = ConfigLayer::of_root(&root, root.ends_with(ROOT_NAME).then_some(&trust), &mut problems);
         Self {
             merged: user_layer.merged(&project_layer),
-            disk: RealDisk { home: places.home.clone() },
-            places,
+            disk: RealDisk { home: dirs.home.clone() },
+            dirs,
             project,
             trust,
             root,
@@ -90,7 +90,7 @@ impl Workspace {
 
     /// The home folder's settings are those of every project.
     pub fn is_at_home(&self) -> bool {
-        self.project.real_top == crate::platform::disk::resolve(&self.places.home)
+        self.project.real_top == crate::platform::disk::resolve(&self.dirs.home)
     }
 
     pub fn config(&self) -> &Config {
@@ -99,6 +99,6 @@ impl Workspace {
 
     pub fn state_dir(&self) -> &Path {
         let configured = self.config().state_dir.as_ref().map(|folder| &folder.0);
-        self.places.forced_state.as_ref().or(configured).unwrap_or(&self.places.state)
+        self.dirs.forced_state.as_ref().or(configured).unwrap_or(&self.dirs.state)
     }
 }

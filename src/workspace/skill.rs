@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::Workspace;
-use super::load::Site;
+use super::load::RootFolders;
 use super::trust::Trust;
 use crate::lang::document::Document;
 use crate::lang::rule::Enforce;
@@ -23,13 +23,14 @@ pub struct Registered {
 }
 
 /// The user's and the project's entries merge. A package has only its own.
-pub fn registered(workspace: &Workspace, sites: &[Site<'_>]) -> Vec<Registered> {
-    let (places, own) = (&workspace.places, &workspace.user_layer.config);
+pub fn registered(workspace: &Workspace, roots: &[RootFolders<'_>]) -> Vec<Registered> {
+    let (dirs, own) = (&workspace.dirs, &workspace.user_layer.config);
     let mut all = Vec::new();
-    for (root, site) in sites.iter().enumerate().skip(1) {
-        let skills = if site.prefix.is_empty() { &workspace.config().skills } else { &site.layer.config.skills };
+    for (root, root_folders) in roots.iter().enumerate().skip(1) {
+        let skills =
+            if root_folders.prefix.is_empty() { &workspace.config().skills } else { &root_folders.layer.config.skills };
         for (place, (name, skill)) in skills.iter().enumerate() {
-            let users = own.skills.get(name).filter(|_| site.prefix.is_empty());
+            let users = own.skills.get(name).filter(|_| root_folders.prefix.is_empty());
             // A skill that the user enforces keeps the user's entry and the user's text.
             let guard = users.filter(|skill| {
                 skill.enforce.or(own.defaults.skill.enforce).is_some_and(|enforce| enforce.0 != Enforce::Off)
@@ -42,12 +43,13 @@ pub fn registered(workspace: &Workspace, sites: &[Site<'_>]) -> Vec<Registered> 
             };
             let escapes =
                 users.is_none() && !Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
-            let tops = [&site.root.bases[0], &workspace.project.top];
+            let tops = [&root_folders.root.bases[0], &workspace.project.top];
             let mut files: Vec<_> =
                 tops.iter().flat_map(|top| in_folders(&top.join(".claude/commands"), top, true)).collect();
             let at = if guard.is_some() { 0 } else { files.len() };
-            files.splice(at..at, in_folders(&places.skills, &places.home, escapes));
-            let (root, label) = (if users.is_some() { 0 } else { root }, format!("{}skill/{name}", site.prefix));
+            files.splice(at..at, in_folders(&dirs.skills, &dirs.home, escapes));
+            let (root, label) =
+                (if users.is_some() { 0 } else { root }, format!("{}skill/{name}", root_folders.prefix));
             all.push(Registered {
                 root,
                 place,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
 use super::project::Project;
-use super::user_dirs::Places;
+use super::user_dirs::UserDirs;
 use crate::lang::{Code, Diagnostic, Problem, Span};
 use crate::os_path::slashed;
 use crate::platform::{self, Stamp};
@@ -22,8 +22,8 @@ pub struct Trust {
 }
 
 impl Trust {
-    pub fn new(places: &Places, project: &Project) -> Self {
-        Self { project: project.clone(), file: trust::file(&places.state), granted: OnceLock::new(), survey: None }
+    pub fn new(dirs: &UserDirs, project: &Project) -> Self {
+        Self { project: project.clone(), file: trust::file(&dirs.state), granted: OnceLock::new(), survey: None }
     }
 
     pub fn surveying(self) -> Self {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 #[derive(Clone, Debug)]
-pub struct Places {
+pub struct UserDirs {
     pub home: PathBuf,
     /// The user's root.
     pub root: PathBuf,
@@ -32,22 +32,22 @@ pub fn categories() -> Vec<String> {
     names.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect()
 }
 
-impl Places {
+impl UserDirs {
     pub fn from_env(config_flag: Option<PathBuf>) -> Self {
-        let home = dirs::home_dir().unwrap_or_default();
+        let home = ::dirs::home_dir().unwrap_or_default();
         let ours = |folder: Option<PathBuf>| folder.unwrap_or_else(|| home.clone()).join("ctxroute");
         let hooks = || variable("CTXROUTE_FLEET_HOOKS_DIR").unwrap_or_else(|| home.join(".claude/hooks"));
         let forced_state = variable("CTXROUTE_STATE_DIR");
         Self {
-            root: ours(dirs::config_dir()),
+            root: ours(::dirs::config_dir()),
             config_file: variable("CTXROUTE_CONFIG_PATH").or(config_flag),
             legacy_docs: variable("CTXROUTE_FILEDOCS_DIR").unwrap_or_else(|| hooks().join("docs")),
             mcp_docs: variable("CTXROUTE_DOCS_DIR"),
             session_docs: variable("CTXROUTE_SESSIONDOCS_DIR"),
             skills: variable("CTXROUTE_SKILLS_DIR").unwrap_or_else(|| home.join(".claude/commands")),
-            state: forced_state.clone().unwrap_or_else(|| ours(dirs::state_dir().or_else(dirs::data_local_dir))),
+            state: forced_state.clone().unwrap_or_else(|| ours(::dirs::state_dir().or_else(::dirs::data_local_dir))),
             forced_state,
-            cache: ours(dirs::cache_dir()),
+            cache: ours(::dirs::cache_dir()),
             home,
         }
     }

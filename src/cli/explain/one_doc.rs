@@ -8,7 +8,7 @@ use crate::engine::{Input, Outcome};
 use crate::lang::{Key, Span};
 use crate::lint::{self, File, render};
 use crate::rules::evidence::{Miss, Rejection};
-use crate::rules::{Doc, Wanted, select};
+use crate::rules::{Doc, DocQuery, select};
 use crate::text::printable;
 use crate::words::listed;
 use crate::workspace::Workspace;
@@ -20,8 +20,8 @@ pub fn explain(
     outcome: &Outcome<'_>,
     as_json: bool,
 ) -> Result<()> {
-    let sites = workspace.sites(&Wanted::ALL, &mut Vec::new());
-    let files = lint::files(&sites, &mut Vec::new());
+    let roots = workspace.roots(&DocQuery::ALL, &mut Vec::new());
+    let files = lint::files(&roots, &mut Vec::new());
     let labels: std::collections::BTreeSet<_> =
         files.iter().map(File::label).chain(input.catalog.docs.iter().map(|doc| doc.label.clone())).collect();
     let exact: Vec<_> = labels.iter().filter(|label| names_doc(name, label)).collect();
@@ -97,11 +97,14 @@ fn of_unloaded(file: &File<'_>) -> (String, Span) {
         Some(fault) => {
             (fault.help.iter().fold(fault.message.clone(), |message, help| format!("{message} ({help})")), fault.span)
         }
-        None if matches!(file.shelf.format, crate::lang::format::Format::Vendor(_)) && file.site.prefix.is_empty() => {
+        None if matches!(file.doc_folder.format, crate::lang::format::Format::Vendor(_))
+            && file.root_folders.prefix.is_empty() =>
+        {
             ("this harness reads that format by itself".into(), Span::default())
         }
-        None => {
-            (format!("the event neither runs in the package `{}` nor touches it", file.site.prefix), Span::default())
-        }
+        None => (
+            format!("the event neither runs in the package `{}` nor touches it", file.root_folders.prefix),
+            Span::default(),
+        ),
     }
 }

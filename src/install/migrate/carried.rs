@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use indexmap::{IndexMap, IndexSet};
 use serde_json::{Value as Json, json};
 
-use crate::config::layer::Layer;
+use crate::config::layer::ConfigLayer;
 use crate::install::config;
 use crate::install::plan::Plan;
 use crate::workspace::{FILE_NAMES, Workspace};
@@ -81,8 +81,8 @@ impl Carried {
             let files = FILE_NAMES.map(|name| root.join(name));
             files.iter().find(|path| path.symlink_metadata().is_ok()).unwrap_or(&files[0]).clone()
         };
-        let places = &workspace.places;
-        let user = Target::new(places.config_file.clone().unwrap_or_else(|| of_root(&places.root)));
+        let dirs = &workspace.dirs;
+        let user = Target::new(dirs.config_file.clone().unwrap_or_else(|| of_root(&dirs.root)));
         let mut project = Target::new(of_root(&workspace.root));
         if let Err(refusal) = workspace.trust.check_path(&project.path).and(workspace.trust.check_path(&workspace.root))
         {
@@ -93,7 +93,7 @@ impl Carried {
             copies: IndexMap::new(),
             tools: Vec::new(),
             notes: IndexSet::new(),
-            bases: [(workspace.project.top.clone(), ""), (places.home.clone(), "~")],
+            bases: [(workspace.project.top.clone(), ""), (dirs.home.clone(), "~")],
         }
     }
 
@@ -128,7 +128,7 @@ impl Carried {
     /// Carries the old file's `old_key` over as `keys`, if the value is valid and the user has not set them.
     pub fn set(&mut self, source: &Source<'_>, old_key: &str, keys: &[&str], value: &Json) {
         let mut problems = Vec::new();
-        Layer::parse(Path::new(""), config::nested(keys, value).to_string(), &mut problems);
+        ConfigLayer::parse(Path::new(""), config::nested(keys, value).to_string(), &mut problems);
         if let Some(message) = problems.first().map(|problem| &problem.diagnostic.message) {
             return self.skip(source, old_key, message.split_once("is ignored: ").map_or(&**message, |(_, why)| why));
         }
@@ -165,12 +165,12 @@ impl Carried {
     }
 
     /// `layer` with what is added to its root's config.
-    pub fn layer_after(&self, root: Root, layer: &Layer) -> Layer {
+    pub fn layer_after(&self, root: Root, layer: &ConfigLayer) -> ConfigLayer {
         let Target { path, added, .. } = &self.targets[root as usize];
         let parts = added.iter().map(|(keys, value)| config::nested(keys, value).to_string());
-        let parts = parts.map(|text| Layer::parse(Path::new(""), text, &mut Vec::new()));
+        let parts = parts.map(|text| ConfigLayer::parse(Path::new(""), text, &mut Vec::new()));
         let merged = parts.fold(layer.clone(), |layer, part| layer.merged(&part));
-        if added.is_empty() { merged } else { Layer { path: path.clone(), text: layer.text.clone(), ..merged } }
+        if added.is_empty() { merged } else { ConfigLayer { path: path.clone(), text: layer.text.clone(), ..merged } }
     }
 
     pub fn plan(&self, plan: &mut Plan) -> Result<()> {

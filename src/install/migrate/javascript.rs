@@ -9,7 +9,7 @@ use super::carried::{Carried, Root, Source};
 use super::tools::{Hook, JAVASCRIPT};
 use super::wired::Wired;
 use crate::config::Config;
-use crate::config::layer::Layer;
+use crate::config::layer::ConfigLayer;
 use crate::platform;
 use crate::workspace::Workspace;
 
@@ -50,7 +50,7 @@ pub fn carry(workspace: &Workspace, files: &[Wired], carried: &mut Carried) {
     }
     let by_hand = format!(
         "copy `docs/mcp`, `docs/session` and `{CONFIG}` from the JavaScript ctxroute's folder to {} by hand",
-        carried.shown(&workspace.places.root)
+        carried.shown(&workspace.dirs.root)
     );
     for folder in installs.iter().filter_map(|install| install.folder).filter(|folder| !folder.is_dir()) {
         carried.note(folder, format!("no such folder, so {by_hand}"));
@@ -66,16 +66,16 @@ pub fn carry(workspace: &Workspace, files: &[Wired], carried: &mut Carried) {
 
 impl Install<'_> {
     fn carry(&self, workspace: &Workspace, carried: &mut Carried) {
-        let places = &workspace.places;
-        let in_root = Some(places.root.join(CONFIG)).filter(|path| path.exists());
-        let named = places.config_file.clone().or(self.config.map(Path::to_owned));
+        let dirs = &workspace.dirs;
+        let in_root = Some(dirs.root.join(CONFIG)).filter(|path| path.exists());
+        let named = dirs.config_file.clone().or(self.config.map(Path::to_owned));
         if let Some(missing) = self.config.filter(|path| !path.exists()) {
             carried.note(missing, "the old hook names this config, which is not there");
         }
         let old = named.or(in_root).or(self.folder.map(|folder| folder.join(CONFIG)));
         let old = old.map(|path| self.carry_config(&path, workspace, carried)).unwrap_or_default();
         let moved = |config: &Config| [&config.docs_dir, &config.session_docs_dir].map(|it| Some(it.clone()?.0));
-        for (at, forced) in [&places.mcp_docs, &places.session_docs].into_iter().enumerate() {
+        for (at, forced) in [&dirs.mcp_docs, &dirs.session_docs].into_iter().enumerate() {
             let name = SHELVES[at].0;
             let from = moved(&old.config)[at].clone().or(self.folder.map(|folder| folder.join(name)));
             // A variable moves the folder for both programs.
@@ -98,14 +98,14 @@ impl Install<'_> {
     }
 
     /// Returns the old config.
-    fn carry_config(&self, path: &Path, workspace: &Workspace, carried: &mut Carried) -> Layer {
+    fn carry_config(&self, path: &Path, workspace: &Workspace, carried: &mut Carried) -> ConfigLayer {
         let source = Source { tool: JAVASCRIPT, path, root: self.root_for(path, workspace) };
         let (ours, mut problems) = (carried.config_of(source.root).to_owned(), Vec::new());
         if is_same(path, &ours) {
             return site(source.root, workspace).1.clone();
         }
-        let Some(text) = carried.read(path) else { return Layer::default() };
-        let old = Layer::parse(path, text, &mut problems);
+        let Some(text) = carried.read(path) else { return ConfigLayer::default() };
+        let old = ConfigLayer::parse(path, text, &mut problems);
         problems.iter().for_each(|problem| carried.note(path, problem.wording()));
         if path.parent() == ours.parent() && path.ends_with(CONFIG) {
             carried
@@ -113,12 +113,12 @@ impl Install<'_> {
         }
         for (keys, value) in settings(&[], &old.json) {
             let name = keys.join(".");
-            let shelf = SHELVES.iter().find(|(_, key)| *key == name);
+            let doc_folder = SHELVES.iter().find(|(_, key)| *key == name);
             match value.as_str() {
                 _ if name == "$schema" => {}
                 _ if LEFT_BEHIND.contains(&keys[0]) => carried.skip(&source, keys[0], "it was for the old hooks alone"),
                 // The key would hide the docs that the root has, so the old ones join them.
-                _ if shelf.is_some_and(|(folder, _)| site(source.root, workspace).0.join(folder).exists()) => {}
+                _ if doc_folder.is_some_and(|(folder, _)| site(source.root, workspace).0.join(folder).exists()) => {}
                 Some(file) if name == "wrapUp.messageFile" => {
                     let file = carry_message(&source, file, &ours, workspace, carried);
                     carried.set(&source, &name, &keys, &json!(file.to_string_lossy()));
@@ -130,9 +130,9 @@ impl Install<'_> {
     }
 }
 
-fn site(root: Root, workspace: &Workspace) -> (&Path, &Layer) {
+fn site(root: Root, workspace: &Workspace) -> (&Path, &ConfigLayer) {
     match root {
-        Root::User => (&workspace.places.root, &workspace.user_layer),
+        Root::User => (&workspace.dirs.root, &workspace.user_layer),
         Root::Project => (&workspace.root, &workspace.project_layer),
     }
 }
