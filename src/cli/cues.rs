@@ -28,8 +28,12 @@ impl Cues {
             state.zones.get("").filter(|zone_state| config.handoff.zone_row && zone_state.usage.count.is_some());
         let row = zone_state
             .map(|zone_state| format!("{}: {}", zone_state.zone, zones::figures(&config.zones, &zone_state.usage)));
-        let cues = &mut state.handoff.cues;
-        let taken = [cues.toast.take(), cues.suggestion.take_if(|_| self.idle), cues.restart.take_if(|_| self.idle)];
+        let plugin_actions = &mut state.handoff.plugin_actions;
+        let taken = [
+            plugin_actions.toast.take(),
+            plugin_actions.suggestion.take_if(|_| self.idle),
+            plugin_actions.restart.take_if(|_| self.idle),
+        ];
         // Committed first: a restart that is missed can be typed, and one that is repeated would clear a session at work.
         if taken.iter().any(Option::is_some) {
             file.stage(&lock, &state)?.commit()?;

@@ -1,7 +1,7 @@
 //! Sends each due doc its way: into the reason of a verdict, or into the outbox.
 
 use super::cadence::Timing;
-use super::outbox::{Letter, Outbox};
+use super::outbox::{Outbox, OutboxEntry};
 use super::{Input, Verdict};
 use crate::event::Cap;
 use crate::rules::evidence::Hit;
@@ -21,21 +21,21 @@ pub fn deliver(input: &Input<'_>, selected: &[(Hit<'_>, Timing)], outbox: &mut O
     let grounds: &[_] = if ending.is_some() { &[Timing::RefuseAlways, Timing::RefuseOnce] } else { &[Timing::Asks] };
     // Only the user sees the reason of a question.
     let model_reads_reason = ending.is_some() && !channel.reason_hidden;
-    let (mut ground_letters, mut letters) = (Vec::new(), Vec::new());
+    let (mut grounds_entries, mut entries) = (Vec::new(), Vec::new());
     for (number, (hit, timing)) in (1..).zip(&due) {
         let body = (input.body)(hit.doc).unwrap_or_else(|| "(The text of this doc could not be read.)".into());
-        let letter = Letter::new(&hit.doc.label, body).numbered(number, due.len());
+        let entry = OutboxEntry::new(&hit.doc.label, body).numbered(number, due.len());
         let is_ground = grounds.contains(timing) && channel.reason.is_some();
         if is_ground {
-            ground_letters.push(letter.clone());
+            grounds_entries.push(entry.clone());
         }
         if !(is_ground && model_reads_reason) {
-            letters.push(letter);
+            entries.push(entry);
         }
     }
     let mut reasons = Outbox::default();
-    reasons.add(ground_letters);
-    outbox.add(letters);
+    reasons.add(grounds_entries);
+    outbox.add(entries);
     let Some(cap) = channel.reason.filter(|_| !reasons.is_empty()) else { return Verdict::Pass };
     let reason = reasons.drain(Cap { size: cap.size - ending.map_or(0, str::len), ..cap });
     outbox.put_first(reasons);

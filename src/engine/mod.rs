@@ -18,7 +18,7 @@ use std::collections::HashSet;
 
 use cadence::Timing;
 use handoff::Handoff;
-use wrap_up::{Heard, Hearing};
+use wrap_up::{JudgeRequest, JudgeResponse};
 use zones::CurrentZone;
 
 use crate::config::Config;
@@ -41,10 +41,10 @@ pub struct Input<'a> {
     pub usage: Option<&'a Usage>,
     /// Where the context stands at least. [`step`] raises it to the reading.
     pub current: CurrentZone,
-    /// The answer to a [`Hearing`] for this very event.
-    pub heard: Option<&'a Heard>,
+    /// The answer to a [`JudgeRequest`] for this very event.
+    pub judge_response: Option<&'a JudgeResponse>,
     /// `None` hands nothing on, and takes nothing over.
-    pub surroundings: Option<&'a handoff::Surroundings>,
+    pub handoff_inputs: Option<&'a handoff::HandoffInputs>,
     /// The free `category` names of the session.
     pub categories: &'a [String],
     /// In seconds since the epoch.
@@ -74,8 +74,8 @@ impl<'a> Input<'a> {
             config,
             usage: None,
             current,
-            heard: None,
-            surroundings: None,
+            judge_response: None,
+            handoff_inputs: None,
             categories: &[],
             now: 0,
             remembers: true,
@@ -100,7 +100,7 @@ pub struct Outcome<'a> {
     pub notices: Vec<String>,
     pub current: CurrentZone,
     /// If set, the event is not decided yet: step again with what the judges say.
-    pub hearing: Option<Hearing>,
+    pub judge_request: Option<JudgeRequest>,
     pub effects: Vec<handoff::Effect>,
     /// For the model that is about to summarise the context.
     pub for_summary: Option<&'static str>,
@@ -171,7 +171,9 @@ fn decide<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
     if let Some(usage) = input.usage {
         zone_state::react(input, usage, state, outcome);
     }
-    if matches!(event.kind, Kind::Stop { busy: false }) && outcome.verdict == Verdict::Pass && outcome.hearing.is_none()
+    if matches!(event.kind, Kind::Stop { busy: false })
+        && outcome.verdict == Verdict::Pass
+        && outcome.judge_request.is_none()
     {
         hand_off(input, state, outcome, handoff::restart::conclude);
     }
@@ -184,9 +186,9 @@ fn hand_off<'a>(
     outcome: &mut Outcome<'a>,
     part: fn(&mut Handoff, &mut handoff::Step<'_, 'a>),
 ) {
-    if let Some(around) = input.surroundings {
+    if let Some(inputs) = input.handoff_inputs {
         let outbox = &mut state.contexts.entry(String::new()).or_default().outbox;
-        part(&mut state.handoff, &mut handoff::Step { input, around, outbox, outcome });
+        part(&mut state.handoff, &mut handoff::Step { input, inputs, outbox, outcome });
     }
 }
 
@@ -202,6 +204,8 @@ fn route<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
     let context = state.contexts.entry(event.context().to_owned()).or_default();
     let timings = cadence::advance(context, input, drifts, &hits);
     outcome.selected = hits.into_iter().zip(timings).collect();
-    context.outbox.add(input.notes.iter().map(|note| outbox::Letter::new(&note.label, note.text.clone())).collect());
+    context
+        .outbox
+        .add(input.notes.iter().map(|note| outbox::OutboxEntry::new(&note.label, note.text.clone())).collect());
     outcome.verdict = delivery::deliver(input, &outcome.selected, &mut context.outbox);
 }

@@ -13,12 +13,12 @@ const SEPARATOR: &str = "\n\n---\n\n";
 const TAG: &str = "[source: ";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Outbox(VecDeque<Letter>);
+pub struct Outbox(VecDeque<OutboxEntry>);
 
 /// A doc on its way.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Letter {
+pub struct OutboxEntry {
     label: String,
     /// Of the whole body.
     hash: u64,
@@ -29,7 +29,7 @@ pub struct Letter {
     parts_sent: usize,
 }
 
-impl Letter {
+impl OutboxEntry {
     pub fn new(label: &str, body: String) -> Self {
         Self { label: label.to_owned(), hash: hash(&body), rest: body, ..Self::default() }
     }
@@ -109,28 +109,28 @@ impl Outbox {
     }
 
     pub fn exceeds(&self, bytes: usize) -> bool {
-        let size = |letter: &Letter| letter.rest.len() + letter.label.len() + TAG.len() + SEPARATOR.len();
+        let size = |entry: &OutboxEntry| entry.rest.len() + entry.label.len() + TAG.len() + SEPARATOR.len();
         self.0.iter().map(size).sum::<usize>() > bytes
     }
 
     /// A doc that is still queued is not queued again.
-    pub fn add(&mut self, mut letters: Vec<Letter>) {
-        if !letters.is_empty() {
-            let mut queued: HashSet<_> = self.0.iter().map(|letter| (letter.hash, letter.label.clone())).collect();
-            letters.retain(|letter| queued.insert((letter.hash, letter.label.clone())));
-            self.0.extend(letters);
+    pub fn add(&mut self, mut entries: Vec<OutboxEntry>) {
+        if !entries.is_empty() {
+            let mut queued: HashSet<_> = self.0.iter().map(|entry| (entry.hash, entry.label.clone())).collect();
+            entries.retain(|entry| queued.insert((entry.hash, entry.label.clone())));
+            self.0.extend(entries);
         }
     }
 
     /// Puts a line of the program's own before all else. It has no label, and so no tag.
     pub fn announce(&mut self, line: String) {
-        self.0.push_front(Letter::new("", line));
+        self.0.push_front(OutboxEntry::new("", line));
     }
 
     /// Lets the letters of `urgent` go before those that wait here.
     pub fn put_first(&mut self, mut urgent: Self) {
-        let queued: HashSet<_> = self.0.iter().map(|letter| &letter.label).collect();
-        urgent.0.retain(|letter| !queued.contains(&letter.label));
+        let queued: HashSet<_> = self.0.iter().map(|entry| &entry.label).collect();
+        urgent.0.retain(|entry| !queued.contains(&entry.label));
         urgent.0.append(&mut self.0);
         *self = urgent;
     }
@@ -138,9 +138,9 @@ impl Outbox {
     /// Takes out as much as one reply can carry.
     pub fn drain(&mut self, cap: Cap) -> String {
         let (mut pieces, mut room) = (Vec::new(), cap.size);
-        while let Some(letter) = self.0.front_mut() {
-            let Some(whole) = letter.whole(cap, room) else {
-                pieces.extend(letter.part(cap, room));
+        while let Some(entry) = self.0.front_mut() {
+            let Some(whole) = entry.whole(cap, room) else {
+                pieces.extend(entry.part(cap, room));
                 break;
             };
             room = room.saturating_sub(cap.measure.of(&whole) + SEPARATOR.len());

@@ -1,7 +1,7 @@
 //! What the comparison with the spec cannot see: evidence, and the engine on its own terms.
 
 use super::cadence::Timing;
-use super::outbox::{Letter, Outbox};
+use super::outbox::{Outbox, OutboxEntry};
 use super::{Input, State, Verdict, step};
 use crate::event::{Call, Cap, Channel, Event, Kind, Measure};
 use crate::facts::Facts;
@@ -159,7 +159,7 @@ fn the_user_hears_each_thing_once() {
 fn an_outbox_drops_only_what_is_queued_under_the_same_label_with_the_same_body() {
     let mut outbox = Outbox::default();
     for (label, body) in [("a", "x"), ("a", "y"), ("b", "x"), ("a", "x")] {
-        outbox.add(vec![Letter::new(label, body.into())]);
+        outbox.add(vec![OutboxEntry::new(label, body.into())]);
     }
     assert_eq!(outbox.drain(ROOMY), "x\n[source: a]\n\n---\n\ny\n[source: a]\n\n---\n\nx\n[source: b]");
     assert!(outbox.is_empty());

@@ -30,7 +30,7 @@ pub struct WrapUp {
 
 /// The judges that must be heard before a stop can be decided.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Hearing {
+pub struct JudgeRequest {
     /// How many stops had been held when it was called.
     pub nudges: u64,
     /// Each judge's name, and its standard input.
@@ -38,14 +38,14 @@ pub struct Hearing {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Heard {
-    /// That of the [`Hearing`].
+pub struct JudgeResponse {
+    /// That of the [`JudgeRequest`].
     pub nudges: u64,
-    pub rulings: Vec<(String, Ruling)>,
+    pub results: Vec<(String, JudgeResult)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Ruling {
+pub enum JudgeResult {
     Pass,
     /// With its findings.
     Fail(String),
@@ -69,16 +69,16 @@ impl WrapUp {
 
     pub fn stop(&mut self, input: &Input<'_>, usage: &UsageState, outcome: &mut Outcome<'_>) {
         let config = &input.config.wrap_up;
-        match input.heard {
+        match input.judge_response {
             // Another declaration of the hook has held this very stop meanwhile.
-            Some(heard) if heard.nudges != self.nudges => return,
+            Some(judge_response) if judge_response.nudges != self.nudges => return,
             _ if !config.enabled || self.settled => return,
-            Some(heard) => self.rule(input, usage, heard, outcome),
+            Some(judge_response) => self.rule(input, usage, judge_response, outcome),
             None if usage.percent() >= Some(config.at_percent()) => self.open(input, usage, outcome),
             None => {}
         }
         // A stop that waits for judges is counted when it is decided.
-        if outcome.hearing.is_none() {
+        if outcome.judge_request.is_none() {
             self.unmeasured = if usage.count.is_some_and(|count| !count.estimated) && usage.window.is_some() {
                 0
             } else {
@@ -112,19 +112,25 @@ impl WrapUp {
             Some((name.clone(), stdin))
         });
         match judges.collect::<Vec<_>>() {
-            judges if !judges.is_empty() => outcome.hearing = Some(Hearing { nudges: self.nudges, judges }),
+            judges if !judges.is_empty() => outcome.judge_request = Some(JudgeRequest { nudges: self.nudges, judges }),
             _ if self.nudges == 0 => self.hold(input, usage, Vec::new(), outcome),
             _ => self.settled = true,
         }
     }
 
-    fn rule(&mut self, input: &Input<'_>, usage: &UsageState, heard: &Heard, outcome: &mut Outcome<'_>) {
+    fn rule(
+        &mut self,
+        input: &Input<'_>,
+        usage: &UsageState,
+        judge_response: &JudgeResponse,
+        outcome: &mut Outcome<'_>,
+    ) {
         let mut findings = Vec::new();
-        for (name, ruling) in &heard.rulings {
-            match ruling {
-                Ruling::Pass => {}
-                Ruling::Fail(text) => findings.push(format!("The judge `{name}` says:\n{text}")),
-                Ruling::Broken(why) => {
+        for (name, result) in &judge_response.results {
+            match result {
+                JudgeResult::Pass => {}
+                JudgeResult::Fail(text) => findings.push(format!("The judge `{name}` says:\n{text}")),
+                JudgeResult::Broken(why) => {
                     outcome.notices.push(format!("ctxroute: the judge `{name}` is broken, and was passed over: {why}"))
                 }
             }

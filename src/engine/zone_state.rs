@@ -58,14 +58,15 @@ pub fn react(input: &Input<'_>, usage: &Usage, state: &mut State, outcome: &mut 
     // With no record of what has been said, every event would be a crossing: the model hears one for each call.
     if input.remembers || matches!(event.kind, Kind::After(..)) {
         let has_user = input.remembers && event.agent.is_none();
-        let around = input.surroundings;
-        let advice = around.and_then(|_| restart::advice(input.config, input.current.zone));
+        let inputs = input.handoff_inputs;
+        let advice = inputs.and_then(|_| restart::advice(input.config, input.current.zone));
         let audience =
-            Audience { attended: usage.attended, has_user, sigil: around.map_or('/', |around| around.sigil), advice };
+            Audience { attended: usage.attended, has_user, sigil: inputs.map_or('/', |inputs| inputs.sigil), advice };
         let report = zone_state.reported.report(&input.config.zones, &zone_state.usage, &event.kind, &audience);
         if let Some(notice) = report.to_user {
-            if around.is_some() {
-                (state.handoff.cues.toast, state.handoff.cues.suggestion) = (Some(notice.clone()), report.withheld);
+            if inputs.is_some() {
+                (state.handoff.plugin_actions.toast, state.handoff.plugin_actions.suggestion) =
+                    (Some(notice.clone()), report.withheld);
             }
             outcome.notices.push(notice);
         }

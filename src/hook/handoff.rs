@@ -4,7 +4,7 @@ use super::notices::Complaint;
 use super::run::Run;
 use super::{sheets, snapshot};
 use crate::engine::handoff::wash::{self, Command};
-use crate::engine::handoff::{Effect, Surroundings};
+use crate::engine::handoff::{Effect, HandoffInputs};
 use crate::event::Kind;
 use crate::harness::profile::Restart;
 use crate::harness::{Moment, Offer, skills};
@@ -18,45 +18,45 @@ impl Run<'_> {
     }
 
     /// `None` in a subagent, which hands nothing on.
-    pub(super) fn surroundings(&self, now: u64, complaints: &mut Vec<Complaint>) -> Option<Surroundings> {
+    pub(super) fn handoff_inputs(&self, now: u64, complaints: &mut Vec<Complaint>) -> Option<HandoffInputs> {
         let (event, workspace, details, profile) =
-            (self.event, self.workspace, self.reader.details, self.voice.harness.profile());
+            (self.event, self.workspace, self.reader.details, self.writer.harness.profile());
         if event.agent.is_some() || !workspace.config().is_enabled() {
             return None;
         }
-        let mut around = Surroundings {
+        let mut inputs = HandoffInputs {
             sigil: profile.sigil,
             new_session: profile.new_session,
             turn: details.turn.clone(),
-            ..Surroundings::default()
+            ..HandoffInputs::default()
         };
         let command =
             if let Kind::Prompt(prompt) = &event.kind { wash::command(prompt).map(|(it, _)| it) } else { None };
         let is_typed_as_skill =
             matches!(&event.kind, Kind::Prompt(prompt) if prompt.trim_start().starts_with(profile.sigil));
-        around.is_users_command = is_typed_as_skill
+        inputs.is_users_command = is_typed_as_skill
             && command.is_some_and(|command| skills::is_users_own(profile, workspace, command.word()));
-        let command = command.filter(|_| !around.is_users_command);
+        let command = command.filter(|_| !inputs.is_users_command);
         if command.is_none() && !matches!(event.kind, Kind::Start | Kind::Compact | Kind::Stop { .. }) {
-            return Some(around);
+            return Some(inputs);
         }
-        around.can_stop_compaction = profile.offers(Offer::StopCompaction);
-        around.folder = workspace.project.real_top.to_string_lossy().into_owned();
-        around.terminal = self.voice.harness.process().map(platform::process_name);
-        (around.beginning, around.automatic, around.reply) =
+        inputs.can_stop_compaction = profile.offers(Offer::StopCompaction);
+        inputs.folder = workspace.project.real_top.to_string_lossy().into_owned();
+        inputs.terminal = self.writer.harness.process().map(platform::process_name);
+        (inputs.beginning, inputs.automatic, inputs.reply) =
             (details.beginning, details.automatic, details.reply.clone());
-        around.no_restart = match std::env::var_os("CTXROUTE_AUTO_RESTART") {
+        inputs.no_restart = match std::env::var_os("CTXROUTE_AUTO_RESTART") {
             Some(switch) if switch == "0" => Some("`CTXROUTE_AUTO_RESTART` is 0"),
             _ => (profile.restart == Restart::Never).then_some("this harness cannot start one by itself"),
         };
         let mut failures = Vec::new();
         if matches!(event.kind, Kind::Start) || command == Some(Command::Wash) {
             let mut unreadable = Vec::new();
-            around.briefs = self.briefs().all(now, &mut unreadable);
+            inputs.briefs = self.briefs().all(now, &mut unreadable);
             failures.extend(unreadable.iter().map(|(file, error)| format!("the brief {} {error}", file.display())));
         }
         if !matches!(event.kind, Kind::Stop { .. }) && command != Some(Command::Wash) {
-            around.sheets = sheets::active(workspace);
+            inputs.sheets = sheets::active(workspace);
         }
         if command == Some(Command::Handoff) {
             failures.extend(
@@ -68,14 +68,14 @@ impl Run<'_> {
         // A folder that is gone has nothing to tell.
         if matches!(event.kind, Kind::Compact) && event.cwd.is_dir() {
             let state = self.file.read().unwrap_or_default();
-            let written = snapshot::write(workspace, &event.session, &state, &around.sheets);
+            let written = snapshot::write(workspace, &event.session, &state, &inputs.sheets);
             let tokens = self.reader.read_usage().count.map(|count| count.tokens);
             let entry = serde_json::json!({"session": event.session, "automatic": details.automatic, "tokens": tokens, "snapshot": written.as_ref().ok()});
             self.journal.compaction(entry);
-            around.snapshot = Some(written);
+            inputs.snapshot = Some(written);
         }
         complaints.extend(failures.into_iter().map(|failure| Complaint::new("bad-handoff", failure)));
-        Some(around)
+        Some(inputs)
     }
 
     /// Before the user is told that a brief is saved. An error is for the user.
@@ -103,7 +103,7 @@ impl Run<'_> {
 
     /// Once for each user, at the first start that a person sees.
     pub(super) fn introduction(&self) -> Option<String> {
-        let (marker, profile) = (self.workspace.dirs.state.join("introduced"), self.voice.harness.profile());
+        let (marker, profile) = (self.workspace.dirs.state.join("introduced"), self.writer.harness.profile());
         let is_framed = profile.at(Moment::Start).is_some_and(|hook| hook.is_framed);
         let is_seen = matches!(self.event.kind, Kind::Start)
             && self.event.agent.is_none()

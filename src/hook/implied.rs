@@ -11,7 +11,7 @@ use crate::harness::{Moment, Offer};
 
 impl Run<'_> {
     pub fn with_implied(&self, complaints: Vec<Complaint>) {
-        let (profile, details) = (self.voice.harness.profile(), self.reader.details);
+        let (profile, details) = (self.writer.harness.profile(), self.reader.details);
         let continued = || PayloadDetails { beginning: Beginning::Continued, automatic: true, ..details.clone() };
         let is_work =
             matches!(self.event.kind, Kind::Prompt(_) | Kind::Before(_) | Kind::After(..) | Kind::Stop { .. });

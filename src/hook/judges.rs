@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use crate::config::wrap_up::WrapUp;
-use crate::engine::wrap_up::{Heard, Hearing, Ruling};
+use crate::engine::wrap_up::{JudgeRequest, JudgeResponse, JudgeResult};
 use crate::platform::child::{self, Ended};
 
 /// In bytes. Every harness carries a reason of this size whole.
@@ -27,10 +27,10 @@ struct Finding {
 }
 
 /// They run at the same time, in the session's folder.
-pub fn hear(hearing: &Hearing, config: &WrapUp, cwd: &Path) -> Heard {
-    let ruling = |name: &str, stdin: &serde_json::Value| {
+pub fn run(judge_request: &JudgeRequest, config: &WrapUp, cwd: &Path) -> JudgeResponse {
+    let result = |name: &str, stdin: &serde_json::Value| {
         let Some((program, arguments)) = config.judges.get(name).and_then(|judge| judge.command.0.split_first()) else {
-            return Ruling::Broken("its `command` is empty".into());
+            return JudgeResult::Broken("its `command` is empty".into());
         };
         // The built-in judge works wherever the hook does, on `PATH` or not.
         let own = std::env::current_exe().ok().filter(|_| program == "ctxroute");
@@ -40,20 +40,22 @@ pub fn hear(hearing: &Hearing, config: &WrapUp, cwd: &Path) -> Heard {
             stdin.to_string().into(),
             Duration::from_secs(config.timeout_seconds()),
         ) {
-            Ok(ended) if ended.status.success() => Ruling::Pass,
-            Ok(ended) => Ruling::Fail(findings(&ended)),
-            Err(why) => Ruling::Broken(why),
+            Ok(ended) if ended.status.success() => JudgeResult::Pass,
+            Ok(ended) => JudgeResult::Fail(findings(&ended)),
+            Err(why) => JudgeResult::Broken(why),
         }
     };
-    let rulings = std::thread::scope(|scope| {
+    let results = std::thread::scope(|scope| {
         let running: Vec<_> =
-            hearing.judges.iter().map(|(name, stdin)| (name, scope.spawn(|| ruling(name, stdin)))).collect();
+            judge_request.judges.iter().map(|(name, stdin)| (name, scope.spawn(|| result(name, stdin)))).collect();
         running
             .into_iter()
-            .map(|(name, judge)| (name.clone(), judge.join().unwrap_or(Ruling::Broken("an internal error".into()))))
+            .map(|(name, judge)| {
+                (name.clone(), judge.join().unwrap_or(JudgeResult::Broken("an internal error".into())))
+            })
             .collect()
     });
-    Heard { nudges: hearing.nudges, rulings }
+    JudgeResponse { nudges: judge_request.nudges, results }
 }
 
 fn findings(ended: &Ended) -> String {

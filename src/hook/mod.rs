@@ -17,7 +17,7 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use reply_writer::Voice;
+use reply_writer::ReplyWriter;
 
 use crate::harness::payload::Payload;
 use crate::harness::usage::reader::UsageReader;
@@ -46,8 +46,8 @@ pub fn main(args: &[OsString]) {
         let journal = Journal::new(&UserDirs::from_env(None).state, &Default::default());
         journal.error("panic", &panic.location().map(ToString::to_string).unwrap_or_default());
     }));
-    let mut voice = Voice::new(harness, arguments.invocation().event.unwrap_or_default());
-    let failure = match catch_unwind(AssertUnwindSafe(|| handle(&mut voice, &arguments, complaint, dirs))) {
+    let mut writer = ReplyWriter::new(harness, arguments.invocation().event.unwrap_or_default());
+    let failure = match catch_unwind(AssertUnwindSafe(|| handle(&mut writer, &arguments, complaint, dirs))) {
         Ok(Ok(())) => None,
         Ok(Err(bad_payload)) => {
             journal.error("bad-payload", &bad_payload);
@@ -55,16 +55,21 @@ pub fn main(args: &[OsString]) {
         }
         Err(_) => Some("an internal error, which is in the journal".into()),
     };
-    voice.keep(failure.map(|failure| format!("ctxroute: this event was passed over: {failure}")).as_slice());
-    voice.finish();
+    writer.keep(failure.map(|failure| format!("ctxroute: this event was passed over: {failure}")).as_slice());
+    writer.finish();
 }
 
-fn handle(voice: &mut Voice, arguments: &Arguments, complaint: Option<String>, dirs: UserDirs) -> Result<(), String> {
+fn handle(
+    writer: &mut ReplyWriter,
+    arguments: &Arguments,
+    complaint: Option<String>,
+    dirs: UserDirs,
+) -> Result<(), String> {
     let payload = Payload::read(io::stdin().lock())?;
-    let guest = harness::guest(voice.harness, &payload);
-    let harness = guest.unwrap_or(voice.harness);
+    let guest = harness::guest(writer.harness, &payload);
+    let harness = guest.unwrap_or(writer.harness);
     let mut decoded = harness.decode(payload, arguments.invocation())?;
-    *voice = Voice::new(harness, &decoded.name);
+    *writer = ReplyWriter::new(harness, &decoded.name);
     let project = Project::find(harness.project_dir().as_deref(), &decoded.event.cwd);
     if arguments.only_in.as_ref().is_some_and(|repository| *repository != project.identity()) {
         return Ok(());
@@ -85,7 +90,7 @@ fn handle(voice: &mut Voice, arguments: &Arguments, complaint: Option<String>, d
     let journal = &Journal::new(workspace.state_dir(), &workspace.config().logging);
     let complaints = complaint.into_iter().map(|message| notices::Complaint::new("bad-flag", message)).collect();
     let reader = UsageReader { harness, workspace, details: &details, session: file };
-    run::Run { voice, event: &event, is_implied: false, frame: arguments.frame, workspace, reader, file, journal }
+    run::Run { writer, event: &event, is_implied: false, frame: arguments.frame, workspace, reader, file, journal }
         .with_implied(complaints);
     Ok(())
 }

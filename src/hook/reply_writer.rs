@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use crate::engine::Verdict;
 use crate::harness::{Harness, Reply, replies};
 
-pub struct Voice {
+pub struct ReplyWriter {
     pub harness: &'static dyn Harness,
     /// The harness's name for the event.
     pub event_name: String,
@@ -15,7 +15,7 @@ pub struct Voice {
     has_spoken: Cell<bool>,
 }
 
-impl Voice {
+impl ReplyWriter {
     pub fn new(harness: &'static dyn Harness, event_name: &str) -> Self {
         Self { harness, event_name: event_name.into(), waiting: RefCell::default(), has_spoken: Cell::new(false) }
     }

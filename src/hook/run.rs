@@ -3,10 +3,10 @@
 use std::time::{Duration, Instant};
 
 use super::notices::{self, Complaint};
-use super::reply_writer::Voice;
+use super::reply_writer::ReplyWriter;
 use super::{judges, write_guard};
 use crate::engine::handoff::Effect;
-use crate::engine::wrap_up::Hearing;
+use crate::engine::wrap_up::JudgeRequest;
 use crate::engine::{self, Input, State, Verdict, zones};
 use crate::event::usage_state::UsageState;
 use crate::event::{Event, Kind};
@@ -27,7 +27,7 @@ const LAG: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Copy)]
 pub struct Run<'a> {
-    pub voice: &'a Voice,
+    pub writer: &'a ReplyWriter,
     pub event: &'a Event,
     /// Whether the harness has not sent this event, and so takes no reply to it.
     pub is_implied: bool,
@@ -52,7 +52,7 @@ struct Decided {
     /// Those that are news.
     complaints: Vec<Complaint>,
     effects: Vec<Effect>,
-    hearing: Option<Hearing>,
+    judge_request: Option<JudgeRequest>,
 }
 
 impl Run<'_> {
@@ -70,7 +70,7 @@ impl Run<'_> {
         }
         let facts = Facts::read(event, &workspace.disk);
         let now = platform::now().as_secs();
-        let mut query = DocQuery::by(event, &facts, self.voice.harness.profile().own_rules);
+        let mut query = DocQuery::by(event, &facts, self.writer.harness.profile().own_rules);
         // The call itself may have changed a doc.
         let writes_doc =
             || facts.touched.iter().flat_map(|touch| &touch.paths).any(|path| os_path::has_ending(path, &["md"]));
@@ -82,11 +82,11 @@ impl Run<'_> {
         complaints.extend(problems.iter().map(Complaint::from));
         complaints.extend(facts.shortfalls.iter().map(|shortfall| Complaint::new("over-limit", shortfall.clone())));
         let (notes, categories) = (Vec::from_iter(write_guard::note(workspace, event, &facts)), categories());
-        let surroundings = self.surroundings(now, &mut complaints);
+        let handoff_inputs = self.handoff_inputs(now, &mut complaints);
         let input = Input {
             categories: &categories,
             now,
-            surroundings: surroundings.as_ref(),
+            handoff_inputs: handoff_inputs.as_ref(),
             notes: &notes,
             body: &read_body,
             ..Input::new(event, &facts, &catalog)
@@ -94,10 +94,10 @@ impl Run<'_> {
         // The judges run between two steps, while no lock is held.
         let mut extra = Extra { complaints, notices: Vec::from_iter(self.introduction()) };
         let mut decided = self.step(&input, extra.clone());
-        if let Some(hearing) = &decided.hearing {
+        if let Some(judge_request) = &decided.judge_request {
             extra.notices = decided.reply.notices;
-            let heard = judges::hear(hearing, &workspace.config().wrap_up, &event.cwd);
-            decided = self.step(&Input { heard: Some(&heard), ..input }, extra);
+            let judge_response = judges::run(judge_request, &workspace.config().wrap_up, &event.cwd);
+            decided = self.step(&Input { judge_response: Some(&judge_response), ..input }, extra);
         }
         if matches!(event.kind, Kind::Start) && event.agent.is_none() && self.frame.is_none_or(|frame| frame == 1) {
             session::prune(workspace.state_dir());
@@ -159,7 +159,7 @@ impl Run<'_> {
         let staged = (before.as_ref() != Some(&state)).then(|| file.stage(&lock, &state)).transpose();
         let staged = staged.map_err(|error| format!("cannot be written: {error}"))?;
         // A kill between printing and committing repeats a doc, and never loses one.
-        if decided.hearing.is_some() || self.print(&decided) {
+        if decided.judge_request.is_some() || self.print(&decided) {
             match staged.map_or(Ok(()), |staged| staged.commit()) {
                 Ok(()) => self.settle_briefs(&decided.effects),
                 Err(error) => {
@@ -206,7 +206,8 @@ impl Run<'_> {
             self.journal.error("bad-handoff", &failure);
             (outcome.notices, state.handoff) = (vec![format!("ctxroute: {failure}")], Default::default());
         }
-        let is_news = |complaint: &&Complaint| outcome.hearing.is_none() && state.first_telling(&complaint.message);
+        let is_news =
+            |complaint: &&Complaint| outcome.judge_request.is_none() && state.first_telling(&complaint.message);
         let complaints: Vec<_> = extra.complaints.iter().filter(is_news).cloned().collect();
         let mut notices = [extra.notices.clone(), notices::of_complaints(&complaints)].concat();
         notices.extend(outcome.notices.iter().map(|notice| crate::text::printable(notice)));
@@ -216,9 +217,12 @@ impl Run<'_> {
         }
         // Without a transcript there is nothing to summarise.
         let for_summary = outcome.for_summary.filter(|_| self.reader.details.transcript.is_some());
-        let profile = self.voice.harness.profile();
-        let restart =
-            state.handoff.cues.restart.take_if(|_| matches!(profile.restart, Restart::InReply | Restart::InPlace));
+        let profile = self.writer.harness.profile();
+        let restart = state
+            .handoff
+            .plugin_actions
+            .restart
+            .take_if(|_| matches!(profile.restart, Restart::InReply | Restart::InPlace));
         if self.event.agent.is_none() {
             state.trace.harness = profile.id.into();
             state.trace.transcript = self.reader.details.transcript.clone().or(state.trace.transcript.take());
@@ -226,7 +230,7 @@ impl Run<'_> {
             state.trace.follow(&self.event.kind, on_record, input.now);
         }
         let reply = Reply { verdict: outcome.verdict, context: outcome.context, notices, for_summary, restart };
-        Decided { reply, complaints, effects: outcome.effects, hearing: outcome.hearing }
+        Decided { reply, complaints, effects: outcome.effects, judge_request: outcome.judge_request }
     }
 
     fn print(&self, decided: &Decided) -> bool {
@@ -236,10 +240,10 @@ impl Run<'_> {
             .take(100)
             .for_each(|complaint| self.journal.error(&complaint.code, &complaint.detail));
         if self.is_implied {
-            self.voice.keep(&decided.reply.notices);
+            self.writer.keep(&decided.reply.notices);
             return true;
         }
-        let printed = self.voice.say(&decided.reply);
+        let printed = self.writer.say(&decided.reply);
         printed
             .inspect_err(|error| self.journal.error("bad-stdout", &format!("the reply cannot be written: {error}")))
             .is_ok()

@@ -4,7 +4,7 @@
 
 pub mod fuzz;
 
-pub use crate::engine::wrap_up::Ruling;
+pub use crate::engine::wrap_up::{JudgeResult, JudgeResult as Ruling};
 pub use crate::facts::tree::{PROJECT, TOP, Tree};
 
 use std::cell::RefCell;
@@ -12,7 +12,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use crate::config::layer::ConfigLayer;
-use crate::engine::wrap_up::Heard;
+use crate::engine::wrap_up::JudgeResponse;
 use crate::engine::{self, Input, State, Verdict};
 use crate::event::Event;
 use crate::event::usage::{TokenCount, Usage, Window, WindowSource};
@@ -143,7 +143,7 @@ pub struct Occasion {
     /// `None` is an event that is not metered, and so has no zones, gate or wrap-up.
     pub reading: Option<Reading>,
     /// What the judges say, if they are asked. One that is not named here passes.
-    pub rulings: Vec<(String, Ruling)>,
+    pub rulings: Vec<(String, JudgeResult)>,
 }
 
 /// What the harness says of the context at one event.
@@ -249,18 +249,23 @@ impl Session {
             ..Input::new(event, facts, catalog)
         };
         let mut outcome = engine::step(&input, &mut self.0);
-        let (hearing, heard) = (outcome.hearing.take(), std::cell::OnceCell::new());
-        if let Some(hearing) = &hearing {
-            let ruling = |name: &String| {
+        let (judge_request, judge_response) = (outcome.judge_request.take(), std::cell::OnceCell::new());
+        if let Some(judge_request) = &judge_request {
+            let result = |name: &String| {
                 occasion
                     .rulings
                     .iter()
                     .find(|(named, _)| named == name)
-                    .map_or(Ruling::Pass, |(_, ruling)| ruling.clone())
+                    .map_or(JudgeResult::Pass, |(_, result)| result.clone())
             };
-            let rulings = hearing.judges.iter().map(|(name, _)| (name.clone(), ruling(name))).collect();
+            let results = judge_request.judges.iter().map(|(name, _)| (name.clone(), result(name))).collect();
             outcome = engine::step(
-                &Input { heard: Some(heard.get_or_init(|| Heard { nudges: hearing.nudges, rulings })), ..input },
+                &Input {
+                    judge_response: Some(
+                        judge_response.get_or_init(|| JudgeResponse { nudges: judge_request.nudges, results }),
+                    ),
+                    ..input
+                },
                 &mut self.0,
             );
         }
@@ -275,7 +280,7 @@ impl Session {
             reason,
             context: outcome.context,
             notices: outcome.notices,
-            judges: hearing.map(|hearing| hearing.judges).unwrap_or_default(),
+            judges: judge_request.map(|judge_request| judge_request.judges).unwrap_or_default(),
         }
     }
 

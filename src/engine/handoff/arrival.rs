@@ -18,30 +18,30 @@ pub struct Compaction {
 }
 
 pub fn compact(step: &mut Step<'_, '_>) -> Compaction {
-    let snapshot = step.around.snapshot.clone().transpose().unwrap_or_else(|why| {
+    let snapshot = step.inputs.snapshot.clone().transpose().unwrap_or_else(|why| {
         step.tell(format!("no snapshot could be written before this compaction: {why}"));
         None
     });
     step.outcome.for_summary = snapshot.is_some().then_some(FOR_THE_SUMMARY);
-    Compaction { automatic: step.around.automatic, snapshot }
+    Compaction { automatic: step.inputs.automatic, snapshot }
 }
 
 pub fn start(handoff: &mut Handoff, step: &mut Step<'_, '_>) {
-    if let Some(compaction) = handoff.compaction.take().filter(|_| step.around.beginning == Beginning::Continued) {
+    if let Some(compaction) = handoff.compaction.take().filter(|_| step.inputs.beginning == Beginning::Continued) {
         return after_compaction(step, compaction);
     }
-    if step.around.beginning != Beginning::Continued {
+    if step.inputs.beginning != Beginning::Continued {
         choose_brief(handoff, step);
     }
     if let Some(list) = list_of_sheets(step) {
         step.send("ctxroute handoff", list + "\nRead one only if the user asks you to continue its task.");
-        let active = counted(step.around.sheets.len(), "active task sheet");
-        step.tell(format!("this project has {active}. {}pickup continues from one.", step.around.sigil));
+        let active = counted(step.inputs.sheets.len(), "active task sheet");
+        step.tell(format!("this project has {active}. {}pickup continues from one.", step.inputs.sigil));
     }
 }
 
 fn after_compaction(step: &mut Step<'_, '_>, compaction: Compaction) {
-    let sheet = step.around.sheets.iter().find(|sheet| sheet.session == step.input.event.session);
+    let sheet = step.inputs.sheets.iter().find(|sheet| sheet.session == step.input.event.session);
     let mut pointers = Vec::from_iter(
         compaction.snapshot.map(|path| format!("What the disk knew before the compaction is in {path}.")),
     );
@@ -58,21 +58,21 @@ fn after_compaction(step: &mut Step<'_, '_>, compaction: Compaction) {
 
 /// In any doubt nothing loads.
 fn choose_brief(handoff: &mut Handoff, step: &mut Step<'_, '_>) {
-    let (around, now) = (step.around, step.input.now);
+    let (inputs, now) = (step.inputs, step.input.now);
     let is_waiting = |brief: &&Brief| {
         // A session that is cleared may keep its id.
-        let is_for_us = brief.session != step.input.event.session || around.beginning == Beginning::Cleared;
-        brief.folder == around.folder && brief.delivered.is_none() && is_for_us
+        let is_for_us = brief.session != step.input.event.session || inputs.beginning == Beginning::Cleared;
+        brief.folder == inputs.folder && brief.delivered.is_none() && is_for_us
     };
-    let waiting: Vec<_> = around.briefs.iter().filter(is_waiting).collect();
-    let own = waiting.iter().find(|brief| brief.terminal.is_some() && brief.terminal == around.terminal);
-    let chosen = match (own, around.beginning, &waiting[..]) {
+    let waiting: Vec<_> = inputs.briefs.iter().filter(is_waiting).collect();
+    let own = waiting.iter().find(|brief| brief.terminal.is_some() && brief.terminal == inputs.terminal);
+    let chosen = match (own, inputs.beginning, &waiting[..]) {
         (Some(own), ..) => own,
         (None, Beginning::Fresh, [only]) if only.has_ended && only.is_fresh(now) => only,
         (None, Beginning::Fresh, [_, ..]) => {
             return step.tell(format!(
                 "no brief was loaded. To load one, type {}wash load ID:{}",
-                around.sigil,
+                inputs.sigil,
                 list_of_briefs(&waiting, now)
             ));
         }
@@ -101,6 +101,6 @@ pub fn list_of_sheets(step: &Step<'_, '_>) -> Option<String> {
         let own = if sheet.session == step.input.event.session { " (this session's)" } else { "" };
         format!("\n- {}: {}{own}", sheet.path, excerpt(&sheet.task, 120))
     };
-    let lines: String = step.around.sheets.iter().take(MOST_LISTED).map(line).collect();
+    let lines: String = step.inputs.sheets.iter().take(MOST_LISTED).map(line).collect();
     (!lines.is_empty()).then(|| format!("Active task sheets:{lines}"))
 }

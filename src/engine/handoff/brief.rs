@@ -42,7 +42,7 @@ pub fn id_of(session: &str) -> String {
 impl Brief {
     pub fn new(step: &Step<'_, '_>, text: &str, restarts: Option<u64>) -> Self {
         let session = step.input.event.session.clone();
-        let (folder, terminal) = (step.around.folder.clone(), step.around.terminal.clone());
+        let (folder, terminal) = (step.inputs.folder.clone(), step.inputs.terminal.clone());
         let (created, replaced_tokens) = (step.input.now, step.input.current.tokens);
         Self {
             id: id_of(&session),

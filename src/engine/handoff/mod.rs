@@ -8,7 +8,7 @@ pub mod wash;
 use brief::Brief;
 use serde::{Deserialize, Serialize};
 
-use super::outbox::{Letter, Outbox};
+use super::outbox::{Outbox, OutboxEntry};
 use super::{Input, Outcome, Verdict};
 use crate::event::Kind;
 use crate::text::excerpt;
@@ -18,7 +18,7 @@ const PROMPT_WIDTH: usize = 400;
 
 /// What lies outside the session, as far as this event needs it.
 #[derive(Clone, Debug, Default)]
-pub struct Surroundings {
+pub struct HandoffInputs {
     /// Those that have not expired, the newest first.
     pub briefs: Vec<Brief>,
     /// The project's top.
@@ -86,13 +86,14 @@ pub struct Handoff {
     pub prompts: Vec<String>,
     compaction: Option<arrival::Compaction>,
     restart: restart::Restart,
-    pub cues: Cues,
+    #[serde(rename = "cues")]
+    pub plugin_actions: PluginActions,
 }
 
 /// What a harness's plugin is to show or do next. It takes each once.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Cues {
+pub struct PluginActions {
     pub toast: Option<String>,
     pub suggestion: Option<String>,
     /// The prompt with which to resume, after clearing the session.
@@ -102,14 +103,14 @@ pub struct Cues {
 /// One step's worth of all that these decisions read and write.
 pub struct Step<'s, 'a> {
     pub input: &'s Input<'a>,
-    pub around: &'s Surroundings,
+    pub inputs: &'s HandoffInputs,
     pub outbox: &'s mut Outbox,
     pub outcome: &'s mut Outcome<'a>,
 }
 
 impl Step<'_, '_> {
     fn send(&mut self, label: &str, text: String) {
-        self.outbox.add(vec![Letter::new(label, text)]);
+        self.outbox.add(vec![OutboxEntry::new(label, text)]);
     }
 
     fn tell(&mut self, notice: String) {
@@ -119,9 +120,9 @@ impl Step<'_, '_> {
 
 /// The reason to stop a compaction that would leave nothing behind.
 pub fn reason_to_stop_compaction(input: &Input<'_>) -> Option<Verdict> {
-    let around = input.surroundings.filter(|around| around.can_stop_compaction)?;
-    (!around.automatic || input.config.handoff.gate_compaction).then_some(())?;
-    let why = around.snapshot.as_ref()?.as_ref().err()?;
+    let inputs = input.handoff_inputs.filter(|inputs| inputs.can_stop_compaction)?;
+    (!inputs.automatic || input.config.handoff.gate_compaction).then_some(())?;
+    let why = inputs.snapshot.as_ref()?.as_ref().err()?;
     Some(Verdict::Hold(format!(
         "ctxroute has stopped the compaction, because it could not write a snapshot first: {why}"
     )))
@@ -135,15 +136,15 @@ impl Handoff {
             Kind::Compact => self.compaction = Some(arrival::compact(step)),
             Kind::Before(_) => self.restart.has_worked = true,
             Kind::Prompt(prompt) => {
-                (self.pending, self.has_brief, self.cues.restart) = (None, false, None);
+                (self.pending, self.has_brief, self.plugin_actions.restart) = (None, false, None);
                 self.restart.prompted(prompt);
                 self.prompts.push(excerpt(prompt, PROMPT_WIDTH));
                 self.prompts.drain(..self.prompts.len().saturating_sub(PROMPTS_KEPT));
                 wash::prompt(self, step, prompt);
             }
             // The step after a hearing is about the same stop.
-            Kind::Stop { .. } if step.input.heard.is_none() && step.input.remembers => {
-                restart::hear_request(self, step);
+            Kind::Stop { .. } if step.input.judge_response.is_none() && step.input.remembers => {
+                restart::take_request(self, step);
                 wash::stop(self, step);
             }
             _ => {}

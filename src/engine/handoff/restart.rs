@@ -46,9 +46,9 @@ pub fn advice(config: &Config, zone: usize) -> Option<String> {
 }
 
 /// A request needs something for the next session to start from.
-pub fn hear_request(handoff: &mut Handoff, step: &mut Step<'_, '_>) {
+pub fn take_request(handoff: &mut Handoff, step: &mut Step<'_, '_>) {
     let config = step.input.config;
-    if !config.resets() || !step.around.reply.trim_end().ends_with(RESET) {
+    if !config.resets() || !step.inputs.reply.trim_end().ends_with(RESET) {
         return;
     }
     handoff.restart.is_requested = true;
@@ -76,15 +76,15 @@ pub fn conclude(handoff: &mut Handoff, step: &mut Step<'_, '_>) {
     if !std::mem::take(&mut handoff.restart.is_requested) {
         return;
     }
-    let (most, new_session) = (step.input.config.most_restarts(), step.around.new_session);
-    let obstacle = match step.around.no_restart {
+    let (most, new_session) = (step.input.config.most_restarts(), step.inputs.new_session);
+    let obstacle = match step.inputs.no_restart {
         _ if !handoff.has_brief => "there is no brief",
         _ if most == 0 => "`autoRestart` is off",
         Some(obstacle) => obstacle,
         None if !handoff.restart.has_worked => "the agent has called no tool in this session",
         None if handoff.restart.in_a_row >= most => "the limit of restarts in a row is reached",
         None => {
-            handoff.cues.restart = Some(RESUME.into());
+            handoff.plugin_actions.restart = Some(RESUME.into());
             return step
                 .tell(format!("restarting the session. If nothing happens, type {new_session} and then any prompt."));
         }

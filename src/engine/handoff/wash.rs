@@ -58,7 +58,7 @@ impl Request {
             Level::Detailed => 10,
         };
         let cap = (step.input.current.tokens * percent / 100).max(LEAST_CAP);
-        Self { level, cap, turn: step.around.turn.clone(), too_long: 0, not_a_brief: 0 }
+        Self { level, cap, turn: step.inputs.turn.clone(), too_long: 0, not_a_brief: 0 }
     }
 
     fn instructions(&self) -> String {
@@ -78,7 +78,7 @@ impl Request {
 }
 
 pub fn prompt(handoff: &mut Handoff, step: &mut Step<'_, '_>, prompt: &str) {
-    let Some((command, rest)) = command(prompt).filter(|_| !step.around.is_users_command) else { return };
+    let Some((command, rest)) = command(prompt).filter(|_| !step.inputs.is_users_command) else { return };
     if command != Command::Wash {
         let session = &step.input.event.session;
         let sheets = arrival::list_of_sheets(step).unwrap_or("No task sheet is active.".into());
@@ -99,7 +99,7 @@ pub fn prompt(handoff: &mut Handoff, step: &mut Step<'_, '_>, prompt: &str) {
 }
 
 fn help(step: &Step<'_, '_>) -> String {
-    let (sigil, new_session) = (step.around.sigil, step.around.new_session);
+    let (sigil, new_session) = (step.inputs.sigil, step.inputs.new_session);
     format!(
         "{sigil}wash [light|mid|detailed] [note]  the agent writes a brief of up to 1%, 3% or 10% of the context\n\
          {new_session}  then starts a new session, which has the brief\n\
@@ -111,7 +111,7 @@ fn help(step: &Step<'_, '_>) -> String {
 
 fn discard(step: &mut Step<'_, '_>) -> String {
     let own = brief::id_of(&step.input.event.session);
-    match step.around.briefs.iter().find(|brief| brief.id == own && brief.delivered.is_none()) {
+    match step.inputs.briefs.iter().find(|brief| brief.id == own && brief.delivered.is_none()) {
         Some(brief) => {
             step.outcome.effects.push(Effect::Discard(own));
             format!("Discarded the brief {}.", brief.summary(step.input.now))
@@ -121,11 +121,11 @@ fn discard(step: &mut Step<'_, '_>) -> String {
 }
 
 fn load(handoff: &mut Handoff, step: &mut Step<'_, '_>, id: &str) -> String {
-    let around = step.around;
-    let here = || around.briefs.iter().filter(|brief| brief.folder == around.folder);
+    let inputs = step.inputs;
+    let here = || inputs.briefs.iter().filter(|brief| brief.folder == inputs.folder);
     let mut found: Vec<_> = match id {
         "" => here().filter(|brief| brief.delivered.is_none()).collect(),
-        id => around.briefs.iter().filter(|brief| brief.id.starts_with(id)).collect(),
+        id => inputs.briefs.iter().filter(|brief| brief.id.starts_with(id)).collect(),
     };
     if found.is_empty() && id.is_empty() {
         found = here().collect();
@@ -141,8 +141,8 @@ fn load(handoff: &mut Handoff, step: &mut Step<'_, '_>, id: &str) -> String {
 }
 
 pub fn stop(handoff: &mut Handoff, step: &mut Step<'_, '_>) {
-    let Some(mut request) = handoff.pending.take().filter(|request| request.turn == step.around.turn) else { return };
-    let reply = step.around.reply.trim().trim_end_matches(RESET).trim_end();
+    let Some(mut request) = handoff.pending.take().filter(|request| request.turn == step.inputs.turn) else { return };
+    let reply = step.inputs.reply.trim().trim_end_matches(RESET).trim_end();
     let opens_right = reply.strip_prefix(HEADING).is_some_and(|rest| rest.starts_with(|c: char| !c.is_alphanumeric()));
     let (returns, complaint) = if opens_right {
         // Even one that is sent back is better than none, should the turn be interrupted.
@@ -159,7 +159,7 @@ pub fn stop(handoff: &mut Handoff, step: &mut Step<'_, '_>) {
             let next = if handoff.restart.next().is_some() {
                 String::new()
             } else {
-                format!(" Type {} to go on from it.", step.around.new_session)
+                format!(" Type {} to go on from it.", step.inputs.new_session)
             };
             return step.tell(format!("saved the brief {summary}{over}.{next}"));
         }
