@@ -77,8 +77,9 @@ impl Judge {
     pub fn run(self) -> Result<ExitCode> {
         let Self::Undocumented { ignore, since } = self;
         let workspace = Location::default().workspace()?;
-        let parse =
-            |glob: &str| Glob::parse(glob, Dialect::OWN).map_err(|flaw| anyhow!("bad glob `{glob}`: {}", flaw.message));
+        let parse = |glob: &str| {
+            Glob::parse(glob, Dialect::OWN).map_err(|error| anyhow!("bad glob `{glob}`: {}", error.message))
+        };
         let ignored = ignore
             .iter()
             .map(String::as_str)

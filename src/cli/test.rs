@@ -46,7 +46,7 @@ pub struct Test {
 }
 
 words! {
-    Fault {
+    FailureKind {
         /// A doc should fire, and does not.
         Missing = "missing",
         /// A doc fires, and should not.
@@ -67,7 +67,7 @@ words! {
 
 #[derive(Serialize)]
 struct Failure {
-    kind: Fault,
+    kind: FailureKind,
     place: String,
     message: String,
 }
@@ -109,7 +109,7 @@ fn why_not(input: &Input<'_>, name: &str) -> String {
 }
 
 impl Runner<'_> {
-    fn record(&mut self, place: &str, faults: Vec<(Fault, String)>) {
+    fn record(&mut self, place: &str, faults: Vec<(FailureKind, String)>) {
         self.passed += usize::from(faults.is_empty());
         self.failures.extend(faults.into_iter().map(|(kind, message)| Failure { kind, place: place.into(), message }));
     }
@@ -117,7 +117,7 @@ impl Runner<'_> {
     fn examples(&mut self, file: &File<'_>) {
         let at = |span: crate::lang::Span| format!("{}:{}", shown(&file.path()), span.position(&file.text).0);
         if let Some(error) = file.lowered.diagnostics.iter().find(|found| found.is_error()) {
-            return self.record(&at(error.span), vec![(Fault::Invalid, error.message.clone())]);
+            return self.record(&at(error.span), vec![(FailureKind::Invalid, error.message.clone())]);
         }
         let label = file.label();
         for example in &file.lowered.examples {
@@ -125,16 +125,22 @@ impl Runner<'_> {
             let faults = match Probe::of_example(example, &file.root_folders.root.bases[0])
                 .and_then(|it| self.simulator.in_zone_of(&it.0).map(drop).map(|()| it))
             {
-                Err(why) => vec![(Fault::Invalid, why)],
+                Err(why) => vec![(FailureKind::Invalid, why)],
                 Ok((probe, event)) => {
                     let disk = probe.disk(&event, &self.workspace.disk);
                     self.simulator.step(harness, &event, &disk, &mut State::default(), |input, outcome, _| {
                         match (outcome.selected.iter().find(|(hit, _)| hit.doc.label == label), example.fires) {
                             (None, true) => {
-                                vec![(Fault::Missing, format!("the doc does not fire: {}", why_not(input, &label)))]
+                                vec![(
+                                    FailureKind::Missing,
+                                    format!("the doc does not fire: {}", why_not(input, &label)),
+                                )]
                             }
                             (Some((hit, _)), false) => {
-                                vec![(Fault::Noisy, format!("the doc fires: {}", wording::evidence(&hit.evidence)))]
+                                vec![(
+                                    FailureKind::Noisy,
+                                    format!("the doc fires: {}", wording::evidence(&hit.evidence)),
+                                )]
                             }
                             _ => Vec::new(),
                         }
@@ -156,11 +162,11 @@ impl Runner<'_> {
             });
         let mut state = State::default();
         match read {
-            Err(why) => self.record(&shown(path), vec![(Fault::Invalid, why)]),
+            Err(why) => self.record(&shown(path), vec![(FailureKind::Invalid, why)]),
             Ok((harness, steps)) => {
                 for (number, step) in (1..).zip(steps) {
                     let faults =
-                        self.step(harness, &step, &mut state).unwrap_or_else(|why| vec![(Fault::Invalid, why)]);
+                        self.step(harness, &step, &mut state).unwrap_or_else(|why| vec![(FailureKind::Invalid, why)]);
                     self.record(&format!("{}, step {number}", shown(path)), faults);
                 }
             }
@@ -168,7 +174,12 @@ impl Runner<'_> {
         Ok(())
     }
 
-    fn step(&mut self, harness: &dyn Harness, step: &Step, state: &mut State) -> Result<Vec<(Fault, String)>, String> {
+    fn step(
+        &mut self,
+        harness: &dyn Harness,
+        step: &Step,
+        state: &mut State,
+    ) -> Result<Vec<(FailureKind, String)>, String> {
         let top = &self.workspace.project.top;
         let probe = Probe::deserialize(&step.call).map_err(|error| error.to_string())?;
         let event = match step.event {
@@ -194,13 +205,13 @@ impl Runner<'_> {
                 step.fires.0.iter().filter(|name| !delivered.iter().any(|hit| names_doc(name, &hit.doc.label)));
             let noisy = delivered.iter().filter(|hit| !step.fires.0.iter().any(|name| names_doc(name, &hit.doc.label)));
             let (verdict, expected) = (wording::verdict(&outcome.verdict), step.verdict.as_deref().unwrap_or("pass"));
-            (missing.map(|name| (Fault::Missing, format!("`{name}` does not fire: {}", why_not(input, name)))))
+            (missing.map(|name| (FailureKind::Missing, format!("`{name}` does not fire: {}", why_not(input, name)))))
                 .chain(noisy.map(|hit| {
-                    (Fault::Noisy, format!("`{}` fires: {}", hit.doc.label, wording::evidence(&hit.evidence)))
+                    (FailureKind::Noisy, format!("`{}` fires: {}", hit.doc.label, wording::evidence(&hit.evidence)))
                 }))
                 .chain(
                     (verdict != expected)
-                        .then(|| (Fault::Verdict, format!("the verdict is `{verdict}`, not `{expected}`"))),
+                        .then(|| (FailureKind::Verdict, format!("the verdict is `{verdict}`, not `{expected}`"))),
                 )
                 .collect()
         }))

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::pattern::{self, Flaw, Rule, better_needles, longest_literal};
+use super::pattern::{self, PatternError, Rule, better_needles, longest_literal};
 use crate::text::wildcard;
 
 /// The alternatives for one word.
@@ -20,18 +20,18 @@ fn is_option(word: &str) -> bool {
 }
 
 impl CommandPattern {
-    pub fn parse(body: &str) -> Result<Self, Flaw> {
+    pub fn parse(body: &str) -> Result<Self, PatternError> {
         let help = Some("`cmd:` names one simple command, and `a|b` takes no blanks; put a second command in `scope`");
-        let words =
-            pattern::parse(Rule::command, body).map_err(|at| Flaw { help, ..Flaw::new(at, "expected a word") })?;
+        let words = pattern::parse(Rule::command, body)
+            .map_err(|at| PatternError { help, ..PatternError::new(at, "expected a word") })?;
         let words = words.filter(|word| word.as_rule() == Rule::word);
         let mut choices =
             words.map(|word| word.into_inner().map(|choice| choice.as_str().to_owned()).collect::<Choice>());
         let program = choices.next().unwrap_or_default();
         if program.iter().any(|name| is_option(name)) {
-            return Err(Flaw {
+            return Err(PatternError {
                 help: Some("name the program first, or `*` for any"),
-                ..Flaw::new(0, "it starts with an option")
+                ..PatternError::new(0, "it starts with an option")
             });
         }
         let (options, operands) = choices.partition(|choice| choice.iter().any(|word| is_option(word)));

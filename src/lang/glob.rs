@@ -6,7 +6,7 @@ use globset::{GlobBuilder, GlobMatcher};
 use pest::iterators::Pairs;
 use serde::{Deserialize, Serialize};
 
-use super::pattern::{self, Flaw, Rule, longest_literal};
+use super::pattern::{self, PatternError, Rule, longest_literal};
 use crate::limits::{self, GLOB_BYTES, GLOB_PATTERNS};
 use crate::text::{lowercase, wildcard};
 
@@ -74,20 +74,20 @@ pub struct Subject<'a> {
 }
 
 impl Glob {
-    pub fn parse(body: &str, dialect: Dialect) -> Result<Self, Flaw> {
+    pub fn parse(body: &str, dialect: Dialect) -> Result<Self, PatternError> {
         if body.starts_with('!') {
-            return Err(Flaw {
+            return Err(PatternError {
                 help: Some("use `!` in `paths`, or put the glob in `exclude`"),
-                ..Flaw::new(0, "it cannot be negated here")
+                ..PatternError::new(0, "it cannot be negated here")
             });
         }
-        let unbalanced = Flaw::new(body.find(['{', '}']).unwrap_or_default(), "its braces do not pair up");
+        let unbalanced = PatternError::new(body.find(['{', '}']).unwrap_or_default(), "its braces do not pair up");
         let expanded = expand(pattern::parse(Rule::glob, body).map_err(|_| unbalanced)?)?;
         let shapes = expanded.iter().map(|text| Shape::parse(&lowercase(text.trim()), dialect));
         shapes
             .collect::<Result<_, _>>()
             .map(Self)
-            .map_err(|error| Flaw::new(body.find('[').unwrap_or_default(), error.kind().to_string()))
+            .map_err(|error| PatternError::new(body.find('[').unwrap_or_default(), error.kind().to_string()))
     }
 
     pub fn needles(&self) -> Vec<String> {
@@ -116,12 +116,12 @@ impl Glob {
     }
 }
 
-fn expand(pieces: Pairs<'_, Rule>) -> Result<Vec<String>, Flaw> {
+fn expand(pieces: Pairs<'_, Rule>) -> Result<Vec<String>, PatternError> {
     let bytes = |texts: &[String]| texts.iter().map(String::len).sum::<usize>();
     let mut texts = vec![String::new()];
     for piece in pieces {
         let start = piece.as_span().start();
-        let past = |limit| Err(Flaw::new(start, format!("its braces expand past the limit of {limit}")));
+        let past = |limit| Err(PatternError::new(start, format!("its braces expand past the limit of {limit}")));
         // Whether there is room for `count` endings of `size` bytes in all after each of the texts.
         let fits = |count, size| bytes(&texts) * count + texts.len() * size <= GLOB_BYTES;
         if piece.as_rule() != Rule::braces {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::glob::{Dialect, Glob};
 use super::node::{Node, Value};
-use super::pattern::{self, Flaw, Prefix, Rule, split_prefix};
+use super::pattern::{self, PatternError, Prefix, Rule, split_prefix};
 use super::value::{Lower, word};
 use super::{Diagnostic, Span};
 
@@ -69,14 +69,14 @@ impl PathGlob {
         let positive = written.strip_prefix('!');
         let (prefix, body) = split_prefix(positive.unwrap_or(written));
         let glob = match prefix {
-            _ if body.is_empty() => Err(Flaw::new(0, "it is empty")),
+            _ if body.is_empty() => Err(PatternError::new(0, "it is empty")),
             None | Some(Prefix::Glob) => Glob::parse(body, dialect),
-            Some(other) => Err(Flaw {
+            Some(other) => Err(PatternError {
                 help: Some("other kinds of pattern go under `match`"),
-                ..Flaw::new(0, format!("`{other}:` is no glob"))
+                ..PatternError::new(0, format!("`{other}:` is no glob"))
             }),
         };
-        let glob = glob.map_err(|flaw| flaw.in_node(node, "glob", body))?;
+        let glob = glob.map_err(|error| error.in_node(node, "glob", body))?;
         Ok(Self { written: written.to_owned(), span: node.span_of(written), negated: positive.is_some(), glob })
     }
 }

@@ -45,13 +45,13 @@ pub enum Test {
 
 /// What is wrong with the body of a pattern, and at which byte of it.
 #[derive(Debug)]
-pub struct Flaw {
+pub struct PatternError {
     pub at: usize,
     pub message: String,
     pub help: Option<&'static str>,
 }
 
-impl Flaw {
+impl PatternError {
     pub fn new(at: usize, message: impl Into<String>) -> Self {
         Self { at, message: message.into(), help: None }
     }
@@ -136,7 +136,7 @@ impl Lower for Pattern {
         Ok(Self {
             written: written.to_owned(),
             span: node.span,
-            test: test.map_err(|flaw| flaw.in_node(node, what, body))?,
+            test: test.map_err(|error| error.in_node(node, what, body))?,
         })
     }
 }

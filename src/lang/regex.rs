@@ -6,7 +6,7 @@ use regex_syntax::ast::{self, Ast, ClassSetItem, Flag};
 use regex_syntax::hir::{Class, Hir, HirKind};
 use serde::{Deserialize, Serialize};
 
-use super::pattern::{Flaw, better_needles};
+use super::pattern::{PatternError, better_needles};
 use crate::limits::{self, REGEX_BYTES, WIDE_CLASSES};
 use crate::text::fold;
 
@@ -30,17 +30,20 @@ fn compile(source: &str) -> Result<regex::Regex, regex::Error> {
 }
 
 impl Regex {
-    pub fn parse(source: &str) -> Result<Self, Flaw> {
+    pub fn parse(source: &str) -> Result<Self, PatternError> {
         if let Ok(tree) = ast::parse::Parser::new().parse(source) {
             ast::visit(&tree, WideClasses::default())?;
         }
         let hir = regex_syntax::parse(source).map_err(|error| match error {
-            regex_syntax::Error::Parse(error) => Flaw::new(error.span().start.offset, error.kind().to_string()),
-            regex_syntax::Error::Translate(error) => Flaw::new(error.span().start.offset, error.kind().to_string()),
-            other => Flaw::new(0, other.to_string()),
+            regex_syntax::Error::Parse(error) => PatternError::new(error.span().start.offset, error.kind().to_string()),
+            regex_syntax::Error::Translate(error) => {
+                PatternError::new(error.span().start.offset, error.kind().to_string())
+            }
+            other => PatternError::new(0, other.to_string()),
         })?;
-        let compiled = compile(source)
-            .map_err(|_| Flaw::new(0, format!("compiled, it is over the limit of {}", limits::size(REGEX_BYTES))))?;
+        let compiled = compile(source).map_err(|_| {
+            PatternError::new(0, format!("compiled, it is over the limit of {}", limits::size(REGEX_BYTES)))
+        })?;
         Ok(Self { source: source.to_owned(), needles: needles(&hir), compiled: Some(compiled).into() })
     }
 
@@ -64,28 +67,28 @@ struct WideClasses {
 }
 
 impl WideClasses {
-    fn add(&mut self, span: &ast::Span) -> Result<(), Flaw> {
+    fn add(&mut self, span: &ast::Span) -> Result<(), PatternError> {
         self.count += usize::from(self.ignores_case);
         if self.count <= WIDE_CLASSES {
             return Ok(());
         }
         let message = format!("after `(?i)` it is over the limit of {WIDE_CLASSES} wide classes");
-        Err(Flaw {
+        Err(PatternError {
             help: Some("split it into several patterns, or leave out `(?i)`"),
-            ..Flaw::new(span.start.offset, message)
+            ..PatternError::new(span.start.offset, message)
         })
     }
 }
 
 impl ast::Visitor for WideClasses {
     type Output = ();
-    type Err = Flaw;
+    type Err = PatternError;
 
-    fn finish(self) -> Result<(), Flaw> {
+    fn finish(self) -> Result<(), PatternError> {
         Ok(())
     }
 
-    fn visit_pre(&mut self, node: &Ast) -> Result<(), Flaw> {
+    fn visit_pre(&mut self, node: &Ast) -> Result<(), PatternError> {
         let flags = match node {
             Ast::ClassUnicode(class) => return self.add(&class.span),
             Ast::Flags(set) => Some(&set.flags),
@@ -96,7 +99,7 @@ impl ast::Visitor for WideClasses {
         Ok(())
     }
 
-    fn visit_class_set_item_pre(&mut self, item: &ClassSetItem) -> Result<(), Flaw> {
+    fn visit_class_set_item_pre(&mut self, item: &ClassSetItem) -> Result<(), PatternError> {
         let is_wide = match item {
             ClassSetItem::Range(range) => u32::from(range.end.c) - u32::from(range.start.c) > 0x1000,
             ClassSetItem::Perl(class) => class.negated,

@@ -108,7 +108,7 @@ pub fn files<'a>(roots: &'a [RootFolders<'a>], problems: &mut Vec<Problem>) -> V
         for (name, item) in doc_folder.items() {
             match item {
                 Item::Doc => names.push((root_folders, doc_folder, name)),
-                Item::Trouble(problem) => problems.push(*problem),
+                Item::Problem(problem) => problems.push(*problem),
                 Item::Folder => {}
             }
         }
@@ -159,7 +159,7 @@ pub fn of_written(workspace: &Workspace, query: &DocQuery, written: &[&Path]) ->
                     File::read(root_folders, doc_folder, name)
                         .map_or_else(|problem| vec![*problem], |file| file.check(workspace)),
                 ),
-                Item::Trouble(problem) => found.push(*problem),
+                Item::Problem(problem) => found.push(*problem),
                 Item::Folder => {}
             }
         }

@@ -22,7 +22,7 @@ fn no_kept_input_finds_a_fault() {
 }
 
 /// Why a pattern is refused.
-fn flaw(written: &str) -> Option<String> {
+fn error(written: &str) -> Option<String> {
     Pattern::lower(&Node::new(Value::Text(written.into()), Span::default())).err().map(|error| error.message)
 }
 
@@ -30,19 +30,19 @@ fn flaw(written: &str) -> Option<String> {
 fn a_glob_expands_to_a_bounded_size() {
     let braces = "{a,b}".repeat(9);
     for glob in [|text, braces| format!("glob:{text}{braces}"), |text, braces| format!("glob:{braces}{text}")] {
-        assert_eq!(flaw(&glob("x".repeat(503), &braces)), None);
-        assert!(flaw(&glob("x".repeat(504), &braces)).unwrap().ends_with("past the limit of 256 KiB"));
+        assert_eq!(error(&glob("x".repeat(503), &braces)), None);
+        assert!(error(&glob("x".repeat(504), &braces)).unwrap().ends_with("past the limit of 256 KiB"));
     }
 }
 
 #[test]
 fn a_regex_folds_the_case_of_few_wide_classes() {
     let regex = |flags: &str, class: &str, count| format!("re:{flags}{}", class.repeat(count));
-    assert_eq!(flaw(&regex("(?i)", r"\p{Greek}", 32)), None);
-    assert_eq!(flaw(&regex("(?i)", r"[a-z\d]", 33)), None);
-    assert_eq!(flaw(&regex("", r"[\S]", 33)), None);
+    assert_eq!(error(&regex("(?i)", r"\p{Greek}", 32)), None);
+    assert_eq!(error(&regex("(?i)", r"[a-z\d]", 33)), None);
+    assert_eq!(error(&regex("", r"[\S]", 33)), None);
     for class in [r"\p{Greek}", r"[\PL]", r"[\S]", r"[a-😀]", "[[:^alpha:]]", "[a[^b]]"] {
-        assert!(flaw(&regex("(?i)", class, 33)).unwrap().ends_with("limit of 32 wide classes"), "{class}");
+        assert!(error(&regex("(?i)", class, 33)).unwrap().ends_with("limit of 32 wide classes"), "{class}");
     }
 }
 

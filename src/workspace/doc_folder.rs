@@ -27,7 +27,7 @@ pub struct DocFolder<'a> {
 pub enum Item {
     Folder,
     Doc,
-    Trouble(Box<Problem>),
+    Problem(Box<Problem>),
 }
 
 impl DocFolder<'_> {
@@ -66,7 +66,7 @@ impl DocFolder<'_> {
                     let error = error
                         .into_io_error()
                         .unwrap_or_else(|| std::io::Error::other("the link leads back to a folder above it"));
-                    Some(Item::Trouble(platform::unreadable(&path, &error).into()))
+                    Some(Item::Problem(platform::unreadable(&path, &error).into()))
                 }
             };
             docs += usize::from(matches!(item, Some(Item::Doc)));
@@ -77,7 +77,7 @@ impl DocFolder<'_> {
                 let problem =
                     Problem::new(&self.folder, "", Diagnostic::new(Code::OverLimit, Span::default(), message));
                 items.retain(|(_, item)| matches!(item, Item::Folder));
-                items.push((".".into(), Item::Trouble(problem.into())));
+                items.push((".".into(), Item::Problem(problem.into())));
                 break;
             }
         }
@@ -104,14 +104,14 @@ impl DocFolder<'_> {
             false => {
                 near_endings.iter().find(|ending| name.to_lowercase().ends_with(**ending))?;
                 let misnamed = Diagnostic::new(Code::NotADoc, Span::default(), "this file is not read as a doc");
-                Item::Trouble(Problem::new(path, "", misnamed.help("end its name in `.md`, in lower case")).into())
+                Item::Problem(Problem::new(path, "", misnamed.help("end its name in `.md`, in lower case")).into())
             }
         };
         Some(
             self.trust
                 .filter(|_| may_lead_out)
                 .and_then(|trust| trust.check_path(path).err())
-                .map_or(item, Item::Trouble),
+                .map_or(item, Item::Problem),
         )
     }
 }

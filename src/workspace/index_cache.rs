@@ -102,7 +102,7 @@ impl DocFolder<'_> {
         }
         let compile = |(name, _, item): &(String, u64, Item)| match item {
             Item::Folder => Compiled::default(),
-            Item::Trouble(problem) => Compiled::of_problems(std::slice::from_ref(problem)),
+            Item::Problem(problem) => Compiled::of_problems(std::slice::from_ref(problem)),
             Item::Doc => {
                 let path = self.folder.join(name);
                 match platform::read(&path, DOC_BYTES) {
