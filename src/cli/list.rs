@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{BOLD, DIM, Location, print_json};
 use crate::config::Source;
-use crate::lang::key::Kind;
+use crate::lang::key::DocKind;
 use crate::lang::rule::Enforce;
 use crate::rules::doc_settings::resolve;
 use crate::rules::{Body, Doc, DocQuery, Origin};
@@ -39,8 +39,8 @@ fn triggers(doc: &Doc) -> Vec<String> {
     ];
     match doc.origin {
         _ if header.silent => Vec::new(),
-        Origin::Doc(Kind::Session) => vec!["every start".into()],
-        Origin::Doc(Kind::Mcp) => vec![format!("MCP: {}", doc.name.trim_end_matches(".md"))],
+        Origin::Doc(DocKind::Session) => vec!["every start".into()],
+        Origin::Doc(DocKind::Mcp) => vec![format!("MCP: {}", doc.name.trim_end_matches(".md"))],
         _ => lists
             .iter()
             .filter(|(_, items)| !items.is_empty())

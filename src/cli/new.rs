@@ -10,7 +10,7 @@ use serde_json::json;
 use super::{Location, print_json, shown};
 use crate::facts::commands::Commands;
 use crate::lang::format::{Format, read_doc};
-use crate::lang::key::Kind;
+use crate::lang::key::DocKind;
 use crate::os_path::{clean, slashed};
 use crate::workspace::Workspace;
 
@@ -99,7 +99,7 @@ impl New {
         let examples = example.map_or(String::new(), |example| format!("examples:\n  fires:\n    - {example}\n"));
         let text = format!("---\n{trigger}\nmode: once\n{examples}---\n{}\n", self.text.as_deref().unwrap_or_default());
         if let Some(error) =
-            read_doc(text.as_bytes(), Format::Own(Kind::Routed)).1.diagnostics.iter().find(|found| found.is_error())
+            read_doc(text.as_bytes(), Format::Own(DocKind::Routed)).1.diagnostics.iter().find(|found| found.is_error())
         {
             bail!("{}", error.message);
         }

@@ -11,7 +11,7 @@ use serde_json::{Map, Value as Json, json};
 use super::{BAD, Location, findings, names_doc, print_json, shown, wording};
 use crate::config::types::Listed;
 use crate::engine::{Input, State};
-use crate::event::Kind;
+use crate::event::EventKind;
 use crate::harness::{self, Harness};
 use crate::lint::{self, File};
 use crate::rules::{DocQuery, select};
@@ -183,16 +183,16 @@ impl Runner<'_> {
         let top = &self.workspace.project.top;
         let probe = Probe::deserialize(&step.call).map_err(|error| error.to_string())?;
         let event = match step.event {
-            Some(Moment::Start) => described::event(Kind::Start, top, harness),
-            Some(Moment::Compact) => described::event(Kind::Compact, top, harness),
+            Some(Moment::Start) => described::event(EventKind::Start, top, harness),
+            Some(Moment::Compact) => described::event(EventKind::Compact, top, harness),
             None => probe.event(top, harness)?,
         };
         let disk = probe.disk(&event, &self.workspace.disk);
-        if let Kind::After(call, _) = &event.kind {
+        if let EventKind::After(call, _) = &event.kind {
             // The call comes before its answer, and counts as drift.
             self.simulator.step(
                 harness,
-                &crate::event::Event { kind: Kind::Before(call.clone()), ..event.clone() },
+                &crate::event::Event { kind: EventKind::Before(call.clone()), ..event.clone() },
                 &disk,
                 state,
                 |_, _, _| (),

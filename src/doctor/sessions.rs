@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Code, Finding, on_path, storage};
 use crate::engine::state::Trace;
-use crate::harness::{self, Offer};
+use crate::harness::{self, Capability};
 use crate::platform;
 use crate::store::session;
 use crate::workspace::Workspace;
@@ -78,7 +78,7 @@ pub fn examine(workspace: &Workspace, findings: &mut Vec<Finding>) -> Vec<Sessio
 }
 
 fn canary(trace: &Trace) -> Canary {
-    let is_kept = harness::find(&trace.harness).is_some_and(|harness| harness.profile().offers(Offer::Transcript));
+    let is_kept = harness::find(&trace.harness).is_some_and(|harness| harness.profile().has(Capability::Transcript));
     let transcript = trace.transcript.as_ref().filter(|_| is_kept && !trace.tag.is_empty());
     let Some((file, _)) = transcript.and_then(|path| platform::open(path).ok()) else { return Canary::Undecidable };
     // JSON may spell other characters in several ways.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Input;
 use super::state::Context;
-use crate::event::Kind;
+use crate::event::EventKind;
 use crate::lang::rule::{Enforce, Mode, Unit};
 use crate::rules::evidence::Hit;
 
@@ -57,9 +57,10 @@ impl Timing {
 /// Times each hit, and brings the records up to date. `drifts` says whether the event counts as a call.
 pub fn advance(context: &mut Context, input: &Input<'_>, drifts: bool, hits: &[Hit<'_>]) -> Vec<Timing> {
     let kind = &input.event.kind;
-    context.turn += u64::from(matches!(kind, Kind::Prompt(_)));
+    context.turn += u64::from(matches!(kind, EventKind::Prompt(_)));
     // Only a call that is about to run can be stopped.
-    let enforce = |hit: &Hit<'_>| if matches!(kind, Kind::Before(_)) { hit.settings.enforce } else { Enforce::Off };
+    let enforce =
+        |hit: &Hit<'_>| if matches!(kind, EventKind::Before(_)) { hit.settings.enforce } else { Enforce::Off };
     let records: Vec<_> = hits
         .iter()
         .map(|hit| context.records.get(&*hit.doc.key()).filter(|record| record.hash == hit.doc.hash).cloned())
@@ -100,7 +101,9 @@ fn timing(hit: &Hit<'_>, record: Option<&Record>, turn: u64, input: &Input<'_>) 
     let Some(record) = record else { return Timing::Due };
     let distance = match settings.unit {
         // A doc that is decided on the answer has drifted by its own call.
-        Unit::Tool => record.drift.unwrap_or(0).saturating_sub(u64::from(matches!(input.event.kind, Kind::After(..)))),
+        Unit::Tool => {
+            record.drift.unwrap_or(0).saturating_sub(u64::from(matches!(input.event.kind, EventKind::After(..))))
+        }
         Unit::Turn => turn.saturating_sub(record.turn),
         Unit::Token => input.current.tokens.saturating_sub(record.tokens),
     };

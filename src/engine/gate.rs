@@ -2,7 +2,7 @@
 
 use super::{Input, zones};
 use crate::event::usage_state::UsageState;
-use crate::event::{Action, Kind};
+use crate::event::{Action, EventKind};
 
 pub const GRACE: u64 = 20;
 /// Relative to the project.
@@ -15,7 +15,7 @@ pub fn check(input: &Input<'_>, usage: &UsageState, attended: bool, passed: &mut
         *passed = 0;
         return None;
     };
-    let Kind::Before(call) = &input.event.kind else { return None };
+    let EventKind::Before(call) = &input.event.kind else { return None };
     let to_handoff =
         |path: &std::path::PathBuf| path.ancestors().skip(1).any(|folder| folder.ends_with(HANDOFF_FOLDER));
     let touched = &input.facts.touched;

@@ -23,7 +23,7 @@ use zones::CurrentZone;
 
 use crate::config::Config;
 use crate::event::usage::Usage;
-use crate::event::{Event, Kind};
+use crate::event::{Event, EventKind};
 use crate::facts::Facts;
 use crate::rules::evidence::Hit;
 use crate::rules::matcher::Matcher;
@@ -163,15 +163,17 @@ fn decide<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
         _ if matches!(outcome.verdict, Verdict::Answer(_) | Verdict::Hold(_)) => {
             return state.remember(event, input.now, outcome);
         }
-        Kind::Other => return,
-        Kind::Compact => return state.compact(event.context()),
-        Kind::Look | Kind::Stop { .. } => {}
-        Kind::Start | Kind::Prompt(_) | Kind::Before(_) | Kind::After(..) => route(input, state, outcome),
+        EventKind::Other => return,
+        EventKind::Compact => return state.compact(event.context()),
+        EventKind::UsageCheck | EventKind::Stop { .. } => {}
+        EventKind::Start | EventKind::Prompt(_) | EventKind::Before(_) | EventKind::After(..) => {
+            route(input, state, outcome)
+        }
     }
     if let Some(usage) = input.usage {
         zone_state::react(input, usage, state, outcome);
     }
-    if matches!(event.kind, Kind::Stop { busy: false })
+    if matches!(event.kind, EventKind::Stop { busy: false })
         && outcome.verdict == Verdict::Pass
         && outcome.judge_request.is_none()
     {
@@ -200,7 +202,7 @@ fn route<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
     let first_report = state.parent_of(event);
     let reported: HashSet<_> = first_report.iter().flat_map(|first| &first.selected).collect();
     hits.retain(|hit| !reported.contains(&hit.doc.label));
-    let drifts = matches!(event.kind, Kind::Before(_)) && first_report.is_none();
+    let drifts = matches!(event.kind, EventKind::Before(_)) && first_report.is_none();
     let context = state.contexts.entry(event.context().to_owned()).or_default();
     let timings = cadence::advance(context, input, drifts, &hits);
     outcome.selected = hits.into_iter().zip(timings).collect();

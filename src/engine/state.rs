@@ -11,7 +11,7 @@ use super::outbox::Outbox;
 use super::wrap_up::WrapUp;
 use super::zone_state::ZoneState;
 use super::{Outcome, Verdict};
-use crate::event::{Event, EventId, Kind};
+use crate::event::{Event, EventId, EventKind};
 
 /// The runs of the hook for one event start together, so a decision need not be kept for long.
 const DECISION_SECONDS: u64 = 60;
@@ -89,7 +89,7 @@ impl State {
 
     /// The decision on the first report of a call that is reported twice.
     pub fn parent_of(&self, event: &Event) -> Option<&Decision> {
-        let Kind::Before(call) = &event.kind else { return None };
+        let EventKind::Before(call) = &event.kind else { return None };
         self.decisions.iter().rfind(|decision| Some(&decision.id.name) == call.parent.as_ref())
     }
 
@@ -119,8 +119,8 @@ impl State {
 
 impl Trace {
     /// `text` is what an event of the main agent has given the model.
-    pub fn follow(&mut self, kind: &Kind, text: &str, now: u64) {
-        self.is_settled |= matches!(kind, Kind::Stop { .. });
+    pub fn follow(&mut self, kind: &EventKind, text: &str, now: u64) {
+        self.is_settled |= matches!(kind, EventKind::Stop { .. });
         if let Some(tag) = super::outbox::last_tag(text) {
             (self.tag, self.at, self.is_settled) = (tag.to_owned(), now, false);
         }

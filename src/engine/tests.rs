@@ -3,11 +3,11 @@
 use super::cadence::Timing;
 use super::outbox::{Outbox, OutboxEntry};
 use super::{Input, State, Verdict, step};
-use crate::event::{Call, Cap, Channel, Event, Kind, Measure};
+use crate::event::{Call, Cap, Channel, Event, EventKind, Measure};
 use crate::facts::Facts;
 use crate::facts::tree::{PROJECT, Tree};
 use crate::lang::document::Document;
-use crate::lang::key::Kind as DocKind;
+use crate::lang::key::DocKind;
 use crate::lang::lower::lower;
 use crate::lang::vendor::Vendor;
 use crate::rules::evidence::{Miss, Rejection};
@@ -34,11 +34,11 @@ fn catalog(kind: DocKind, docs: &[(&str, &str)]) -> Catalog {
     }
 }
 
-fn run(line: &str) -> Kind {
-    Kind::Before(Call { tool: "Bash".into(), input: serde_json::json!({"command": line}), ..Call::default() })
+fn run(line: &str) -> EventKind {
+    EventKind::Before(Call { tool: "Bash".into(), input: serde_json::json!({"command": line}), ..Call::default() })
 }
 
-fn with_input<T>(catalog: &Catalog, kind: Kind, look: impl FnOnce(&Input<'_>) -> T) -> T {
+fn with_input<T>(catalog: &Catalog, kind: EventKind, look: impl FnOnce(&Input<'_>) -> T) -> T {
     let channel = Channel { context: Some(ROOMY), reason: Some(ROOMY), can_ask: true, ..Channel::default() };
     let event =
         Event { session: String::new(), agent: None, cwd: format!("{PROJECT}/p").into(), id: None, kind, channel };
@@ -134,7 +134,7 @@ fn session_docs_sort_as_in_a_dictionary() {
     let sorted = ["a_z", "a-a", "a.md", "a/a", "a1", "ab", "Éa", "eb", "F"];
     let catalog = catalog(DocKind::Session, &sorted.map(|name| (name, "")).into_iter().rev().collect::<Vec<_>>());
     assert_eq!(
-        with_input(&catalog, Kind::Start, |input| select::select(input)
+        with_input(&catalog, EventKind::Start, |input| select::select(input)
             .iter()
             .map(|hit| hit.doc.name.clone())
             .collect::<Vec<_>>()),
@@ -168,6 +168,8 @@ fn an_outbox_drops_only_what_is_queued_under_the_same_label_with_the_same_body()
 #[test]
 fn an_event_with_nothing_to_decide_leaves_no_trace() {
     let mut state = State::default();
-    with_input(&catalog(DocKind::Routed, &[("d", "match: cat")]), Kind::Other, |input| drop(step(input, &mut state)));
+    with_input(&catalog(DocKind::Routed, &[("d", "match: cat")]), EventKind::Other, |input| {
+        drop(step(input, &mut state))
+    });
     assert_eq!(state, State::default());
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::config::zones::{Level, Report, Shown, Zones};
-use crate::event::Kind;
+use crate::event::EventKind;
 use crate::event::usage_state::UsageState;
 use crate::text::thousands;
 
@@ -104,18 +104,18 @@ impl ReportedZones {
         (zone, near)
     }
 
-    pub fn report(&mut self, zones: &Zones, usage: &UsageState, kind: &Kind, audience: &Audience) -> ZoneReport {
+    pub fn report(&mut self, zones: &Zones, usage: &UsageState, kind: &EventKind, audience: &Audience) -> ZoneReport {
         let Audience { attended, has_user, sigil, .. } = *audience;
         let mut report = ZoneReport {
             to_model: Vec::from_iter(std::mem::take(&mut self.owes_void).then(|| VOID.into())),
             ..ZoneReport::default()
         };
         let (all_levels, (zone, near)) = (all_levels(zones, usage), self.settle(zones, usage));
-        let resumes = has_user && zone > 0 && matches!(kind, Kind::Start);
+        let resumes = has_user && zone > 0 && matches!(kind, EventKind::Start);
         let (crosses, nears) = (zone > self.zone, near > self.nearing);
         (self.zone, self.nearing) = (self.zone.max(zone), self.nearing.max(near));
         let mode = zones.report.unwrap_or(Report::Crossing);
-        let every_call = (zones.debug || mode == Report::Always) && matches!(kind, Kind::After(..));
+        let every_call = (zones.debug || mode == Report::Always) && matches!(kind, EventKind::After(..));
         let tells_model = mode != Report::Off && !(mode == Report::Operator && attended);
         let name = if zone == 0 && usage.count.is_none() { "unknown" } else { &all_levels[zone].name };
         let figures = figures(zones, usage);

@@ -15,7 +15,7 @@ pub struct Event {
     pub cwd: PathBuf,
     /// Set if another run of the hook can be told to be about this very event.
     pub id: Option<EventId>,
-    pub kind: Kind,
+    pub kind: EventKind,
     pub channel: Channel,
 }
 
@@ -34,7 +34,7 @@ pub struct EventId {
 }
 
 #[derive(Clone, Debug)]
-pub enum Kind {
+pub enum EventKind {
     /// A context begins or is taken up again: a session or a subagent.
     Start,
     /// The user's words.
@@ -46,7 +46,7 @@ pub enum Kind {
     /// The context is about to be replaced by a summary.
     Compact,
     /// A chance to read the context's usage again, and to reach the model.
-    Look,
+    UsageCheck,
     /// The agent wants to end its turn. It is `busy` while tasks run in the background.
     Stop { busy: bool },
     /// Nothing to decide, though perhaps a chance to reach the model.
@@ -125,7 +125,7 @@ impl Event {
     }
 }
 
-impl Kind {
+impl EventKind {
     pub fn call(&self) -> Option<&Call> {
         match self {
             Self::Before(call) | Self::After(call, _) => Some(call),

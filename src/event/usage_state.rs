@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Kind;
+use super::EventKind;
 use super::usage::{TokenCount, Usage, Window};
 
 /// For this long after a compaction, a transcript may still end with the figure from before it.
@@ -35,12 +35,12 @@ impl UsageState {
         Some(self.window?.percent(self.tokens()?))
     }
 
-    pub fn read(&mut self, usage: &Usage, kind: &Kind, now: u64) {
+    pub fn read(&mut self, usage: &Usage, kind: &EventKind, now: u64) {
         self.at = now;
         self.window = usage.window.or(self.window);
-        self.calls += u64::from(matches!(kind, Kind::After(..)));
+        self.calls += u64::from(matches!(kind, EventKind::After(..)));
         // Summarising takes a while, and the start that follows marks its end.
-        if let (Some((_, since)), Kind::Start) = (&mut self.doubt, kind) {
+        if let (Some((_, since)), EventKind::Start) = (&mut self.doubt, kind) {
             *since = now;
         }
         let is_stale = |count: &TokenCount| {

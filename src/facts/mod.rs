@@ -22,7 +22,7 @@ use patch::PATCH_KEYS;
 use touched::{Collector, Touch, Use};
 use values::Value;
 
-use crate::event::{Action, Call, Event, Kind};
+use crate::event::{Action, Call, Event, EventKind};
 use crate::lang::paths::Access;
 use crate::limits::{self, DERIVED_BYTES, SHELL_LEVELS, SHELL_SECONDS};
 use crate::os_path::clean;
@@ -71,7 +71,7 @@ pub struct Facts<'a> {
 impl<'a> Facts<'a> {
     pub fn read(event: &'a Event, disk: &dyn Disk) -> Self {
         let mut facts = Self { folders: vec![clean(&event.cwd)], ..Self::default() };
-        if let Kind::Prompt(prompt) = &event.kind {
+        if let EventKind::Prompt(prompt) = &event.kind {
             facts.prompt = Some(Value::new("prompt", prompt));
         }
         if let Some(call) = event.kind.call() {
@@ -79,7 +79,7 @@ impl<'a> Facts<'a> {
             facts.read_call(call);
             facts.read_effects(call, &event.cwd, disk);
         }
-        if let Kind::After(_, response) = &event.kind {
+        if let EventKind::After(_, response) = &event.kind {
             facts.response = values::of_response(response);
         }
         facts

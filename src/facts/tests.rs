@@ -7,9 +7,9 @@ use serde_json::{Value as Json, json};
 use super::tree::{PROJECT, Tree};
 use super::values::Value;
 use super::{Facts, shell};
-use crate::event::{Action, Agent, Call, Channel, Event, Kind, Measure};
+use crate::event::{Action, Agent, Call, Channel, Event, EventKind, Measure};
 
-fn event(kind: Kind) -> Event {
+fn event(kind: EventKind) -> Event {
     Event { session: String::new(), agent: None, cwd: PROJECT.into(), id: None, kind, channel: Channel::default() }
 }
 
@@ -18,7 +18,7 @@ fn call(action: Action, input: Json) -> Call {
 }
 
 /// One line about the facts of an event, with paths relative to the project.
-fn about(kind: Kind, say: impl Fn(&Facts<'_>) -> Vec<String>) -> String {
+fn about(kind: EventKind, say: impl Fn(&Facts<'_>) -> Vec<String>) -> String {
     let tree = Tree::new(&[
         "project/a",
         "project/b",
@@ -31,8 +31,8 @@ fn about(kind: Kind, say: impl Fn(&Facts<'_>) -> Vec<String>) -> String {
     say(&Facts::read(&event(kind), &tree)).join("; ").replace("/0/project/", "")
 }
 
-fn line(line: &str) -> Kind {
-    Kind::Before(call(Action::Read, json!({"command": line})))
+fn line(line: &str) -> EventKind {
+    EventKind::Before(call(Action::Read, json!({"command": line})))
 }
 
 fn texts(values: &[Value<'_>]) -> Vec<String> {
@@ -102,7 +102,7 @@ fn a_line_gives_its_simple_commands_in_the_order_in_which_they_start() {
         ],
     );
     let nested = json!({"steps": [{"command": "a"}, {"command": ["b", "c d"]}, {"command": ["e", 1]}], "other": ["f"], "name": "g"});
-    assert_eq!(about(Kind::Before(call(Action::Read, nested)), commands), "a; b,c d; e");
+    assert_eq!(about(EventKind::Before(call(Action::Read, nested)), commands), "a; b,c d; e");
 }
 
 #[test]
@@ -181,11 +181,14 @@ fn a_command_touches_paths() {
 #[test]
 fn parameters_and_patches_touch_paths() {
     let paths = json!({"file_path": "a", "more": {"path": "d/../n"}, "notebook_path": "", "url": "b"});
-    assert_eq!(about(Kind::Before(call(Action::Write, paths.clone())), touched), "modify a; create n");
-    assert_eq!(about(Kind::Before(call(Action::Read, paths)), touched), "read a; read n");
+    assert_eq!(about(EventKind::Before(call(Action::Write, paths.clone())), touched), "modify a; create n");
+    assert_eq!(about(EventKind::Before(call(Action::Read, paths)), touched), "read a; read n");
     let patch = "*** Update File: a\n-old\n+one\n*** Update File: b\n*** Move to: n \n*** Delete File: e\n *** Add File: d/x.sql\n+two";
     let patching = || {
-        Kind::Before(call(Action::Patch, json!({"x": {"input": "no"}, "input": "", "command": "rm a", "patch": patch})))
+        EventKind::Before(call(
+            Action::Patch,
+            json!({"x": {"input": "no"}, "input": "", "command": "rm a", "patch": patch}),
+        ))
     };
     assert_eq!(about(patching(), touched), "modify a; delete b; create n; delete e/; create d/x.sql; modify d/x.sql");
     assert_eq!(about(patching(), |facts| texts(&facts.patched)), "a; b; n; e; d/x.sql");
@@ -207,7 +210,7 @@ fn written_text_is_what_ends_up_somewhere() {
     ];
     check(|facts| texts(&facts.written), &cases);
     let edit = json!({"content": "a", "old_string": "b", "edits": [{"new_string": "c"}], "new_source": "d"});
-    assert_eq!(about(Kind::Before(call(Action::Write, edit)), |facts| texts(&facts.written)), "a; c; d");
+    assert_eq!(about(EventKind::Before(call(Action::Write, edit)), |facts| texts(&facts.written)), "a; c; d");
 }
 
 #[test]
@@ -217,17 +220,17 @@ fn values_know_their_key_and_their_place() {
         facts.values.iter().map(|it| format!("{}={} {} {}", it.key, it.folded(), it.content, it.top)).collect()
     };
     assert_eq!(
-        about(Kind::Before(call(Action::Read, input)), say),
+        about(EventKind::Before(call(Action::Read, input)), say),
         "a=x/y false true; b=z true false; content=w true false"
     );
     let response = json!({"body": "a", "b": [" {\"k\": \"c\"}", "[d", "\"e\""]});
-    assert_eq!(about(Kind::After(Call::default(), response), |facts| texts(&facts.response)), "a; c; [d; \"e\"");
+    assert_eq!(about(EventKind::After(Call::default(), response), |facts| texts(&facts.response)), "a; c; [d; \"e\"");
 }
 
 #[test]
 fn an_mcp_name_has_a_server_and_a_tool() {
     let split = |tool: &str| {
-        about(Kind::Before(Call { tool: tool.into(), ..Call::default() }), |facts| {
+        about(EventKind::Before(Call { tool: tool.into(), ..Call::default() }), |facts| {
             facts.mcp.iter().map(|(server, tool)| format!("{server} {tool}")).collect()
         })
     };
@@ -237,9 +240,9 @@ fn an_mcp_name_has_a_server_and_a_tool() {
 #[test]
 fn the_haystack_has_what_triggers_read() {
     let haystack = |kind| about(kind, |facts| vec![facts.haystack().unwrap_or("none".into())]);
-    assert_eq!(haystack(Kind::Prompt("Go".into())), "go\n");
+    assert_eq!(haystack(EventKind::Prompt("Go".into())), "go\n");
     assert_eq!(
-        haystack(Kind::Before(call(Action::Read, json!({"url": "u", "command": "R'M' ./a"})))),
+        haystack(EventKind::Before(call(Action::Read, json!({"url": "u", "command": "R'M' ./a"})))),
         "r'm' ./a\nt\n/0/project\nrm ./a\na\n"
     );
     assert_eq!(["rm a", "ls d", "rm d"].map(|typed| haystack(line(typed)) == "none"), [false, false, true]);
@@ -269,8 +272,8 @@ fn the_collector_takes_paths_up_to_the_limit() {
 
 #[test]
 fn contexts_and_sizes() {
-    let subagent = Event { agent: Some(Agent { id: "a".into(), kind: None }), ..event(Kind::Start) };
-    assert_eq!((event(Kind::Start).context(), subagent.context()), ("", "a"));
+    let subagent = Event { agent: Some(Agent { id: "a".into(), kind: None }), ..event(EventKind::Start) };
+    assert_eq!((event(EventKind::Start).context(), subagent.context()), ("", "a"));
     assert_eq!((Measure::Utf16.of("é😀"), Measure::Bytes.of("é😀")), (3, 6));
 }
 

@@ -3,12 +3,12 @@
 use serde_json::{Value as Json, json};
 
 use super::payload::Payload;
-use super::profile::Kind;
+use super::profile::WiringKind;
 use super::tools::{Tool, Tools};
 use super::wiring::Files;
-use super::{Decoded, Harness, Hook, Invocation, Moment, Offer, Profile, Reply, dialect};
+use super::{Capability, Decoded, Harness, Hook, Invocation, Moment, Profile, Reply, dialect};
 use crate::engine::handoff::Beginning;
-use crate::event;
+use crate::event::EventKind;
 use crate::workspace::Workspace;
 
 pub struct Antigravity;
@@ -21,7 +21,7 @@ const PROFILE: Profile = Profile {
     name: "Antigravity CLI",
     program: "agy",
     marks: &[".gemini/antigravity-cli", ".agents/hooks.json"],
-    kind: Kind::Commands { key: "ctxroute", versioned: false },
+    kind: WiringKind::Commands { key: "ctxroute", versioned: false },
     hooks: &[
         Hook::new("SessionStart", Moment::Start, ROOM),
         Hook::new("PreToolUse", Moment::Before, 0),
@@ -29,7 +29,7 @@ const PROFILE: Profile = Profile {
         Hook::new("PreInvocation", Moment::Batch, ROOM),
         Hook::new("Stop", Moment::Stop, 0),
     ],
-    offers: &[Offer::Transcript],
+    capabilities: &[Capability::Transcript],
     spellings: &[
         ("/conversationId", "session_id"),
         ("/workspacePaths/0", "cwd"),
@@ -78,8 +78,8 @@ impl Harness for Antigravity {
         let busy = payload.get("fullyIdle") == false;
         let Decoded { mut event, name, mut details } = dialect::decode(&PROFILE, payload, invocation)?;
         match event.kind {
-            event::Kind::Start => details.beginning = Beginning::Fresh,
-            event::Kind::Stop { .. } => event.kind = event::Kind::Stop { busy: busy || has_failed },
+            EventKind::Start => details.beginning = Beginning::Fresh,
+            EventKind::Stop { .. } => event.kind = EventKind::Stop { busy: busy || has_failed },
             _ => {}
         }
         Ok(Decoded { event, name, details })

@@ -8,12 +8,12 @@ use super::payload::Payload;
 use super::profile::Restart;
 use super::servers::{self, Server};
 use super::tools::{Tool, Tools};
-use super::transcript::{self, Happening};
+use super::transcript::{self, TranscriptItem};
 use super::usage::{self, PayloadDetails, ReportedUsage};
 use super::wiring::{Files, Obstacle, Scope, Site};
-use super::{Decoded, Harness, Hook, Invocation, Moment, Offer, Profile, Reply, dialect, replies};
+use super::{Capability, Decoded, Harness, Hook, Invocation, Moment, Profile, Reply, dialect, replies};
 use crate::engine::Verdict;
-use crate::event::{Action, Kind};
+use crate::event::{Action, EventKind};
 use crate::lang::vendor::Vendor;
 use crate::workspace::Workspace;
 use crate::workspace::user_dirs::variable;
@@ -39,17 +39,17 @@ pub const PROFILE: Profile = Profile {
         Hook::new("PreCompact", Moment::Compact, 0),
         Hook::new("Stop", Moment::Stop, 0),
     ],
-    offers: &[
-        Offer::Ask,
-        Offer::Notices,
-        Offer::Usage,
-        Offer::Window,
-        Offer::Reply,
-        Offer::Subagents,
-        Offer::ServerNames,
-        Offer::Transcript,
-        Offer::StopCompaction,
-        Offer::StartAfterCompaction,
+    capabilities: &[
+        Capability::Ask,
+        Capability::Notices,
+        Capability::Usage,
+        Capability::Window,
+        Capability::Reply,
+        Capability::Subagents,
+        Capability::ServerNames,
+        Capability::Transcript,
+        Capability::StopCompaction,
+        Capability::StartAfterCompaction,
     ],
     tools: Tools {
         built_in: &[
@@ -125,10 +125,10 @@ impl Harness for ClaudeCode {
             details.transcript.map(|path| event.agent.iter().fold(path, |path, agent| own(path, &agent.id)));
         // The transcript is a reply behind the tool's own events, so one frame reads it again.
         if PROFILE.is_at(&name, Moment::Batch) && invocation.frame.is_none_or(|frame| frame == 1) {
-            event.kind = Kind::Look;
+            event.kind = EventKind::UsageCheck;
         }
-        if matches!(&event.kind, Kind::Prompt(prompt) if prompt.starts_with("<task-notification>")) {
-            event.kind = Kind::Other;
+        if matches!(&event.kind, EventKind::Prompt(prompt) if prompt.starts_with("<task-notification>")) {
+            event.kind = EventKind::Other;
         }
         Ok(Decoded { event, name, details: PayloadDetails { transcript, reported_window, awaited, ..details } })
     }
@@ -180,7 +180,7 @@ impl Harness for ClaudeCode {
         transcript::claude_code::of_project(&config_dir(workspace), &workspace.project.real_top)
     }
 
-    fn read_transcript(&self, row: &mut Json) -> Option<Vec<Happening>> {
+    fn read_transcript(&self, row: &mut Json) -> Option<Vec<TranscriptItem>> {
         transcript::claude_code::read(&PROFILE.tools, row)
     }
 }

@@ -9,10 +9,10 @@ use super::declared::{self, Declared};
 use super::payload::Payload;
 use super::servers::{self, Server};
 use super::tools::{Tool, Tools};
-use super::transcript::{self, Happening};
+use super::transcript::{self, TranscriptItem};
 use super::usage::{self, PayloadDetails, ReportedUsage};
 use super::wiring::{Files, Obstacle, Site};
-use super::{Decoded, Harness, Hook, Invocation, Moment, Offer, Profile, Reply, dialect, replies};
+use super::{Capability, Decoded, Harness, Hook, Invocation, Moment, Profile, Reply, dialect, replies};
 use crate::event::Measure;
 use crate::text::counted;
 use crate::workspace::Workspace;
@@ -39,16 +39,16 @@ const PROFILE: Profile = Profile {
         Hook::new("Stop", Moment::Stop, 0),
         Hook::new("PreCompact", Moment::Compact, 0),
     ],
-    offers: &[
-        Offer::Notices,
-        Offer::Usage,
-        Offer::Window,
-        Offer::Reply,
-        Offer::Subagents,
-        Offer::ServerNames,
-        Offer::Transcript,
-        Offer::StopCompaction,
-        Offer::StartAfterCompaction,
+    capabilities: &[
+        Capability::Notices,
+        Capability::Usage,
+        Capability::Window,
+        Capability::Reply,
+        Capability::Subagents,
+        Capability::ServerNames,
+        Capability::Transcript,
+        Capability::StopCompaction,
+        Capability::StartAfterCompaction,
     ],
     tools: Tools {
         built_in: &[
@@ -169,7 +169,7 @@ impl Harness for Codex {
         transcript::under(&home(workspace).join("sessions"))
     }
 
-    fn read_transcript(&self, row: &mut Json) -> Option<Vec<Happening>> {
+    fn read_transcript(&self, row: &mut Json) -> Option<Vec<TranscriptItem>> {
         transcript::codex::read(&PROFILE.tools, row)
     }
 }

@@ -1,7 +1,7 @@
 //! What a harness must and may offer, and what follows where it does not.
 
 use super::profile::Restart;
-use super::{Moment, Offer, Profile};
+use super::{Capability, Moment, Profile};
 use crate::words::Word;
 
 words! {
@@ -104,15 +104,15 @@ impl Point {
             Self::Compaction => has(Moment::Compact),
             Self::Hold => has(Moment::Stop),
             Self::Restart => profile.restart != Restart::Never,
-            Self::Question => profile.offers(Offer::Ask),
-            Self::ServerNames => profile.offers(Offer::ServerNames),
-            Self::Subagents => profile.offers(Offer::Subagents),
-            Self::Usage => profile.offers(Offer::Usage),
-            Self::Window => profile.offers(Offer::Window),
-            Self::StopCompaction => profile.offers(Offer::StopCompaction),
-            Self::Reply => profile.offers(Offer::Reply),
-            Self::Notices => profile.offers(Offer::Notices),
-            Self::Transcript => profile.offers(Offer::Transcript),
+            Self::Question => profile.has(Capability::Ask),
+            Self::ServerNames => profile.has(Capability::ServerNames),
+            Self::Subagents => profile.has(Capability::Subagents),
+            Self::Usage => profile.has(Capability::Usage),
+            Self::Window => profile.has(Capability::Window),
+            Self::StopCompaction => profile.has(Capability::StopCompaction),
+            Self::Reply => profile.has(Capability::Reply),
+            Self::Notices => profile.has(Capability::Notices),
+            Self::Transcript => profile.has(Capability::Transcript),
         }
     }
 }

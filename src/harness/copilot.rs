@@ -6,14 +6,14 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use serde_json::{Value as Json, json};
 
 use super::payload::Payload;
-use super::profile::Kind;
+use super::profile::WiringKind;
 use super::replies::fields;
 use super::servers::{self, Server};
 use super::tools::{Tool, Tools};
 use super::usage::{self, PayloadDetails, ReportedUsage};
 use super::wiring::{Files, Obstacle, Site};
-use super::{Decoded, Harness, Hook, Invocation, Moment, Offer, Profile, Reply, claude_code, dialect};
-use crate::event::{self, Measure};
+use super::{Capability, Decoded, Harness, Hook, Invocation, Moment, Profile, Reply, claude_code, dialect};
+use crate::event::{EventKind, Measure};
 use crate::lang::vendor::Vendor;
 use crate::store::session::SessionFile;
 use crate::workspace::Workspace;
@@ -32,7 +32,7 @@ const PROFILE: Profile = Profile {
     tested: Some("1.0.102"),
     program: "copilot",
     marks: &[".copilot", ".github/hooks"],
-    kind: Kind::Commands { key: "hooks", versioned: true },
+    kind: WiringKind::Commands { key: "hooks", versioned: true },
     hooks: &[
         Hook::new("sessionStart", Moment::Start, ROOM),
         // Its text would become part of the subagent's prompt, which is the next event.
@@ -44,14 +44,14 @@ const PROFILE: Profile = Profile {
         Hook::new("preCompact", Moment::Compact, 0),
         Hook::new("agentStop", Moment::Stop, 0),
     ],
-    offers: &[
-        Offer::Notices,
-        Offer::Usage,
-        Offer::Window,
-        Offer::Reply,
-        Offer::Subagents,
-        Offer::ServerNames,
-        Offer::Transcript,
+    capabilities: &[
+        Capability::Notices,
+        Capability::Usage,
+        Capability::Window,
+        Capability::Reply,
+        Capability::Subagents,
+        Capability::ServerNames,
+        Capability::Transcript,
     ],
     spellings: &[
         ("/sessionId", "session_id"),
@@ -130,12 +130,10 @@ impl Harness for Copilot {
         let mut decoded = dialect::decode(&PROFILE, payload, invocation)?;
         match decoded.event.kind {
             // Text from before a call is not in the transcript, and so not in a resumed session.
-            event::Kind::Before(_) => {
+            EventKind::Before(_) => {
                 (decoded.details.is_off_record, decoded.event.channel.deferred) = (true, ROOM_AFTER * 9 / 10)
             }
-            event::Kind::After(..) | event::Kind::Stop { .. } => {
-                decoded.details.sent = sent.or(Some(SystemTime::now()))
-            }
+            EventKind::After(..) | EventKind::Stop { .. } => decoded.details.sent = sent.or(Some(SystemTime::now())),
             _ => {}
         }
         Ok(decoded)
@@ -144,7 +142,7 @@ impl Harness for Copilot {
     fn complete(&self, Decoded { event, details, .. }: &mut Decoded, workspace: &Workspace, _: &SessionFile) {
         let folder = home(workspace).join("session-state").join(event.session.replace(['/', '\\', '.'], "_"));
         let events = details.transcript.get_or_insert(folder.join("events.jsonl")).clone();
-        if matches!(event.kind, event::Kind::Stop { .. }) {
+        if matches!(event.kind, EventKind::Stop { .. }) {
             details.reply = usage::copilot::last_words(&events, details).unwrap_or_default();
         }
         // The names of MCP tools have `_` far more often than `-`, and those of servers the reverse.

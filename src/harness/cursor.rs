@@ -3,14 +3,14 @@
 use serde_json::{Value as Json, json};
 
 use super::payload::Payload;
-use super::profile::Kind;
+use super::profile::WiringKind;
 use super::replies::fields;
 use super::servers::{self, Server};
 use super::tools::{Tool, Tools};
 use super::wiring::Files;
-use super::{Decoded, Harness, Hook, Invocation, Moment, Offer, Profile, Reply, claude_code, dialect};
+use super::{Capability, Decoded, Harness, Hook, Invocation, Moment, Profile, Reply, claude_code, dialect};
 use crate::engine::handoff::Beginning;
-use crate::event::{self, Action};
+use crate::event::{Action, EventKind};
 use crate::lang::vendor::Vendor;
 use crate::store::session::SessionFile;
 use crate::workspace::Workspace;
@@ -25,7 +25,7 @@ const PROFILE: Profile = Profile {
     name: "Cursor",
     program: "cursor-agent",
     marks: &[".cursor"],
-    kind: Kind::Commands { key: "hooks", versioned: true },
+    kind: WiringKind::Commands { key: "hooks", versioned: true },
     hooks: &[
         Hook::new("sessionStart", Moment::Start, ROOM),
         Hook::new("beforeSubmitPrompt", Moment::Prompt, 0),
@@ -36,7 +36,7 @@ const PROFILE: Profile = Profile {
         Hook::new("afterAgentResponse", Moment::Said, 0),
         Hook::new("stop", Moment::Stop, 0),
     ],
-    offers: &[Offer::Reply],
+    capabilities: &[Capability::Reply],
     spellings: &[
         ("/conversation_id", "session_id"),
         ("/workspace_roots/0", "cwd"),
@@ -82,9 +82,9 @@ impl Harness for Cursor {
         let is_cut_short = payload.text("status").is_some_and(|status| status != "completed");
         let Decoded { mut event, name, mut details } = dialect::decode(&PROFILE, payload, invocation)?;
         match event.kind {
-            event::Kind::Start => details.beginning = Beginning::Fresh,
-            event::Kind::Compact => details.usable_window = details.tokens.filter(|_| details.automatic),
-            event::Kind::Stop { .. } if is_cut_short => event.kind = event::Kind::Other,
+            EventKind::Start => details.beginning = Beginning::Fresh,
+            EventKind::Compact => details.usable_window = details.tokens.filter(|_| details.automatic),
+            EventKind::Stop { .. } if is_cut_short => event.kind = EventKind::Other,
             _ => {}
         }
         Ok(Decoded { event, name, details })
@@ -95,7 +95,7 @@ impl Harness for Cursor {
         if PROFILE.is_at(name, Moment::Said) {
             // Without them a brief is asked for again.
             session.keep_reply(&details.reply).ok();
-        } else if matches!(event.kind, event::Kind::Stop { .. }) {
+        } else if matches!(event.kind, EventKind::Stop { .. }) {
             details.reply = session.take_reply();
         }
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value as Json;
 
-use super::profile::Kind;
+use super::profile::WiringKind;
 use super::wiring::{self, Scope, Site};
 use super::{Harness, Profile};
 use crate::words::Word;
@@ -61,7 +61,7 @@ pub fn in_file(profile: &Profile, file: &Path) -> Result<Vec<Declared>, String> 
 }
 
 pub fn in_text(profile: &Profile, file: &Path, text: &str) -> Result<Vec<Declared>, String> {
-    let Kind::Commands { key, .. } = profile.kind else { return Ok(Vec::new()) };
+    let WiringKind::Commands { key, .. } = profile.kind else { return Ok(Vec::new()) };
     let mut found = Vec::new();
     for (event, entries) in parse(file, text.trim_start_matches('\u{feff}'))?[key].as_object().into_iter().flatten() {
         for (number, entry) in entries.as_array().into_iter().flatten().enumerate() {

@@ -7,9 +7,9 @@ use serde_json::Value as Json;
 use super::payload::Payload;
 use super::replies::HOLD_MARK;
 use super::usage::PayloadDetails;
-use super::{Decoded, Invocation, Moment, Offer, Profile};
+use super::{Capability, Decoded, Invocation, Moment, Profile};
 use crate::engine::handoff::Beginning;
-use crate::event::{Agent, Call, Cap, Channel, Event, EventId, Kind};
+use crate::event::{Agent, Call, Cap, Channel, Event, EventId, EventKind};
 use crate::os_path;
 
 pub fn decode(profile: &Profile, mut payload: Payload, invocation: Invocation<'_>) -> Result<Decoded, String> {
@@ -27,11 +27,11 @@ pub fn decode(profile: &Profile, mut payload: Payload, invocation: Invocation<'_
     let kind = kind(profile, moment, &mut payload, &cwd)?;
     let id = match kind {
         // A stop is decided twice when judges are heard.
-        Kind::Stop { .. } => None,
+        EventKind::Stop { .. } => None,
         _ if profile.is_stamped => Some(name.as_str()),
         // A start has no id, but its frames get the same payload.
-        Kind::Start => invocation.frame.map(|_| "start"),
-        Kind::Prompt(_) => payload.text(profile.turn_key),
+        EventKind::Start => invocation.frame.map(|_| "start"),
+        EventKind::Prompt(_) => payload.text(profile.turn_key),
         _ => payload.text("tool_use_id"),
     };
     let cap = |size| Cap { size, measure: profile.measure };
@@ -48,7 +48,7 @@ pub fn decode(profile: &Profile, mut payload: Payload, invocation: Invocation<'_
             reason: (moment == Some(Moment::Before)).then(|| cap(profile.reason_room)),
             deferred: 0,
             reason_hidden: false,
-            can_ask: profile.offers(Offer::Ask),
+            can_ask: profile.has(Capability::Ask),
         },
     };
     let details = PayloadDetails {
@@ -57,9 +57,9 @@ pub fn decode(profile: &Profile, mut payload: Payload, invocation: Invocation<'_
         model: text("model").unwrap_or_default(),
         tokens: payload.get("context_tokens").as_u64(),
         usable_window: payload.get("usable_window").as_u64(),
-        unattended: payload.get("attended") == false || !profile.offers(Offer::Notices),
+        unattended: payload.get("attended") == false || !profile.has(Capability::Notices),
         automatic: payload.text("trigger") == Some("auto"),
-        size: if matches!(event.kind, Kind::Prompt(_) | Kind::After(..)) { payload.size } else { 0 },
+        size: if matches!(event.kind, EventKind::Prompt(_) | EventKind::After(..)) { payload.size } else { 0 },
         beginning: match payload.text("source") {
             Some("startup" | "new") => Beginning::Fresh,
             Some("clear") => Beginning::Cleared,
@@ -72,25 +72,25 @@ pub fn decode(profile: &Profile, mut payload: Payload, invocation: Invocation<'_
     Ok(Decoded { event, name, details })
 }
 
-fn kind(profile: &Profile, moment: Option<Moment>, payload: &mut Payload, cwd: &Path) -> Result<Kind, String> {
+fn kind(profile: &Profile, moment: Option<Moment>, payload: &mut Payload, cwd: &Path) -> Result<EventKind, String> {
     let call = |payload: &mut Payload| {
         let tool = payload.text("tool_name").ok_or("the payload has no `tool_name`")?.to_owned();
         let parent = payload.text("parent_tool_use_id").map(str::to_owned);
         Ok::<_, &str>(Call { parent, ..profile.tools.call(tool, payload.take("tool_input"), cwd) })
     };
     Ok(match moment {
-        Some(Moment::Start | Moment::SubagentStart) => Kind::Start,
+        Some(Moment::Start | Moment::SubagentStart) => EventKind::Start,
         Some(Moment::Prompt) => match payload.text("prompt").unwrap_or_default() {
-            echo if profile.echoes_holds && echo.starts_with(HOLD_MARK) => Kind::Other,
-            prompt => Kind::Prompt(prompt.to_owned()),
+            echo if profile.echoes_holds && echo.starts_with(HOLD_MARK) => EventKind::Other,
+            prompt => EventKind::Prompt(prompt.to_owned()),
         },
-        Some(Moment::Before) => Kind::Before(call(payload)?),
-        Some(Moment::After) => Kind::After(call(payload)?, payload.take("tool_response")),
-        Some(Moment::Failure) => Kind::After(call(payload)?, payload.take("error")),
-        Some(Moment::Compact) => Kind::Compact,
+        Some(Moment::Before) => EventKind::Before(call(payload)?),
+        Some(Moment::After) => EventKind::After(call(payload)?, payload.take("tool_response")),
+        Some(Moment::Failure) => EventKind::After(call(payload)?, payload.take("error")),
+        Some(Moment::Compact) => EventKind::Compact,
         Some(Moment::Stop) => {
-            Kind::Stop { busy: matches!(payload.get("background_tasks"), Json::Array(tasks) if !tasks.is_empty()) }
+            EventKind::Stop { busy: matches!(payload.get("background_tasks"), Json::Array(tasks) if !tasks.is_empty()) }
         }
-        Some(Moment::Batch | Moment::Said) | None => Kind::Other,
+        Some(Moment::Batch | Moment::Said) | None => EventKind::Other,
     })
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::wiring::Scope;
 use super::{Harness, Hook, Moment, Profile, declared};
 use crate::config::Config;
-use crate::lang::key::Kind;
+use crate::lang::key::DocKind;
 use crate::rules::{Doc, DocQuery, Origin};
 use crate::workspace::{Workspace, read_body};
 
@@ -37,7 +37,7 @@ impl Load {
         let (catalog, _) = workspace.load(&DocQuery::ALL);
         let counts = |doc: &&Doc| scope != Scope::Shared || !catalog.roots[doc.root].is_users();
         let (session, others): (Vec<_>, Vec<_>) =
-            catalog.docs.iter().filter(counts).partition(|doc| doc.origin == Origin::Doc(Kind::Session));
+            catalog.docs.iter().filter(counts).partition(|doc| doc.origin == Origin::Doc(DocKind::Session));
         let size = |doc: &Doc| profile.measure.of(&read_body(doc).unwrap_or_default());
         Self {
             after_calls: others.into_iter().map(size).max().unwrap_or(0),

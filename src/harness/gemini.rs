@@ -11,8 +11,8 @@ use super::servers::{self, Server};
 use super::tools::{Tool, Tools};
 use super::usage::{self, PayloadDetails, ReportedUsage};
 use super::wiring::{Files, Obstacle, Site};
-use super::{Decoded, Harness, Hook, Invocation, Moment, Offer, Profile, Reply, dialect};
-use crate::event::{Action, Agent, Kind};
+use super::{Capability, Decoded, Harness, Hook, Invocation, Moment, Profile, Reply, dialect};
+use crate::event::{Action, Agent, EventKind};
 use crate::workspace::Workspace;
 use crate::workspace::user_dirs::variable;
 
@@ -40,14 +40,14 @@ const PROFILE: Profile = Profile {
         Hook::new("AfterTool", Moment::After, 24_000),
         Hook::new("AfterAgent", Moment::Stop, 0),
     ],
-    offers: &[
-        Offer::Notices,
-        Offer::Usage,
-        Offer::Window,
-        Offer::Reply,
-        Offer::Subagents,
-        Offer::ServerNames,
-        Offer::Transcript,
+    capabilities: &[
+        Capability::Notices,
+        Capability::Usage,
+        Capability::Window,
+        Capability::Reply,
+        Capability::Subagents,
+        Capability::ServerNames,
+        Capability::Transcript,
     ],
     spellings: &[("/prompt_response", "last_assistant_message")],
     tools: Tools {
@@ -115,7 +115,7 @@ impl Harness for Gemini {
         let Decoded { mut event, name, mut details } = dialect::decode(&PROFILE, payload, invocation)?;
         event.channel.context.take_if(|_| room < LEAST_ROOM);
         event.channel.context.iter_mut().for_each(|cap| cap.size = cap.size.min(room));
-        if let Kind::Before(call) | Kind::After(call, _) = &mut event.kind {
+        if let EventKind::Before(call) | EventKind::After(call, _) = &mut event.kind {
             call.aliases.extend(alias);
             event.agent = agent.filter(|_| call.action != Action::Spawn);
             details.agent = event.agent.as_ref().map(|agent| agent.id.clone());

@@ -23,7 +23,7 @@ pub mod transcript;
 pub mod usage;
 pub mod wiring;
 
-pub use profile::{Hook, Moment, Offer, Profile};
+pub use profile::{Capability, Hook, Moment, Profile};
 
 use std::path::PathBuf;
 
@@ -150,7 +150,7 @@ pub trait Harness: Sync {
     }
 
     /// What a line of a transcript says. `None` if it is not one of this harness's.
-    fn read_transcript(&self, _: &mut Json) -> Option<Vec<transcript::Happening>> {
+    fn read_transcript(&self, _: &mut Json) -> Option<Vec<transcript::TranscriptItem>> {
         None
     }
 

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use serde_json::Value as Json;
 
 use super::payload::Payload;
-use super::profile::{Kind, PLUGIN_HOOKS};
+use super::profile::{PLUGIN_HOOKS, WiringKind};
 use super::servers::{self, Server};
 use super::tools::{Tool, Tools};
 use super::wiring::Files;
-use super::{Decoded, Harness, Invocation, Offer, Profile, Reply, dialect, replies};
+use super::{Capability, Decoded, Harness, Invocation, Profile, Reply, dialect, replies};
 use crate::store::session::SessionFile;
 use crate::workspace::Workspace;
 
@@ -21,17 +21,17 @@ const PROFILE: Profile = Profile {
     tested: Some("18.2.3"),
     program: "omp",
     marks: &[".omp"],
-    kind: Kind::Plugin(include_str!("plugins/oh_my_pi.ts")),
+    kind: WiringKind::Plugin(include_str!("plugins/oh_my_pi.ts")),
     hooks: PLUGIN_HOOKS,
-    offers: &[
-        Offer::Notices,
-        Offer::Usage,
-        Offer::Window,
-        Offer::Reply,
-        Offer::Subagents,
-        Offer::ServerNames,
-        Offer::Transcript,
-        Offer::StartAfterCompaction,
+    capabilities: &[
+        Capability::Notices,
+        Capability::Usage,
+        Capability::Window,
+        Capability::Reply,
+        Capability::Subagents,
+        Capability::ServerNames,
+        Capability::Transcript,
+        Capability::StartAfterCompaction,
     ],
     tools: Tools {
         built_in: &[

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use serde_json::Value as Json;
 
-use super::profile::{Kind, PLUGIN_HOOKS, Restart};
+use super::profile::{PLUGIN_HOOKS, Restart, WiringKind};
 use super::servers::{self, Server};
 use super::tools::{Tool, Tools};
 use super::wiring::Files;
-use super::{Decoded, Harness, Offer, Profile, Reply, replies};
+use super::{Capability, Decoded, Harness, Profile, Reply, replies};
 use crate::store::session::SessionFile;
 use crate::workspace::Workspace;
 use crate::workspace::user_dirs::variable;
@@ -21,16 +21,16 @@ const PROFILE: Profile = Profile {
     tested: Some("1.19.5"),
     program: "opencode",
     marks: &[".opencode", "opencode.json", "opencode.jsonc", ".config/opencode"],
-    kind: Kind::Plugin(include_str!("plugins/opencode.ts")),
+    kind: WiringKind::Plugin(include_str!("plugins/opencode.ts")),
     hooks: PLUGIN_HOOKS,
-    offers: &[
-        Offer::Notices,
-        Offer::Usage,
-        Offer::Window,
-        Offer::Reply,
-        Offer::Subagents,
-        Offer::ServerNames,
-        Offer::StartAfterCompaction,
+    capabilities: &[
+        Capability::Notices,
+        Capability::Usage,
+        Capability::Window,
+        Capability::Reply,
+        Capability::Subagents,
+        Capability::ServerNames,
+        Capability::StartAfterCompaction,
     ],
     tools: Tools {
         built_in: &[

@@ -2,10 +2,10 @@
 
 use serde_json::Value as Json;
 
-use super::profile::{Kind, PLUGIN_HOOKS, Restart};
+use super::profile::{PLUGIN_HOOKS, Restart, WiringKind};
 use super::tools::{Tool, Tools};
 use super::wiring::Files;
-use super::{Harness, Offer, Profile, Reply, replies};
+use super::{Capability, Harness, Profile, Reply, replies};
 use crate::workspace::Workspace;
 use crate::workspace::user_dirs::variable;
 
@@ -17,17 +17,17 @@ const PROFILE: Profile = Profile {
     tested: Some("1.10.0"),
     program: "pi",
     marks: &[".pi"],
-    kind: Kind::Plugin(include_str!("plugins/pi.ts")),
+    kind: WiringKind::Plugin(include_str!("plugins/pi.ts")),
     hooks: PLUGIN_HOOKS,
-    offers: &[
-        Offer::Notices,
-        Offer::Usage,
-        Offer::Window,
-        Offer::Reply,
-        Offer::Subagents,
-        Offer::ServerNames,
-        Offer::Transcript,
-        Offer::StartAfterCompaction,
+    capabilities: &[
+        Capability::Notices,
+        Capability::Usage,
+        Capability::Window,
+        Capability::Reply,
+        Capability::Subagents,
+        Capability::ServerNames,
+        Capability::Transcript,
+        Capability::StartAfterCompaction,
     ],
     tools: Tools {
         built_in: &[

@@ -14,9 +14,9 @@ pub struct Profile {
     pub program: &'static str,
     /// The paths, in a project or in the home folder, that show it to be in use.
     pub marks: &'static [&'static str],
-    pub kind: Kind,
+    pub kind: WiringKind,
     pub hooks: &'static [Hook],
-    pub offers: &'static [Offer],
+    pub capabilities: &'static [Capability],
     /// Where a payload has a field, as a JSON pointer, and that field's standard name. The last that is there counts.
     pub spellings: &'static [(&'static str, &'static str)],
     pub tools: Tools,
@@ -53,7 +53,7 @@ pub struct Profile {
 }
 
 #[derive(Clone, Copy)]
-pub enum Kind {
+pub enum WiringKind {
     /// Its settings declare commands, in a map of events under this key.
     Commands {
         key: &'static str,
@@ -99,7 +99,7 @@ words! {
 
 /// What a harness may give beside its hooks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Offer {
+pub enum Capability {
     Ask,
     Notices,
     Usage,
@@ -160,9 +160,9 @@ impl Profile {
         tested: None,
         program: "",
         marks: &[],
-        kind: Kind::Commands { key: "hooks", versioned: false },
+        kind: WiringKind::Commands { key: "hooks", versioned: false },
         hooks: &[],
-        offers: &[],
+        capabilities: &[],
         spellings: &[],
         tools: Tools::NONE,
         measure: Measure::Utf16,
@@ -183,8 +183,8 @@ impl Profile {
         caveats: &[],
     };
 
-    pub fn offers(&self, offer: Offer) -> bool {
-        self.offers.contains(&offer)
+    pub fn has(&self, capability: Capability) -> bool {
+        self.capabilities.contains(&capability)
     }
 
     pub fn at(&self, moment: Moment) -> Option<&'static Hook> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value as Json;
 
 use super::frames::Frames;
-use super::profile::Kind;
+use super::profile::WiringKind;
 use super::{Harness, Hook, Reply, declared};
 use crate::workspace::Workspace;
 
@@ -103,7 +103,7 @@ pub fn sites(harness: &dyn Harness, workspace: &Workspace, scope: Scope) -> Vec<
         Scope::Shared => vec![site(shared, Form::Portable)],
         Scope::Personal => {
             let in_home = Site { path: user, form: Form::OnlyIn(workspace.project.identity()), is_mixed: true };
-            let in_home = matches!(harness.profile().kind, Kind::Commands { .. }).then_some(in_home);
+            let in_home = matches!(harness.profile().kind, WiringKind::Commands { .. }).then_some(in_home);
             std::iter::once(site(personal.unwrap_or(shared), Form::FullPath)).chain(in_home).collect()
         }
     }
@@ -136,7 +136,7 @@ impl Setup<'_> {
             };
             (hook.name, harness.entry(hook, handlers))
         };
-        profile.hooks.iter().filter(|_| matches!(profile.kind, Kind::Commands { .. })).map(entry).collect()
+        profile.hooks.iter().filter(|_| matches!(profile.kind, WiringKind::Commands { .. })).map(entry).collect()
     }
 
     /// A shell command that runs the hook. Where the program is missing, it gives the reply that changes nothing.

@@ -5,9 +5,9 @@ use super::run::Run;
 use super::{sheets, snapshot};
 use crate::engine::handoff::wash::{self, Command};
 use crate::engine::handoff::{Effect, HandoffInputs};
-use crate::event::Kind;
+use crate::event::EventKind;
 use crate::harness::profile::Restart;
-use crate::harness::{Moment, Offer, skills};
+use crate::harness::{Capability, Moment, skills};
 use crate::platform;
 use crate::store::briefs::Briefs;
 use crate::words::Word;
@@ -31,16 +31,16 @@ impl Run<'_> {
             ..HandoffInputs::default()
         };
         let command =
-            if let Kind::Prompt(prompt) = &event.kind { wash::command(prompt).map(|(it, _)| it) } else { None };
+            if let EventKind::Prompt(prompt) = &event.kind { wash::command(prompt).map(|(it, _)| it) } else { None };
         let is_typed_as_skill =
-            matches!(&event.kind, Kind::Prompt(prompt) if prompt.trim_start().starts_with(profile.sigil));
+            matches!(&event.kind, EventKind::Prompt(prompt) if prompt.trim_start().starts_with(profile.sigil));
         inputs.is_users_command = is_typed_as_skill
             && command.is_some_and(|command| skills::is_users_own(profile, workspace, command.word()));
         let command = command.filter(|_| !inputs.is_users_command);
-        if command.is_none() && !matches!(event.kind, Kind::Start | Kind::Compact | Kind::Stop { .. }) {
+        if command.is_none() && !matches!(event.kind, EventKind::Start | EventKind::Compact | EventKind::Stop { .. }) {
             return Some(inputs);
         }
-        inputs.can_stop_compaction = profile.offers(Offer::StopCompaction);
+        inputs.can_stop_compaction = profile.has(Capability::StopCompaction);
         inputs.folder = workspace.project.real_top.to_string_lossy().into_owned();
         inputs.terminal = self.writer.harness.process().map(platform::process_name);
         (inputs.beginning, inputs.automatic, inputs.reply) =
@@ -50,12 +50,12 @@ impl Run<'_> {
             _ => (profile.restart == Restart::Never).then_some("this harness cannot start one by itself"),
         };
         let mut failures = Vec::new();
-        if matches!(event.kind, Kind::Start) || command == Some(Command::Wash) {
+        if matches!(event.kind, EventKind::Start) || command == Some(Command::Wash) {
             let mut unreadable = Vec::new();
             inputs.briefs = self.briefs().all(now, &mut unreadable);
             failures.extend(unreadable.iter().map(|(file, error)| format!("the brief {} {error}", file.display())));
         }
-        if !matches!(event.kind, Kind::Stop { .. }) && command != Some(Command::Wash) {
+        if !matches!(event.kind, EventKind::Stop { .. }) && command != Some(Command::Wash) {
             inputs.sheets = sheets::active(workspace);
         }
         if command == Some(Command::Handoff) {
@@ -66,7 +66,7 @@ impl Run<'_> {
             );
         }
         // A folder that is gone has nothing to tell.
-        if matches!(event.kind, Kind::Compact) && event.cwd.is_dir() {
+        if matches!(event.kind, EventKind::Compact) && event.cwd.is_dir() {
             let state = self.file.read().unwrap_or_default();
             let written = snapshot::write(workspace, &event.session, &state, &inputs.sheets);
             let tokens = self.reader.read_usage().count.map(|count| count.tokens);
@@ -105,7 +105,7 @@ impl Run<'_> {
     pub(super) fn introduction(&self) -> Option<String> {
         let (marker, profile) = (self.workspace.dirs.state.join("introduced"), self.writer.harness.profile());
         let is_framed = profile.at(Moment::Start).is_some_and(|hook| hook.is_framed);
-        let is_seen = matches!(self.event.kind, Kind::Start)
+        let is_seen = matches!(self.event.kind, EventKind::Start)
             && self.event.agent.is_none()
             && !self.is_implied
             && self.frame.map_or(!is_framed, |frame| frame == 1)

@@ -3,36 +3,41 @@
 use super::notices::Complaint;
 use super::run::Run;
 use crate::engine::handoff::Beginning;
-use crate::event::{Channel, Event, Kind};
+use crate::event::{Channel, Event, EventKind};
 use crate::harness::profile::Restart;
 use crate::harness::usage::PayloadDetails;
 use crate::harness::usage::reader::UsageReader;
-use crate::harness::{Moment, Offer};
+use crate::harness::{Capability, Moment};
 
 impl Run<'_> {
     pub fn with_implied(&self, complaints: Vec<Complaint>) {
         let (profile, details) = (self.writer.harness.profile(), self.reader.details);
         let continued = || PayloadDetails { beginning: Beginning::Continued, automatic: true, ..details.clone() };
-        let is_work =
-            matches!(self.event.kind, Kind::Prompt(_) | Kind::Before(_) | Kind::After(..) | Kind::Stop { .. });
+        let is_work = matches!(
+            self.event.kind,
+            EventKind::Prompt(_) | EventKind::Before(_) | EventKind::After(..) | EventKind::Stop { .. }
+        );
         match &self.event.agent {
             Some(_) if is_work && profile.at(Moment::SubagentStart).is_none() && self.is_new_context() => {
-                self.imply(Kind::Start, &continued());
+                self.imply(EventKind::Start, &continued());
             }
             None if is_work && profile.at(Moment::Compact).is_none() && self.has_shrunk() => {
-                self.imply(Kind::Compact, &continued());
-                self.imply(Kind::Start, &continued());
+                self.imply(EventKind::Compact, &continued());
+                self.imply(EventKind::Start, &continued());
             }
             _ => {}
         }
         let restarts = self.go(complaints);
-        if matches!(self.event.kind, Kind::Compact) && !profile.offers(Offer::StartAfterCompaction) {
-            self.imply(Kind::Start, &continued());
+        if matches!(self.event.kind, EventKind::Compact) && !profile.has(Capability::StartAfterCompaction) {
+            self.imply(EventKind::Start, &continued());
         }
         if restarts && profile.restart == Restart::InPlace {
             // If it stays, `once` docs do not come again. The brief still does.
             std::fs::remove_file(&self.file.path).ok();
-            self.imply(Kind::Start, &PayloadDetails { beginning: Beginning::Cleared, ..PayloadDetails::default() });
+            self.imply(
+                EventKind::Start,
+                &PayloadDetails { beginning: Beginning::Cleared, ..PayloadDetails::default() },
+            );
         }
     }
 
@@ -48,7 +53,7 @@ impl Run<'_> {
     }
 
     /// What it has for the model waits in the outbox.
-    fn imply(&self, kind: Kind, details: &PayloadDetails) {
+    fn imply(&self, kind: EventKind, details: &PayloadDetails) {
         let Event { session, agent, cwd, .. } = self.event;
         let (session, agent, cwd) = (session.clone(), agent.clone(), cwd.clone());
         let event = Event { session, agent, cwd, id: None, kind, channel: Channel::default() };

@@ -9,7 +9,7 @@ use crate::engine::handoff::Effect;
 use crate::engine::wrap_up::JudgeRequest;
 use crate::engine::{self, Input, State, Verdict, zones};
 use crate::event::usage_state::UsageState;
-use crate::event::{Event, Kind};
+use crate::event::{Event, EventKind};
 use crate::facts::Facts;
 use crate::harness::Reply;
 use crate::harness::profile::Restart;
@@ -62,10 +62,10 @@ impl Run<'_> {
         let is_owed =
             |state: State| state.contexts.get(event.context()).is_some_and(|context| !context.outbox.is_empty());
         match event.kind {
-            Kind::Other if !self.file.read().is_ok_and(is_owed) => return false,
-            Kind::Look => self.await_reply(),
-            Kind::After(..) if self.reader.details.sent.is_some() => self.await_reply(),
-            Kind::Compact if self.reader.details.automatic => self.learn_window(),
+            EventKind::Other if !self.file.read().is_ok_and(is_owed) => return false,
+            EventKind::UsageCheck => self.await_reply(),
+            EventKind::After(..) if self.reader.details.sent.is_some() => self.await_reply(),
+            EventKind::Compact if self.reader.details.automatic => self.learn_window(),
             _ => {}
         }
         let facts = Facts::read(event, &workspace.disk);
@@ -74,7 +74,7 @@ impl Run<'_> {
         // The call itself may have changed a doc.
         let writes_doc =
             || facts.touched.iter().flat_map(|touch| &touch.paths).any(|path| os_path::has_ending(path, &["md"]));
-        query.is_checked = matches!(event.kind, Kind::After(..))
+        query.is_checked = matches!(event.kind, EventKind::After(..))
             && !writes_doc()
             && self.file.read().is_ok_and(|state| state.has_seen(event, now));
         let (catalog, problems) = workspace.load(&query);
@@ -99,7 +99,8 @@ impl Run<'_> {
             let judge_response = judges::run(judge_request, &workspace.config().wrap_up, &event.cwd);
             decided = self.step(&Input { judge_response: Some(&judge_response), ..input }, extra);
         }
-        if matches!(event.kind, Kind::Start) && event.agent.is_none() && self.frame.is_none_or(|frame| frame == 1) {
+        if matches!(event.kind, EventKind::Start) && event.agent.is_none() && self.frame.is_none_or(|frame| frame == 1)
+        {
             session::prune(workspace.state_dir());
             crate::store::prune(&workspace.dirs.cache, |path| os_path::has_ending(path, &["index"]));
         }
@@ -177,7 +178,7 @@ impl Run<'_> {
         let mut decided = steps.take(self.frame.unwrap_or(1).min(256)).last().unwrap_or_default();
         // With no record of what was told, a complaint rides only on a start or a delivery.
         let reply = &mut decided.reply;
-        if reply.context.is_empty() && reply.verdict == Verdict::Pass && !matches!(self.event.kind, Kind::Start) {
+        if reply.context.is_empty() && reply.verdict == Verdict::Pass && !matches!(self.event.kind, EventKind::Start) {
             reply.notices.clear();
         }
         self.print(&decided);
@@ -186,7 +187,7 @@ impl Run<'_> {
 
     fn decide(&self, input: &Input<'_>, state: &mut State, extra: &Extra) -> Decided {
         // Read under the lock, so that parallel runs never take an older figure after a newer one.
-        let reported = (!matches!(self.event.kind, Kind::Other)).then(|| self.reader.read_usage());
+        let reported = (!matches!(self.event.kind, EventKind::Other)).then(|| self.reader.read_usage());
         let usage = reported.as_ref().map(|reported| self.reader.usage(reported));
         if let Some(reported) = &reported {
             state.identify(

@@ -16,7 +16,7 @@ use anyhow::{Result, bail};
 use owned::Owned;
 use plan::Plan;
 
-use crate::harness::profile::Kind;
+use crate::harness::profile::WiringKind;
 use crate::harness::wiring::{self, Form, Scope, Setup, Site};
 use crate::harness::{self, Harness, declared, skills};
 use crate::os_path::slashed;
@@ -55,8 +55,8 @@ pub fn wired_sites(plan: &Plan, workspace: &Workspace, harness: &dyn Harness, sc
     let is_wired = |site: &Site| {
         let text = plan.text_of(&site.path);
         match profile.kind {
-            Kind::Plugin(_) => owned::is_marked(&text, scope),
-            Kind::Commands { .. } => declared::in_text(profile, &site.path, &text)
+            WiringKind::Plugin(_) => owned::is_marked(&text, scope),
+            WiringKind::Commands { .. } => declared::in_text(profile, &site.path, &text)
                 .is_ok_and(|all| all.iter().any(|declared| site.owns(declared.command()))),
         }
     };
@@ -73,8 +73,10 @@ fn set(plan: &mut Plan, setup: &Setup<'_>, harness: &dyn Harness, scope: Scope, 
     for site in &sites {
         let here = chosen == Some(&site.path);
         match profile.kind {
-            Kind::Plugin(source) => own(plan, setup, scope, owned::plugin(setup, profile, scope, site, source, here))?,
-            Kind::Commands { .. } => declare(plan, setup, harness, scope, site, (here && cover.is_none(), here))?,
+            WiringKind::Plugin(source) => {
+                own(plan, setup, scope, owned::plugin(setup, profile, scope, site, source, here))?
+            }
+            WiringKind::Commands { .. } => declare(plan, setup, harness, scope, site, (here && cover.is_none(), here))?,
         }
     }
     if let Some(site) = sites.first().filter(|_| profile.skips_ignored && scope == Scope::Personal) {

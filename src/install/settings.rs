@@ -13,7 +13,7 @@ use serde_json::json;
 
 use crate::harness;
 use crate::harness::declared;
-use crate::harness::profile::Kind;
+use crate::harness::profile::WiringKind;
 use crate::harness::wiring::is_ours;
 use crate::install::plan::Format;
 
@@ -58,8 +58,8 @@ fn without_ours(text: &str) -> Result<String> {
 }
 
 /// Makes the handlers of `wanted` the only ones whose commands `owns` claims. Each event has one entry there.
-pub fn set(text: &str, kind: Kind, owns: &dyn Fn(&str) -> bool, wanted: &[(&str, Json)]) -> Result<String> {
-    let Kind::Commands { key, versioned } = kind else { return Ok(text.to_owned()) };
+pub fn set(text: &str, kind: WiringKind, owns: &dyn Fn(&str) -> bool, wanted: &[(&str, Json)]) -> Result<String> {
+    let WiringKind::Commands { key, versioned } = kind else { return Ok(text.to_owned()) };
     let is_owned = |handler: &Json| handler["command"].as_str().is_some_and(owns);
     edit(text, |root| {
         remove_stale(root, key, &is_owned, wanted)?;

@@ -1,7 +1,7 @@
 //! Turns the bytes of a doc's file into its header, in our own format or in another vendor's.
 
 use super::document::Document;
-use super::key::Kind;
+use super::key::DocKind;
 use super::lower::{Lowered, lower};
 use super::vendor::{self, Vendor};
 use super::{Code, Diagnostic, Span};
@@ -10,7 +10,7 @@ use crate::text;
 /// How the files of a folder are read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
-    Own(Kind),
+    Own(DocKind),
     Vendor(Vendor),
 }
 

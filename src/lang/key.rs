@@ -29,7 +29,7 @@ words! {
 
 words! {
     /// How a doc is chosen, which follows from the folder that it is in.
-    Kind {
+    DocKind {
         /// By the triggers in its header.
         Routed = "routed",
         /// By its file name.
@@ -45,7 +45,7 @@ impl Key {
     }
 }
 
-impl Kind {
+impl DocKind {
     pub fn admits(self, key: Key) -> bool {
         match self {
             Self::Routed => true,

@@ -3,7 +3,7 @@
 use super::category::Category;
 use super::document::Document;
 use super::example::{self, Example};
-use super::key::Kind;
+use super::key::DocKind;
 use super::node::{Entry, Node, Value};
 use super::paths::Paths;
 use super::pattern::text_only;
@@ -21,7 +21,7 @@ words! {
 /// What came of one file.
 #[derive(Debug)]
 pub struct Lowered {
-    pub kind: Kind,
+    pub kind: DocKind,
     /// `None` if the doc is invalid or has no body.
     pub header: Option<Header>,
     /// The keys that were accepted, and where each stands.
@@ -31,7 +31,7 @@ pub struct Lowered {
 }
 
 impl Lowered {
-    pub fn new(kind: Kind) -> Self {
+    pub fn new(kind: DocKind) -> Self {
         Self { kind, header: None, keys: Vec::new(), diagnostics: Vec::new(), examples: Vec::new() }
     }
 
@@ -41,7 +41,7 @@ impl Lowered {
 }
 
 /// An error disables a routed doc. In a doc of another kind it costs only its key.
-pub fn lower(document: &Document<'_>, kind: Kind) -> Lowered {
+pub fn lower(document: &Document<'_>, kind: DocKind) -> Lowered {
     let mut lowered = Lowered::new(kind);
     let mut header = Header::default();
     let entries = document.entries(&mut lowered.diagnostics).unwrap_or_else(|error| {
@@ -61,9 +61,9 @@ pub fn lower(document: &Document<'_>, kind: Kind) -> Lowered {
         }
     }
     let failed = |lowered: &Lowered| lowered.diagnostics.iter().any(Diagnostic::is_error);
-    if kind == Kind::Routed && document.header.is_none() && !document.body.is_empty() {
+    if kind == DocKind::Routed && document.header.is_none() && !document.body.is_empty() {
         lowered.diagnostics.push(document.missing_header());
-    } else if kind == Kind::Routed && document.header.is_some() && !failed(&lowered) {
+    } else if kind == DocKind::Routed && document.header.is_some() && !failed(&lowered) {
         lowered.diagnostics.extend(
             lacks_trigger(&lowered, document).or_else(|| lone_star(&header)).or_else(|| stray_access(&lowered)),
         );
@@ -76,13 +76,13 @@ pub fn lower(document: &Document<'_>, kind: Kind) -> Lowered {
             "the doc has no body, so it counts as absent",
         );
         lowered.diagnostics.push(empty.help("write what the agent should know below the header"));
-    } else if kind != Kind::Routed || !failed(&lowered) {
+    } else if kind != DocKind::Routed || !failed(&lowered) {
         lowered.header = Some(header);
     }
     lowered
 }
 
-fn set(header: &mut Header, examples: &mut Vec<Example>, entry: &Entry, kind: Kind) -> Result<Key, Diagnostic> {
+fn set(header: &mut Header, examples: &mut Vec<Example>, entry: &Entry, kind: DocKind) -> Result<Key, Diagnostic> {
     let key: Key = field(entry).map_err(|unknown| match entry.key.eq_ignore_ascii_case("mcp") {
         true => unknown.help("an MCP doc is chosen by its name: `docs/mcp/SERVER.md`"),
         false if ["globs", "glob", "applyTo", "fileMatchPattern"].contains(&entry.key.as_str()) => {
@@ -105,7 +105,7 @@ fn assign(
     examples: &mut Vec<Example>,
     key: Key,
     node: &Node,
-    kind: Kind,
+    kind: DocKind,
 ) -> Result<(), Diagnostic> {
     let settings = &mut header.options;
     match key {
@@ -127,7 +127,7 @@ fn assign(
         Key::Keys => header.filters.keys = Some(Lower::lower(node)?),
         Key::Response => settings.response = Some(Lower::lower(node)?),
         Key::Category => match Category::lower(node)? {
-            category if kind == Kind::Session && category.has_free_name() => {
+            category if kind == DocKind::Session && category.has_free_name() => {
                 return Err(node.bad("a session doc takes only `role:` and `type:` names"));
             }
             category => settings.category = Some(category),

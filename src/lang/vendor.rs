@@ -3,7 +3,7 @@
 use super::Header;
 use super::document::Document;
 use super::glob::{Anchoring, Dialect};
-use super::key::Kind;
+use super::key::DocKind;
 use super::lower::Lowered;
 use super::node::{Entry, Node, Value};
 use super::paths::{self, PathGlob};
@@ -94,7 +94,7 @@ fn find<'a>(entries: &'a [Entry], key: &str) -> Option<&'a Node> {
 
 /// Unknown keys are no errors, and a bad glob spares its neighbours.
 pub fn lower(document: &Document<'_>, vendor: Vendor) -> Lowered {
-    let mut lowered = Lowered::new(Kind::Routed);
+    let mut lowered = Lowered::new(DocKind::Routed);
     let entries = match document.entries(&mut Vec::new()) {
         Ok(entries) => entries,
         Err(error) => return Lowered { diagnostics: vec![error], ..lowered },
@@ -110,7 +110,7 @@ pub fn lower(document: &Document<'_>, vendor: Vendor) -> Lowered {
     header.options.mode = Some(Mode::Once);
     header.description = find(&entries, "description").and_then(|node| node.text().ok()).map(Into::into);
     match vendor.when(&entries, &written.iter().map(|(_, glob)| *glob).collect::<Vec<_>>()) {
-        When::Always => lowered.kind = Kind::Session,
+        When::Always => lowered.kind = DocKind::Session,
         When::OnGlobs => {
             for (node, glob) in written {
                 // The vendors that match with picomatch read `*.(ts|tsx)` as a choice.
@@ -124,7 +124,7 @@ pub fn lower(document: &Document<'_>, vendor: Vendor) -> Lowered {
         }
         When::Never => {}
     }
-    header.silent = lowered.kind == Kind::Routed && header.paths.is_empty();
+    header.silent = lowered.kind == DocKind::Routed && header.paths.is_empty();
     Lowered { header: (!document.body.is_empty()).then_some(header), ..lowered }
 }
 

@@ -6,7 +6,7 @@ use crate::event::Event;
 use crate::facts::Facts;
 use crate::harness;
 use crate::harness::frames::Frames;
-use crate::lang::key::Kind;
+use crate::lang::key::DocKind;
 use crate::lang::{Code, Diagnostic, Problem};
 use crate::rules::evidence::Trigger;
 use crate::rules::needles::{joined, may_fire};
@@ -70,7 +70,7 @@ impl<'a> Samples<'a> {
 
 /// Only a harness with frames has a remedy but splitting the doc.
 pub fn too_large(file: &File<'_>, workspace: &Workspace) -> Option<Diagnostic> {
-    let (at_start, body, config) = (file.lowered.kind == Kind::Session, file.body(), workspace.config());
+    let (at_start, body, config) = (file.lowered.kind == DocKind::Session, file.body(), workspace.config());
     let (harness, profile) = (harness::ALL[0], harness::ALL[0].profile());
     // No measure counts more than bytes.
     (body.len() > Frames::configured(config).room(profile, config, at_start)).then_some(())?;

@@ -4,7 +4,7 @@ use super::{File, spelling};
 use crate::config::locate::{self, locate};
 use crate::config::{FilterMode, Skill};
 use crate::harness;
-use crate::lang::key::Kind;
+use crate::lang::key::DocKind;
 use crate::lang::rule::Mode;
 use crate::lang::{Code, Diagnostic, Problem, Span};
 use crate::text::wildcard;
@@ -153,7 +153,7 @@ pub fn servers_without_doc(workspace: &Workspace, roots: &[RootFolders<'_>], fil
                 .flat_map(|header| &header.tools)
                 .any(|tool| tool.text.starts_with(&prefix) || (tool.text != "*" && wildcard(&tool.text, &prefix)))
         };
-        files.iter().any(|file| (file.lowered.kind == Kind::Mcp && names(&file.name)) || by_tool(file))
+        files.iter().any(|file| (file.lowered.kind == DocKind::Mcp && names(&file.name)) || by_tool(file))
             || roots.iter().map(|root_folders| &root_folders.root.config).any(|config| {
                 config.filter_list.0.iter().any(|item| item == server)
                     || config.skills.values().flat_map(|skill| &skill.servers.0).any(|item| names(&item.text))

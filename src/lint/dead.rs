@@ -3,7 +3,7 @@
 use super::{File, filters_of, finding};
 use crate::facts::split_mcp;
 use crate::lang::category::Trait;
-use crate::lang::key::Kind;
+use crate::lang::key::DocKind;
 use crate::lang::paths::AccessWord;
 use crate::lang::pattern::Test;
 use crate::lang::rule::PatternFilter;
@@ -167,7 +167,7 @@ fn unreachable_name(file: &File<'_>) -> Option<Diagnostic> {
     let parts: Vec<_> = file.name.trim_end_matches(".md").split('/').collect();
     let is_reachable = parts.len() <= 2
         && split_mcp(&format!("mcp__{}__tool", parts[0])).is_some_and(|(server, _)| server == parts[0]);
-    (file.lowered.kind == Kind::Mcp && !is_reachable).then(|| {
+    (file.lowered.kind == DocKind::Mcp && !is_reachable).then(|| {
         never(
             file.top(),
             format!("no MCP call is named like `{}`", file.name),

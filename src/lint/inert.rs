@@ -2,19 +2,19 @@
 
 use super::{File, finding, patterns};
 use crate::config::Source;
-use crate::lang::key::Kind;
+use crate::lang::key::DocKind;
 use crate::lang::rule::{Enforce, Mode};
 use crate::lang::{Code, Diagnostic, Header, Key};
 use crate::rules::doc_settings::resolve;
 
 /// The sources under which a doc can be selected.
-pub fn sources(kind: Kind, header: &Header) -> Vec<Source> {
+pub fn sources(kind: DocKind, header: &Header) -> Vec<Source> {
     let by_file = !(header.rules.is_empty() && header.paths.is_empty() && header.prompt.is_empty());
     let all = [
         (by_file, Source::File),
         (!header.tools.is_empty(), Source::Tool),
-        (kind == Kind::Mcp, Source::Mcp),
-        (kind == Kind::Session, Source::Session),
+        (kind == DocKind::Mcp, Source::Mcp),
+        (kind == DocKind::Session, Source::Session),
     ];
     all.into_iter().filter(|(can, _)| *can).map(|(_, source)| source).collect()
 }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::{File, finding, patterns};
 use crate::lang::format::Format;
 use crate::lang::glob::{Glob, Subject};
-use crate::lang::key::Kind;
+use crate::lang::key::DocKind;
 use crate::lang::pattern::Test;
 use crate::lang::rule::PatternFilter;
 use crate::lang::{Code, Header, Key, Pattern, Problem, Span};
@@ -131,7 +131,7 @@ pub fn duplicates(files: &[File<'_>]) -> Vec<Problem> {
     let (mut first, mut found) = (HashMap::new(), Vec::new());
     for (file, body, trigger) in hashed {
         let is_own = matches!(file.doc_folder.format, Format::Own(_));
-        let trigger = (is_own && file.lowered.kind == Kind::Routed).then_some((
+        let trigger = (is_own && file.lowered.kind == DocKind::Routed).then_some((
             "trigger",
             trigger,
             "merge the two, or narrow one",

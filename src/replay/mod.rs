@@ -10,9 +10,9 @@ use serde_json::Value as Json;
 use tally::Tally;
 
 use crate::engine::State;
-use crate::event::{Action, Agent, Call, Event, Kind};
+use crate::event::{Action, Agent, Call, Event, EventKind};
 use crate::facts::patch::{self, Change};
-use crate::harness::transcript::Happening;
+use crate::harness::transcript::TranscriptItem;
 use crate::harness::{self, Harness};
 use crate::limits::{self, TRANSCRIPT_LINE_BYTES};
 use crate::simulator::overlay_disk::Supposing;
@@ -83,7 +83,7 @@ impl<'w> Replayer<'w> {
 
     /// Returns whether to go on with this transcript.
     fn take_row(&mut self, row: &mut Json, session: &mut Option<Session>) -> bool {
-        let Some((harness, happenings)) =
+        let Some((harness, items)) =
             harness::ALL.iter().find_map(|harness| Some((*harness, harness.read_transcript(row)?)))
         else {
             return true;
@@ -97,33 +97,33 @@ impl<'w> Replayer<'w> {
             started: false,
             waiting: IndexMap::new(),
         });
-        for happening in happenings {
-            match happening {
-                Happening::Folder(cwd)
+        for item in items {
+            match item {
+                TranscriptItem::Folder(cwd)
                     if self.only_this_project && !session.started && self.workspace.project.inside(&cwd).is_none() =>
                 {
                     return false;
                 }
-                Happening::Folder(cwd) => session.cwd = cwd,
-                Happening::Subagent(kind) => session.agent = Some(Agent { id: "subagent".into(), kind }),
-                Happening::Prompt(prompt) => {
+                TranscriptItem::Folder(cwd) => session.cwd = cwd,
+                TranscriptItem::Subagent(kind) => session.agent = Some(Agent { id: "subagent".into(), kind }),
+                TranscriptItem::Prompt(prompt) => {
                     self.flush(session, 0);
-                    self.step(session, Kind::Prompt(prompt), false);
+                    self.step(session, EventKind::Prompt(prompt), false);
                 }
-                Happening::Call { id, call } => {
+                TranscriptItem::Call { id, call } => {
                     session.waiting.insert(id, call);
                     self.flush(session, MOST_WAITING);
                 }
                 // A call is played with its answer, which tells whether its file was new.
-                Happening::Answer { id, response, created } => {
+                TranscriptItem::Answer { id, response, created } => {
                     if let Some(call) = session.waiting.shift_remove(&id) {
-                        self.step(session, Kind::Before(call.clone()), created);
-                        self.step(session, Kind::After(call, response), created);
+                        self.step(session, EventKind::Before(call.clone()), created);
+                        self.step(session, EventKind::After(call, response), created);
                     }
                 }
-                Happening::Compaction => {
-                    self.step(session, Kind::Compact, false);
-                    self.step(session, Kind::Start, false);
+                TranscriptItem::Compaction => {
+                    self.step(session, EventKind::Compact, false);
+                    self.step(session, EventKind::Start, false);
                 }
             }
         }
@@ -132,13 +132,13 @@ impl<'w> Replayer<'w> {
 
     fn flush(&mut self, session: &mut Session, keep: usize) {
         let unanswered: Vec<_> = session.waiting.drain(..session.waiting.len().saturating_sub(keep)).collect();
-        unanswered.into_iter().for_each(|(_, call)| self.step(session, Kind::Before(call), false));
+        unanswered.into_iter().for_each(|(_, call)| self.step(session, EventKind::Before(call), false));
     }
 
-    fn step(&mut self, session: &mut Session, kind: Kind, created: bool) {
+    fn step(&mut self, session: &mut Session, kind: EventKind, created: bool) {
         if !std::mem::replace(&mut session.started, true) {
             self.tally.sessions += usize::from(session.agent.is_none());
-            self.step(session, Kind::Start, false);
+            self.step(session, EventKind::Start, false);
         }
         let event = Event { agent: session.agent.clone(), ..described::event(kind, &session.cwd, session.harness) };
         let mut disk = Supposing::for_call(&self.workspace.disk, &event, created);

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::engine::cadence::Timing;
 use crate::engine::{Input, Outcome};
-use crate::event::Kind;
+use crate::event::EventKind;
 use crate::os_path::slashed;
 use crate::rules::evidence::Trigger;
 use crate::text::{self, excerpt};
@@ -48,7 +48,7 @@ impl Tally {
     }
 
     pub fn count(&mut self, input: &Input<'_>, outcome: &Outcome<'_>, top: &Path) {
-        self.contexts += usize::from(matches!(input.event.kind, Kind::Start));
+        self.contexts += usize::from(matches!(input.event.kind, EventKind::Start));
         let inside = format!("{}/", slashed(top));
         for (hit, timing) in &outcome.selected {
             let firing = self.docs.entry(hit.doc.label.clone()).or_insert_with(|| Firing {
@@ -63,7 +63,7 @@ impl Tally {
                 *firing.values.entry(value).or_default() += 1;
             }
         }
-        if !matches!(input.event.kind, Kind::Before(_)) {
+        if !matches!(input.event.kind, EventKind::Before(_)) {
             return;
         }
         self.calls += 1;

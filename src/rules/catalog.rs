@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::config::Config;
 use crate::lang::Header;
-use crate::lang::key::Kind;
+use crate::lang::key::DocKind;
 use crate::lang::vendor::Vendor;
 
 #[derive(Debug, Default)]
@@ -46,7 +46,7 @@ pub struct Doc {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
-    Doc(Kind),
+    Doc(DocKind),
     /// An entry of `skills`, with its place there.
     Skill(usize),
 }

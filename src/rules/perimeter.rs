@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{Body, Doc, Origin, trigger};
 use crate::config::Config;
 use crate::engine::Input;
-use crate::event::{Call, Event, Kind};
+use crate::event::{Call, Event, EventKind};
 use crate::facts::Facts;
 use crate::facts::disk::Nowhere;
 use crate::lang::Header;
@@ -30,7 +30,7 @@ pub fn covered<'f>(input: &Input<'_>, mut perimeter: Header, files: &'f BTreeSet
     let no_defaults = Config::default();
     let covers = |path: &str| {
         let call = Call { input: serde_json::json!({"file_path": path}), ..Call::default() };
-        let event = Event { kind: Kind::Before(call), cwd: Default::default(), ..input.event.clone() };
+        let event = Event { kind: EventKind::Before(call), cwd: Default::default(), ..input.event.clone() };
         let facts = Facts::read(&event, &Nowhere);
         trigger::fire(&Input { event: &event, facts: &facts, ..*input }, &doc, &no_defaults).is_ok()
     };

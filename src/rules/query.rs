@@ -2,15 +2,15 @@
 
 use std::path::PathBuf;
 
-use crate::event::{self, Event};
+use crate::event::{Event, EventKind};
 use crate::facts::Facts;
 use crate::lang::format::Format;
-use crate::lang::key::Kind;
+use crate::lang::key::DocKind;
 use crate::lang::vendor::Vendor;
 
 /// Which docs are needed.
 pub struct DocQuery {
-    pub kinds: &'static [Kind],
+    pub kinds: &'static [DocKind],
     /// Leaves out the docs that have no needle in it.
     pub haystack: Option<String>,
     /// Leaves out the packages that none of these is in.
@@ -23,7 +23,7 @@ pub struct DocQuery {
 
 impl DocQuery {
     pub const ALL: Self = Self {
-        kinds: &[Kind::Routed, Kind::Mcp, Kind::Session],
+        kinds: &[DocKind::Routed, DocKind::Mcp, DocKind::Session],
         haystack: None,
         paths: None,
         native: None,
@@ -33,12 +33,12 @@ impl DocQuery {
     /// Those that may fire on one event.
     pub fn by(event: &Event, facts: &Facts<'_>, native: Option<Vendor>) -> Self {
         let (kinds, haystack): (&[_], _) = match event.kind {
-            event::Kind::Start => (&[Kind::Session], None),
-            event::Kind::Compact | event::Kind::Look | event::Kind::Stop { .. } | event::Kind::Other => {
+            EventKind::Start => (&[DocKind::Session], None),
+            EventKind::Compact | EventKind::UsageCheck | EventKind::Stop { .. } | EventKind::Other => {
                 return Self { kinds: &[], paths: Some(Vec::new()), native, ..Self::ALL };
             }
-            _ if facts.mcp.is_some() => (&[Kind::Routed, Kind::Mcp], facts.haystack()),
-            _ => (&[Kind::Routed], facts.haystack()),
+            _ if facts.mcp.is_some() => (&[DocKind::Routed, DocKind::Mcp], facts.haystack()),
+            _ => (&[DocKind::Routed], facts.haystack()),
         };
         Self { kinds, haystack, ..Self::around(facts, native) }
     }

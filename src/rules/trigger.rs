@@ -7,10 +7,10 @@ use super::matcher::Matcher;
 use super::{Doc, Origin, order};
 use crate::config::{Config, Source, SourceDefaults};
 use crate::engine::Input;
-use crate::event::Kind as EventKind;
+use crate::event::EventKind;
 use crate::facts::values::Value;
 use crate::facts::{CWD_KEY, MATCH_KEYS};
-use crate::lang::key::Kind;
+use crate::lang::key::DocKind;
 use crate::lang::keys::{Keys, Operator, reads};
 use crate::lang::rule::{Name, PatternFilter, Rule};
 use crate::lang::{Key, Span};
@@ -44,7 +44,7 @@ struct Trial<'a, 'i> {
 pub fn fire<'a>(input: &Input<'a>, doc: &'a Doc, config: &'a Config) -> Result<Fired<'a>, Miss<'a>> {
     let mut trial = Trial { input, doc, config, miss: None };
     let fired = match (doc.origin, &input.event.kind) {
-        (Origin::Doc(Kind::Session), EventKind::Start) => {
+        (Origin::Doc(DocKind::Session), EventKind::Start) => {
             let evidence = Evidence {
                 trigger: Trigger::Start,
                 pattern: &doc.name,
@@ -54,11 +54,11 @@ pub fn fire<'a>(input: &Input<'a>, doc: &'a Doc, config: &'a Config) -> Result<F
             };
             Some(Fired { source: Source::Session, rank: None, evidence })
         }
-        (Origin::Doc(Kind::Session), _) => None,
+        (Origin::Doc(DocKind::Session), _) => None,
         (_, EventKind::Prompt(_)) => trial.by_prompt(),
         (_, kind) if kind.call().is_none() => None,
-        (Origin::Doc(Kind::Routed), _) => trial.by_patterns(Source::File).or_else(|| trial.by_tool(Source::Tool)),
-        (Origin::Doc(Kind::Mcp), _) => trial.by_file_name(),
+        (Origin::Doc(DocKind::Routed), _) => trial.by_patterns(Source::File).or_else(|| trial.by_tool(Source::Tool)),
+        (Origin::Doc(DocKind::Mcp), _) => trial.by_file_name(),
         (Origin::Skill(_), _) => {
             trial.by_patterns(Source::Skill).or_else(|| trial.by_server()).or_else(|| trial.by_tool(Source::Skill))
         }

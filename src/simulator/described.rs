@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::overlay_disk::Supposing;
 use crate::config::types::Listed;
-use crate::event::{Agent, Cap, Channel, Event, Kind, Measure};
+use crate::event::{Agent, Cap, Channel, Event, EventKind, Measure};
 use crate::facts::disk::Disk;
 use crate::harness::Harness;
 use crate::lang::example::Example;
@@ -63,9 +63,9 @@ pub fn roomy(channel: Channel) -> Channel {
 }
 
 /// An event of no harness's making.
-pub fn event(kind: Kind, cwd: &Path, harness: &dyn Harness) -> Event {
+pub fn event(kind: EventKind, cwd: &Path, harness: &dyn Harness) -> Event {
     let channel =
-        roomy(Channel { can_ask: harness.profile().offers(crate::harness::Offer::Ask), ..Channel::default() });
+        roomy(Channel { can_ask: harness.profile().has(crate::harness::Capability::Ask), ..Channel::default() });
     Event { session: String::new(), agent: None, cwd: cwd.to_owned(), id: None, kind, channel }
 }
 
@@ -88,10 +88,12 @@ impl Probe {
             Some(_) if self.file.is_some() || self.command.is_some() || self.tool.is_some() => {
                 return Err("it is both a prompt and a call".into());
             }
-            Some(prompt) => Kind::Prompt(prompt.clone()),
+            Some(prompt) => EventKind::Prompt(prompt.clone()),
             None => {
                 let call = harness.profile().tools.call(self.tool_name().to_owned(), self.parameters(&cwd)?, &cwd);
-                self.response.as_ref().map_or(Kind::Before(call.clone()), |response| Kind::After(call, json!(response)))
+                self.response
+                    .as_ref()
+                    .map_or(EventKind::Before(call.clone()), |response| EventKind::After(call, json!(response)))
             }
         };
         let agent = self.agent.as_ref().map(|kind| Agent { id: kind.clone(), kind: Some(kind.clone()) });

@@ -6,14 +6,14 @@ use serde_json::{Value as Json, json};
 
 use super::{PROJECT, Tree};
 use crate::engine::Verdict;
-use crate::event::{self, Action, Call, Channel, Event};
+use crate::event::{Action, Call, Channel, Event, EventKind};
 use crate::facts::Facts;
 use crate::harness::payload::{self, Payload};
 use crate::harness::usage::{self, PayloadDetails};
 use crate::harness::{self, Invocation, Reply};
 use crate::lang::format::{Format, read_doc};
 use crate::lang::glob::Subject;
-use crate::lang::key::Kind;
+use crate::lang::key::DocKind;
 use crate::lang::node::{Node, Value};
 use crate::lang::pattern::Test;
 use crate::lang::value::Lower;
@@ -38,7 +38,7 @@ pub fn target(name: &str) -> Option<Target> {
 
 /// A doc, in every format.
 fn header(input: &[u8]) {
-    let own = Kind::ALL.iter().copied().map(Format::Own);
+    let own = DocKind::ALL.iter().copied().map(Format::Own);
     for format in own.chain(Vendor::ALL.iter().copied().map(Format::Vendor)) {
         let (text, lowered) = read_doc(input, format);
         for found in &lowered.diagnostics {
@@ -88,7 +88,7 @@ fn pattern(input: &[u8]) {
 /// The `command` of a call.
 fn call(tool: &str, action: Action, input: &[u8]) {
     let input = json!({"command": String::from_utf8_lossy(input)});
-    let kind = event::Kind::Before(Call { tool: tool.into(), input, action, ..Call::default() });
+    let kind = EventKind::Before(Call { tool: tool.into(), input, action, ..Call::default() });
     let channel = Channel::default();
     read_facts(&Event { session: String::new(), agent: None, cwd: PROJECT.into(), id: None, kind, channel });
 }

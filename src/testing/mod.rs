@@ -80,7 +80,7 @@ impl Rules {
             }
         }
         for skill in skill::registered(&workspace, &roots) {
-            guards.push((crate::lang::format::Format::Own(crate::lang::key::Kind::Routed), skill.needles()));
+            guards.push((crate::lang::format::Format::Own(crate::lang::key::DocKind::Routed), skill.needles()));
             let body = skill.files.iter().find_map(|(path, _)| body_of(path));
             docs.push(skill.with_body(body));
         }

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use serde_json::{Value as Json, json};
 
 use crate::lang::format::Format;
-use crate::lang::key::Kind;
+use crate::lang::key::DocKind;
 use crate::lang::tests::seeded;
 use crate::rules::Catalog;
 use crate::testing::{Declaration, Occasion, Rules, Session, Tree};
@@ -57,7 +57,7 @@ fn delivered(files: &[(String, String)], call: &Json) -> Vec<String> {
 fn load(folder: &Path, cache: &Path) -> String {
     let doc_folder = DocFolder {
         folder: folder.to_owned(),
-        format: Format::Own(Kind::Routed),
+        format: Format::Own(DocKind::Routed),
         trust: None,
         label: String::new(),
         root: 0,

@@ -4,7 +4,7 @@ use crate::facts::{self, values};
 use crate::harness::contract::{Feature, Point};
 use crate::harness::{self, Profile};
 use crate::lang::Key;
-use crate::lang::key::Kind;
+use crate::lang::key::DocKind;
 use crate::lang::paths::AccessWord;
 use crate::lang::rule::{Enforce, Mode, Unit};
 use crate::limits::{self, size};
@@ -40,7 +40,7 @@ fn describe(key: Key) -> (&'static str, String) {
 
 fn keys() -> Vec<String> {
     let rows = Key::ALL.iter().map(|key| {
-        let kinds: Vec<_> = Kind::ALL.iter().filter(|kind| kind.admits(*key)).map(|kind| kind.word()).collect();
+        let kinds: Vec<_> = DocKind::ALL.iter().filter(|kind| kind.admits(*key)).map(|kind| kind.word()).collect();
         let (role, value) = describe(*key);
         format!("`{key}` | {role} | {value} | {}", kinds.join(", "))
     });

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::lang::document::Document;
 use crate::lang::format::{Format, read_doc};
-use crate::lang::key::Kind;
+use crate::lang::key::DocKind;
 use crate::lang::{Code, Header, Problem};
 use crate::rules::needles::{joined, may_fire};
 use crate::text::{fold, hash};
@@ -45,7 +45,7 @@ pub struct Compiled {
 /// What the index keeps of a valid doc.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct IndexedDoc {
-    pub kind: Kind,
+    pub kind: DocKind,
     pub header: Header,
     /// Of the body.
     pub hash: u64,
@@ -59,7 +59,7 @@ impl Compiled {
             Self::of_problems(&told.take(10).map(|found| Problem::new(path, &text, found)).collect::<Vec<_>>());
         if let Some(header) = lowered.header {
             let needles = match lowered.kind {
-                Kind::Mcp => vec![fold(name.trim_end_matches(".md").split('/').next().unwrap_or_default())],
+                DocKind::Mcp => vec![fold(name.trim_end_matches(".md").split('/').next().unwrap_or_default())],
                 _ => header.needles(),
             };
             compiled.needles = joined(needles);

@@ -11,7 +11,7 @@ use crate::config::layer::ConfigLayer;
 use crate::config::types::Absolute;
 use crate::lang::Problem;
 use crate::lang::format::Format;
-use crate::lang::key::Kind;
+use crate::lang::key::DocKind;
 use crate::os_path::slashed;
 use crate::platform::Stamp;
 use crate::rules::needles::may_fire;
@@ -40,9 +40,9 @@ fn own_folders<'a>(
         DocFolder { folder, format: Format::Own(kind), trust, label: format!("{label}{name}/"), root, skips }
     };
     vec![
-        doc_folder(Kind::Routed, "docs", None, &["mcp", "session"]),
-        doc_folder(Kind::Mcp, "docs/mcp", layer.config.docs_dir.as_ref(), &[]),
-        doc_folder(Kind::Session, "docs/session", layer.config.session_docs_dir.as_ref(), &[]),
+        doc_folder(DocKind::Routed, "docs", None, &["mcp", "session"]),
+        doc_folder(DocKind::Mcp, "docs/mcp", layer.config.docs_dir.as_ref(), &[]),
+        doc_folder(DocKind::Session, "docs/session", layer.config.session_docs_dir.as_ref(), &[]),
     ]
 }
 
@@ -153,7 +153,7 @@ impl Workspace {
                 doc_folder.load(&cache, haystack, &mut catalog, &mut problems);
             }
         }
-        if query.kinds.contains(&Kind::Routed) {
+        if query.kinds.contains(&DocKind::Routed) {
             for skill in
                 skill::registered(self, &roots).into_iter().filter(|skill| may_fire(&skill.needles(), haystack))
             {

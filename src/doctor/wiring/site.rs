@@ -10,7 +10,7 @@ use crate::doctor::{Code, Finding, edit, trial};
 use crate::harness::Moment;
 use crate::harness::declared::{self, Declared};
 use crate::harness::frames::{Frames, Load};
-use crate::harness::profile::Kind;
+use crate::harness::profile::WiringKind;
 use crate::harness::wiring::{self, Obstacle, PROGRAM, Scope, Setup, Site};
 use crate::install::{self, owned, settings};
 use crate::platform;
@@ -128,8 +128,8 @@ impl Check<'_> {
         let before = entries.iter().find(|(event, _)| profile.is_at(event, Moment::Before));
         let line = before.and_then(|(_, entry)| declared::handlers(entry).first()?["command"].as_str());
         let command = || match profile.kind {
-            Kind::Commands { .. } => platform::shell(line.unwrap_or_default()),
-            Kind::Plugin(_) => {
+            WiringKind::Commands { .. } => platform::shell(line.unwrap_or_default()),
+            WiringKind::Plugin(_) => {
                 let mut command = Command::new(&setup.program);
                 command.args(["hook", "--harness", profile.id]);
                 command

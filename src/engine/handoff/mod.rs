@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::outbox::{Outbox, OutboxEntry};
 use super::{Input, Outcome, Verdict};
-use crate::event::Kind;
+use crate::event::EventKind;
 use crate::text::excerpt;
 
 const PROMPTS_KEPT: usize = 3;
@@ -132,10 +132,10 @@ impl Handoff {
     /// Before the docs and wrap-up have their say.
     pub fn step(&mut self, step: &mut Step<'_, '_>) {
         match &step.input.event.kind {
-            Kind::Start => arrival::start(self, step),
-            Kind::Compact => self.compaction = Some(arrival::compact(step)),
-            Kind::Before(_) => self.restart.has_worked = true,
-            Kind::Prompt(prompt) => {
+            EventKind::Start => arrival::start(self, step),
+            EventKind::Compact => self.compaction = Some(arrival::compact(step)),
+            EventKind::Before(_) => self.restart.has_worked = true,
+            EventKind::Prompt(prompt) => {
                 (self.pending, self.has_brief, self.plugin_actions.restart) = (None, false, None);
                 self.restart.prompted(prompt);
                 self.prompts.push(excerpt(prompt, PROMPT_WIDTH));
@@ -143,7 +143,7 @@ impl Handoff {
                 wash::prompt(self, step, prompt);
             }
             // The step after a hearing is about the same stop.
-            Kind::Stop { .. } if step.input.judge_response.is_none() && step.input.remembers => {
+            EventKind::Stop { .. } if step.input.judge_response.is_none() && step.input.remembers => {
                 restart::take_request(self, step);
                 wash::stop(self, step);
             }

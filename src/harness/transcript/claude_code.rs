@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value as Json;
 
-use super::{Happening, text, under, words};
+use super::{TranscriptItem, text, under, words};
 use crate::harness::tools::Tools;
 
 /// User rows that the user did not type.
@@ -22,11 +22,11 @@ pub fn of_project(config_dir: &Path, top: &Path) -> Vec<PathBuf> {
 }
 
 /// `None` if the row is none of Claude Code's messages.
-pub fn read(tools: &Tools, row: &mut Json) -> Option<Vec<Happening>> {
+pub fn read(tools: &Tools, row: &mut Json) -> Option<Vec<TranscriptItem>> {
     row.get("sessionId").and(row.get("uuid"))?;
-    let mut found = Vec::from_iter(row["cwd"].as_str().map(|cwd| Happening::Folder(cwd.into())));
-    found.extend((row["isSidechain"] == true).then_some(Happening::Subagent(None)));
-    found.extend((row["subtype"] == "compact_boundary").then_some(Happening::Compaction));
+    let mut found = Vec::from_iter(row["cwd"].as_str().map(|cwd| TranscriptItem::Folder(cwd.into())));
+    found.extend((row["isSidechain"] == true).then_some(TranscriptItem::Subagent(None)));
+    found.extend((row["subtype"] == "compact_boundary").then_some(TranscriptItem::Compaction));
     let mut content = row.pointer_mut("/message/content").map(Json::take).unwrap_or_default();
     let typed =
         row["type"] == "user" && ["isMeta", "isCompactSummary", "isSidechain"].iter().all(|flag| row[flag] != true);
@@ -34,7 +34,7 @@ pub fn read(tools: &Tools, row: &mut Json) -> Option<Vec<Happening>> {
         .filter(|words| typed && !words.is_empty() && !NOT_TYPED.iter().any(|mark| words.starts_with(mark)));
     for block in content.as_array_mut().into_iter().flatten() {
         if block["type"] == "tool_use" {
-            found.push(Happening::Call {
+            found.push(TranscriptItem::Call {
                 id: text(&block["id"]),
                 call: tools.call(text(&block["name"]), block["input"].take(), "".as_ref()),
             });
@@ -44,9 +44,9 @@ pub fn read(tools: &Tools, row: &mut Json) -> Option<Vec<Happening>> {
             let response = Some(row["toolUseResult"].take())
                 .filter(|result| !result.is_null())
                 .unwrap_or_else(|| block["content"].take());
-            found.push(Happening::Answer { id: text(&block["tool_use_id"]), response, created });
+            found.push(TranscriptItem::Answer { id: text(&block["tool_use_id"]), response, created });
         }
     }
-    found.extend(prompt.map(Happening::Prompt));
+    found.extend(prompt.map(TranscriptItem::Prompt));
     Some(found)
 }

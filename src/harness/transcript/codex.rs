@@ -2,30 +2,33 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{Happening, text, words};
+use super::{TranscriptItem, text, words};
 use crate::harness::tools::Tools;
 
 /// The tool with which the model runs a script in code mode. Hooks see the calls in it, and not the script.
 const SCRIPT_TOOL: &str = "exec";
 
 /// `None` if the row is none of Codex's.
-pub fn read(tools: &Tools, row: &mut Json) -> Option<Vec<Happening>> {
+pub fn read(tools: &Tools, row: &mut Json) -> Option<Vec<TranscriptItem>> {
     let (row_type, payload) = (text(row.get("type")?), row.get("payload").filter(|_| row.get("timestamp").is_some())?);
-    let call = |id: &Json, tool: &str, input| Happening::Call {
+    let call = |id: &Json, tool: &str, input| TranscriptItem::Call {
         id: text(id),
         call: tools.call(tool.to_owned(), input, "".as_ref()),
     };
-    let answer =
-        |id: &Json, response: &Json| Happening::Answer { id: text(id), response: response.clone(), created: false };
+    let answer = |id: &Json, response: &Json| TranscriptItem::Answer {
+        id: text(id),
+        response: response.clone(),
+        created: false,
+    };
     let (id, item) = (&payload["call_id"], &payload["item"]);
     Some(match (row_type.as_str(), payload["type"].as_str().unwrap_or_default()) {
         ("session_meta" | "turn_context", _) => {
             let subagent = payload["source"]
                 .get("subagent")
-                .map(|_| Happening::Subagent(payload["agent_role"].as_str().map(Into::into)));
-            payload["cwd"].as_str().map(|cwd| Happening::Folder(cwd.into())).into_iter().chain(subagent).collect()
+                .map(|_| TranscriptItem::Subagent(payload["agent_role"].as_str().map(Into::into)));
+            payload["cwd"].as_str().map(|cwd| TranscriptItem::Folder(cwd.into())).into_iter().chain(subagent).collect()
         }
-        ("compacted", _) => vec![Happening::Compaction],
+        ("compacted", _) => vec![TranscriptItem::Compaction],
         ("response_item", "function_call") => {
             let arguments: Json =
                 serde_json::from_str(payload["arguments"].as_str().unwrap_or_default()).unwrap_or_default();
@@ -45,9 +48,9 @@ pub fn read(tools: &Tools, row: &mut Json) -> Option<Vec<Happening>> {
             vec![call(id, &text(&payload["name"]), json!({"command": payload["input"]}))]
         }
         ("response_item", "function_call_output" | "custom_tool_call_output") => vec![answer(id, &payload["output"])],
-        ("event_msg", "user_message") => vec![Happening::Prompt(text(&payload["message"]))],
+        ("event_msg", "user_message") => vec![TranscriptItem::Prompt(text(&payload["message"]))],
         ("event_msg", "item_completed") if item["type"] == "UserMessage" => {
-            vec![Happening::Prompt(words(&item["content"]))]
+            vec![TranscriptItem::Prompt(words(&item["content"]))]
         }
         ("event_msg", "item_completed")
             if item["type"] == "CommandExecution" && text(&item["id"]).starts_with("exec-") =>

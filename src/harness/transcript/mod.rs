@@ -11,7 +11,7 @@ use crate::event::Call;
 
 /// What one line of a transcript says has happened.
 #[derive(Debug)]
-pub enum Happening {
+pub enum TranscriptItem {
     /// From here on, calls are made in this folder.
     Folder(PathBuf),
     /// The transcript is that of a subagent, perhaps of a known type.

@@ -9,7 +9,7 @@ use serde_json::{Value as Json, json};
 
 use super::carried::Carried;
 use super::tools::{self, Hook, recognise};
-use crate::harness::profile::Kind;
+use crate::harness::profile::WiringKind;
 use crate::harness::wiring::Files;
 use crate::harness::{self, Harness};
 use crate::install::plan::Plan;
@@ -30,7 +30,8 @@ pub struct Wired {
 }
 
 pub fn find(workspace: &Workspace, carried: &mut Carried) -> Vec<Wired> {
-    let with_settings = harness::ALL.iter().filter(|harness| matches!(harness.profile().kind, Kind::Commands { .. }));
+    let with_settings =
+        harness::ALL.iter().filter(|harness| matches!(harness.profile().kind, WiringKind::Commands { .. }));
     let all = with_settings.flat_map(|harness| {
         let Files { personal, shared, user } = harness.files(workspace);
         let own = (harness.profile().id == OWN_FILE.0).then(|| workspace.project.top.join(OWN_FILE.1));

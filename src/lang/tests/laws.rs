@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use serde_json::{Value as Json, json};
 
-use super::{Document, Kind, doc, lower, read, seeded};
+use super::{DocKind, Document, doc, lower, read, seeded};
 use crate::lang::vendor::{self, Vendor};
 
 const SCRAPS: &[&str] = &[
@@ -65,7 +65,7 @@ proptest! {
     fn the_parser_never_panics_and_points_within_the_text(scraps in prop::collection::vec(prop::sample::select(SCRAPS), 0..24), key in 0..5usize) {
         let text = doc(&format!("{}: {}", SCRAPS[key], scraps.concat()));
         let document = Document::split(&text);
-        for found in lower(&document, Kind::Routed).diagnostics.iter().chain(&vendor::lower(&document, Vendor::Claude).diagnostics) {
+        for found in lower(&document, DocKind::Routed).diagnostics.iter().chain(&vendor::lower(&document, Vendor::Claude).diagnostics) {
             prop_assert!(text.get(found.span.start..found.span.end).is_some(), "{found:?}");
         }
     }

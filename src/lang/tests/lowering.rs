@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Document, Kind, Node, doc, lower, shown, valid};
+use super::{DocKind, Document, Node, doc, lower, shown, valid};
 use crate::lang::category::{Category, Term, Trait};
 use crate::lang::diagnostic::{Code, Severity};
 use crate::lang::keys::{Keys, Operator, reads};
@@ -12,7 +12,7 @@ use crate::lang::value::Lower;
 use crate::words::Word;
 
 /// The diagnostics, and whether the doc still loads.
-fn check(text: &str, kind: Kind) -> (String, bool) {
+fn check(text: &str, kind: DocKind) -> (String, bool) {
     let lowered = lower(&Document::split(text), kind);
     (shown(text, &lowered.diagnostics), lowered.header.is_some())
 }
@@ -159,42 +159,42 @@ fn an_invalid_header_says_where_and_why() {
         ),
     ];
     for (header, expected) in cases {
-        assert_eq!(check(&doc(header), Kind::Routed), (expected.into(), false), "{header}");
+        assert_eq!(check(&doc(header), DocKind::Routed), (expected.into(), false), "{header}");
     }
 }
 
 #[test]
 fn a_doc_without_a_header_or_a_body_says_so() {
     let empty = "empty-body «---» the doc has no body, so it counts as absent | write what the agent should know below the header";
-    assert_eq!(check("\n---\nmatch: a\n---\n \n", Kind::Routed), (format!("2:1 {empty}"), false));
-    assert!(check("", Kind::Routed).0.starts_with("1:1 empty-body"));
+    assert_eq!(check("\n---\nmatch: a\n---\n \n", DocKind::Routed), (format!("2:1 {empty}"), false));
+    assert!(check("", DocKind::Routed).0.starts_with("1:1 empty-body"));
     assert_eq!(
-        check("---\nmatch: a\n", Kind::Routed).0,
+        check("---\nmatch: a\n", DocKind::Routed).0,
         "1:1 no-header «---» the header is never closed | end it with a line of `---`"
     );
-    assert!(check("# Title\nText", Kind::Routed).0.starts_with("1:1 no-header «# Title» the doc has no header"));
+    assert!(check("# Title\nText", DocKind::Routed).0.starts_with("1:1 no-header «# Title» the doc has no header"));
 
-    assert_eq!(check("Text", Kind::Mcp), (String::new(), true));
+    assert_eq!(check("Text", DocKind::Mcp), (String::new(), true));
 }
 
 #[test]
 fn a_bad_key_costs_an_mcp_or_session_doc_only_that_key() {
     for (kind, header, found) in [
-        (Kind::Mcp, "mode: once\nscope: a", ""),
+        (DocKind::Mcp, "mode: once\nscope: a", ""),
         (
-            Kind::Mcp,
+            DocKind::Mcp,
             "match: a",
             "2:1 unknown-key «match» MCP docs do not take `match` | their keys are `inject`, `scope`",
         ),
-        (Kind::Mcp, "rank: 1", "2:1 unknown-key «rank» MCP docs do not take `rank`"),
-        (Kind::Session, "category: role:main", ""),
+        (DocKind::Mcp, "rank: 1", "2:1 unknown-key «rank» MCP docs do not take `rank`"),
+        (DocKind::Session, "category: role:main", ""),
         (
-            Kind::Session,
+            DocKind::Session,
             "mode: once",
             "2:1 unknown-key «mode» session docs do not take `mode` | their keys are `inject`, `category`",
         ),
         (
-            Kind::Session,
+            DocKind::Session,
             "category: ops",
             "2:11 bad-value «ops» `category`: a session doc takes only `role:` and `type:` names",
         ),
@@ -219,7 +219,7 @@ fn category_names_are_checked() {
     );
     for name in ["role:boss", "type:", "depth:1", "-", "--a"] {
         assert!(
-            check(&doc(&format!("match: a\ncategory: '{name}'")), Kind::Routed).0.contains("expected `role:main`"),
+            check(&doc(&format!("match: a\ncategory: '{name}'")), DocKind::Routed).0.contains("expected `role:main`"),
             "{name}"
         );
     }
@@ -271,6 +271,6 @@ fn write_is_every_access_but_read() {
 
 #[test]
 fn a_warning_does_not_disable_a_doc() {
-    assert!(check(&doc("match: a\nsome prose"), Kind::Routed).1);
+    assert!(check(&doc("match: a\nsome prose"), DocKind::Routed).1);
     assert_eq!([Code::Untrusted, Code::NotUtf8].map(Code::severity), [Severity::Error, Severity::Warning]);
 }

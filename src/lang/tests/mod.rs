@@ -10,7 +10,7 @@ use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value as Json, json};
 
 use super::document::Document;
-use super::key::Kind;
+use super::key::DocKind;
 use super::lower::lower;
 use super::node::{Entry, Node, Value};
 use super::{Diagnostic, Header};
@@ -58,7 +58,7 @@ fn read(header: &str) -> (Json, String) {
 #[track_caller]
 fn valid(header: &str) -> Header {
     let text = doc(header);
-    let lowered = lower(&Document::split(&text), Kind::Routed);
+    let lowered = lower(&Document::split(&text), DocKind::Routed);
     assert_eq!(shown(&text, &lowered.diagnostics), "", "{header}");
     lowered.header.unwrap()
 }

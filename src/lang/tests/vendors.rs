@@ -1,7 +1,7 @@
 //! Each vendor's format keeps its own meaning.
 
 use super::patterns::matches;
-use super::{Document, Kind, doc, shown};
+use super::{DocKind, Document, doc, shown};
 use crate::lang::rule::Mode;
 use crate::lang::vendor::Vendor::{self, Claude, Cline, Copilot, Cursor, Kiro, Windsurf};
 use crate::lang::vendor::lower;
@@ -14,7 +14,7 @@ fn meaning(vendor: Vendor, header: &str) -> String {
     let rule = lowered.header.unwrap();
     assert_eq!(rule.options.mode, Some(Mode::Once));
     match (lowered.kind, rule.silent) {
-        (Kind::Session, false) => "always".into(),
+        (DocKind::Session, false) => "always".into(),
         (_, true) => "never".into(),
         _ => (0..PATHS.len())
             .filter(|at| rule.paths.iter().any(|it| !it.negated && matches(&it.glob, PATHS[*at])))
