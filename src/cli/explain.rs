@@ -15,7 +15,7 @@ use crate::event::Event;
 use crate::harness::payload::Payload;
 use crate::harness::{Harness, Invocation};
 use crate::simulator::Simulator;
-use crate::simulator::described::{self, Probe};
+use crate::simulator::described::{self, DescribedEvent};
 use crate::store::session::SessionFile;
 use crate::workspace::Workspace;
 
@@ -33,7 +33,7 @@ Examples:
   ctxroute explain --harness codex < payload.json")]
 pub struct Explain {
     #[command(flatten)]
-    probe: Probe,
+    described: DescribedEvent,
     /// Give the exact reason for the one doc whose path has this in it
     #[arg(long, value_name = "NAME")]
     doc: Option<String>,
@@ -52,8 +52,8 @@ pub struct Explain {
 
 impl Explain {
     fn event(&self) -> Result<(Event, Workspace)> {
-        if !self.probe.is_empty() {
-            let event = self.probe.event(&self.location.cwd()?, self.harness);
+        if !self.described.is_empty() {
+            let event = self.described.event(&self.location.cwd()?, self.harness);
             let event = event.map_err(|why| anyhow!("the call is not valid: {why}"))?;
             return self.location.workspace_at(None, &event.cwd).map(|workspace| (event, workspace));
         }
@@ -84,8 +84,8 @@ impl Explain {
 
     pub fn run(self) -> Result<ExitCode> {
         let (event, workspace) = self.event()?;
-        let (mut state, disk) = (self.state(&workspace)?, self.probe.disk(&event, &workspace.disk));
-        Simulator::new(&workspace).in_zone_of(&self.probe).map_err(|why| anyhow!(why))?.step(
+        let (mut state, disk) = (self.state(&workspace)?, self.described.disk(&event, &workspace.disk));
+        Simulator::new(&workspace).in_zone_of(&self.described).map_err(|why| anyhow!(why))?.step(
             self.harness,
             &event,
             &disk,

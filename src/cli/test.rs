@@ -16,7 +16,7 @@ use crate::harness::{self, Harness};
 use crate::lint::{self, File};
 use crate::rules::{DocQuery, select};
 use crate::simulator::Simulator;
-use crate::simulator::described::{self, Probe};
+use crate::simulator::described::{self, DescribedEvent};
 use crate::text::{self, excerpt};
 use crate::workspace::Workspace;
 use crate::{limits, platform};
@@ -122,12 +122,12 @@ impl Runner<'_> {
         let label = file.label();
         for example in &file.lowered.examples {
             let harness = harness::ALL[0];
-            let faults = match Probe::of_example(example, &file.root_folders.root.bases[0])
+            let faults = match DescribedEvent::of_example(example, &file.root_folders.root.bases[0])
                 .and_then(|it| self.simulator.in_zone_of(&it.0).map(drop).map(|()| it))
             {
                 Err(why) => vec![(FailureKind::Invalid, why)],
-                Ok((probe, event)) => {
-                    let disk = probe.disk(&event, &self.workspace.disk);
+                Ok((described, event)) => {
+                    let disk = described.disk(&event, &self.workspace.disk);
                     self.simulator.step(harness, &event, &disk, &mut State::default(), |input, outcome, _| {
                         match (outcome.selected.iter().find(|(hit, _)| hit.doc.label == label), example.fires) {
                             (None, true) => {
@@ -181,13 +181,13 @@ impl Runner<'_> {
         state: &mut State,
     ) -> Result<Vec<(FailureKind, String)>, String> {
         let top = &self.workspace.project.top;
-        let probe = Probe::deserialize(&step.call).map_err(|error| error.to_string())?;
+        let described = DescribedEvent::deserialize(&step.call).map_err(|error| error.to_string())?;
         let event = match step.event {
             Some(Moment::Start) => described::event(EventKind::Start, top, harness),
             Some(Moment::Compact) => described::event(EventKind::Compact, top, harness),
-            None => probe.event(top, harness)?,
+            None => described.event(top, harness)?,
         };
-        let disk = probe.disk(&event, &self.workspace.disk);
+        let disk = described.disk(&event, &self.workspace.disk);
         if let EventKind::After(call, _) = &event.kind {
             // The call comes before its answer, and counts as drift.
             self.simulator.step(
@@ -198,7 +198,7 @@ impl Runner<'_> {
                 |_, _, _| (),
             );
         }
-        Ok(self.simulator.in_zone_of(&probe)?.step(harness, &event, &disk, state, |input, outcome, _| {
+        Ok(self.simulator.in_zone_of(&described)?.step(harness, &event, &disk, state, |input, outcome, _| {
             let delivered: Vec<_> =
                 outcome.selected.iter().filter(|(_, timing)| timing.delivers()).map(|(hit, _)| hit).collect();
             let missing =

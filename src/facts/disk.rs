@@ -26,9 +26,9 @@ pub trait Disk {
 }
 
 /// A disk with nothing on it, for facts that are read where there may be no I/O.
-pub struct Nowhere;
+pub struct EmptyDisk;
 
-impl Disk for Nowhere {
+impl Disk for EmptyDisk {
     fn find(&self, _: &Path) -> Found {
         Found::Nothing
     }

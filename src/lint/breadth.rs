@@ -11,7 +11,7 @@ use crate::lang::{Code, Diagnostic, Problem};
 use crate::rules::evidence::Trigger;
 use crate::rules::needles::{joined, may_fire};
 use crate::rules::{Body, Catalog, Doc, Origin, select};
-use crate::simulator::described::Probe;
+use crate::simulator::described::DescribedEvent;
 use crate::workspace::Workspace;
 
 /// Calls with nothing in common. A rule that fires on all but one of either kind is about none of them.
@@ -21,8 +21,8 @@ const COMMANDS: [&str; 5] =
     ["ls -la src", "npm run test", "make clean", "python3 manage.py shell", "docker compose restart"];
 
 pub fn samples(workspace: &Workspace) -> Vec<Event> {
-    let reads = FILES.map(|file| Probe { file: Some(file.into()), ..Probe::default() });
-    let runs = COMMANDS.map(|line| Probe { command: Some(line.into()), ..Probe::default() });
+    let reads = FILES.map(|file| DescribedEvent { file: Some(file.into()), ..DescribedEvent::default() });
+    let runs = COMMANDS.map(|line| DescribedEvent { command: Some(line.into()), ..DescribedEvent::default() });
     reads.iter().chain(&runs).filter_map(|probe| probe.event(&workspace.project.top, harness::ALL[0]).ok()).collect()
 }
 

@@ -20,7 +20,7 @@ use crate::lang::lower::Lowered;
 use crate::lang::rule::PatternFilter;
 use crate::lang::{Code, Diagnostic, Header, Key, Pattern, Problem, Span};
 use crate::rules::DocQuery;
-use crate::simulator::described::Probe;
+use crate::simulator::described::DescribedEvent;
 use crate::workspace::Workspace;
 use crate::workspace::doc_folder::{DocFolder, Item};
 use crate::workspace::load::RootFolders;
@@ -78,7 +78,7 @@ impl<'a> File<'a> {
         let mut found = self.lowered.diagnostics.clone();
         found.extend(spelling::of_body(self));
         let bad_example = |example: &Example| {
-            let why = Probe::of_example(example, Path::new("/")).err()?;
+            let why = DescribedEvent::of_example(example, Path::new("/")).err()?;
             Some(Diagnostic::new(Code::BadExample, example.span, format!("the example is not valid: {why}")))
         };
         found.extend(self.lowered.examples.iter().filter_map(bad_example));

@@ -15,7 +15,7 @@ use crate::facts::patch::{self, Change};
 use crate::harness::transcript::TranscriptItem;
 use crate::harness::{self, Harness};
 use crate::limits::{self, TRANSCRIPT_LINE_BYTES};
-use crate::simulator::overlay_disk::Supposing;
+use crate::simulator::overlay_disk::OverlayDisk;
 use crate::simulator::{Simulator, described};
 use crate::workspace::Workspace;
 
@@ -141,7 +141,7 @@ impl<'w> Replayer<'w> {
             self.step(session, EventKind::Start, false);
         }
         let event = Event { agent: session.agent.clone(), ..described::event(kind, &session.cwd, session.harness) };
-        let mut disk = Supposing::for_call(&self.workspace.disk, &event, created);
+        let mut disk = OverlayDisk::for_call(&self.workspace.disk, &event, created);
         let patch = event
             .kind
             .call()

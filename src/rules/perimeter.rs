@@ -7,7 +7,7 @@ use crate::config::Config;
 use crate::engine::Input;
 use crate::event::{Call, Event, EventKind};
 use crate::facts::Facts;
-use crate::facts::disk::Nowhere;
+use crate::facts::disk::EmptyDisk;
 use crate::lang::Header;
 use crate::lang::rule::Name;
 
@@ -31,7 +31,7 @@ pub fn covered<'f>(input: &Input<'_>, mut perimeter: Header, files: &'f BTreeSet
     let covers = |path: &str| {
         let call = Call { input: serde_json::json!({"file_path": path}), ..Call::default() };
         let event = Event { kind: EventKind::Before(call), cwd: Default::default(), ..input.event.clone() };
-        let facts = Facts::read(&event, &Nowhere);
+        let facts = Facts::read(&event, &EmptyDisk);
         trigger::fire(&Input { event: &event, facts: &facts, ..*input }, &doc, &no_defaults).is_ok()
     };
     let inside: Vec<_> = files.iter().filter(|file| covers(file)).collect();

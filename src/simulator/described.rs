@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::overlay_disk::Supposing;
+use super::overlay_disk::OverlayDisk;
 use crate::config::types::Listed;
 use crate::event::{Agent, Cap, Channel, Event, EventKind, Measure};
 use crate::facts::disk::Disk;
@@ -15,7 +15,7 @@ use crate::os_path::clean;
 
 #[derive(Clone, Debug, Default, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields, expecting = "a map such as `file: src/a.rs` or `command: git push`")]
-pub struct Probe {
+pub struct DescribedEvent {
     /// A call on this file: a Read, or with --content a Write
     #[arg(long, value_name = "PATH")]
     pub file: Option<String>,
@@ -69,12 +69,12 @@ pub fn event(kind: EventKind, cwd: &Path, harness: &dyn Harness) -> Event {
     Event { session: String::new(), agent: None, cwd: cwd.to_owned(), id: None, kind, channel }
 }
 
-impl Probe {
+impl DescribedEvent {
     /// With its event, in the folder that the doc's globs are relative to.
     pub fn of_example(example: &Example, base: &Path) -> Result<(Self, Event), String> {
-        let probe = Self::deserialize(&example.event).map_err(|error| error.to_string())?;
-        let event = probe.event(base, crate::harness::ALL[0])?;
-        Ok((probe, event))
+        let described = Self::deserialize(&example.event).map_err(|error| error.to_string())?;
+        let event = described.event(base, crate::harness::ALL[0])?;
+        Ok((described, event))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -125,8 +125,8 @@ impl Probe {
     }
 
     /// The disk as this event assumes it.
-    pub fn disk<'a>(&self, event: &Event, real: &'a dyn Disk) -> Supposing<'a> {
-        let mut disk = Supposing::for_call(real, event, false);
+    pub fn disk<'a>(&self, event: &Event, real: &'a dyn Disk) -> OverlayDisk<'a> {
+        let mut disk = OverlayDisk::for_call(real, event, false);
         disk.present.extend(self.exists.0.iter().map(|file| clean(&event.cwd.join(file))));
         disk
     }

@@ -6,7 +6,7 @@ pub mod overlay_disk;
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
-use described::Probe;
+use described::DescribedEvent;
 
 use crate::engine::zones::CurrentZone;
 use crate::engine::{self, Input, Outcome, State};
@@ -36,10 +36,10 @@ impl<'w> Simulator<'w> {
     }
 
     /// Has the next step take place in the zone that a probe names.
-    pub fn in_zone_of(&mut self, probe: &Probe) -> Result<&mut Self, String> {
+    pub fn in_zone_of(&mut self, described: &DescribedEvent) -> Result<&mut Self, String> {
         let place =
             |name: &String| self.workspace.config().zones.place_of(name).ok_or(format!("no zone is named `{name}`"));
-        self.zone = probe.zone.as_ref().map(place).transpose()?.unwrap_or(0);
+        self.zone = described.zone.as_ref().map(place).transpose()?.unwrap_or(0);
         Ok(self)
     }
 
@@ -65,10 +65,11 @@ impl<'w> Simulator<'w> {
 
     /// Whether a doc is selected by the path when `tool` is called on `file`, in a fresh context.
     pub fn covers(&mut self, tool: &str, file: &str) -> bool {
-        let probe = Probe { file: Some(file.into()), tool: Some(tool.into()), ..Probe::default() };
+        let described =
+            DescribedEvent { file: Some(file.into()), tool: Some(tool.into()), ..DescribedEvent::default() };
         let (workspace, harness) = (self.workspace, crate::harness::ALL[0]);
-        let Ok(event) = probe.event(&workspace.project.top, harness) else { return false };
-        self.step(harness, &event, &probe.disk(&event, &workspace.disk), &mut State::default(), |_, outcome, _| {
+        let Ok(event) = described.event(&workspace.project.top, harness) else { return false };
+        self.step(harness, &event, &described.disk(&event, &workspace.disk), &mut State::default(), |_, outcome, _| {
             outcome.selected.iter().any(|(hit, _)| matches!(hit.evidence.trigger, Trigger::Match | Trigger::Paths))
         })
     }

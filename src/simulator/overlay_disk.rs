@@ -7,13 +7,13 @@ use crate::facts::disk::{Disk, Found};
 use crate::os_path::clean;
 
 /// The real disk, but for some files.
-pub struct Supposing<'a> {
+pub struct OverlayDisk<'a> {
     real: &'a dyn Disk,
     pub present: Vec<PathBuf>,
     pub absent: Vec<PathBuf>,
 }
 
-impl<'a> Supposing<'a> {
+impl<'a> OverlayDisk<'a> {
     /// A file that is edited exists, whatever the disk says today. One that is `created` did not.
     pub fn for_call(real: &'a dyn Disk, event: &Event, created: bool) -> Self {
         let call = event.kind.call().filter(|call| call.action == Action::Write);
@@ -27,7 +27,7 @@ impl<'a> Supposing<'a> {
     }
 }
 
-impl Disk for Supposing<'_> {
+impl Disk for OverlayDisk<'_> {
     fn find(&self, path: &Path) -> Found {
         let cleaned = clean(path);
         match self.present.iter().find(|file| file.starts_with(&cleaned)) {

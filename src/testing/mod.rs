@@ -130,7 +130,7 @@ fn workspace(mut layer_of: impl FnMut(&Path) -> ConfigLayer) -> Workspace {
 }
 
 /// One payload, decoded and with its facts read. It is never freed, so make it once and use it often.
-pub struct Occasion {
+pub struct TestEvent {
     event: &'static Event,
     facts: Facts<'static>,
     query: DocQuery,
@@ -169,7 +169,7 @@ pub struct Declaration {
     pub reason_cap: Option<usize>,
 }
 
-impl Occasion {
+impl TestEvent {
     pub fn new(
         harness: &str,
         payload: &serde_json::Value,
@@ -219,10 +219,10 @@ pub struct Reply {
 pub struct Session(State);
 
 impl Session {
-    pub fn step(&mut self, rules: &Rules, occasion: &Occasion) -> Reply {
-        let haystack = occasion.query.haystack.as_deref().filter(|_| !rules.widened);
+    pub fn step(&mut self, rules: &Rules, test_event: &TestEvent) -> Reply {
+        let haystack = test_event.query.haystack.as_deref().filter(|_| !rules.widened);
         let loads = |(format, needles): &(_, String)| {
-            occasion.query.takes(*format) && crate::rules::needles::may_fire(needles, haystack)
+            test_event.query.takes(*format) && crate::rules::needles::may_fire(needles, haystack)
         };
         let mut catalogs = rules.catalogs.borrow_mut();
         let catalog = catalogs.entry(rules.guards.iter().map(loads).collect()).or_insert_with_key(|loaded| {
@@ -233,8 +233,8 @@ impl Session {
                 ..Catalog::default()
             }
         });
-        let Occasion { event, facts, categories, now, remembers, .. } = occasion;
-        let usage = occasion.reading.map(|Reading { tokens, window, growth, attended }| Usage {
+        let TestEvent { event, facts, categories, now, remembers, .. } = test_event;
+        let usage = test_event.reading.map(|Reading { tokens, window, growth, attended }| Usage {
             count: tokens.map(|tokens| TokenCount { tokens, estimated: false }),
             window: window.map(|tokens| Window { tokens, source: WindowSource::Table }),
             growth,
@@ -252,7 +252,7 @@ impl Session {
         let (judge_request, judge_response) = (outcome.judge_request.take(), std::cell::OnceCell::new());
         if let Some(judge_request) = &judge_request {
             let result = |name: &String| {
-                occasion
+                test_event
                     .rulings
                     .iter()
                     .find(|(named, _)| named == name)
@@ -289,3 +289,6 @@ impl Session {
         serde_json::to_vec(&self.0).unwrap_or_default()
     }
 }
+
+/// The name under which [`TestEvent`] was released.
+pub type Occasion = TestEvent;

@@ -9,7 +9,7 @@ use crate::lang::format::Format;
 use crate::lang::key::DocKind;
 use crate::lang::tests::seeded;
 use crate::rules::Catalog;
-use crate::testing::{Declaration, Occasion, Rules, Session, Tree};
+use crate::testing::{Declaration, Rules, Session, TestEvent, Tree};
 use crate::workspace::doc_folder::DocFolder;
 use crate::workspace::index_cache::Cache;
 
@@ -45,12 +45,12 @@ fn files(headers: &[String]) -> Vec<(String, String)> {
 fn delivered(files: &[(String, String)], call: &Json) -> Vec<String> {
     let mut payload = call.clone();
     (payload["hook_event_name"], payload["cwd"]) = (json!("PreToolUse"), json!("$PROJECT"));
-    let occasion =
-        Occasion::new("codex", &payload, &Tree::new(&["project/a.rs", "project/src/b"]), Declaration::default())
+    let test_event =
+        TestEvent::new("codex", &payload, &Tree::new(&["project/a.rs", "project/src/b"]), Declaration::default())
             .unwrap();
     let rules = Rules::compile(files);
     assert_eq!(rules.problems, [""; 0]);
-    Session::default().step(&rules, &occasion).context.split('@').skip(1).step_by(2).map(str::to_owned).collect()
+    Session::default().step(&rules, &test_event).context.split('@').skip(1).step_by(2).map(str::to_owned).collect()
 }
 
 /// Everything that a shelf yields.
