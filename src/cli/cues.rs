@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::{Location, print_json};
 use crate::engine::zones;
+use crate::event::AgentId;
 use crate::store::session::SessionFile;
 
 #[derive(clap::Args)]
@@ -24,8 +25,10 @@ impl Cues {
         let lock = file.lock()?;
         let mut state = file.read()?;
         let config = workspace.config();
-        let zone_state =
-            state.zones.get("").filter(|zone_state| config.handoff.zone_row && zone_state.usage.count.is_some());
+        let zone_state = state
+            .zones
+            .get(&AgentId::Main)
+            .filter(|zone_state| config.handoff.zone_row && zone_state.usage.count.is_some());
         let row = zone_state
             .map(|zone_state| format!("{}: {}", zone_state.zone, zones::figures(&config.zones, &zone_state.usage)));
         let plugin_actions = &mut state.handoff.plugin_actions;

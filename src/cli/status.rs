@@ -8,6 +8,7 @@ use serde_json::{Value as Json, json};
 use super::{BOLD, Location, print_json};
 use crate::engine::State;
 use crate::engine::zone_state::ZoneState;
+use crate::event::AgentId;
 use crate::event::usage::WindowSource;
 use crate::store::session::{self, SessionFile};
 use crate::text::{counted, excerpt, thousands};
@@ -49,9 +50,12 @@ fn sessions(workspace: &Workspace, named: Option<&String>) -> (Vec<State>, bool)
         Some(id) => vec![SessionFile::new(workspace.state_dir(), id)],
         None => session::active(workspace.state_dir()),
     };
-    let mut states: Vec<_> =
-        files.iter().filter_map(|file| file.read().ok()).filter(|state| state.zones.contains_key("")).collect();
-    states.sort_by_key(|state| std::cmp::Reverse(state.zones[""].usage.at));
+    let mut states: Vec<_> = files
+        .iter()
+        .filter_map(|file| file.read().ok())
+        .filter(|state| state.zones.contains_key(&AgentId::Main))
+        .collect();
+    states.sort_by_key(|state| std::cmp::Reverse(state.zones[&AgentId::Main].usage.at));
     (states, chosen.is_some())
 }
 
@@ -114,14 +118,22 @@ impl Status {
         let (states, _) = sessions(&Location::default().workspace()?, self.session.as_ref());
         let mut rows = Vec::new();
         for state in &states {
-            let subagents =
-                || state.zones.iter().filter(|(id, zone_state)| !id.is_empty() && age(zone_state) <= FRESH_SECONDS);
+            let subagents = || {
+                state
+                    .zones
+                    .iter()
+                    .filter_map(|(id, zone_state)| Some((id.of_subagent()?, zone_state)))
+                    .filter(|(_, zone_state)| age(zone_state) <= FRESH_SECONDS)
+            };
             let with = |key: &str, value: Json, mut row: Json| {
                 row[key] = value;
                 row
             };
-            let own =
-                with("cwd", json!(state.folder), with("session", json!(state.session), figures(&state.zones[""])));
+            let own = with(
+                "cwd",
+                json!(state.folder),
+                with("session", json!(state.session), figures(&state.zones[&AgentId::Main])),
+            );
             rows.push(with(
                 "subagents",
                 subagents().map(|(id, zone_state)| with("agent", json!(id), figures(zone_state))).collect(),
@@ -132,7 +144,7 @@ impl Status {
                     "{} in {}\n  {}",
                     excerpt(&state.session, 80),
                     super::shown(state.folder.as_ref()),
-                    described(&state.zones[""])
+                    described(&state.zones[&AgentId::Main])
                 );
                 subagents()
                     .for_each(|(id, zone_state)| say!("  subagent {}: {}", excerpt(id, 80), described(zone_state)));
@@ -155,7 +167,10 @@ impl Zone {
         let workspace = Location::default().workspace()?;
         let (states, is_chosen) = sessions(&workspace, self.session.as_ref());
         let is_here = |state: &&State| is_chosen || workspace.project.inside(state.folder.as_ref()).is_some();
-        say!("{}", excerpt(states.iter().find(is_here).map_or("unknown", |state| word(&state.zones[""])), 80));
+        say!(
+            "{}",
+            excerpt(states.iter().find(is_here).map_or("unknown", |state| word(&state.zones[&AgentId::Main])), 80)
+        );
         Ok(ExitCode::SUCCESS)
     }
 }

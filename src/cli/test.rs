@@ -121,7 +121,7 @@ impl Runner<'_> {
         }
         let label = file.label();
         for example in &file.lowered.examples {
-            let harness = harness::ALL[0];
+            let harness = harness::DEFAULT;
             let faults = match DescribedEvent::of_example(example, &file.root_folders.root.bases[0])
                 .and_then(|it| self.simulator.in_zone_of(&it.0).map(drop).map(|()| it))
             {
@@ -157,7 +157,7 @@ impl Runner<'_> {
         let read = serde_yaml::from_str::<Scenario>(&text::decode(&bytes).0)
             .map_err(|error| error.to_string())
             .and_then(|scenario| {
-                let id = scenario.harness.as_deref().unwrap_or(harness::ALL[0].profile().id);
+                let id = scenario.harness.as_deref().unwrap_or(harness::DEFAULT.profile().id);
                 Ok((harness::find(id).ok_or(format!("unknown harness `{id}`"))?, scenario.steps))
             });
         let mut state = State::default();

@@ -35,20 +35,20 @@ impl Trust {
         let Workspace { dirs, project, .. } = Location::default().workspace()?;
         let (file, identity) = (trust::file(&dirs.state), project.identity());
         let name = shown(&project.top);
-        let wishes = if self.revoke { BTreeSet::new() } else { Workspace::wishes(dirs, project) };
+        let permissions = if self.revoke { BTreeSet::new() } else { Workspace::permissions(dirs, project) };
         let had_any = match self.dry_run {
             true => trust::read(&file).map(|_| false).map_err(std::io::Error::other),
-            false => versioned::update(&file, |grants: &mut Grants| grants.set(&identity, &wishes)),
+            false => versioned::update(&file, |grants: &mut Grants| grants.set(&identity, &permissions)),
         };
         let had_any = had_any.map_err(|error| anyhow!("{} {error}", file.display()))?;
-        match (self.revoke, wishes.is_empty()) {
+        match (self.revoke, permissions.is_empty()) {
             (true, _) if had_any => say!("{name} is no longer trusted."),
             (true, _) => say!("{name} was not trusted."),
             (false, true) => say!("{name} asks for nothing that needs your trust."),
             (false, false) => say!("{name} {}:", if self.dry_run { "asks to" } else { "may now" }),
         }
-        for wish in &wishes {
-            say!("  {}", excerpt(wish, usize::MAX));
+        for permission in &permissions {
+            say!("  {}", excerpt(&permission.to_string(), usize::MAX));
         }
         Ok(ExitCode::SUCCESS)
     }

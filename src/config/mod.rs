@@ -3,6 +3,7 @@
 pub mod handoff;
 pub mod layer;
 pub mod locate;
+pub mod permission;
 mod schema;
 pub mod statusline;
 pub mod types;
@@ -10,6 +11,7 @@ pub mod wrap_up;
 pub mod zones;
 
 use indexmap::IndexMap;
+use permission::Permission;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use types::{Absolute, Enforcing, Groups, Listed, Ranged, Written};
@@ -212,15 +214,13 @@ impl Config {
     }
 
     /// The settings that a project may use only once it is trusted: the keys of each, and what it would do.
-    pub fn wishes(&self) -> Vec<(Vec<locate::Segment>, String)> {
-        let state = self
-            .state_dir
-            .iter()
-            .map(|folder| (locate::keys(&["stateDir"]), format!("keep state in {}", folder.0.display())));
+    pub fn permissions(&self) -> Vec<(Vec<locate::Segment>, Permission)> {
+        let state =
+            self.state_dir.iter().map(|folder| (locate::keys(&["stateDir"]), Permission::KeepState(folder.0.clone())));
         let judges = self.wrap_up.judges.iter().map(|(name, judge)| {
             (
                 locate::keys(&["wrapUp", "judges", name]),
-                format!("run the judge `{name}`: {}", serde_json::json!(judge.command.0)),
+                Permission::RunJudge { name: name.clone(), command: judge.command.0.clone() },
             )
         });
         state.chain(judges).collect()

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::{Code, Finding, on_path, storage};
 use crate::engine::state::Trace;
+use crate::event::AgentId;
 use crate::harness::{self, Capability};
 use crate::platform;
 use crate::store::session;
@@ -48,7 +49,7 @@ pub fn examine(workspace: &Workspace, findings: &mut Vec<Finding>) -> Vec<Sessio
                 continue;
             }
         };
-        let (zone_state, canary) = (state.zones.remove("").unwrap_or_default(), canary(&state.trace));
+        let (zone_state, canary) = (state.zones.remove(&AgentId::Main).unwrap_or_default(), canary(&state.trace));
         let Trace { harness, tag, transcript, .. } = state.trace;
         if let (Canary::Dead, Some(transcript)) = (canary, transcript) {
             let message = format!(

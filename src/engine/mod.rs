@@ -23,7 +23,7 @@ use zones::CurrentZone;
 
 use crate::config::Config;
 use crate::event::usage::Usage;
-use crate::event::{Event, EventKind};
+use crate::event::{AgentId, Event, EventKind};
 use crate::facts::Facts;
 use crate::rules::evidence::Hit;
 use crate::rules::matcher::Matcher;
@@ -134,7 +134,7 @@ pub fn step<'a>(input: &Input<'a>, state: &mut State) -> Outcome<'a> {
     }
     // What rides on a prompt that the model never gets would be lost.
     let cap = event.channel.context.filter(|_| !matches!(outcome.verdict, Verdict::Answer(_)));
-    if let Some((context, cap)) = state.contexts.get_mut(event.context()).zip(cap)
+    if let Some((context, cap)) = state.contexts.get_mut(&event.agent.id).zip(cap)
         && (outcome.verdict != Verdict::Pass || context.outbox.exceeds(event.channel.deferred))
     {
         outcome.context = context.outbox.drain(cap);
@@ -153,7 +153,7 @@ fn decide<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
     }
     let read = state
         .zones
-        .get(event.context())
+        .get(&event.agent.id)
         .map(|zone_state| zones::current(&input.config.zones, &zone_state.usage))
         .unwrap_or_default();
     outcome.current = CurrentZone { zone: read.zone.max(input.current.zone), ..read };
@@ -164,7 +164,7 @@ fn decide<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
             return state.remember(event, input.now, outcome);
         }
         EventKind::Other => return,
-        EventKind::Compact => return state.compact(event.context()),
+        EventKind::Compact => return state.compact(&event.agent.id),
         EventKind::UsageCheck | EventKind::Stop { .. } => {}
         EventKind::Start | EventKind::Prompt(_) | EventKind::Before(_) | EventKind::After(..) => {
             route(input, state, outcome)
@@ -189,7 +189,7 @@ fn hand_off<'a>(
     part: fn(&mut Handoff, &mut handoff::Step<'_, 'a>),
 ) {
     if let Some(inputs) = input.handoff_inputs {
-        let outbox = &mut state.contexts.entry(String::new()).or_default().outbox;
+        let outbox = &mut state.contexts.entry(AgentId::Main).or_default().outbox;
         part(&mut state.handoff, &mut handoff::Step { input, inputs, outbox, outcome });
     }
 }
@@ -203,7 +203,7 @@ fn route<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
     let reported: HashSet<_> = first_report.iter().flat_map(|first| &first.selected).collect();
     hits.retain(|hit| !reported.contains(&hit.doc.label));
     let drifts = matches!(event.kind, EventKind::Before(_)) && first_report.is_none();
-    let context = state.contexts.entry(event.context().to_owned()).or_default();
+    let context = state.contexts.entry(event.agent.id.clone()).or_default();
     let timings = cadence::advance(context, input, drifts, &hits);
     outcome.selected = hits.into_iter().zip(timings).collect();
     context

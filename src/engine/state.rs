@@ -11,7 +11,7 @@ use super::outbox::Outbox;
 use super::wrap_up::WrapUp;
 use super::zone_state::ZoneState;
 use super::{Outcome, Verdict};
-use crate::event::{Event, EventId, EventKind};
+use crate::event::{AgentId, Event, EventId, EventKind};
 
 /// The runs of the hook for one event start together, so a decision need not be kept for long.
 const DECISION_SECONDS: u64 = 60;
@@ -25,14 +25,14 @@ pub struct State {
     pub folder: String,
     pub trace: Trace,
     /// By agent id: the model, and the window that its harness reports for it.
-    pub models: BTreeMap<String, (String, u64)>,
+    pub models: BTreeMap<AgentId, (String, u64)>,
     /// By agent id.
     #[serde(rename = "watches")]
-    pub zones: BTreeMap<String, ZoneState>,
+    pub zones: BTreeMap<AgentId, ZoneState>,
     pub wrap_up: WrapUp,
     pub handoff: Handoff,
     /// By agent id. That of the main agent is empty.
-    pub contexts: BTreeMap<String, Context>,
+    pub contexts: BTreeMap<AgentId, Context>,
     /// Hashes of what the user has been told once.
     told: BTreeSet<u64>,
     /// Oldest first.
@@ -73,7 +73,7 @@ pub struct Decision {
 impl State {
     pub fn identify(&mut self, event: &Event, model: Option<(String, u64)>) {
         (self.session, self.folder) = (event.session.clone(), event.cwd.to_string_lossy().into_owned());
-        self.models.extend(model.map(|model| (event.context().to_owned(), model)));
+        self.models.extend(model.map(|model| (event.agent.id.clone(), model)));
     }
 
     /// The decision that another run has made on this very event.
@@ -102,9 +102,9 @@ impl State {
     }
 
     /// Forgets what a context has been given. The main agent takes its subagents with it.
-    pub fn compact(&mut self, context: &str) {
-        self.contexts.retain(|id, _| !context.is_empty() && id != context);
-        if context.is_empty() {
+    pub fn compact(&mut self, agent: &AgentId) {
+        self.contexts.retain(|id, _| *agent != AgentId::Main && id != agent);
+        if *agent == AgentId::Main {
             self.wrap_up.rearm();
         }
         // The start that follows each compaction looks like the one before it.

@@ -3,7 +3,7 @@
 use super::cadence::Timing;
 use super::outbox::{Outbox, OutboxEntry};
 use super::{Input, State, Verdict, step};
-use crate::event::{Call, Cap, Channel, Event, EventKind, Measure};
+use crate::event::{Agent, Call, Cap, Channel, Event, EventKind, Measure};
 use crate::facts::Facts;
 use crate::facts::tree::{PROJECT, Tree};
 use crate::lang::document::Document;
@@ -40,8 +40,14 @@ fn run(line: &str) -> EventKind {
 
 fn with_input<T>(catalog: &Catalog, kind: EventKind, look: impl FnOnce(&Input<'_>) -> T) -> T {
     let channel = Channel { context: Some(ROOMY), reason: Some(ROOMY), can_ask: true, ..Channel::default() };
-    let event =
-        Event { session: String::new(), agent: None, cwd: format!("{PROJECT}/p").into(), id: None, kind, channel };
+    let event = Event {
+        session: String::new(),
+        agent: Agent::default(),
+        cwd: format!("{PROJECT}/p").into(),
+        id: None,
+        kind,
+        channel,
+    };
     let facts = Facts::read(&event, &Tree::new(&["project/p/a.rs", "project/p/b.rs", "project/q/a.rs"]));
     look(&Input { body: &read_body, ..Input::new(&event, &facts, catalog) })
 }

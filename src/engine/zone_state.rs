@@ -26,7 +26,7 @@ pub struct ZoneState {
 /// Brings the context's reading up to date.
 pub fn read(input: &Input<'_>, usage: &Usage, state: &mut State) {
     let (event, zones) = (input.event, &input.config.zones);
-    let zone_state = state.zones.entry(event.context().to_owned()).or_default();
+    let zone_state = state.zones.entry(event.agent.id.clone()).or_default();
     let (had_measured, estimate) = (zone_state.usage.has_measured, zone_state.usage.tokens().unwrap_or(0));
     zone_state.usage.read(usage, &event.kind, input.now);
     if matches!(event.kind, EventKind::Compact) {
@@ -38,7 +38,7 @@ pub fn read(input: &Input<'_>, usage: &Usage, state: &mut State) {
         zones::all_levels(zones, &zone_state.usage).swap_remove(zones::current(zones, &zone_state.usage).zone).name;
     // An estimate leaves out the harness's own prompt, so the step to the first real figure is no growth.
     if let Some(context) =
-        state.contexts.get_mut(event.context()).filter(|_| zone_state.usage.has_measured && !had_measured)
+        state.contexts.get_mut(&event.agent.id).filter(|_| zone_state.usage.has_measured && !had_measured)
     {
         context.records.values_mut().for_each(|record| record.rebase(estimate, zone_state.usage.tokens().unwrap_or(0)));
     }
@@ -47,17 +47,17 @@ pub fn read(input: &Input<'_>, usage: &Usage, state: &mut State) {
 /// After the docs have had their say.
 pub fn react(input: &Input<'_>, usage: &Usage, state: &mut State, outcome: &mut Outcome<'_>) {
     let event = input.event;
-    let Some(zone_state) = state.zones.get_mut(event.context()).filter(|_| input.config.is_enabled()) else { return };
+    let Some(zone_state) = state.zones.get_mut(&event.agent.id).filter(|_| input.config.is_enabled()) else { return };
     if let EventKind::Stop { busy } = event.kind {
         zone_state.reported.settle(&input.config.zones, &zone_state.usage);
-        if !busy && event.agent.is_none() && input.remembers {
+        if !busy && event.agent.is_main() && input.remembers {
             state.wrap_up.stop(input, &zone_state.usage, outcome);
         }
         return;
     }
     // With no record of what has been said, every event would be a crossing: the model hears one for each call.
     if input.remembers || matches!(event.kind, EventKind::After(..)) {
-        let has_user = input.remembers && event.agent.is_none();
+        let has_user = input.remembers && event.agent.is_main();
         let inputs = input.handoff_inputs;
         let advice = inputs.and_then(|_| restart::advice(input.config, input.current.zone));
         let audience =
@@ -71,7 +71,7 @@ pub fn react(input: &Input<'_>, usage: &Usage, state: &mut State, outcome: &mut 
             outcome.notices.push(notice);
         }
         if !report.to_model.is_empty() {
-            state.contexts.entry(event.context().to_owned()).or_default().outbox.announce(report.to_model.join("\n"));
+            state.contexts.entry(event.agent.id.clone()).or_default().outbox.announce(report.to_model.join("\n"));
         }
     }
     if !matches!(outcome.verdict, Verdict::Refuse(_))

@@ -1,28 +1,23 @@
 //! What a harness tells us, in terms that belong to none of them.
 
+mod agent;
 pub mod usage;
 pub mod usage_state;
 
 use std::path::PathBuf;
 
+pub use agent::{Agent, AgentId};
 use serde_json::Value as Json;
 
 #[derive(Clone, Debug)]
 pub struct Event {
     pub session: String,
-    /// `None` for the main agent.
-    pub agent: Option<Agent>,
+    pub agent: Agent,
     pub cwd: PathBuf,
     /// Set if another run of the hook can be told to be about this very event.
     pub id: Option<EventId>,
     pub kind: EventKind,
     pub channel: Channel,
-}
-
-#[derive(Clone, Debug)]
-pub struct Agent {
-    pub id: String,
-    pub kind: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -115,13 +110,6 @@ impl Measure {
 
     pub fn of(self, text: &str) -> usize {
         if text.is_ascii() { text.len() } else { text.chars().map(|c| self.of_char(c)).sum() }
-    }
-}
-
-impl Event {
-    /// The key of this event's context within its session.
-    pub fn context(&self) -> &str {
-        self.agent.as_ref().map_or("", |agent| &agent.id)
     }
 }
 

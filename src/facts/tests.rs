@@ -10,7 +10,14 @@ use super::{Facts, shell};
 use crate::event::{Action, Agent, Call, Channel, Event, EventKind, Measure};
 
 fn event(kind: EventKind) -> Event {
-    Event { session: String::new(), agent: None, cwd: PROJECT.into(), id: None, kind, channel: Channel::default() }
+    Event {
+        session: String::new(),
+        agent: Agent::default(),
+        cwd: PROJECT.into(),
+        id: None,
+        kind,
+        channel: Channel::default(),
+    }
 }
 
 fn call(action: Action, input: Json) -> Call {
@@ -271,9 +278,7 @@ fn the_collector_takes_paths_up_to_the_limit() {
 }
 
 #[test]
-fn contexts_and_sizes() {
-    let subagent = Event { agent: Some(Agent { id: "a".into(), kind: None }), ..event(EventKind::Start) };
-    assert_eq!((event(EventKind::Start).context(), subagent.context()), ("", "a"));
+fn a_text_has_a_size_in_each_measure() {
     assert_eq!((Measure::Utf16.of("é😀"), Measure::Bytes.of("é😀")), (3, 6));
 }
 

@@ -121,8 +121,7 @@ impl Harness for ClaudeCode {
         let own = |parent: PathBuf, id: &str| {
             parent.with_extension("").join(format!("subagents/agent-{}.jsonl", id.replace(['/', '\\'], "_")))
         };
-        let transcript =
-            details.transcript.map(|path| event.agent.iter().fold(path, |path, agent| own(path, &agent.id)));
+        let transcript = details.transcript.map(|path| event.agent.id.of_subagent().into_iter().fold(path, own));
         // The transcript is a reply behind the tool's own events, so one frame reads it again.
         if PROFILE.is_at(&name, Moment::Batch) && invocation.frame.is_none_or(|frame| frame == 1) {
             event.kind = EventKind::UsageCheck;

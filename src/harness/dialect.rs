@@ -39,7 +39,7 @@ pub fn decode(profile: &Profile, mut payload: Payload, invocation: Invocation<'_
     let text = |key| payload.text(key).map(str::to_owned);
     let event = Event {
         session: text("session_id").unwrap_or_default(),
-        agent: text("agent_id").map(|id| Agent { id, kind: text("agent_type") }),
+        agent: text("agent_id").map(|id| Agent::subagent(id, text("agent_type"))).unwrap_or_default(),
         cwd,
         id: id.map(|name| EventId { name: name.to_owned(), fingerprint: payload.fingerprint }),
         kind,
@@ -52,7 +52,7 @@ pub fn decode(profile: &Profile, mut payload: Payload, invocation: Invocation<'_
         },
     };
     let details = PayloadDetails {
-        agent: text("agent_id"),
+        agent: event.agent.id.clone(),
         transcript: text("transcript_path").map(Into::into),
         model: text("model").unwrap_or_default(),
         tokens: payload.get("context_tokens").as_u64(),

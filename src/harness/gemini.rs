@@ -12,7 +12,7 @@ use super::tools::{Tool, Tools};
 use super::usage::{self, PayloadDetails, ReportedUsage};
 use super::wiring::{Files, Obstacle, Site};
 use super::{Capability, Decoded, Harness, Hook, Invocation, Moment, Profile, Reply, dialect};
-use crate::event::{Action, Agent, EventKind};
+use crate::event::{Action, Agent, AgentId, EventKind};
 use crate::workspace::Workspace;
 use crate::workspace::user_dirs::variable;
 
@@ -91,7 +91,7 @@ fn subagent(reply: &Json, tool: &Json, input: &Json) -> Option<Agent> {
     let calls = reply["toolCalls"].as_array()?;
     let spawn = calls.iter().find(|call| call["name"] == SPAWN)?;
     let (id, kind) = (spawn["id"].as_str()?.to_owned(), spawn["args"]["agent_name"].as_str().map(str::to_owned));
-    (!calls.iter().any(|call| call["name"] == *tool && call["args"] == *input)).then_some(Agent { id, kind })
+    (!calls.iter().any(|call| call["name"] == *tool && call["args"] == *input)).then_some(Agent::subagent(id, kind))
 }
 
 impl Harness for Gemini {
@@ -117,8 +117,8 @@ impl Harness for Gemini {
         event.channel.context.iter_mut().for_each(|cap| cap.size = cap.size.min(room));
         if let EventKind::Before(call) | EventKind::After(call, _) = &mut event.kind {
             call.aliases.extend(alias);
-            event.agent = agent.filter(|_| call.action != Action::Spawn);
-            details.agent = event.agent.as_ref().map(|agent| agent.id.clone());
+            event.agent = agent.filter(|_| call.action != Action::Spawn).unwrap_or_default();
+            details.agent = event.agent.id.clone();
         }
         // The payload has all replies of the turn in one.
         if let Some(words) =
@@ -126,7 +126,7 @@ impl Harness for Gemini {
         {
             details.reply = words.to_owned();
         }
-        if details.agent.is_none() {
+        if details.agent == AgentId::Main {
             details.tokens = reply["tokens"]["input"].as_u64();
             details.model = reply["model"].as_str().unwrap_or_default().to_owned();
         }

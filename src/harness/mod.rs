@@ -36,7 +36,10 @@ use crate::event::Event;
 use crate::store::session::SessionFile;
 use crate::workspace::Workspace;
 
-/// The first is the default.
+/// The harness that is meant where none is named. Docs know tools by its names for them.
+pub static DEFAULT: &dyn Harness = &claude_code::ClaudeCode;
+
+/// Every harness, in the order in which they are listed to the user.
 pub static ALL: &[&dyn Harness] = &[
     &claude_code::ClaudeCode,
     &codex::Codex,

@@ -21,7 +21,7 @@ impl Run<'_> {
     pub(super) fn handoff_inputs(&self, now: u64, complaints: &mut Vec<Complaint>) -> Option<HandoffInputs> {
         let (event, workspace, details, profile) =
             (self.event, self.workspace, self.reader.details, self.writer.harness.profile());
-        if event.agent.is_some() || !workspace.config().is_enabled() {
+        if !event.agent.is_main() || !workspace.config().is_enabled() {
             return None;
         }
         let mut inputs = HandoffInputs {
@@ -106,7 +106,7 @@ impl Run<'_> {
         let (marker, profile) = (self.workspace.dirs.state.join("introduced"), self.writer.harness.profile());
         let is_framed = profile.at(Moment::Start).is_some_and(|hook| hook.is_framed);
         let is_seen = matches!(self.event.kind, EventKind::Start)
-            && self.event.agent.is_none()
+            && self.event.agent.is_main()
             && !self.is_implied
             && self.frame.map_or(!is_framed, |frame| frame == 1)
             && !marker.exists()

@@ -3,7 +3,7 @@
 use super::notices::Complaint;
 use super::run::Run;
 use crate::engine::handoff::Beginning;
-use crate::event::{Channel, Event, EventKind};
+use crate::event::{AgentId, Channel, Event, EventKind};
 use crate::harness::profile::Restart;
 use crate::harness::usage::PayloadDetails;
 use crate::harness::usage::reader::UsageReader;
@@ -17,11 +17,11 @@ impl Run<'_> {
             self.event.kind,
             EventKind::Prompt(_) | EventKind::Before(_) | EventKind::After(..) | EventKind::Stop { .. }
         );
-        match &self.event.agent {
-            Some(_) if is_work && profile.at(Moment::SubagentStart).is_none() && self.is_new_context() => {
+        match self.event.agent.id {
+            AgentId::Subagent(_) if is_work && profile.at(Moment::SubagentStart).is_none() && self.is_new_context() => {
                 self.imply(EventKind::Start, &continued());
             }
-            None if is_work && profile.at(Moment::Compact).is_none() && self.has_shrunk() => {
+            AgentId::Main if is_work && profile.at(Moment::Compact).is_none() && self.has_shrunk() => {
                 self.imply(EventKind::Compact, &continued());
                 self.imply(EventKind::Start, &continued());
             }
@@ -42,12 +42,12 @@ impl Run<'_> {
     }
 
     fn is_new_context(&self) -> bool {
-        self.file.read().is_ok_and(|state| !state.zones.contains_key(self.event.context()))
+        self.file.read().is_ok_and(|state| !state.zones.contains_key(&self.event.agent.id))
     }
 
     /// Whether the context has lost a third of what it was measured at.
     fn has_shrunk(&self) -> bool {
-        let before = self.file.read().ok().and_then(|state| state.zones.get("")?.usage.count);
+        let before = self.file.read().ok().and_then(|state| state.zones.get(&AgentId::Main)?.usage.count);
         let figures = before.filter(|before| !before.estimated).zip(self.reader.read_usage().count);
         figures.is_some_and(|(before, now)| now.tokens < before.tokens / 3 * 2)
     }

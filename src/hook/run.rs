@@ -60,7 +60,7 @@ impl Run<'_> {
     pub fn go(&self, mut complaints: Vec<Complaint>) -> bool {
         let (event, workspace) = (self.event, self.workspace);
         let is_owed =
-            |state: State| state.contexts.get(event.context()).is_some_and(|context| !context.outbox.is_empty());
+            |state: State| state.contexts.get(&event.agent.id).is_some_and(|context| !context.outbox.is_empty());
         match event.kind {
             EventKind::Other if !self.file.read().is_ok_and(is_owed) => return false,
             EventKind::UsageCheck => self.await_reply(),
@@ -99,7 +99,7 @@ impl Run<'_> {
             let judge_response = judges::run(judge_request, &workspace.config().wrap_up, &event.cwd);
             decided = self.step(&Input { judge_response: Some(&judge_response), ..input }, extra);
         }
-        if matches!(event.kind, EventKind::Start) && event.agent.is_none() && self.frame.is_none_or(|frame| frame == 1)
+        if matches!(event.kind, EventKind::Start) && event.agent.is_main() && self.frame.is_none_or(|frame| frame == 1)
         {
             session::prune(workspace.state_dir());
             crate::store::prune(&workspace.dirs.cache, |path| os_path::has_ending(path, &["index"]));
@@ -121,7 +121,7 @@ impl Run<'_> {
 
     fn learn_window(&self) {
         // A compaction's payload may not name the model, so the context's last event has to.
-        let last = self.file.read().ok().and_then(|mut state| state.models.remove(self.event.context()));
+        let last = self.file.read().ok().and_then(|mut state| state.models.remove(&self.event.agent.id));
         let (model, reported_window) =
             last.map_or((self.reader.details.model.clone(), None), |(model, window)| (model, Some(window)));
         let reader = UsageReader {
@@ -224,7 +224,7 @@ impl Run<'_> {
             .plugin_actions
             .restart
             .take_if(|_| matches!(profile.restart, Restart::InReply | Restart::InPlace));
-        if self.event.agent.is_none() {
+        if self.event.agent.is_main() {
             state.trace.harness = profile.id.into();
             state.trace.transcript = self.reader.details.transcript.clone().or(state.trace.transcript.take());
             let on_record = if self.reader.details.is_off_record { "" } else { &outcome.context };

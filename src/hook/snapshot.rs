@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use super::sheets;
 use crate::engine::handoff::{Sheet, brief};
 use crate::engine::{State, zones};
-use crate::platform::git;
+use crate::event::AgentId;
+use crate::platform::{self, git};
 use crate::workspace::Workspace;
-use crate::{os_path, platform, store};
+use crate::{os_path, store};
 
 const MOST_LINES: usize = 100;
 
@@ -37,7 +38,7 @@ fn compose(workspace: &Workspace, state: &State, sheets: &[Sheet]) -> String {
     let top = &workspace.project.top;
     let reading = state
         .zones
-        .get("")
+        .get(&AgentId::Main)
         .map(|zone_state| format!("{}: {}", zone_state.zone, zones::figures(&Default::default(), &zone_state.usage)));
     let sections: [(_, Vec<_>); 6] = [
         ("Branch and changes", git_lines(top, &["status", "--short", "--branch"])),

@@ -23,7 +23,7 @@ const COMMANDS: [&str; 5] =
 pub fn samples(workspace: &Workspace) -> Vec<Event> {
     let reads = FILES.map(|file| DescribedEvent { file: Some(file.into()), ..DescribedEvent::default() });
     let runs = COMMANDS.map(|line| DescribedEvent { command: Some(line.into()), ..DescribedEvent::default() });
-    reads.iter().chain(&runs).filter_map(|probe| probe.event(&workspace.project.top, harness::ALL[0]).ok()).collect()
+    reads.iter().chain(&runs).filter_map(|probe| probe.event(&workspace.project.top, harness::DEFAULT).ok()).collect()
 }
 
 pub struct Samples<'a> {
@@ -71,7 +71,7 @@ impl<'a> Samples<'a> {
 /// Only a harness with frames has a remedy but splitting the doc.
 pub fn too_large(file: &File<'_>, workspace: &Workspace) -> Option<Diagnostic> {
     let (at_start, body, config) = (file.lowered.kind == DocKind::Session, file.body(), workspace.config());
-    let (harness, profile) = (harness::ALL[0], harness::ALL[0].profile());
+    let (harness, profile) = (harness::DEFAULT, harness::DEFAULT.profile());
     // No measure counts more than bytes.
     (body.len() > Frames::configured(config).room(profile, config, at_start)).then_some(())?;
     let room = Frames::wired(harness, workspace).room(profile, config, at_start);

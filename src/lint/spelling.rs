@@ -104,7 +104,7 @@ fn unknown_tool(name: &Name, all: &[Name]) -> Option<Diagnostic> {
             "MCP tools are named `mcp__SERVER__TOOL`, and `mcp__SERVER__*` is all of a server's".into(),
         ));
     }
-    let standard = || harness::ALL[0].profile().tools.built_in.iter().map(|tool| tool.name);
+    let standard = || harness::DEFAULT.profile().tools.built_in.iter().map(|tool| tool.name);
     if text.contains('*') || standard().any(|tool| tool == text) {
         return None;
     }

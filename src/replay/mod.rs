@@ -34,7 +34,7 @@ pub struct Replayer<'w> {
 struct Session {
     harness: &'static dyn Harness,
     cwd: PathBuf,
-    agent: Option<Agent>,
+    agent: Agent,
     state: State,
     started: bool,
     waiting: IndexMap<String, Call>,
@@ -92,7 +92,7 @@ impl<'w> Replayer<'w> {
         let session = session.get_or_insert_with(|| Session {
             harness,
             cwd: top.clone(),
-            agent: None,
+            agent: Agent::default(),
             state: State::default(),
             started: false,
             waiting: IndexMap::new(),
@@ -105,7 +105,7 @@ impl<'w> Replayer<'w> {
                     return false;
                 }
                 TranscriptItem::Folder(cwd) => session.cwd = cwd,
-                TranscriptItem::Subagent(kind) => session.agent = Some(Agent { id: "subagent".into(), kind }),
+                TranscriptItem::Subagent(kind) => session.agent = Agent::subagent("subagent".into(), kind),
                 TranscriptItem::Prompt(prompt) => {
                     self.flush(session, 0);
                     self.step(session, EventKind::Prompt(prompt), false);
@@ -137,7 +137,7 @@ impl<'w> Replayer<'w> {
 
     fn step(&mut self, session: &mut Session, kind: EventKind, created: bool) {
         if !std::mem::replace(&mut session.started, true) {
-            self.tally.sessions += usize::from(session.agent.is_none());
+            self.tally.sessions += usize::from(session.agent.is_main());
             self.step(session, EventKind::Start, false);
         }
         let event = Event { agent: session.agent.clone(), ..described::event(kind, &session.cwd, session.harness) };

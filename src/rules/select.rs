@@ -95,12 +95,13 @@ fn is_filtered(input: &Input<'_>, config: &Config, source: Source) -> bool {
 }
 
 fn is_in(input: &Input<'_>, category: &Category) -> bool {
-    let agent = input.event.agent.as_ref();
+    let agent = &input.event.agent;
     // `None` if it is not known.
     let carries = |name: &Trait| match name {
-        Trait::Main => Some(agent.is_none()),
-        Trait::Subagent => Some(agent.is_some()),
-        Trait::Type(wanted) => agent.map_or(Some(false), |agent| agent.kind.as_ref().map(|kind| kind == wanted)),
+        Trait::Main => Some(agent.is_main()),
+        Trait::Subagent => Some(!agent.is_main()),
+        Trait::Type(_) if agent.is_main() => Some(false),
+        Trait::Type(wanted) => agent.kind.as_ref().map(|kind| kind == wanted),
         Trait::Free(wanted) => Some(input.categories.contains(wanted)),
     };
     category.0.iter().all(|group| {

@@ -66,14 +66,14 @@ pub fn roomy(channel: Channel) -> Channel {
 pub fn event(kind: EventKind, cwd: &Path, harness: &dyn Harness) -> Event {
     let channel =
         roomy(Channel { can_ask: harness.profile().has(crate::harness::Capability::Ask), ..Channel::default() });
-    Event { session: String::new(), agent: None, cwd: cwd.to_owned(), id: None, kind, channel }
+    Event { session: String::new(), agent: Agent::default(), cwd: cwd.to_owned(), id: None, kind, channel }
 }
 
 impl DescribedEvent {
     /// With its event, in the folder that the doc's globs are relative to.
     pub fn of_example(example: &Example, base: &Path) -> Result<(Self, Event), String> {
         let described = Self::deserialize(&example.event).map_err(|error| error.to_string())?;
-        let event = described.event(base, crate::harness::ALL[0])?;
+        let event = described.event(base, crate::harness::DEFAULT)?;
         Ok((described, event))
     }
 
@@ -96,7 +96,8 @@ impl DescribedEvent {
                     .map_or(EventKind::Before(call.clone()), |response| EventKind::After(call, json!(response)))
             }
         };
-        let agent = self.agent.as_ref().map(|kind| Agent { id: kind.clone(), kind: Some(kind.clone()) });
+        let agent =
+            self.agent.as_ref().map(|kind| Agent::subagent(kind.clone(), Some(kind.clone()))).unwrap_or_default();
         Ok(Event { agent, ..event(kind, &cwd, harness) })
     }
 

@@ -67,7 +67,7 @@ impl<'w> Simulator<'w> {
     pub fn covers(&mut self, tool: &str, file: &str) -> bool {
         let described =
             DescribedEvent { file: Some(file.into()), tool: Some(tool.into()), ..DescribedEvent::default() };
-        let (workspace, harness) = (self.workspace, crate::harness::ALL[0]);
+        let (workspace, harness) = (self.workspace, crate::harness::DEFAULT);
         let Ok(event) = described.event(&workspace.project.top, harness) else { return false };
         self.step(harness, &event, &described.disk(&event, &workspace.disk), &mut State::default(), |_, outcome, _| {
             outcome.selected.iter().any(|(hit, _)| matches!(hit.evidence.trigger, Trigger::Match | Trigger::Paths))

@@ -5,6 +5,7 @@ use std::path::Path;
 use serde_json::Value as Json;
 
 use super::{RateLimit, Status};
+use crate::event::AgentId;
 use crate::event::usage::{TokenCount, Window, WindowSource};
 use crate::event::usage_state::UsageState;
 use crate::harness::claude_code::ClaudeCode;
@@ -34,7 +35,7 @@ pub fn read(json: &Json, workspace: &Workspace) -> Status {
     Status {
         model: text(&json["model"]["display_name"]).or_else(|| text(&json["model"]["id"])),
         effort: text(&json["effort"]["level"]),
-        usage: usage(json, workspace, &session, state.zones.remove("").unwrap_or_default().usage),
+        usage: usage(json, workspace, &session, state.zones.remove(&AgentId::Main).unwrap_or_default().usage),
         handoff: state.handoff,
         branch: None,
         session: limit("five_hour"),

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::versioned::{self, ReadError, Versioned};
+use crate::config::permission::Permission;
 
-/// By a hash of the project's path, a hash of that path and each wish.
+/// By a hash of the project's path, a hash of that path and each permission.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Grants(BTreeMap<String, BTreeSet<String>>);
 
@@ -24,25 +25,28 @@ pub fn read(file: &Path) -> Result<Grants, ReadError> {
     versioned::read(file)
 }
 
-fn digest(project: &Path, wish: &str) -> String {
+fn digest(project: &Path, key: &str) -> String {
     let digest = Sha256::new()
         .chain_update(project.as_os_str().as_encoded_bytes())
         .chain_update([0])
-        .chain_update(wish)
+        .chain_update(key)
         .finalize();
     crate::text::hex(&digest)
 }
 
 impl Grants {
-    pub fn allows(&self, project: &Path, wish: &str) -> bool {
-        self.0.get(&digest(project, "")).is_some_and(|granted| granted.contains(&digest(project, wish)))
+    pub fn allows(&self, project: &Path, permission: &Permission) -> bool {
+        self.0.get(&digest(project, "")).is_some_and(|granted| granted.contains(&digest(project, &permission.key())))
     }
 
     /// Makes these the project's only grants. Returns whether it had any.
-    pub fn set(&mut self, project: &Path, wishes: &BTreeSet<String>) -> bool {
+    pub fn set(&mut self, project: &Path, permissions: &BTreeSet<Permission>) -> bool {
         let had = self.0.remove(&digest(project, "")).is_some();
-        if !wishes.is_empty() {
-            self.0.insert(digest(project, ""), wishes.iter().map(|wish| digest(project, wish)).collect());
+        if !permissions.is_empty() {
+            self.0.insert(
+                digest(project, ""),
+                permissions.iter().map(|permission| digest(project, &permission.key())).collect(),
+            );
         }
         had
     }

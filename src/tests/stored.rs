@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde_json::Value as Json;
 
 use crate::config::Config;
+use crate::config::permission::Permission;
 use crate::engine::State;
 use crate::engine::handoff::brief::Brief;
 use crate::install::plan::Record;
@@ -71,8 +72,12 @@ fn what_was_trusted_is_still_allowed() {
     let config =
         "{stateDir: /srv/home/.local/state/ctxroute, wrapUp: {judges: {notes: {command: [test, -e, NOTES.md]}}}}";
     let config: Config = serde_yaml::from_str(config).unwrap();
-    let asked = config.wishes().into_iter().map(|(_, wish)| wish).chain(["read /srv/home/outside.md".into()]);
-    assert_eq!(asked.filter(|wish| grants.allows(Path::new("/srv/shop"), wish)).count(), 3);
+    let asked = config
+        .permissions()
+        .into_iter()
+        .map(|(_, permission)| permission)
+        .chain([Permission::Read("/srv/home/outside.md".into())]);
+    assert_eq!(asked.filter(|permission| grants.allows(Path::new("/srv/shop"), permission)).count(), 3);
 }
 
 #[test]

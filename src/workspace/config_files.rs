@@ -45,8 +45,8 @@ impl ConfigLayer {
     }
 
     fn drop_untrusted(&mut self, trust: &Trust, problems: &mut Vec<Problem>) {
-        for (keys, wish) in self.config.clone().wishes() {
-            if let Err(refusal) = trust.check(&wish) {
+        for (keys, permission) in self.config.clone().permissions() {
+            if let Err(refusal) = trust.check(&permission) {
                 problems.push(Problem::new(
                     &self.path,
                     &self.text,

@@ -16,6 +16,7 @@ pub mod user_dirs;
 pub use body::read_body;
 pub use config_files::FILE_NAMES;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use project::{Project, ROOT_NAME};
@@ -24,6 +25,7 @@ use user_dirs::UserDirs;
 
 use crate::config::Config;
 use crate::config::layer::ConfigLayer;
+use crate::config::permission::Permission;
 use crate::lang::Problem;
 use crate::platform::disk::RealDisk;
 use crate::rules::DocQuery;
@@ -56,11 +58,11 @@ impl Workspace {
     }
 
     /// All that the project and its packages would need trust for.
-    pub fn wishes(dirs: UserDirs, project: Project) -> std::collections::BTreeSet<String> {
+    pub fn permissions(dirs: UserDirs, project: Project) -> BTreeSet<Permission> {
         let root = project.top.join(ROOT_NAME);
         let workspace = Self::new(Trust::new(&dirs, &project).surveying(), dirs, project, root);
         workspace.load(&DocQuery::ALL);
-        workspace.trust.wishes()
+        workspace.trust.permissions()
     }
 
     /// A root that the user has named needs no trust.

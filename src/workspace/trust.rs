@@ -6,6 +6,7 @@ use std::sync::{Mutex, OnceLock};
 
 use super::project::Project;
 use super::user_dirs::UserDirs;
+use crate::config::permission::Permission;
 use crate::lang::{Code, Diagnostic, Problem, Span};
 use crate::os_path::slashed;
 use crate::platform::{self, Stamp};
@@ -18,7 +19,7 @@ pub struct Trust {
     /// Read when the first wish comes up, which in most projects is never.
     granted: OnceLock<(PathBuf, Grants)>,
     /// While `ctxroute trust` looks, every wish is noted here and granted.
-    survey: Option<Mutex<BTreeSet<String>>>,
+    survey: Option<Mutex<BTreeSet<Permission>>>,
 }
 
 impl Trust {
@@ -31,8 +32,8 @@ impl Trust {
     }
 
     /// What a survey has noted.
-    pub fn wishes(&self) -> BTreeSet<String> {
-        self.survey.as_ref().and_then(|wishes| Some(wishes.lock().ok()?.clone())).unwrap_or_default()
+    pub fn permissions(&self) -> BTreeSet<Permission> {
+        self.survey.as_ref().and_then(|permissions| Some(permissions.lock().ok()?.clone())).unwrap_or_default()
     }
 
     /// Changes whenever a verdict may. `None` in a survey, whose verdicts must not be kept.
@@ -41,21 +42,21 @@ impl Trust {
         self.survey.is_none().then(|| top ^ Stamp::of(&self.file).map_or(0, |stamp| stamp.hash))
     }
 
-    /// `wish` says what the project wants in full, as the end of "the project may not …". Any change to it revokes.
-    pub fn check(&self, wish: &str) -> Result<(), Diagnostic> {
-        if let Some(mut wishes) = self.survey.as_ref().and_then(|wishes| wishes.lock().ok()) {
-            wishes.insert(wish.to_owned());
+    /// Whether the user has granted exactly this permission. The error tells them how to.
+    pub fn check(&self, permission: &Permission) -> Result<(), Diagnostic> {
+        if let Some(mut permissions) = self.survey.as_ref().and_then(|permissions| permissions.lock().ok()) {
+            permissions.insert(permission.clone());
             return Ok(());
         }
         // A record that cannot be read grants nothing, and `ctxroute trust` then says why.
         let (identity, grants) =
             self.granted.get_or_init(|| (self.project.identity(), trust::read(&self.file).unwrap_or_default()));
-        match grants.allows(identity, wish) {
+        match grants.allows(identity, permission) {
             true => Ok(()),
             false => Err(Diagnostic::new(
                 Code::Untrusted,
                 Span::default(),
-                format!("until you run `ctxroute trust`, the project may not {wish}"),
+                format!("until you run `ctxroute trust`, the project may not {permission}"),
             )),
         }
     }
@@ -65,6 +66,6 @@ impl Trust {
         let Some(outside) = platform::real(path).ok().filter(|real| !real.starts_with(&self.project.real_top)) else {
             return Ok(());
         };
-        self.check(&format!("read {}", outside.display())).map_err(|refusal| Problem::new(path, "", refusal).into())
+        self.check(&Permission::Read(outside)).map_err(|refusal| Problem::new(path, "", refusal).into())
     }
 }

@@ -7,6 +7,7 @@ use serde_json::Value as Json;
 
 use super::lines::find_from_end;
 use super::{PayloadDetails, ReportedUsage, has, setting, window};
+use crate::event::AgentId;
 use crate::event::usage::{TokenCount, Window, WindowSource};
 
 /// Compaction starts this far below the auto-compact window.
@@ -62,7 +63,7 @@ pub fn read_usage(details: &PayloadDetails, settings: &[PathBuf]) -> ReportedUsa
     let in_transcript = details.transcript.as_ref().and_then(|path| {
         find_from_end(path, |line| {
             is_current |= details.awaited.iter().any(|id| has(line, &format!("\"{id}\"")));
-            count_in(line, details.agent.is_some())
+            count_in(line, details.agent != AgentId::Main)
         })
     });
     ReportedUsage {

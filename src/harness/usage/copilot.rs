@@ -36,7 +36,7 @@ pub fn last_words(events: &Path, details: &PayloadDetails) -> Option<String> {
 
 pub fn read_usage(details: &PayloadDetails) -> ReportedUsage {
     let lags = details.transcript.as_ref().is_some_and(|events| lags(events, details));
-    let (agent, mut compacted) = (details.agent.as_deref(), None);
+    let (agent, mut compacted) = (details.agent.of_subagent(), None);
     let usage = details.transcript.as_ref().and_then(|events| {
         find_from_end(events, |line| {
             if let Some(row) =

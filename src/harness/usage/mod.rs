@@ -11,13 +11,13 @@ use std::path::PathBuf;
 
 use super::declared;
 use crate::engine::handoff::Beginning;
+use crate::event::AgentId;
 use crate::event::usage::{TokenCount, Window, WindowSource};
 
 /// What a payload says of its context and its session, beside the event itself.
 #[derive(Clone, Debug, Default)]
 pub struct PayloadDetails {
-    /// The subagent's id, if the context is one's.
-    pub agent: Option<String>,
+    pub agent: AgentId,
     /// That of the event's own context.
     pub transcript: Option<PathBuf>,
     pub model: String,

@@ -1,6 +1,7 @@
 //! Puts together a context's usage from its harness, the config, and what earlier sessions have shown.
 
 use super::{PayloadDetails, ReportedUsage};
+use crate::event::AgentId;
 use crate::event::usage::{Usage, Window, WindowSource};
 use crate::harness::Harness;
 use crate::store::session::SessionFile;
@@ -42,7 +43,7 @@ impl UsageReader<'_> {
 
     /// The record of what the status line has shown, which is about the main agent.
     pub fn shown(&self, reported: &ReportedUsage) -> Option<WindowCache> {
-        self.cache(reported).filter(|_| self.details.agent.is_none()).map(|cache| cache.in_session(self.session))
+        self.cache(reported).filter(|_| self.details.agent == AgentId::Main).map(|cache| cache.in_session(self.session))
     }
 
     fn window(&self, reported: &ReportedUsage) -> Option<Window> {
