@@ -11,7 +11,7 @@ use serde_json::{Map, Value as Json, json};
 use super::{BAD, Location, findings, names_doc, print_json, shown, wording};
 use crate::config::types::Listed;
 use crate::engine::{Input, State};
-use crate::event::EventKind;
+use crate::event::{Beginning, EventKind};
 use crate::harness::{self, Harness};
 use crate::lint::{self, File};
 use crate::rules::{DocQuery, select};
@@ -183,8 +183,8 @@ impl Runner<'_> {
         let top = &self.workspace.project.top;
         let described = DescribedEvent::deserialize(&step.call).map_err(|error| error.to_string())?;
         let event = match step.event {
-            Some(Moment::Start) => described::event(EventKind::Start, top, harness),
-            Some(Moment::Compact) => described::event(EventKind::Compact, top, harness),
+            Some(Moment::Start) => described::event(EventKind::Start(Beginning::Continued), top, harness),
+            Some(Moment::Compact) => described::event(EventKind::Compact { automatic: false }, top, harness),
             None => described.event(top, harness)?,
         };
         let disk = described.disk(&event, &self.workspace.disk);

@@ -101,9 +101,7 @@ fn timing(hit: &Hit<'_>, record: Option<&Record>, turn: u64, input: &Input<'_>) 
     let Some(record) = record else { return Timing::Due };
     let distance = match settings.unit {
         // A doc that is decided on the answer has drifted by its own call.
-        Unit::Tool => {
-            record.drift.unwrap_or(0).saturating_sub(u64::from(matches!(input.event.kind, EventKind::After(..))))
-        }
+        Unit::Tool => record.drift.unwrap_or(0).saturating_sub(u64::from(input.event.kind.ends_call())),
         Unit::Turn => turn.saturating_sub(record.turn),
         Unit::Token => input.current.tokens.saturating_sub(record.tokens),
     };

@@ -164,16 +164,18 @@ fn decide<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
             return state.remember(event, input.now, outcome);
         }
         EventKind::Other => return,
-        EventKind::Compact => return state.compact(&event.agent.id),
+        EventKind::Compact { .. } => return state.compact(&event.agent.id),
         EventKind::UsageCheck | EventKind::Stop { .. } => {}
-        EventKind::Start | EventKind::Prompt(_) | EventKind::Before(_) | EventKind::After(..) => {
-            route(input, state, outcome)
-        }
+        EventKind::Start(_)
+        | EventKind::Prompt(_)
+        | EventKind::Before(_)
+        | EventKind::After(..)
+        | EventKind::Failure(..) => route(input, state, outcome),
     }
     if let Some(usage) = input.usage {
         zone_state::react(input, usage, state, outcome);
     }
-    if matches!(event.kind, EventKind::Stop { busy: false })
+    if matches!(event.kind, EventKind::Stop { busy: false, .. })
         && outcome.verdict == Verdict::Pass
         && outcome.judge_request.is_none()
     {

@@ -3,7 +3,7 @@
 use super::cadence::Timing;
 use super::outbox::{Outbox, OutboxEntry};
 use super::{Input, State, Verdict, step};
-use crate::event::{Agent, Call, Cap, Channel, Event, EventKind, Measure};
+use crate::event::{Beginning, Call, Cap, Channel, Event, EventKind, Measure};
 use crate::facts::Facts;
 use crate::facts::tree::{PROJECT, Tree};
 use crate::lang::document::Document;
@@ -40,14 +40,7 @@ fn run(line: &str) -> EventKind {
 
 fn with_input<T>(catalog: &Catalog, kind: EventKind, look: impl FnOnce(&Input<'_>) -> T) -> T {
     let channel = Channel { context: Some(ROOMY), reason: Some(ROOMY), can_ask: true, ..Channel::default() };
-    let event = Event {
-        session: String::new(),
-        agent: Agent::default(),
-        cwd: format!("{PROJECT}/p").into(),
-        id: None,
-        kind,
-        channel,
-    };
+    let event = Event { cwd: format!("{PROJECT}/p").into(), kind, channel, ..Event::default() };
     let facts = Facts::read(&event, &Tree::new(&["project/p/a.rs", "project/p/b.rs", "project/q/a.rs"]));
     look(&Input { body: &read_body, ..Input::new(&event, &facts, catalog) })
 }
@@ -140,7 +133,7 @@ fn session_docs_sort_as_in_a_dictionary() {
     let sorted = ["a_z", "a-a", "a.md", "a/a", "a1", "ab", "Éa", "eb", "F"];
     let catalog = catalog(DocKind::Session, &sorted.map(|name| (name, "")).into_iter().rev().collect::<Vec<_>>());
     assert_eq!(
-        with_input(&catalog, EventKind::Start, |input| select::select(input)
+        with_input(&catalog, EventKind::Start(Beginning::Continued), |input| select::select(input)
             .iter()
             .map(|hit| hit.doc.name.clone())
             .collect::<Vec<_>>()),

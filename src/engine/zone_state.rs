@@ -29,7 +29,7 @@ pub fn read(input: &Input<'_>, usage: &Usage, state: &mut State) {
     let zone_state = state.zones.entry(event.agent.id.clone()).or_default();
     let (had_measured, estimate) = (zone_state.usage.has_measured, zone_state.usage.tokens().unwrap_or(0));
     zone_state.usage.read(usage, &event.kind, input.now);
-    if matches!(event.kind, EventKind::Compact) {
+    if matches!(event.kind, EventKind::Compact { .. }) {
         zone_state.usage.compact(input.now);
         zone_state.reported.compact();
         zone_state.passed = 0;
@@ -48,7 +48,7 @@ pub fn read(input: &Input<'_>, usage: &Usage, state: &mut State) {
 pub fn react(input: &Input<'_>, usage: &Usage, state: &mut State, outcome: &mut Outcome<'_>) {
     let event = input.event;
     let Some(zone_state) = state.zones.get_mut(&event.agent.id).filter(|_| input.config.is_enabled()) else { return };
-    if let EventKind::Stop { busy } = event.kind {
+    if let EventKind::Stop { busy, .. } = event.kind {
         zone_state.reported.settle(&input.config.zones, &zone_state.usage);
         if !busy && event.agent.is_main() && input.remembers {
             state.wrap_up.stop(input, &zone_state.usage, outcome);
@@ -56,7 +56,7 @@ pub fn react(input: &Input<'_>, usage: &Usage, state: &mut State, outcome: &mut 
         return;
     }
     // With no record of what has been said, every event would be a crossing: the model hears one for each call.
-    if input.remembers || matches!(event.kind, EventKind::After(..)) {
+    if input.remembers || event.kind.ends_call() {
         let has_user = input.remembers && event.agent.is_main();
         let inputs = input.handoff_inputs;
         let advice = inputs.and_then(|_| restart::advice(input.config, input.current.zone));

@@ -111,11 +111,11 @@ impl ReportedZones {
             ..ZoneReport::default()
         };
         let (all_levels, (zone, near)) = (all_levels(zones, usage), self.settle(zones, usage));
-        let resumes = has_user && zone > 0 && matches!(kind, EventKind::Start);
+        let resumes = has_user && zone > 0 && matches!(kind, EventKind::Start(_));
         let (crosses, nears) = (zone > self.zone, near > self.nearing);
         (self.zone, self.nearing) = (self.zone.max(zone), self.nearing.max(near));
         let mode = zones.report.unwrap_or(Report::Crossing);
-        let every_call = (zones.debug || mode == Report::Always) && matches!(kind, EventKind::After(..));
+        let every_call = (zones.debug || mode == Report::Always) && kind.ends_call();
         let tells_model = mode != Report::Off && !(mode == Report::Operator && attended);
         let name = if zone == 0 && usage.count.is_none() { "unknown" } else { &all_levels[zone].name };
         let figures = figures(zones, usage);

@@ -1,26 +1,34 @@
-//! What a harness tells us, in terms that belong to none of them.
+//! What a harness reports, in terms that belong to no one harness.
 
 mod agent;
+mod channel;
 pub mod usage;
 pub mod usage_state;
 
+pub use agent::{Agent, AgentId};
+pub use channel::{Cap, Channel, Measure};
+
 use std::path::PathBuf;
 
-pub use agent::{Agent, AgentId};
+use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-#[derive(Clone, Debug)]
+/// One report from the harness.
+#[derive(Clone, Debug, Default)]
 pub struct Event {
     pub session: String,
     pub agent: Agent,
     pub cwd: PathBuf,
-    /// Set if another run of the hook can be told to be about this very event.
+    /// Set if another run of the hook can be recognised as being about this very event.
     pub id: Option<EventId>,
+    /// The harness's id of the prompt that the event belongs to.
+    pub turn: Option<String>,
     pub kind: EventKind,
     pub channel: Channel,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+/// What two runs of the hook have in common when the harness has sent one event to both.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct EventId {
     /// The harness's id of the call or the prompt.
     pub name: String,
@@ -28,28 +36,46 @@ pub struct EventId {
     pub fingerprint: u64,
 }
 
-#[derive(Clone, Debug)]
+/// What has happened, or is about to.
+#[derive(Clone, Debug, Default)]
 pub enum EventKind {
-    /// A context begins or is taken up again: a session or a subagent.
-    Start,
-    /// The user's words.
+    /// The context of a session or a subagent begins, or is taken up again.
+    Start(Beginning),
+    /// The user has sent these words.
     Prompt(String),
     /// A tool is about to run.
     Before(Call),
-    /// A tool has answered, or failed.
+    /// A tool has answered. Where a harness reports no failures apart, the tool may have failed.
     After(Call, Json),
-    /// The context is about to be replaced by a summary.
-    Compact,
+    /// A tool has failed, with this error.
+    Failure(Call, Json),
+    /// The context is about to be replaced by a summary. It is `automatic` if the harness began that by itself.
+    Compact { automatic: bool },
     /// A chance to read the context's usage again, and to reach the model.
     UsageCheck,
-    /// The agent wants to end its turn. It is `busy` while tasks run in the background.
-    Stop { busy: bool },
-    /// Nothing to decide, though perhaps a chance to reach the model.
+    /// The agent wants to end its turn with `reply`. It is `busy` while tasks run in the background.
+    Stop { busy: bool, reply: String },
+    /// There is nothing to decide, though the event may be a chance to reach the model.
+    #[default]
     Other,
 }
 
+/// How a context has come to start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Beginning {
+    /// The harness was started. Some harnesses also report a new session in the same terminal this way.
+    Fresh,
+    /// The session before it, in the same terminal, was cleared.
+    Cleared,
+    /// The session was resumed, forked or compacted.
+    Continued,
+}
+
+/// One use of a tool.
 #[derive(Clone, Debug, Default)]
 pub struct Call {
+    /// The harness's id of the call, which is the same before and after it runs.
+    pub id: Option<String>,
     pub tool: String,
     /// Other names that docs know this tool by.
     pub aliases: Vec<String>,
@@ -61,7 +87,7 @@ pub struct Call {
     pub parent: Option<String>,
 }
 
-/// What a tool does with its parameters.
+/// What a tool does with the paths among its parameters.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Action {
     #[default]
@@ -73,51 +99,28 @@ pub enum Action {
     Spawn,
 }
 
-/// What the reply to an event can carry.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Channel {
-    /// Room for text that the model reads. `None` if the event cannot reach it.
-    pub context: Option<Cap>,
-    /// Up to this many bytes wait for the call's answer, where the harness keeps text longer.
-    pub deferred: usize,
-    /// Room for the reason of a refusal.
-    pub reason: Option<Cap>,
-    /// Whether the model may never be shown that reason.
-    pub reason_hidden: bool,
-    /// Whether the harness can put a call to the user.
-    pub can_ask: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Cap {
-    pub size: usize,
-    pub measure: Measure,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Measure {
-    Utf16,
-    Bytes,
-}
-
-impl Measure {
-    pub fn of_char(self, c: char) -> usize {
-        match self {
-            Self::Utf16 => c.len_utf16(),
-            Self::Bytes => c.len_utf8(),
-        }
-    }
-
-    pub fn of(self, text: &str) -> usize {
-        if text.is_ascii() { text.len() } else { text.chars().map(|c| self.of_char(c)).sum() }
-    }
-}
-
 impl EventKind {
     pub fn call(&self) -> Option<&Call> {
         match self {
-            Self::Before(call) | Self::After(call, _) => Some(call),
+            Self::Before(call) | Self::After(call, _) | Self::Failure(call, _) => Some(call),
             _ => None,
         }
+    }
+
+    pub fn call_mut(&mut self) -> Option<&mut Call> {
+        match self {
+            Self::Before(call) | Self::After(call, _) | Self::Failure(call, _) => Some(call),
+            _ => None,
+        }
+    }
+
+    /// The answer or the error of a call that has ended.
+    pub fn response(&self) -> Option<&Json> {
+        if let Self::After(_, response) | Self::Failure(_, response) = self { Some(response) } else { None }
+    }
+
+    /// Whether this is the end of a call, be it a success or a failure.
+    pub fn ends_call(&self) -> bool {
+        self.response().is_some()
     }
 }

@@ -38,9 +38,9 @@ impl UsageState {
     pub fn read(&mut self, usage: &Usage, kind: &EventKind, now: u64) {
         self.at = now;
         self.window = usage.window.or(self.window);
-        self.calls += u64::from(matches!(kind, EventKind::After(..)));
+        self.calls += u64::from(kind.ends_call());
         // Summarising takes a while, and the start that follows marks its end.
-        if let (Some((_, since)), EventKind::Start) = (&mut self.doubt, kind) {
+        if let (Some((_, since)), EventKind::Start(_)) = (&mut self.doubt, kind) {
             *since = now;
         }
         let is_stale = |count: &TokenCount| {

@@ -79,7 +79,7 @@ impl<'a> Facts<'a> {
             facts.read_call(call);
             facts.read_effects(call, &event.cwd, disk);
         }
-        if let EventKind::After(_, response) = &event.kind {
+        if let Some(response) = event.kind.response() {
             facts.response = values::of_response(response);
         }
         facts

@@ -7,17 +7,10 @@ use serde_json::{Value as Json, json};
 use super::tree::{PROJECT, Tree};
 use super::values::Value;
 use super::{Facts, shell};
-use crate::event::{Action, Agent, Call, Channel, Event, EventKind, Measure};
+use crate::event::{Action, Call, Event, EventKind, Measure};
 
 fn event(kind: EventKind) -> Event {
-    Event {
-        session: String::new(),
-        agent: Agent::default(),
-        cwd: PROJECT.into(),
-        id: None,
-        kind,
-        channel: Channel::default(),
-    }
+    Event { cwd: PROJECT.into(), kind, ..Event::default() }
 }
 
 fn call(action: Action, input: Json) -> Call {

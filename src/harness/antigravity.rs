@@ -7,8 +7,7 @@ use super::profile::WiringKind;
 use super::tools::{Tool, Tools};
 use super::wiring::Files;
 use super::{Capability, Decoded, Harness, Hook, Invocation, Moment, Profile, Reply, dialect};
-use crate::engine::handoff::Beginning;
-use crate::event::EventKind;
+use crate::event::{Beginning, EventKind};
 use crate::workspace::Workspace;
 
 pub struct Antigravity;
@@ -75,14 +74,14 @@ impl Harness for Antigravity {
 
     fn decode(&self, payload: Payload, invocation: Invocation<'_>) -> Result<Decoded, String> {
         let has_failed = payload.text("error").is_some();
-        let busy = payload.get("fullyIdle") == false;
-        let Decoded { mut event, name, mut details } = dialect::decode(&PROFILE, payload, invocation)?;
-        match event.kind {
-            EventKind::Start => details.beginning = Beginning::Fresh,
-            EventKind::Stop { .. } => event.kind = EventKind::Stop { busy: busy || has_failed },
+        let is_busy = payload.get("fullyIdle") == false;
+        let mut decoded = dialect::decode(&PROFILE, payload, invocation)?;
+        match &mut decoded.event.kind {
+            EventKind::Start(beginning) => *beginning = Beginning::Fresh,
+            EventKind::Stop { busy, .. } => *busy = is_busy || has_failed,
             _ => {}
         }
-        Ok(Decoded { event, name, details })
+        Ok(decoded)
     }
 
     fn encode(&self, event_name: &str, reply: &Reply) -> Option<Json> {

@@ -133,7 +133,9 @@ impl Harness for Copilot {
             EventKind::Before(_) => {
                 (decoded.details.is_off_record, decoded.event.channel.deferred) = (true, ROOM_AFTER * 9 / 10)
             }
-            EventKind::After(..) | EventKind::Stop { .. } => decoded.details.sent = sent.or(Some(SystemTime::now())),
+            EventKind::After(..) | EventKind::Failure(..) | EventKind::Stop { .. } => {
+                decoded.details.sent = sent.or(Some(SystemTime::now()))
+            }
             _ => {}
         }
         Ok(decoded)
@@ -142,8 +144,8 @@ impl Harness for Copilot {
     fn complete(&self, Decoded { event, details, .. }: &mut Decoded, workspace: &Workspace, _: &SessionFile) {
         let folder = home(workspace).join("session-state").join(event.session.replace(['/', '\\', '.'], "_"));
         let events = details.transcript.get_or_insert(folder.join("events.jsonl")).clone();
-        if matches!(event.kind, EventKind::Stop { .. }) {
-            details.reply = usage::copilot::last_words(&events, details).unwrap_or_default();
+        if let EventKind::Stop { reply, .. } = &mut event.kind {
+            *reply = usage::copilot::last_words(&events, details).unwrap_or_default();
         }
         // The names of MCP tools have `_` far more often than `-`, and those of servers the reverse.
         servers::name_server(self, event, workspace, ("", '-'), |name| name.rsplit_once('-'));

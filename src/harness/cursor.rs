@@ -9,8 +9,7 @@ use super::servers::{self, Server};
 use super::tools::{Tool, Tools};
 use super::wiring::Files;
 use super::{Capability, Decoded, Harness, Hook, Invocation, Moment, Profile, Reply, claude_code, dialect};
-use crate::engine::handoff::Beginning;
-use crate::event::{Action, EventKind};
+use crate::event::{Action, Beginning, EventKind};
 use crate::lang::vendor::Vendor;
 use crate::store::session::SessionFile;
 use crate::workspace::Workspace;
@@ -82,8 +81,8 @@ impl Harness for Cursor {
         let is_cut_short = payload.text("status").is_some_and(|status| status != "completed");
         let Decoded { mut event, name, mut details } = dialect::decode(&PROFILE, payload, invocation)?;
         match event.kind {
-            EventKind::Start => details.beginning = Beginning::Fresh,
-            EventKind::Compact => details.usable_window = details.tokens.filter(|_| details.automatic),
+            EventKind::Start(_) => event.kind = EventKind::Start(Beginning::Fresh),
+            EventKind::Compact { automatic } => details.usable_window = details.tokens.filter(|_| automatic),
             EventKind::Stop { .. } if is_cut_short => event.kind = EventKind::Other,
             _ => {}
         }
@@ -95,8 +94,8 @@ impl Harness for Cursor {
         if PROFILE.is_at(name, Moment::Said) {
             // Without them a brief is asked for again.
             session.keep_reply(&details.reply).ok();
-        } else if matches!(event.kind, EventKind::Stop { .. }) {
-            details.reply = session.take_reply();
+        } else if let EventKind::Stop { reply, .. } = &mut event.kind {
+            *reply = session.take_reply();
         }
     }
 

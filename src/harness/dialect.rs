@@ -8,8 +8,7 @@ use super::payload::Payload;
 use super::replies::HOLD_MARK;
 use super::usage::PayloadDetails;
 use super::{Capability, Decoded, Invocation, Moment, Profile};
-use crate::engine::handoff::Beginning;
-use crate::event::{Agent, Call, Cap, Channel, Event, EventId, EventKind};
+use crate::event::{Agent, Beginning, Call, Cap, Channel, Event, EventId, EventKind};
 use crate::os_path;
 
 pub fn decode(profile: &Profile, mut payload: Payload, invocation: Invocation<'_>) -> Result<Decoded, String> {
@@ -30,7 +29,7 @@ pub fn decode(profile: &Profile, mut payload: Payload, invocation: Invocation<'_
         EventKind::Stop { .. } => None,
         _ if profile.is_stamped => Some(name.as_str()),
         // A start has no id, but its frames get the same payload.
-        EventKind::Start => invocation.frame.map(|_| "start"),
+        EventKind::Start(_) => invocation.frame.map(|_| "start"),
         EventKind::Prompt(_) => payload.text(profile.turn_key),
         _ => payload.text("tool_use_id"),
     };
@@ -42,10 +41,12 @@ pub fn decode(profile: &Profile, mut payload: Payload, invocation: Invocation<'_
         agent: text("agent_id").map(|id| Agent::subagent(id, text("agent_type"))).unwrap_or_default(),
         cwd,
         id: id.map(|name| EventId { name: name.to_owned(), fingerprint: payload.fingerprint }),
+        turn: text(profile.turn_key),
         kind,
         channel: Channel {
             context: hook.filter(|hook| hook.room > 0 && is_seen).map(|hook| cap(hook.room)),
             reason: (moment == Some(Moment::Before)).then(|| cap(profile.reason_room)),
+            frame: invocation.frame,
             deferred: 0,
             reason_hidden: false,
             can_ask: profile.has(Capability::Ask),
@@ -58,15 +59,8 @@ pub fn decode(profile: &Profile, mut payload: Payload, invocation: Invocation<'_
         tokens: payload.get("context_tokens").as_u64(),
         usable_window: payload.get("usable_window").as_u64(),
         unattended: payload.get("attended") == false || !profile.has(Capability::Notices),
-        automatic: payload.text("trigger") == Some("auto"),
-        size: if matches!(event.kind, EventKind::Prompt(_) | EventKind::After(..)) { payload.size } else { 0 },
-        beginning: match payload.text("source") {
-            Some("startup" | "new") => Beginning::Fresh,
-            Some("clear") => Beginning::Cleared,
-            _ => Beginning::Continued,
-        },
-        turn: text(profile.turn_key),
-        reply: text("last_assistant_message").unwrap_or_default(),
+        size: if matches!(event.kind, EventKind::Prompt(_)) || event.kind.ends_call() { payload.size } else { 0 },
+        reply: text("last_assistant_message").filter(|_| moment == Some(Moment::Said)).unwrap_or_default(),
         ..PayloadDetails::default()
     };
     Ok(Decoded { event, name, details })
@@ -75,22 +69,27 @@ pub fn decode(profile: &Profile, mut payload: Payload, invocation: Invocation<'_
 fn kind(profile: &Profile, moment: Option<Moment>, payload: &mut Payload, cwd: &Path) -> Result<EventKind, String> {
     let call = |payload: &mut Payload| {
         let tool = payload.text("tool_name").ok_or("the payload has no `tool_name`")?.to_owned();
-        let parent = payload.text("parent_tool_use_id").map(str::to_owned);
-        Ok::<_, &str>(Call { parent, ..profile.tools.call(tool, payload.take("tool_input"), cwd) })
+        let [id, parent] = ["tool_use_id", "parent_tool_use_id"].map(|key| payload.text(key).map(str::to_owned));
+        Ok::<_, &str>(Call { id, parent, ..profile.tools.call(tool, payload.take("tool_input"), cwd) })
     };
     Ok(match moment {
-        Some(Moment::Start | Moment::SubagentStart) => EventKind::Start,
+        Some(Moment::Start | Moment::SubagentStart) => EventKind::Start(match payload.text("source") {
+            Some("startup" | "new") => Beginning::Fresh,
+            Some("clear") => Beginning::Cleared,
+            _ => Beginning::Continued,
+        }),
         Some(Moment::Prompt) => match payload.text("prompt").unwrap_or_default() {
             echo if profile.echoes_holds && echo.starts_with(HOLD_MARK) => EventKind::Other,
             prompt => EventKind::Prompt(prompt.to_owned()),
         },
         Some(Moment::Before) => EventKind::Before(call(payload)?),
         Some(Moment::After) => EventKind::After(call(payload)?, payload.take("tool_response")),
-        Some(Moment::Failure) => EventKind::After(call(payload)?, payload.take("error")),
-        Some(Moment::Compact) => EventKind::Compact,
-        Some(Moment::Stop) => {
-            EventKind::Stop { busy: matches!(payload.get("background_tasks"), Json::Array(tasks) if !tasks.is_empty()) }
-        }
+        Some(Moment::Failure) => EventKind::Failure(call(payload)?, payload.take("error")),
+        Some(Moment::Compact) => EventKind::Compact { automatic: payload.text("trigger") == Some("auto") },
+        Some(Moment::Stop) => EventKind::Stop {
+            busy: matches!(payload.get("background_tasks"), Json::Array(tasks) if !tasks.is_empty()),
+            reply: payload.text("last_assistant_message").unwrap_or_default().to_owned(),
+        },
         Some(Moment::Batch | Moment::Said) | None => EventKind::Other,
     })
 }

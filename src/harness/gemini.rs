@@ -115,16 +115,17 @@ impl Harness for Gemini {
         let Decoded { mut event, name, mut details } = dialect::decode(&PROFILE, payload, invocation)?;
         event.channel.context.take_if(|_| room < LEAST_ROOM);
         event.channel.context.iter_mut().for_each(|cap| cap.size = cap.size.min(room));
-        if let EventKind::Before(call) | EventKind::After(call, _) = &mut event.kind {
+        if let Some(call) = event.kind.call_mut() {
             call.aliases.extend(alias);
             event.agent = agent.filter(|_| call.action != Action::Spawn).unwrap_or_default();
             details.agent = event.agent.id.clone();
         }
         // The payload has all replies of the turn in one.
-        if let Some(words) =
-            reply["content"].as_str().filter(|words| !words.is_empty() && details.reply.ends_with(words))
+        if let (EventKind::Stop { reply: all, .. }, Some(last)) = (&mut event.kind, reply["content"].as_str())
+            && !last.is_empty()
+            && all.ends_with(last)
         {
-            details.reply = words.to_owned();
+            *all = last.to_owned();
         }
         if details.agent == AgentId::Main {
             details.tokens = reply["tokens"]["input"].as_u64();

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Harness, declared};
-use crate::event::{Event, EventKind};
+use crate::event::Event;
 use crate::workspace::Workspace;
 
 pub struct Server {
@@ -50,7 +50,7 @@ pub fn name_server(
     (prefix, separator): (&str, char),
     guess: fn(&str) -> Option<(&str, &str)>,
 ) {
-    let (EventKind::Before(call) | EventKind::After(call, _)) = &mut event.kind else { return };
+    let Some(call) = event.kind.call_mut() else { return };
     let is_built_in = harness.profile().tools.find(&call.tool).is_some();
     let Some(name) = call.tool.strip_prefix(prefix).filter(|name| !is_built_in && name.contains(separator)) else {
         return;

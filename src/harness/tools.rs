@@ -71,7 +71,7 @@ impl Tools {
             input,
             action: tool.action,
             folder: folder.filter(|folder| !folder.is_empty() && folder != "."),
-            parent: None,
+            ..Call::default()
         }
     }
 

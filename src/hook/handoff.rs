@@ -19,17 +19,12 @@ impl Run<'_> {
 
     /// `None` in a subagent, which hands nothing on.
     pub(super) fn handoff_inputs(&self, now: u64, complaints: &mut Vec<Complaint>) -> Option<HandoffInputs> {
-        let (event, workspace, details, profile) =
-            (self.event, self.workspace, self.reader.details, self.writer.harness.profile());
+        let (event, workspace, profile) = (self.event, self.workspace, self.writer.harness.profile());
         if !event.agent.is_main() || !workspace.config().is_enabled() {
             return None;
         }
-        let mut inputs = HandoffInputs {
-            sigil: profile.sigil,
-            new_session: profile.new_session,
-            turn: details.turn.clone(),
-            ..HandoffInputs::default()
-        };
+        let mut inputs =
+            HandoffInputs { sigil: profile.sigil, new_session: profile.new_session, ..HandoffInputs::default() };
         let command =
             if let EventKind::Prompt(prompt) = &event.kind { wash::command(prompt).map(|(it, _)| it) } else { None };
         let is_typed_as_skill =
@@ -37,20 +32,21 @@ impl Run<'_> {
         inputs.is_users_command = is_typed_as_skill
             && command.is_some_and(|command| skills::is_users_own(profile, workspace, command.word()));
         let command = command.filter(|_| !inputs.is_users_command);
-        if command.is_none() && !matches!(event.kind, EventKind::Start | EventKind::Compact | EventKind::Stop { .. }) {
+        if command.is_none()
+            && !matches!(event.kind, EventKind::Start(_) | EventKind::Compact { .. } | EventKind::Stop { .. })
+        {
             return Some(inputs);
         }
         inputs.can_stop_compaction = profile.has(Capability::StopCompaction);
         inputs.folder = workspace.project.real_top.to_string_lossy().into_owned();
         inputs.terminal = self.writer.harness.process().map(platform::process_name);
-        (inputs.beginning, inputs.automatic, inputs.reply) =
-            (details.beginning, details.automatic, details.reply.clone());
+
         inputs.no_restart = match std::env::var_os("CTXROUTE_AUTO_RESTART") {
             Some(switch) if switch == "0" => Some("`CTXROUTE_AUTO_RESTART` is 0"),
             _ => (profile.restart == Restart::Never).then_some("this harness cannot start one by itself"),
         };
         let mut failures = Vec::new();
-        if matches!(event.kind, EventKind::Start) || command == Some(Command::Wash) {
+        if matches!(event.kind, EventKind::Start(_)) || command == Some(Command::Wash) {
             let mut unreadable = Vec::new();
             inputs.briefs = self.briefs().all(now, &mut unreadable);
             failures.extend(unreadable.iter().map(|(file, error)| format!("the brief {} {error}", file.display())));
@@ -66,11 +62,11 @@ impl Run<'_> {
             );
         }
         // A folder that is gone has nothing to tell.
-        if matches!(event.kind, EventKind::Compact) && event.cwd.is_dir() {
+        if matches!(event.kind, EventKind::Compact { .. }) && event.cwd.is_dir() {
             let state = self.file.read().unwrap_or_default();
             let written = snapshot::write(workspace, &event.session, &state, &inputs.sheets);
             let tokens = self.reader.read_usage().count.map(|count| count.tokens);
-            let entry = serde_json::json!({"session": event.session, "automatic": details.automatic, "tokens": tokens, "snapshot": written.as_ref().ok()});
+            let entry = serde_json::json!({"session": event.session, "automatic": matches!(event.kind, EventKind::Compact { automatic: true }), "tokens": tokens, "snapshot": written.as_ref().ok()});
             self.journal.compaction(entry);
             inputs.snapshot = Some(written);
         }
@@ -105,7 +101,7 @@ impl Run<'_> {
     pub(super) fn introduction(&self) -> Option<String> {
         let (marker, profile) = (self.workspace.dirs.state.join("introduced"), self.writer.harness.profile());
         let is_framed = profile.at(Moment::Start).is_some_and(|hook| hook.is_framed);
-        let is_seen = matches!(self.event.kind, EventKind::Start)
+        let is_seen = matches!(self.event.kind, EventKind::Start(_))
             && self.event.agent.is_main()
             && !self.is_implied
             && self.frame.map_or(!is_framed, |frame| frame == 1)

@@ -2,8 +2,7 @@
 
 use super::notices::Complaint;
 use super::run::Run;
-use crate::engine::handoff::Beginning;
-use crate::event::{AgentId, Channel, Event, EventKind};
+use crate::event::{AgentId, Beginning, Event, EventKind};
 use crate::harness::profile::Restart;
 use crate::harness::usage::PayloadDetails;
 use crate::harness::usage::reader::UsageReader;
@@ -12,32 +11,33 @@ use crate::harness::{Capability, Moment};
 impl Run<'_> {
     pub fn with_implied(&self, complaints: Vec<Complaint>) {
         let (profile, details) = (self.writer.harness.profile(), self.reader.details);
-        let continued = || PayloadDetails { beginning: Beginning::Continued, automatic: true, ..details.clone() };
+        let start = || EventKind::Start(Beginning::Continued);
         let is_work = matches!(
             self.event.kind,
-            EventKind::Prompt(_) | EventKind::Before(_) | EventKind::After(..) | EventKind::Stop { .. }
+            EventKind::Prompt(_)
+                | EventKind::Before(_)
+                | EventKind::After(..)
+                | EventKind::Failure(..)
+                | EventKind::Stop { .. }
         );
         match self.event.agent.id {
             AgentId::Subagent(_) if is_work && profile.at(Moment::SubagentStart).is_none() && self.is_new_context() => {
-                self.imply(EventKind::Start, &continued());
+                self.imply(start(), details);
             }
             AgentId::Main if is_work && profile.at(Moment::Compact).is_none() && self.has_shrunk() => {
-                self.imply(EventKind::Compact, &continued());
-                self.imply(EventKind::Start, &continued());
+                self.imply(EventKind::Compact { automatic: true }, details);
+                self.imply(start(), details);
             }
             _ => {}
         }
         let restarts = self.go(complaints);
-        if matches!(self.event.kind, EventKind::Compact) && !profile.has(Capability::StartAfterCompaction) {
-            self.imply(EventKind::Start, &continued());
+        if matches!(self.event.kind, EventKind::Compact { .. }) && !profile.has(Capability::StartAfterCompaction) {
+            self.imply(start(), details);
         }
         if restarts && profile.restart == Restart::InPlace {
             // If it stays, `once` docs do not come again. The brief still does.
             std::fs::remove_file(&self.file.path).ok();
-            self.imply(
-                EventKind::Start,
-                &PayloadDetails { beginning: Beginning::Cleared, ..PayloadDetails::default() },
-            );
+            self.imply(EventKind::Start(Beginning::Cleared), &PayloadDetails::default());
         }
     }
 
@@ -56,7 +56,7 @@ impl Run<'_> {
     fn imply(&self, kind: EventKind, details: &PayloadDetails) {
         let Event { session, agent, cwd, .. } = self.event;
         let (session, agent, cwd) = (session.clone(), agent.clone(), cwd.clone());
-        let event = Event { session, agent, cwd, id: None, kind, channel: Channel::default() };
+        let event = Event { session, agent, cwd, kind, ..Event::default() };
         Run { event: &event, frame: None, reader: UsageReader { details, ..self.reader }, is_implied: true, ..*self }
             .go(Vec::new());
     }

@@ -64,8 +64,8 @@ impl Run<'_> {
         match event.kind {
             EventKind::Other if !self.file.read().is_ok_and(is_owed) => return false,
             EventKind::UsageCheck => self.await_reply(),
-            EventKind::After(..) if self.reader.details.sent.is_some() => self.await_reply(),
-            EventKind::Compact if self.reader.details.automatic => self.learn_window(),
+            EventKind::After(..) | EventKind::Failure(..) if self.reader.details.sent.is_some() => self.await_reply(),
+            EventKind::Compact { automatic: true } => self.learn_window(),
             _ => {}
         }
         let facts = Facts::read(event, &workspace.disk);
@@ -74,9 +74,8 @@ impl Run<'_> {
         // The call itself may have changed a doc.
         let writes_doc =
             || facts.touched.iter().flat_map(|touch| &touch.paths).any(|path| os_path::has_ending(path, &["md"]));
-        query.is_checked = matches!(event.kind, EventKind::After(..))
-            && !writes_doc()
-            && self.file.read().is_ok_and(|state| state.has_seen(event, now));
+        query.is_checked =
+            event.kind.ends_call() && !writes_doc() && self.file.read().is_ok_and(|state| state.has_seen(event, now));
         let (catalog, problems) = workspace.load(&query);
         catalog.repairs.iter().for_each(|repair| self.journal.error("bad-index", repair));
         complaints.extend(problems.iter().map(Complaint::from));
@@ -99,7 +98,9 @@ impl Run<'_> {
             let judge_response = judges::run(judge_request, &workspace.config().wrap_up, &event.cwd);
             decided = self.step(&Input { judge_response: Some(&judge_response), ..input }, extra);
         }
-        if matches!(event.kind, EventKind::Start) && event.agent.is_main() && self.frame.is_none_or(|frame| frame == 1)
+        if matches!(event.kind, EventKind::Start(_))
+            && event.agent.is_main()
+            && self.frame.is_none_or(|frame| frame == 1)
         {
             session::prune(workspace.state_dir());
             crate::store::prune(&workspace.dirs.cache, |path| os_path::has_ending(path, &["index"]));
@@ -178,7 +179,8 @@ impl Run<'_> {
         let mut decided = steps.take(self.frame.unwrap_or(1).min(256)).last().unwrap_or_default();
         // With no record of what was told, a complaint rides only on a start or a delivery.
         let reply = &mut decided.reply;
-        if reply.context.is_empty() && reply.verdict == Verdict::Pass && !matches!(self.event.kind, EventKind::Start) {
+        if reply.context.is_empty() && reply.verdict == Verdict::Pass && !matches!(self.event.kind, EventKind::Start(_))
+        {
             reply.notices.clear();
         }
         self.print(&decided);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::engine::Note;
-use crate::event::{Event, EventKind};
+use crate::event::Event;
 use crate::facts::Facts;
 use crate::lint::{self, render};
 use crate::rules::DocQuery;
@@ -21,7 +21,7 @@ pub fn note(workspace: &Workspace, event: &Event, facts: &Facts<'_>) -> Option<N
         path.extension().is_some_and(|ending| ENDINGS.iter().any(|ours| ending.eq_ignore_ascii_case(ours)))
     };
     let written = Vec::from_iter(saved.map(|path| path.as_path()).filter(may_be_ours).collect::<BTreeSet<_>>());
-    if !matches!(event.kind, EventKind::After(..)) || written.is_empty() {
+    if !event.kind.ends_call() || written.is_empty() {
         return None;
     }
     let found = lint::of_written(workspace, &DocQuery::around(facts, None), &written);

@@ -10,7 +10,7 @@ use serde_json::Value as Json;
 use tally::Tally;
 
 use crate::engine::State;
-use crate::event::{Action, Agent, Call, Event, EventKind};
+use crate::event::{Action, Agent, Beginning, Call, Event, EventKind};
 use crate::facts::patch::{self, Change};
 use crate::harness::transcript::TranscriptItem;
 use crate::harness::{self, Harness};
@@ -122,8 +122,8 @@ impl<'w> Replayer<'w> {
                     }
                 }
                 TranscriptItem::Compaction => {
-                    self.step(session, EventKind::Compact, false);
-                    self.step(session, EventKind::Start, false);
+                    self.step(session, EventKind::Compact { automatic: false }, false);
+                    self.step(session, EventKind::Start(Beginning::Continued), false);
                 }
             }
         }
@@ -138,7 +138,7 @@ impl<'w> Replayer<'w> {
     fn step(&mut self, session: &mut Session, kind: EventKind, created: bool) {
         if !std::mem::replace(&mut session.started, true) {
             self.tally.sessions += usize::from(session.agent.is_main());
-            self.step(session, EventKind::Start, false);
+            self.step(session, EventKind::Start(Beginning::Continued), false);
         }
         let event = Event { agent: session.agent.clone(), ..described::event(kind, &session.cwd, session.harness) };
         let mut disk = OverlayDisk::for_call(&self.workspace.disk, &event, created);

@@ -48,7 +48,7 @@ impl Tally {
     }
 
     pub fn count(&mut self, input: &Input<'_>, outcome: &Outcome<'_>, top: &Path) {
-        self.contexts += usize::from(matches!(input.event.kind, EventKind::Start));
+        self.contexts += usize::from(matches!(input.event.kind, EventKind::Start(_)));
         let inside = format!("{}/", slashed(top));
         for (hit, timing) in &outcome.selected {
             let firing = self.docs.entry(hit.doc.label.clone()).or_insert_with(|| Firing {

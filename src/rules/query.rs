@@ -33,8 +33,8 @@ impl DocQuery {
     /// Those that may fire on one event.
     pub fn by(event: &Event, facts: &Facts<'_>, native: Option<Vendor>) -> Self {
         let (kinds, haystack): (&[_], _) = match event.kind {
-            EventKind::Start => (&[DocKind::Session], None),
-            EventKind::Compact | EventKind::UsageCheck | EventKind::Stop { .. } | EventKind::Other => {
+            EventKind::Start(_) => (&[DocKind::Session], None),
+            EventKind::Compact { .. } | EventKind::UsageCheck | EventKind::Stop { .. } | EventKind::Other => {
                 return Self { kinds: &[], paths: Some(Vec::new()), native, ..Self::ALL };
             }
             _ if facts.mcp.is_some() => (&[DocKind::Routed, DocKind::Mcp], facts.haystack()),

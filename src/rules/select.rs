@@ -6,7 +6,6 @@ use super::matcher::Matcher;
 use super::{Doc, order, trigger};
 use crate::config::{Config, FilterMode, Source};
 use crate::engine::Input;
-use crate::event::EventKind;
 use crate::facts::values::Value;
 use crate::lang::Key;
 use crate::lang::category::{Category, Trait};
@@ -62,7 +61,7 @@ fn narrow<'a>(
     if !doc.header.zone.iter().all(is_reached) {
         return Err(Rejection::Zone);
     }
-    if settings.response.is_some() != matches!(input.event.kind, EventKind::After(..)) {
+    if settings.response.is_some() != input.event.kind.ends_call() {
         return Err(Rejection::Phase);
     }
     apply_filter(input.matcher(doc), Key::Content, doc.header.content.as_ref(), &input.facts.written)?;

@@ -44,7 +44,7 @@ struct Trial<'a, 'i> {
 pub fn fire<'a>(input: &Input<'a>, doc: &'a Doc, config: &'a Config) -> Result<Fired<'a>, Miss<'a>> {
     let mut trial = Trial { input, doc, config, miss: None };
     let fired = match (doc.origin, &input.event.kind) {
-        (Origin::Doc(DocKind::Session), EventKind::Start) => {
+        (Origin::Doc(DocKind::Session), EventKind::Start(_)) => {
             let evidence = Evidence {
                 trigger: Trigger::Start,
                 pattern: &doc.name,

@@ -66,7 +66,7 @@ pub fn roomy(channel: Channel) -> Channel {
 pub fn event(kind: EventKind, cwd: &Path, harness: &dyn Harness) -> Event {
     let channel =
         roomy(Channel { can_ask: harness.profile().has(crate::harness::Capability::Ask), ..Channel::default() });
-    Event { session: String::new(), agent: Agent::default(), cwd: cwd.to_owned(), id: None, kind, channel }
+    Event { cwd: cwd.to_owned(), kind, channel, ..Event::default() }
 }
 
 impl DescribedEvent {

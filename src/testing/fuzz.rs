@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 
 use super::{PROJECT, Tree};
 use crate::engine::Verdict;
-use crate::event::{Action, Agent, AgentId, Call, Channel, Event, EventKind};
+use crate::event::{Action, AgentId, Call, Channel, Event, EventKind};
 use crate::facts::Facts;
 use crate::harness::payload::{self, Payload};
 use crate::harness::usage::{self, PayloadDetails};
@@ -90,14 +90,7 @@ fn call(tool: &str, action: Action, input: &[u8]) {
     let input = json!({"command": String::from_utf8_lossy(input)});
     let kind = EventKind::Before(Call { tool: tool.into(), input, action, ..Call::default() });
     let channel = Channel::default();
-    read_facts(&Event {
-        session: String::new(),
-        agent: Agent::default(),
-        cwd: PROJECT.into(),
-        id: None,
-        kind,
-        channel,
-    });
+    read_facts(&Event { cwd: PROJECT.into(), kind, channel, ..Event::default() });
 }
 
 fn read_facts(event: &Event) {

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::brief::Brief;
-use super::{Beginning, Effect, Handoff, Step};
+use super::{Effect, Handoff, Step};
+use crate::event::Beginning;
 use crate::text::{counted, excerpt};
 
 const MOST_LISTED: usize = 10;
@@ -17,21 +18,21 @@ pub struct Compaction {
     snapshot: Option<String>,
 }
 
-pub fn compact(step: &mut Step<'_, '_>) -> Compaction {
+pub fn compact(step: &mut Step<'_, '_>, automatic: bool) -> Compaction {
     let snapshot = step.inputs.snapshot.clone().transpose().unwrap_or_else(|why| {
         step.tell(format!("no snapshot could be written before this compaction: {why}"));
         None
     });
     step.outcome.for_summary = snapshot.is_some().then_some(FOR_THE_SUMMARY);
-    Compaction { automatic: step.inputs.automatic, snapshot }
+    Compaction { automatic, snapshot }
 }
 
-pub fn start(handoff: &mut Handoff, step: &mut Step<'_, '_>) {
-    if let Some(compaction) = handoff.compaction.take().filter(|_| step.inputs.beginning == Beginning::Continued) {
+pub fn start(handoff: &mut Handoff, step: &mut Step<'_, '_>, beginning: Beginning) {
+    if let Some(compaction) = handoff.compaction.take().filter(|_| beginning == Beginning::Continued) {
         return after_compaction(step, compaction);
     }
-    if step.inputs.beginning != Beginning::Continued {
-        choose_brief(handoff, step);
+    if beginning != Beginning::Continued {
+        choose_brief(handoff, step, beginning);
     }
     if let Some(list) = list_of_sheets(step) {
         step.send("ctxroute handoff", list + "\nRead one only if the user asks you to continue its task.");
@@ -57,16 +58,16 @@ fn after_compaction(step: &mut Step<'_, '_>, compaction: Compaction) {
 }
 
 /// In any doubt nothing loads.
-fn choose_brief(handoff: &mut Handoff, step: &mut Step<'_, '_>) {
+fn choose_brief(handoff: &mut Handoff, step: &mut Step<'_, '_>, beginning: Beginning) {
     let (inputs, now) = (step.inputs, step.input.now);
     let is_waiting = |brief: &&Brief| {
         // A session that is cleared may keep its id.
-        let is_for_us = brief.session != step.input.event.session || inputs.beginning == Beginning::Cleared;
+        let is_for_us = brief.session != step.input.event.session || beginning == Beginning::Cleared;
         brief.folder == inputs.folder && brief.delivered.is_none() && is_for_us
     };
     let waiting: Vec<_> = inputs.briefs.iter().filter(is_waiting).collect();
     let own = waiting.iter().find(|brief| brief.terminal.is_some() && brief.terminal == inputs.terminal);
-    let chosen = match (own, inputs.beginning, &waiting[..]) {
+    let chosen = match (own, beginning, &waiting[..]) {
         (Some(own), ..) => own,
         (None, Beginning::Fresh, [only]) if only.has_ended && only.is_fresh(now) => only,
         (None, Beginning::Fresh, [_, ..]) => {

@@ -28,31 +28,14 @@ pub struct HandoffInputs {
     pub sheets: Vec<Sheet>,
     /// For a compaction: where its snapshot is, or why there is none.
     pub snapshot: Option<Result<String, String>>,
-    pub beginning: Beginning,
-    /// Whether the harness has begun the compaction by itself.
-    pub automatic: bool,
     pub can_stop_compaction: bool,
-    /// At a stop, the agent's last words.
-    pub reply: String,
     /// Whether the prompt calls a command of the user's own that has the name of one of ours.
     pub is_users_command: bool,
-    /// The id of the prompt that the event belongs to.
-    pub turn: Option<String>,
     /// What a command starts with, and the command that starts a new session.
     pub sigil: char,
     pub new_session: &'static str,
     /// Why the session cannot be restarted with no keystroke, if it cannot.
     pub no_restart: Option<&'static str>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Beginning {
-    /// A harness may also call a new session in the same terminal so.
-    Fresh,
-    Cleared,
-    /// A resume, a fork, a compaction, or no start at all.
-    #[default]
-    Continued,
 }
 
 #[derive(Clone, Debug)]
@@ -121,7 +104,8 @@ impl Step<'_, '_> {
 /// The reason to stop a compaction that would leave nothing behind.
 pub fn reason_to_stop_compaction(input: &Input<'_>) -> Option<Verdict> {
     let inputs = input.handoff_inputs.filter(|inputs| inputs.can_stop_compaction)?;
-    (!inputs.automatic || input.config.handoff.gate_compaction).then_some(())?;
+    (matches!(input.event.kind, EventKind::Compact { automatic: false }) || input.config.handoff.gate_compaction)
+        .then_some(())?;
     let why = inputs.snapshot.as_ref()?.as_ref().err()?;
     Some(Verdict::Hold(format!(
         "ctxroute has stopped the compaction, because it could not write a snapshot first: {why}"
@@ -132,8 +116,8 @@ impl Handoff {
     /// Before the docs and wrap-up have their say.
     pub fn step(&mut self, step: &mut Step<'_, '_>) {
         match &step.input.event.kind {
-            EventKind::Start => arrival::start(self, step),
-            EventKind::Compact => self.compaction = Some(arrival::compact(step)),
+            EventKind::Start(beginning) => arrival::start(self, step, *beginning),
+            EventKind::Compact { automatic } => self.compaction = Some(arrival::compact(step, *automatic)),
             EventKind::Before(_) => self.restart.has_worked = true,
             EventKind::Prompt(prompt) => {
                 (self.pending, self.has_brief, self.plugin_actions.restart) = (None, false, None);
@@ -143,9 +127,9 @@ impl Handoff {
                 wash::prompt(self, step, prompt);
             }
             // The step after a hearing is about the same stop.
-            EventKind::Stop { .. } if step.input.judge_response.is_none() && step.input.remembers => {
-                restart::take_request(self, step);
-                wash::stop(self, step);
+            EventKind::Stop { reply, .. } if step.input.judge_response.is_none() && step.input.remembers => {
+                restart::take_request(self, step, reply);
+                wash::stop(self, step, reply);
             }
             _ => {}
         }

@@ -46,9 +46,9 @@ pub fn advice(config: &Config, zone: usize) -> Option<String> {
 }
 
 /// A request needs something for the next session to start from.
-pub fn take_request(handoff: &mut Handoff, step: &mut Step<'_, '_>) {
+pub fn take_request(handoff: &mut Handoff, step: &mut Step<'_, '_>, reply: &str) {
     let config = step.input.config;
-    if !config.resets() || !step.inputs.reply.trim_end().ends_with(RESET) {
+    if !config.resets() || !reply.trim_end().ends_with(RESET) {
         return;
     }
     handoff.restart.is_requested = true;

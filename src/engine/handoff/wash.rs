@@ -58,7 +58,7 @@ impl Request {
             Level::Detailed => 10,
         };
         let cap = (step.input.current.tokens * percent / 100).max(LEAST_CAP);
-        Self { level, cap, turn: step.inputs.turn.clone(), too_long: 0, not_a_brief: 0 }
+        Self { level, cap, turn: step.input.event.turn.clone(), too_long: 0, not_a_brief: 0 }
     }
 
     fn instructions(&self) -> String {
@@ -140,9 +140,11 @@ fn load(handoff: &mut Handoff, step: &mut Step<'_, '_>, id: &str) -> String {
     }
 }
 
-pub fn stop(handoff: &mut Handoff, step: &mut Step<'_, '_>) {
-    let Some(mut request) = handoff.pending.take().filter(|request| request.turn == step.inputs.turn) else { return };
-    let reply = step.inputs.reply.trim().trim_end_matches(RESET).trim_end();
+pub fn stop(handoff: &mut Handoff, step: &mut Step<'_, '_>, reply: &str) {
+    let Some(mut request) = handoff.pending.take().filter(|request| request.turn == step.input.event.turn) else {
+        return;
+    };
+    let reply = reply.trim().trim_end_matches(RESET).trim_end();
     let opens_right = reply.strip_prefix(HEADING).is_some_and(|rest| rest.starts_with(|c: char| !c.is_alphanumeric()));
     let (returns, complaint) = if opens_right {
         // Even one that is sent back is better than none, should the turn be interrupted.

@@ -10,7 +10,6 @@ pub mod reader;
 use std::path::PathBuf;
 
 use super::declared;
-use crate::engine::handoff::Beginning;
 use crate::event::AgentId;
 use crate::event::usage::{TokenCount, Window, WindowSource};
 
@@ -35,14 +34,9 @@ pub struct PayloadDetails {
     pub sent: Option<std::time::SystemTime>,
     /// Whether the reply's text is left out of the transcript.
     pub is_off_record: bool,
-    /// Whether the event is a compaction that the harness began by itself.
-    pub automatic: bool,
     /// The bytes that the event adds to the context.
     pub size: usize,
-    pub beginning: Beginning,
-    /// The id of the prompt that the event belongs to.
-    pub turn: Option<String>,
-    /// At a stop, the agent's last words.
+    /// The agent's words, in the event by which some harnesses report them ahead of the stop.
     pub reply: String,
 }
 
