@@ -43,9 +43,9 @@ pub struct Lint {
 pub fn to_json(problem: &Problem) -> Json {
     let diagnostic = &problem.diagnostic;
     json!({
-        "file": problem.path.to_string_lossy(),
-        "line": problem.line,
-        "column": problem.column,
+        "file": problem.path().to_string_lossy(),
+        "line": problem.position().0,
+        "column": problem.position().1,
         "severity": diagnostic.code.severity(),
         "code": diagnostic.code,
         "message": diagnostic.message,
@@ -73,10 +73,10 @@ impl Lint {
             "json" => print_json(
                 &json!({"docs": docs, "fixed": fixed, "findings": found.iter().map(to_json).collect::<Vec<_>>()}),
             )?,
-            "github" => found.iter().for_each(|problem| say!("{}", render::github(problem, &shown(&problem.path)))),
+            "github" => found.iter().for_each(|problem| say!("{}", render::github(problem, &shown(problem.path())))),
             _ if self.quiet => found.iter().for_each(|problem| say!("{}", one_line(problem))),
             _ => {
-                found.iter().for_each(|problem| say!("{}\n", render::finding(problem, &shown(&problem.path))));
+                found.iter().for_each(|problem| say!("{}\n", render::finding(problem, &shown(problem.path()))));
                 say!("{}", summary(&found, docs, fixed));
             }
         }
@@ -88,9 +88,9 @@ fn one_line(problem: &Problem) -> String {
     let code = problem.diagnostic.code;
     format!(
         "{}:{}:{}: {}[{}]: {}",
-        shown(&problem.path),
-        problem.line,
-        problem.column,
+        shown(problem.path()),
+        problem.position().0,
+        problem.position().1,
         code.severity(),
         code.word(),
         problem.wording()

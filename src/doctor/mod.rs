@@ -83,14 +83,14 @@ pub fn examine(workspace: &Workspace, report: &mut Report) {
     let (catalog, problems) = workspace.load(&DocQuery::ALL);
     report.docs = catalog.docs.len();
     let journal = Journal::new(workspace.state_dir(), &workspace.config().logging);
-    catalog.repairs.iter().for_each(|repair| journal.error("bad-index", repair));
+    catalog.repairs.iter().for_each(|repair| journal.problem(repair));
     let findings = &mut report.findings;
     findings.extend(problems.iter().map(|problem| match problem.diagnostic.code {
         lang::Code::Untrusted => Finding::new(Code::Untrusted, problem.to_string(), "ctxroute trust"),
-        lang::Code::BadConfig => Finding::new(Code::BadConfig, problem.to_string(), edit(&problem.path)),
+        lang::Code::BadConfig => Finding::new(Code::BadConfig, problem.to_string(), edit(problem.path())),
         // A link that leads nowhere, or a pipe.
-        _ if !problem.path.is_file() && !problem.path.is_dir() && problem.path.symlink_metadata().is_ok() => {
-            Finding::new(Code::BadDoc, problem.to_string(), on_path("rm", &problem.path))
+        _ if !problem.path().is_file() && !problem.path().is_dir() && problem.path().symlink_metadata().is_ok() => {
+            Finding::new(Code::BadDoc, problem.to_string(), on_path("rm", problem.path()))
         }
         _ => Finding::new(Code::BadDoc, problem.to_string(), "ctxroute lint"),
     }));

@@ -24,6 +24,7 @@ use values::Value;
 
 use crate::event::{Action, Call, Event, EventKind};
 use crate::lang::paths::Access;
+use crate::lang::{Code, Problem};
 use crate::limits::{self, DERIVED_BYTES, SHELL_LEVELS, SHELL_SECONDS};
 use crate::os_path::clean;
 
@@ -64,8 +65,8 @@ pub struct Facts<'a> {
     pub written: Vec<Value<'a>>,
     pub prompt: Option<Value<'a>>,
     pub response: Vec<Value<'a>>,
-    /// What could not be read in full, for the user.
-    pub shortfalls: Vec<String>,
+    /// The limits that kept the call from being read in full.
+    pub problems: Vec<Problem>,
 }
 
 impl<'a> Facts<'a> {
@@ -103,12 +104,12 @@ impl<'a> Facts<'a> {
             self.derive();
         }
         if self.commands.too_deep {
-            self.shortfalls.push(format!(
+            self.over_limit(format!(
                 "a shell command wraps others past the limit of {SHELL_LEVELS} levels, so only their text was matched"
             ));
         }
         if self.commands.timed_out {
-            self.shortfalls.push(format!("a shell command was not parsed within the limit of {SHELL_SECONDS} seconds, so only its text was matched"));
+            self.over_limit(format!("a shell command was not parsed within the limit of {SHELL_SECONDS} seconds, so only its text was matched"));
         }
     }
 
@@ -140,10 +141,13 @@ impl<'a> Facts<'a> {
         self.touched = paths.touches;
     }
 
+    fn over_limit(&mut self, message: String) {
+        self.problems.push(Problem::without_place(Code::OverLimit, message));
+    }
+
     fn overflow(&mut self) {
         let limit = limits::size(DERIVED_BYTES);
-        self.shortfalls
-            .push(format!("the paths in a call are over the limit of {limit}, so the last were not matched"));
+        self.over_limit(format!("the paths in a call are over the limit of {limit}, so the last were not matched"));
     }
 
     fn derive(&mut self) {

@@ -250,10 +250,10 @@ fn the_haystack_has_what_triggers_read() {
 
 #[test]
 fn what_is_left_unread_is_named() {
-    let shortfalls = |typed: &str| about(line(typed), |facts| facts.shortfalls.clone());
-    assert_eq!(shortfalls(&format!("{}x", "sudo ".repeat(16))), "");
-    assert!(shortfalls(&format!("{}x", "sudo ".repeat(17))).contains("limit of 16 levels"));
-    let in_long_folder = |last: &str| shortfalls(&format!("cd {};{} {last}", "a".repeat(4094), " x".repeat(4094)));
+    let problems = |typed: &str| about(line(typed), |facts| facts.problems.iter().map(ToString::to_string).collect());
+    assert_eq!(problems(&format!("{}x", "sudo ".repeat(16))), "");
+    assert!(problems(&format!("{}x", "sudo ".repeat(17))).contains("limit of 16 levels"));
+    let in_long_folder = |last: &str| problems(&format!("cd {};{} {last}", "a".repeat(4094), " x".repeat(4094)));
     assert_eq!(in_long_folder("xxx"), "");
     assert!(in_long_folder("xxxx").contains("limit of 16 MiB"));
     let long_line = "a; ".repeat(100);

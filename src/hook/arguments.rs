@@ -54,13 +54,13 @@ impl Arguments {
             Err(error) => error,
         };
         error.print().ok();
-        let complaint = error.use_stderr().then(|| error.to_string())?;
-        let complaint = complaint.lines().next().unwrap_or_default().trim_start_matches("error: ");
+        let problem = error.use_stderr().then(|| error.to_string())?;
+        let problem = problem.lines().next().unwrap_or_default().trim_start_matches("error: ");
         let matches = Self::command().ignore_errors(true).try_get_matches_from(args).ok();
         let arguments = matches
             .and_then(|matches| Self::from_arg_matches(&matches).ok())
             .or_else(|| Self::try_parse_from(&args[..1]).ok())?;
-        Some((arguments, Some(format!("the hook's command has a bad flag: {complaint}"))))
+        Some((arguments, Some(format!("the hook's command has a bad flag: {problem}"))))
     }
 
     pub fn invocation(&self) -> Invocation<'_> {

@@ -1,6 +1,5 @@
 //! Gathers what the engine's handoff needs from outside the session, and carries out what it decides.
 
-use super::notices::Complaint;
 use super::run::Run;
 use super::{sheets, snapshot};
 use crate::engine::handoff::wash::{self, Command};
@@ -8,6 +7,7 @@ use crate::engine::handoff::{Effect, HandoffInputs};
 use crate::event::EventKind;
 use crate::harness::profile::Restart;
 use crate::harness::{Capability, Moment, skills};
+use crate::lang::{Code, Problem};
 use crate::platform;
 use crate::store::briefs::Briefs;
 use crate::words::Word;
@@ -18,7 +18,7 @@ impl Run<'_> {
     }
 
     /// `None` in a subagent, which hands nothing on.
-    pub(super) fn handoff_inputs(&self, now: u64, complaints: &mut Vec<Complaint>) -> Option<HandoffInputs> {
+    pub(super) fn handoff_inputs(&self, now: u64, problems: &mut Vec<Problem>) -> Option<HandoffInputs> {
         let (event, workspace, profile) = (self.event, self.workspace, self.writer.harness.profile());
         if !event.agent.is_main() || !workspace.config().is_enabled() {
             return None;
@@ -70,7 +70,7 @@ impl Run<'_> {
             self.journal.compaction(entry);
             inputs.snapshot = Some(written);
         }
-        complaints.extend(failures.into_iter().map(|failure| Complaint::new("bad-handoff", failure)));
+        problems.extend(failures.into_iter().map(|failure| Problem::without_place(Code::BadHandoff, failure)));
         Some(inputs)
     }
 

@@ -1,15 +1,15 @@
 //! The events that a harness does not announce, and that follow from one that it does.
 
-use super::notices::Complaint;
 use super::run::Run;
 use crate::event::{AgentId, Beginning, Event, EventKind};
 use crate::harness::profile::Restart;
 use crate::harness::usage::PayloadDetails;
 use crate::harness::usage::reader::UsageReader;
 use crate::harness::{Capability, Moment};
+use crate::lang::Problem;
 
 impl Run<'_> {
-    pub fn with_implied(&self, complaints: Vec<Complaint>) {
+    pub fn with_implied(&self, problems: Vec<Problem>) {
         let (profile, details) = (self.writer.harness.profile(), self.reader.details);
         let start = || EventKind::Start(Beginning::Continued);
         let is_work = matches!(
@@ -30,7 +30,7 @@ impl Run<'_> {
             }
             _ => {}
         }
-        let restarts = self.go(complaints);
+        let restarts = self.go(problems);
         if matches!(self.event.kind, EventKind::Compact { .. }) && !profile.has(Capability::StartAfterCompaction) {
             self.imply(start(), details);
         }

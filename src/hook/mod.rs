@@ -22,6 +22,7 @@ use reply_writer::ReplyWriter;
 use crate::harness::payload::Payload;
 use crate::harness::usage::reader::UsageReader;
 use crate::harness::{self, Decoded, declared};
+use crate::lang::{Code, Problem};
 use crate::store::journal::Journal;
 use crate::store::session::SessionFile;
 use crate::words::listed;
@@ -33,7 +34,7 @@ use crate::workspace::user_dirs::UserDirs;
 const LEAST_BUDGET: usize = 200;
 
 pub fn main(args: &[OsString]) {
-    let Some((arguments, complaint)) = Arguments::read(args) else { return };
+    let Some((arguments, problem)) = Arguments::read(args) else { return };
     let dirs = UserDirs::from_env(arguments.ctxroute_config.clone());
     let journal = Journal::new(&dirs.state, &Default::default());
     let Some(harness) = harness::find(&arguments.harness) else {
@@ -47,7 +48,7 @@ pub fn main(args: &[OsString]) {
         journal.error("panic", &panic.location().map(ToString::to_string).unwrap_or_default());
     }));
     let mut writer = ReplyWriter::new(harness, arguments.invocation().event.unwrap_or_default());
-    let failure = match catch_unwind(AssertUnwindSafe(|| handle(&mut writer, &arguments, complaint, dirs))) {
+    let failure = match catch_unwind(AssertUnwindSafe(|| handle(&mut writer, &arguments, problem, dirs))) {
         Ok(Ok(())) => None,
         Ok(Err(bad_payload)) => {
             journal.error("bad-payload", &bad_payload);
@@ -62,7 +63,7 @@ pub fn main(args: &[OsString]) {
 fn handle(
     writer: &mut ReplyWriter,
     arguments: &Arguments,
-    complaint: Option<String>,
+    problem: Option<String>,
     dirs: UserDirs,
 ) -> Result<(), String> {
     let payload = Payload::read(io::stdin().lock())?;
@@ -88,9 +89,9 @@ fn handle(
         cap.size = budgets.fold(cap.size, usize::min).max(LEAST_BUDGET);
     }
     let journal = &Journal::new(workspace.state_dir(), &workspace.config().logging);
-    let complaints = complaint.into_iter().map(|message| notices::Complaint::new("bad-flag", message)).collect();
+    let problems = problem.into_iter().map(|message| Problem::without_place(Code::BadFlag, message)).collect();
     let reader = UsageReader { harness, workspace, details: &details, session: file };
     run::Run { writer, event: &event, is_implied: false, frame: arguments.frame, workspace, reader, file, journal }
-        .with_implied(complaints);
+        .with_implied(problems);
     Ok(())
 }

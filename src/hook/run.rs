@@ -2,9 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use super::notices::{self, Complaint};
 use super::reply_writer::ReplyWriter;
-use super::{judges, write_guard};
+use super::{judges, notices, write_guard};
 use crate::engine::handoff::Effect;
 use crate::engine::wrap_up::JudgeRequest;
 use crate::engine::{self, Input, State, Verdict, zones};
@@ -14,6 +13,7 @@ use crate::facts::Facts;
 use crate::harness::Reply;
 use crate::harness::profile::Restart;
 use crate::harness::usage::reader::UsageReader;
+use crate::lang::{Code, Problem};
 use crate::rules::DocQuery;
 use crate::store::journal::Journal;
 use crate::store::session::{self, SessionFile};
@@ -41,7 +41,7 @@ pub struct Run<'a> {
 /// What a reply says beside the engine's part.
 #[derive(Clone)]
 struct Extra {
-    complaints: Vec<Complaint>,
+    problems: Vec<Problem>,
     notices: Vec<String>,
 }
 
@@ -50,14 +50,14 @@ struct Extra {
 struct Decided {
     reply: Reply,
     /// Those that are news.
-    complaints: Vec<Complaint>,
+    problems: Vec<Problem>,
     effects: Vec<Effect>,
     judge_request: Option<JudgeRequest>,
 }
 
 impl Run<'_> {
     /// Returns whether the reply has asked for a new session.
-    pub fn go(&self, mut complaints: Vec<Complaint>) -> bool {
+    pub fn go(&self, mut problems: Vec<Problem>) -> bool {
         let (event, workspace) = (self.event, self.workspace);
         let is_owed =
             |state: State| state.contexts.get(&event.agent.id).is_some_and(|context| !context.outbox.is_empty());
@@ -76,12 +76,12 @@ impl Run<'_> {
             || facts.touched.iter().flat_map(|touch| &touch.paths).any(|path| os_path::has_ending(path, &["md"]));
         query.is_checked =
             event.kind.ends_call() && !writes_doc() && self.file.read().is_ok_and(|state| state.has_seen(event, now));
-        let (catalog, problems) = workspace.load(&query);
-        catalog.repairs.iter().for_each(|repair| self.journal.error("bad-index", repair));
-        complaints.extend(problems.iter().map(Complaint::from));
-        complaints.extend(facts.shortfalls.iter().map(|shortfall| Complaint::new("over-limit", shortfall.clone())));
+        let (catalog, found) = workspace.load(&query);
+        catalog.repairs.iter().for_each(|repair| self.journal.problem(repair));
+        problems.extend(found);
+        problems.extend(facts.problems.iter().cloned());
         let (notes, categories) = (Vec::from_iter(write_guard::note(workspace, event, &facts)), categories());
-        let handoff_inputs = self.handoff_inputs(now, &mut complaints);
+        let handoff_inputs = self.handoff_inputs(now, &mut problems);
         let input = Input {
             categories: &categories,
             now,
@@ -91,7 +91,7 @@ impl Run<'_> {
             ..Input::new(event, &facts, &catalog)
         };
         // The judges run between two steps, while no lock is held.
-        let mut extra = Extra { complaints, notices: Vec::from_iter(self.introduction()) };
+        let mut extra = Extra { problems, notices: Vec::from_iter(self.introduction()) };
         let mut decided = self.step(&input, extra.clone());
         if let Some(judge_request) = &decided.judge_request {
             extra.notices = decided.reply.notices;
@@ -138,7 +138,7 @@ impl Run<'_> {
     fn step(&self, input: &Input<'_>, mut extra: Extra) -> Decided {
         self.with_state(input, extra.clone()).unwrap_or_else(|why| {
             let message = format!("the session's state in {} {why}; docs may repeat", self.file.path.display());
-            extra.complaints.push(Complaint::new("bad-state", message));
+            extra.problems.push(Problem::without_place(Code::BadState, message));
             self.without_state(input, &extra)
         })
     }
@@ -151,7 +151,7 @@ impl Run<'_> {
             Ok(state) => Some(state),
             Err(ReadError::Corrupt) => {
                 let message = format!("the session's state in {} was corrupt, and starts anew", file.path.display());
-                extra.complaints.push(Complaint::new("bad-state", message));
+                extra.problems.push(Problem::without_place(Code::BadState, message));
                 None
             }
             Err(error) => return Err(error.to_string()),
@@ -209,10 +209,9 @@ impl Run<'_> {
             self.journal.error("bad-handoff", &failure);
             (outcome.notices, state.handoff) = (vec![format!("ctxroute: {failure}")], Default::default());
         }
-        let is_news =
-            |complaint: &&Complaint| outcome.judge_request.is_none() && state.first_telling(&complaint.message);
-        let complaints: Vec<_> = extra.complaints.iter().filter(is_news).cloned().collect();
-        let mut notices = [extra.notices.clone(), notices::of_complaints(&complaints)].concat();
+        let is_news = |problem: &&Problem| outcome.judge_request.is_none() && state.first_telling(&problem.to_string());
+        let problems: Vec<_> = extra.problems.iter().filter(is_news).cloned().collect();
+        let mut notices = [extra.notices.clone(), notices::of_problems(&problems)].concat();
         notices.extend(outcome.notices.iter().map(|notice| crate::text::printable(notice)));
         if let Some(delivery) = notices::of_delivery(&outcome) {
             self.journal.debug("delivery", &delivery);
@@ -233,15 +232,11 @@ impl Run<'_> {
             state.trace.follow(&self.event.kind, on_record, input.now);
         }
         let reply = Reply { verdict: outcome.verdict, context: outcome.context, notices, for_summary, restart };
-        Decided { reply, complaints, effects: outcome.effects, judge_request: outcome.judge_request }
+        Decided { reply, problems, effects: outcome.effects, judge_request: outcome.judge_request }
     }
 
     fn print(&self, decided: &Decided) -> bool {
-        decided
-            .complaints
-            .iter()
-            .take(100)
-            .for_each(|complaint| self.journal.error(&complaint.code, &complaint.detail));
+        decided.problems.iter().take(100).for_each(|problem| self.journal.problem(problem));
         if self.is_implied {
             self.writer.keep(&decided.reply.notices);
             return true;

@@ -26,7 +26,7 @@ pub fn note(workspace: &Workspace, event: &Event, facts: &Facts<'_>) -> Option<N
     }
     let found = lint::of_written(workspace, &DocQuery::around(facts, None), &written);
     let shown = found.iter().take(MOST_FINDINGS).map(|problem| {
-        let path = problem.path.strip_prefix(&workspace.project.top).unwrap_or(&problem.path);
+        let path = problem.path().strip_prefix(&workspace.project.top).unwrap_or(problem.path());
         anstream::adapter::strip_str(&render::finding(problem, &crate::os_path::slashed(path))).to_string()
     });
     let findings = shown.collect::<Vec<_>>().join("\n\n");

@@ -25,5 +25,5 @@ pub mod vendor;
 pub use diagnostic::{Code, Diagnostic, Span};
 pub use key::Key;
 pub use pattern::Pattern;
-pub use problem::Problem;
+pub use problem::{Place, Problem};
 pub use rule::Header;

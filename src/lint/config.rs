@@ -6,7 +6,7 @@ use crate::config::{FilterMode, Skill};
 use crate::harness;
 use crate::lang::key::DocKind;
 use crate::lang::rule::Mode;
-use crate::lang::{Code, Diagnostic, Problem, Span};
+use crate::lang::{Code, Diagnostic, Place, Problem, Span};
 use crate::text::wildcard;
 use crate::workspace::load::RootFolders;
 use crate::workspace::{Workspace, skill};
@@ -164,7 +164,8 @@ pub fn servers_without_doc(workspace: &Workspace, roots: &[RootFolders<'_>], fil
         let name = harness::servers::plain_name(&server.name);
         let help = format!("write `docs/mcp/{name}.md` in a root; one with `inject: never` says that none is needed");
         let diagnostic = finding(Code::NoServerDoc, format!("the MCP server `{}` has no doc", server.name), help);
-        (!is_covered(&name)).then_some(Problem { path: server.file, line: server.line, column: 1, diagnostic })
+        (!is_covered(&name))
+            .then_some(Problem { place: Some(Place { path: server.file, line: server.line, column: 1 }), diagnostic })
     });
     found.collect()
 }

@@ -11,7 +11,7 @@ use crate::lang::Problem;
 pub fn apply(found: &[Problem]) -> Result<usize> {
     let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for problem in found.iter().filter(|problem| problem.diagnostic.fix.is_some()) {
-        by_file.entry(&problem.path).or_default().push(problem);
+        by_file.entry(problem.path()).or_default().push(problem);
     }
     let mut applied = 0;
     for (path, problems) in by_file {
@@ -29,8 +29,8 @@ pub fn apply(found: &[Problem]) -> Result<usize> {
 /// Lines and columns hold in the file as it is saved, where offsets may not.
 fn apply_one(text: &mut String, problem: &Problem) -> Option<()> {
     let (old, new) = problem.diagnostic.fix.as_deref()?;
-    let line_start: usize = text.split_inclusive('\n').take(problem.line - 1).map(str::len).sum();
-    let start = line_start + text[line_start..].char_indices().nth(problem.column - 1)?.0;
+    let line_start: usize = text.split_inclusive('\n').take(problem.position().0 - 1).map(str::len).sum();
+    let start = line_start + text[line_start..].char_indices().nth(problem.position().1 - 1)?.0;
     let start = start + usize::from(text[start..].starts_with(['"', '\'']));
     text[start..].starts_with(old).then(|| text.replace_range(start..start + old.len(), new))
 }

@@ -136,7 +136,7 @@ pub fn everything(workspace: &Workspace) -> (Vec<Problem>, usize) {
     found.extend(roots.iter().flat_map(config::of_layer));
     found.extend(config::skills_without_body(workspace, &roots));
     found.extend(config::servers_without_doc(workspace, &roots, &files));
-    found.sort_by(|a, b| (&a.path, a.line, a.column).cmp(&(&b.path, b.line, b.column)));
+    found.sort_by(|a, b| a.place.cmp(&b.place));
     found.dedup();
     (found, files.len())
 }
@@ -151,7 +151,7 @@ pub fn of_written(workspace: &Workspace, query: &DocQuery, written: &[&Path]) ->
             .filter(|root_folders| written.contains(&root_folders.layer.path.as_path()))
             .flat_map(config::of_layer),
     );
-    found.retain(|problem| written.contains(&problem.path.as_path()));
+    found.retain(|problem| written.contains(&problem.path()));
     for (root_folders, doc_folder) in doc_folders(&roots) {
         for (name, item) in written.iter().filter_map(|path| doc_folder.item_at(path)) {
             match item {

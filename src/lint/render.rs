@@ -13,11 +13,11 @@ pub fn finding(problem: &Problem, shown_path: &str) -> String {
     let title = level.primary_title(excerpt(&diagnostic.message, 1000)).id(diagnostic.code.to_string());
     // A finding with no span quotes nothing: its file may be a harness's config, with secrets in it.
     let source =
-        (diagnostic.span != Span::default()).then(|| platform::read(&problem.path, limits::DOC_BYTES).ok()).flatten();
+        (diagnostic.span != Span::default()).then(|| platform::read(problem.path(), limits::DOC_BYTES).ok()).flatten();
     let source = source.map(|bytes| decode(&bytes).0).unwrap_or_default();
     let group = match snippet(&source, diagnostic.span, shown_path) {
         Some(snippet) => title.element(snippet),
-        None => title.element(Origin::path(shown_path).line(problem.line).char_column(problem.column)),
+        None => title.element(Origin::path(shown_path).line(problem.position().0).char_column(problem.position().1)),
     };
     Renderer::styled()
         .render(&[group.elements(diagnostic.help.iter().map(|help| Level::HELP.message(printable(help))))])
@@ -48,8 +48,8 @@ pub fn github(problem: &Problem, shown_path: &str) -> String {
     format!(
         "::{} file={file},line={},col={},title={}::{}",
         diagnostic.code.severity(),
-        problem.line,
-        problem.column,
+        problem.position().0,
+        problem.position().1,
         diagnostic.code,
         data(&text)
     )

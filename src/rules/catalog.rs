@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::config::Config;
-use crate::lang::Header;
 use crate::lang::key::DocKind;
 use crate::lang::vendor::Vendor;
+use crate::lang::{Header, Problem};
 
 #[derive(Debug, Default)]
 pub struct Catalog {
@@ -15,7 +15,7 @@ pub struct Catalog {
     pub roots: Vec<Root>,
     pub docs: Vec<Doc>,
     /// The indexes that could not be used, for the journal.
-    pub repairs: Vec<String>,
+    pub repairs: Vec<Problem>,
 }
 
 #[derive(Clone, Debug, Default)]

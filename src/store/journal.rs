@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::config::{LogLevel, Logging};
+use crate::lang::Problem;
 use crate::platform;
+use crate::words::Word;
 
 const VERSION: u32 = 1;
 const MAX_BYTES: u64 = 262_144;
@@ -51,6 +53,10 @@ impl Journal {
         let files =
             [1, 0].map(|generation| platform::read(&self.file("journal", generation), usize::MAX).unwrap_or_default());
         files.iter().flat_map(|bytes| bytes.split(|byte| *byte == b'\n')).flat_map(serde_json::from_slice).collect()
+    }
+
+    pub fn problem(&self, problem: &Problem) {
+        self.error(problem.diagnostic.code.word(), &problem.for_journal());
     }
 
     pub fn error(&self, code: &str, detail: &str) {

@@ -12,8 +12,8 @@ use rayon::prelude::*;
 use super::doc_folder::{DocFolder, Item};
 use super::index::{Compiled, Entry, Index, IndexedDoc};
 use super::trust::Trust;
-use crate::lang::Problem;
 use crate::lang::format::Format;
+use crate::lang::{Code, Problem};
 use crate::limits::DOC_BYTES;
 use crate::platform::{self, Folder, Stamp};
 use crate::rules::{Body, Catalog, Doc, Origin};
@@ -58,7 +58,9 @@ impl DocFolder<'_> {
         let file = cache.folder.join(format!("{name:016x}.index"));
         let bytes = platform::read(&file, usize::MAX).unwrap_or_default();
         let cached = Index::decode(&bytes, build).unwrap_or_else(|why| {
-            catalog.repairs.extend((!bytes.is_empty()).then(|| format!("{} {why}, and is made anew", file.display())));
+            catalog.repairs.extend((!bytes.is_empty()).then(|| {
+                Problem::without_place(Code::BadIndex, format!("{} {why}, and is made anew", file.display()))
+            }));
             Index::default()
         });
         let cached = if cached.trust == trust { cached } else { Index::default() };

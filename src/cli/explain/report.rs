@@ -103,7 +103,7 @@ impl<'a> Report<'a> {
             problem_lines: problems
                 .iter()
                 .map(ToString::to_string)
-                .chain(input.facts.shortfalls.iter().cloned())
+                .chain(input.facts.problems.iter().map(ToString::to_string))
                 .chain(disabled)
                 .collect(),
             verdict: wording::verdict(&outcome.verdict),
