@@ -37,16 +37,20 @@ mod workspace;
 pub use testing as lab;
 
 use std::process::ExitCode;
+use std::sync::Arc;
+
+use crate::platform::Env;
 
 /// Runs the program on the arguments of this process.
 pub fn main() -> ExitCode {
     let args: Vec<_> = std::env::args_os().collect();
-    match args.get(1) {
-        // The hook has its own entry: it must exit 0 even on a usage error.
-        Some(command) if command == "hook" => {
-            hook::main(&args[1..]);
-            ExitCode::SUCCESS
-        }
-        _ => cli::main(&args),
+    let env = Arc::new(Env::of_this_process());
+    // The hook has its own entry, because it must exit 0 even on a usage error.
+    if args.get(1).is_none_or(|command| command != "hook") {
+        return cli::main(&env, &args);
     }
+    let for_panics = env.clone();
+    std::panic::set_hook(Box::new(move |panic| hook::record_panic(&for_panics, panic)));
+    hook::handle(&env, &args[1..], std::io::stdin().lock(), &mut platform::Stdout);
+    ExitCode::SUCCESS
 }

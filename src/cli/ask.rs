@@ -1,10 +1,10 @@
 //! Questions on a terminal: lists to move through or, on a dumb one, plain lines.
 
-use std::io;
-use std::io::IsTerminal;
-use std::io::Write;
+use std::io::{self, IsTerminal, Write};
 
 use anyhow::Result;
+
+use crate::platform::Env;
 
 /// The user has left the questions.
 #[derive(Debug)]
@@ -22,12 +22,12 @@ pub fn is_possible() -> bool {
     io::stdin().is_terminal() && io::stderr().is_terminal()
 }
 
-fn is_dumb() -> bool {
-    std::env::var_os("TERM").is_some_and(|term| term == "dumb")
+fn is_dumb(env: &Env) -> bool {
+    env.get("TERM").is_some_and(|term| term == "dumb")
 }
 
-pub fn confirm(question: &str, default: bool) -> Result<bool> {
-    if !is_dumb() {
+pub fn confirm(env: &Env, question: &str, default: bool) -> Result<bool> {
+    if !is_dumb(env) {
         let prompt = dialoguer::Confirm::new().with_prompt(question).default(default).wait_for_newline(true);
         return widget(|| prompt.interact_opt());
     }
@@ -39,16 +39,16 @@ pub fn confirm(question: &str, default: bool) -> Result<bool> {
     })
 }
 
-pub fn one_of(question: &str, items: &[String], default: usize) -> Result<usize> {
-    if !is_dumb() {
+pub fn one_of(env: &Env, question: &str, items: &[String], default: usize) -> Result<usize> {
+    if !is_dumb(env) {
         return widget(|| dialoguer::Select::new().with_prompt(question).items(items).default(default).interact_opt());
     }
     let prompt = format!("{}\nA number [{}]:", numbered(question, items), default + 1);
     line(&prompt, |answer| if answer.is_empty() { Some(default) } else { place(answer, items) })
 }
 
-pub fn any_of(question: &str, items: &[String], defaults: &[usize]) -> Result<Vec<usize>> {
-    if !is_dumb() {
+pub fn any_of(env: &Env, question: &str, items: &[String], defaults: &[usize]) -> Result<Vec<usize>> {
+    if !is_dumb(env) {
         let ticked = items.iter().enumerate().map(|(at, item)| (item, defaults.contains(&at)));
         let prompt = dialoguer::MultiSelect::new().with_prompt(format!("{question} Space picks, Enter goes on"));
         return widget(|| prompt.items_checked(ticked).report(false).interact_opt());

@@ -1,12 +1,14 @@
 //! `ctxroute brief`.
 
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use serde_json::json;
 
 use super::{Location, print_json, shown};
 use crate::engine::handoff::brief::Brief as Stored;
+use crate::platform::Env;
 use crate::store::briefs::Briefs;
 use crate::text::printable;
 
@@ -44,8 +46,8 @@ fn named<'a>(briefs: &'a [Stored], id: &str) -> Result<&'a Stored> {
 }
 
 impl Brief {
-    pub fn run(self) -> Result<ExitCode> {
-        let workspace = Location::default().workspace()?;
+    pub fn run(self, env: &Arc<Env>) -> Result<ExitCode> {
+        let workspace = Location::default().workspace(env)?;
         let (store, now, mut unreadable) =
             (Briefs::new(workspace.state_dir()), crate::platform::now().as_secs(), Vec::new());
         let briefs = store.all(now, &mut unreadable);
@@ -62,7 +64,7 @@ impl Brief {
                         "{} {} in {}",
                         brief.summary(now),
                         if brief.delivered.is_some() { "was delivered" } else { "waits" },
-                        shown(brief.folder.as_ref())
+                        shown(env, brief.folder.as_ref())
                     );
                 }
             }

@@ -1,6 +1,7 @@
 //! `ctxroute cues`: what a harness's plugin is to show or do now. The plugin decides nothing.
 
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::Result;
 use serde_json::json;
@@ -8,6 +9,7 @@ use serde_json::json;
 use super::{Location, print_json};
 use crate::engine::zones;
 use crate::event::AgentId;
+use crate::platform::Env;
 use crate::store::session::SessionFile;
 
 #[derive(clap::Args)]
@@ -19,8 +21,8 @@ pub struct Cues {
 }
 
 impl Cues {
-    pub fn run(self) -> Result<ExitCode> {
-        let workspace = Location::default().workspace()?;
+    pub fn run(self, env: &Arc<Env>) -> Result<ExitCode> {
+        let workspace = Location::default().workspace(env)?;
         let file = SessionFile::new(workspace.state_dir(), &self.session);
         let lock = file.lock()?;
         let mut state = file.read()?;

@@ -2,16 +2,18 @@
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 
 use super::{BAD, BOLD, DIM, GOOD, Location, findings, print_json, shown};
 use crate::doctor::rating::{self, Grade};
 use crate::doctor::{self, Report, wiring};
+use crate::harness;
 use crate::harness::payload::Payload;
+use crate::platform::{self, Env};
 use crate::text::{counted, duration, excerpt, thousands};
 use crate::words::listed;
-use crate::{harness, platform};
 
 /// Check the wiring, docs, config, state and trust, and say how to fix what is wrong
 #[derive(clap::Args)]
@@ -39,12 +41,12 @@ pub struct Doctor {
 }
 
 impl Doctor {
-    pub fn run(self) -> Result<ExitCode> {
+    pub fn run(self, env: &Arc<Env>) -> Result<ExitCode> {
         let only = self.harness.as_ref().and_then(|id| harness::find(id.to_str()?));
         if let (Some(file), None) = (&self.harness, only) {
             return self.rate(file);
         }
-        let (workspace, mut report) = (Location::default().workspace()?, Report::default());
+        let (workspace, mut report) = (Location::default().workspace(env)?, Report::default());
         let given = [(&self.settings, "claude-code"), (&self.codex_hooks, "codex")];
         for (file, harness) in given.iter().filter_map(|(file, id)| file.as_ref().zip(harness::find(id))) {
             let file = platform::real(file).with_context(|| format!("cannot read {}", file.display()))?;
@@ -59,7 +61,7 @@ impl Doctor {
             return Ok(findings(report.findings.len()));
         }
         if !self.quiet {
-            describe(&report);
+            describe(env, &report);
         }
         for finding in &report.findings {
             let [message, fix] = [&finding.message, &finding.fix].map(|text| excerpt(text, 2000));
@@ -91,7 +93,7 @@ impl Doctor {
     }
 }
 
-fn describe(report: &Report) {
+fn describe(env: &Env, report: &Report) {
     for wired in &report.harnesses {
         let version = wired.version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
         let tested = wired.tested.filter(|tested| wired.version.as_ref().is_some_and(|version| version != tested));
@@ -101,7 +103,7 @@ fn describe(report: &Report) {
             say!("  not wired; `ctxroute init --harness {}` does that", wired.id);
             continue;
         }
-        let files: Vec<_> = wired.files.iter().map(|file| shown(file.as_ref())).collect();
+        let files: Vec<_> = wired.files.iter().map(|file| shown(env, file.as_ref())).collect();
         let overhead = wired.overhead_ms.map(|time| format!("; a run takes {time} ms")).unwrap_or_default();
         say!("  wired in {}{overhead}\n  {DIM}{}{DIM:#}", files.join(" and "), wired.support);
     }
@@ -113,7 +115,7 @@ fn describe(report: &Report) {
         let tokens = session.tokens.map(|tokens| format!("{} tokens", thousands(tokens)));
         let parts = [Some(excerpt(&session.zone, 40)), session.percent.map(|it| format!("{it}%")), tokens];
         let usage: Vec<_> = parts.into_iter().flatten().filter(|part| !part.is_empty()).collect();
-        let (id, folder) = (excerpt(&session.session, 80), shown(session.cwd.as_ref()));
+        let (id, folder) = (excerpt(&session.session, 80), shown(env, session.cwd.as_ref()));
         say!("  {id} ({}) in {folder}: {}; canary {}", session.harness, usage.join(", "), session.canary);
     }
     if !report.journal.is_empty() {

@@ -5,6 +5,7 @@ mod report;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use report::Report;
@@ -14,6 +15,7 @@ use crate::engine::State;
 use crate::event::Event;
 use crate::harness::payload::Payload;
 use crate::harness::{Harness, Invocation};
+use crate::platform::Env;
 use crate::simulator::Simulator;
 use crate::simulator::described::{self, DescribedEvent};
 use crate::store::session::SessionFile;
@@ -51,19 +53,20 @@ pub struct Explain {
 }
 
 impl Explain {
-    fn event(&self) -> Result<(Event, Workspace)> {
+    fn event(&self, env: &Arc<Env>) -> Result<(Event, Workspace)> {
         if !self.described.is_empty() {
-            let event = self.described.event(&self.location.cwd()?, self.harness);
+            let event = self.described.event(&self.location.cwd(env)?, self.harness);
             let event = event.map_err(|why| anyhow!("the call is not valid: {why}"))?;
-            return self.location.workspace_at(None, &event.cwd).map(|workspace| (event, workspace));
+            return self.location.workspace_at(env, None, &event.cwd).map(|workspace| (event, workspace));
         }
         let hint = "name a call with `--file`, `--command`, `--prompt` or `--tool`, or give a payload on stdin";
         ensure!(!std::io::stdin().is_terminal(), hint);
-        let decoded = Payload::read(std::io::stdin().lock())
-            .and_then(|payload| self.harness.decode(payload, Invocation::default()));
+        let decoded = Payload::read(std::io::stdin().lock()).and_then(|payload| {
+            self.harness.decode(payload, Invocation { cwd: env.cwd.as_deref(), ..Invocation::default() })
+        });
         let mut decoded = decoded.map_err(|why| anyhow!("{why}; {hint}"))?;
-        let cwd = if self.location.cwd.is_some() { self.location.cwd()? } else { decoded.event.cwd.clone() };
-        let workspace = self.location.workspace_at(self.harness.project_dir().as_deref(), &cwd)?;
+        let cwd = if self.location.cwd.is_some() { self.location.cwd(env)? } else { decoded.event.cwd.clone() };
+        let workspace = self.location.workspace_at(env, self.harness.project_dir(env).as_deref(), &cwd)?;
         // Nothing is recorded, and only a call needs completing.
         if decoded.event.kind.call().is_some() {
             let session = SessionFile::new(workspace.state_dir(), &decoded.event.session);
@@ -82,8 +85,8 @@ impl Explain {
         file.read().map_err(|error| anyhow!("{} {error}", file.path.display()))
     }
 
-    pub fn run(self) -> Result<ExitCode> {
-        let (event, workspace) = self.event()?;
+    pub fn run(self, env: &Arc<Env>) -> Result<ExitCode> {
+        let (event, workspace) = self.event(env)?;
         let (mut state, disk) = (self.state(&workspace)?, self.described.disk(&event, &workspace.disk));
         Simulator::new(&workspace).in_zone_of(&self.described).map_err(|why| anyhow!(why))?.step(
             self.harness,

@@ -4,6 +4,7 @@ mod questions;
 mod restart_flags;
 
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser};
@@ -20,6 +21,7 @@ use crate::install::choices::{self, Choices};
 use crate::install::migrate::{self, Survey};
 use crate::install::plan::Plan;
 use crate::install::{self, starter};
+use crate::platform::Env;
 use crate::text::printable;
 use crate::words::{Word, listed};
 use crate::workspace::Workspace;
@@ -69,10 +71,11 @@ fn starter_names() -> Vec<PossibleValue> {
 }
 
 impl Init {
-    pub fn run(mut self) -> Result<ExitCode> {
-        let workspace = Location::default().workspace()?;
+    /// Without any flag, and on a terminal, it asks what the flags would say.
+    pub fn run(mut self, env: &Arc<Env>, has_flags: bool) -> Result<ExitCode> {
+        let workspace = Location::default().workspace(env)?;
         let old = migrate::survey(&workspace);
-        let is_interview = self.options.asks() && std::env::args_os().len() == 2;
+        let is_interview = self.options.asks() && !has_flags;
         if is_interview {
             self.interview(&workspace, &Plan::new(&workspace.dirs.state)?, &old)?;
         }
@@ -105,14 +108,14 @@ impl Init {
         for profile in harnesses.iter().map(|harness| harness.profile()) {
             say!("{BOLD}{}{BOLD:#}: {}", profile.name, contract::summary(profile));
         }
-        setup::show(&plan);
+        setup::show(env, &plan);
         if is_interview {
             say!("\nThe same with no questions: {}", self.command());
         }
         if plan.is_idle() {
             say!("Nothing to change.");
-        } else if self.options.carry_out(plan, lock)? {
-            let docs = shown(&root(&workspace, self.options.scope()).join("docs"));
+        } else if self.options.carry_out(env, plan, lock)? {
+            let docs = shown(env, &root(&workspace, self.options.scope()).join("docs"));
             say!(
                 "\nDone. Write docs in {docs}/, try them with `ctxroute explain`, and check all with `ctxroute doctor`."
             );

@@ -3,6 +3,7 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::Value as Json;
@@ -11,7 +12,7 @@ use super::{Location, findings};
 use crate::engine::gate::HANDOFF_FOLDER;
 use crate::lang::glob::{Dialect, Glob, Subject};
 use crate::os_path::slashed;
-use crate::platform::git;
+use crate::platform::{Env, git};
 use crate::simulator::Simulator;
 use crate::text::{lowercase, printable};
 use crate::workspace::project::ROOT_NAME;
@@ -52,10 +53,10 @@ fn written() -> Option<Vec<PathBuf>> {
     Some(files.iter().filter_map(Json::as_str).map(PathBuf::from).collect())
 }
 
-fn changed(top: &Path, since: &str) -> Result<Vec<PathBuf>> {
+fn changed(env: &Env, top: &Path, since: &str) -> Result<Vec<PathBuf>> {
     let git = |args: &[&str]| {
-        // The list may be longer than `child::git` takes.
-        let output = git::command(top, args).output().context("cannot run git")?;
+        // The list may be longer than `git::output` takes.
+        let output = git::command(env, top, args).output().context("cannot run git")?;
         ensure!(
             output.status.success(),
             "git cannot list the changes: {}",
@@ -74,9 +75,9 @@ fn changed(top: &Path, since: &str) -> Result<Vec<PathBuf>> {
 }
 
 impl Judge {
-    pub fn run(self) -> Result<ExitCode> {
+    pub fn run(self, env: &Arc<Env>) -> Result<ExitCode> {
         let Self::Undocumented { ignore, since } = self;
-        let workspace = Location::default().workspace()?;
+        let workspace = Location::default().workspace(env)?;
         let parse = |glob: &str| {
             Glob::parse(glob, Dialect::OWN).map_err(|error| anyhow!("bad glob `{glob}`: {}", error.message))
         };
@@ -86,7 +87,7 @@ impl Judge {
             .chain([ROOT_NAME, HANDOFF_FOLDER])
             .map(parse)
             .collect::<Result<Vec<_>>>()?;
-        let files = written().map_or_else(|| changed(&workspace.project.top, &since), Ok)?;
+        let files = written().map_or_else(|| changed(env, &workspace.project.top, &since), Ok)?;
         let inside = files.iter().filter(|file| file.is_file()).filter_map(|file| workspace.project.inside(file));
         let mut simulator = Simulator::new(&workspace);
         let bare = inside.map(slashed).filter(|file| {

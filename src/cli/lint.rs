@@ -1,6 +1,7 @@
 //! `ctxroute lint`.
 
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::Result;
 use serde_json::{Value as Json, json};
@@ -9,6 +10,7 @@ use super::{Location, findings, print_json, shown};
 use crate::config::LintLevel;
 use crate::lang::Problem;
 use crate::lint::{self, fix, render};
+use crate::platform::Env;
 use crate::text::counted;
 use crate::words::Word;
 
@@ -55,14 +57,14 @@ pub fn to_json(problem: &Problem) -> Json {
 }
 
 impl Lint {
-    pub fn run(self) -> Result<ExitCode> {
-        let workspace = self.location.workspace()?;
+    pub fn run(self, env: &Arc<Env>) -> Result<ExitCode> {
+        let workspace = self.location.workspace(env)?;
         let (mut found, docs) = lint::everything(&workspace);
         let mut fixed = 0;
         // A mended key lets its value be read, which may then need mending too.
         while let applied @ 1.. = if self.fix { fix::apply(&found)? } else { 0 } {
             fixed += applied;
-            found = lint::everything(&self.location.workspace()?).0;
+            found = lint::everything(&self.location.workspace(env)?).0;
         }
         match self.level.or(workspace.config().lint.level).unwrap_or(LintLevel::Warn) {
             LintLevel::Off => found.clear(),
@@ -73,10 +75,12 @@ impl Lint {
             "json" => print_json(
                 &json!({"docs": docs, "fixed": fixed, "findings": found.iter().map(to_json).collect::<Vec<_>>()}),
             )?,
-            "github" => found.iter().for_each(|problem| say!("{}", render::github(problem, &shown(problem.path())))),
-            _ if self.quiet => found.iter().for_each(|problem| say!("{}", one_line(problem))),
+            "github" => {
+                found.iter().for_each(|problem| say!("{}", render::github(problem, &shown(env, problem.path()))))
+            }
+            _ if self.quiet => found.iter().for_each(|problem| say!("{}", one_line(env, problem))),
             _ => {
-                found.iter().for_each(|problem| say!("{}\n", render::finding(problem, &shown(problem.path()))));
+                found.iter().for_each(|problem| say!("{}\n", render::finding(problem, &shown(env, problem.path()))));
                 say!("{}", summary(&found, docs, fixed));
             }
         }
@@ -84,11 +88,11 @@ impl Lint {
     }
 }
 
-fn one_line(problem: &Problem) -> String {
+fn one_line(env: &Env, problem: &Problem) -> String {
     let code = problem.diagnostic.code;
     format!(
         "{}:{}:{}: {}[{}]: {}",
-        shown(problem.path()),
+        shown(env, problem.path()),
         problem.position().0,
         problem.position().1,
         code.severity(),

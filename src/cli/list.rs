@@ -1,6 +1,7 @@
 //! `ctxroute list`.
 
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::Result;
 use serde_json::json;
@@ -9,6 +10,7 @@ use super::{BOLD, DIM, Location, print_json};
 use crate::config::Source;
 use crate::lang::key::DocKind;
 use crate::lang::rule::Enforce;
+use crate::platform::Env;
 use crate::rules::doc_settings::resolve;
 use crate::rules::{Body, Doc, DocQuery, Origin};
 use crate::text::{self, counted, excerpt};
@@ -50,8 +52,8 @@ fn triggers(doc: &Doc) -> Vec<String> {
 }
 
 impl List {
-    pub fn run(self) -> Result<ExitCode> {
-        let (catalog, problems) = self.location.workspace()?.load(&DocQuery::ALL);
+    pub fn run(self, env: &Arc<Env>) -> Result<ExitCode> {
+        let (catalog, problems) = self.location.workspace(env)?.load(&DocQuery::ALL);
         let mut rows = Vec::new();
         for doc in &catalog.docs {
             let source = match doc.origin {

@@ -31,6 +31,7 @@ use std::ffi::OsString;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result, ensure};
@@ -39,7 +40,7 @@ use clap::{Parser, Subcommand};
 
 use crate::harness::{self, Harness};
 use crate::os_path::slashed;
-use crate::platform;
+use crate::platform::{self, Env};
 use crate::text::printable;
 use crate::words::Word;
 use crate::workspace::Workspace;
@@ -94,24 +95,24 @@ enum Command {
     Hook(crate::hook::Arguments),
 }
 
-pub fn main(args: &[OsString]) -> ExitCode {
+pub fn main(env: &Arc<Env>, args: &[OsString]) -> ExitCode {
     let result = match Cli::parse_from(args).command {
-        Command::Init(command) => command.run(),
-        Command::Remove(command) => command.run(),
-        Command::Doctor(command) => command.run(),
-        Command::Explain(command) => command.run(),
-        Command::Trust(command) => command.run(),
-        Command::Brief(command) => command.run(),
-        Command::Cues(command) => command.run(),
-        Command::Status(command) => command.run(),
-        Command::Zone(command) => command.run(),
-        Command::Statusline(command) => command.run(),
-        Command::Judge(command) => command.run(),
-        Command::Lint(command) => command.run(),
-        Command::Test(command) => command.run(),
-        Command::Replay(command) => command.run(),
-        Command::List(command) => command.run(),
-        Command::New(command) => command.run(),
+        Command::Init(command) => command.run(env, args.len() > 2),
+        Command::Remove(command) => command.run(env),
+        Command::Doctor(command) => command.run(env),
+        Command::Explain(command) => command.run(env),
+        Command::Trust(command) => command.run(env),
+        Command::Brief(command) => command.run(env),
+        Command::Cues(command) => command.run(env),
+        Command::Status(command) => command.run(env),
+        Command::Zone(command) => command.run(env),
+        Command::Statusline(command) => command.run(env),
+        Command::Judge(command) => command.run(env),
+        Command::Lint(command) => command.run(env),
+        Command::Test(command) => command.run(env),
+        Command::Replay(command) => command.run(env),
+        Command::List(command) => command.run(env),
+        Command::New(command) => command.run(env),
         Command::Schema(command) => command.run(),
         Command::Completions(command) => command.run(),
         // Listed for its help. It has its own entry.
@@ -142,20 +143,21 @@ struct Location {
 }
 
 impl Location {
-    fn cwd(&self) -> Result<PathBuf> {
-        let cwd = self.cwd.as_deref().unwrap_or(Path::new("."));
-        platform::real(cwd).or_else(|_| std::path::absolute(cwd)).context("cannot tell the current folder")
+    fn cwd(&self, env: &Env) -> Result<PathBuf> {
+        let named = self.cwd.as_deref().unwrap_or(Path::new("."));
+        let cwd = env.cwd.as_ref().map(|here| here.join(named)).or_else(|| named.is_absolute().then(|| named.into()));
+        cwd.map(|cwd| platform::real(&cwd).unwrap_or(cwd)).context("cannot tell the current folder")
     }
 
-    fn workspace(&self) -> Result<Workspace> {
-        self.workspace_at(None, &self.cwd()?)
+    fn workspace(&self, env: &Arc<Env>) -> Result<Workspace> {
+        self.workspace_at(env, None, &self.cwd(env)?)
     }
 
-    fn workspace_at(&self, declared: Option<&Path>, cwd: &Path) -> Result<Workspace> {
-        let (dirs, project) = (UserDirs::from_env(self.ctxroute_config.clone()), Project::find(declared, cwd));
-        let Some(root) = &self.root else { return Ok(Workspace::open(dirs, project)) };
+    fn workspace_at(&self, env: &Arc<Env>, declared: Option<&Path>, cwd: &Path) -> Result<Workspace> {
+        let (dirs, project) = (UserDirs::new(env, self.ctxroute_config.clone()), Project::find(declared, cwd));
+        let Some(root) = &self.root else { return Ok(Workspace::open(env, dirs, project)) };
         ensure!(root.join("docs").is_dir(), "`{}` is no root: it has no `docs` folder", root.display());
-        Ok(Workspace::with_root(dirs, project, platform::real(root)?))
+        Ok(Workspace::with_root(env, dirs, project, platform::real(root)?))
     }
 }
 
@@ -164,10 +166,10 @@ fn harness_parser() -> impl TypedValueParser<Value = &'static dyn Harness> {
 }
 
 /// A path as short as it can be said from here.
-fn shown(path: &Path) -> String {
-    let within = |base: Option<PathBuf>| Some(slashed(path.strip_prefix(base?).ok()?)).filter(|rest| !rest.is_empty());
-    let in_home = || within(::dirs::home_dir()).map(|rest| format!("~/{rest}"));
-    printable(&within(std::env::current_dir().ok()).or_else(in_home).unwrap_or_else(|| path.display().to_string()))
+fn shown(env: &Env, path: &Path) -> String {
+    let within = |base: Option<&Path>| Some(slashed(path.strip_prefix(base?).ok()?)).filter(|rest| !rest.is_empty());
+    let in_home = || within(Some(&env.home)).map(|rest| format!("~/{rest}"));
+    printable(&within(env.cwd.as_deref()).or_else(in_home).unwrap_or_else(|| path.display().to_string()))
 }
 
 fn word_parser<W: Word + Send + Sync>() -> impl TypedValueParser<Value = W> {

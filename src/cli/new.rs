@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::path::{Component, Path};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
@@ -12,6 +13,7 @@ use crate::facts::commands::Commands;
 use crate::lang::format::{Format, read_doc};
 use crate::lang::key::DocKind;
 use crate::os_path::{clean, slashed};
+use crate::platform::Env;
 use crate::workspace::Workspace;
 
 /// Start a doc from a path or a command
@@ -47,7 +49,7 @@ fn quoted(text: &str) -> String {
 impl New {
     /// The trigger's line, an example that fires, and the words to name the doc after.
     fn for_file(&self, typed: &str, workspace: &Workspace) -> Result<(String, Option<String>, String)> {
-        let (path, is_glob) = (clean(&self.location.cwd()?.join(typed)), typed.contains(['*', '{']));
+        let (path, is_glob) = (clean(&self.location.cwd(&workspace.env)?.join(typed)), typed.contains(['*', '{']));
         let inside = workspace.project.inside(&path);
         let inside = slashed(inside.with_context(|| format!("`{typed}` is outside the project"))?);
         let literal: String =
@@ -78,8 +80,8 @@ impl New {
         ))
     }
 
-    pub fn run(self) -> Result<ExitCode> {
-        let workspace = self.location.workspace()?;
+    pub fn run(self, env: &Arc<Env>) -> Result<ExitCode> {
+        let workspace = self.location.workspace(env)?;
         let (trigger, example, words) = match (&self.file, &self.command) {
             (Some(file), _) => self.for_file(file, &workspace)?,
             (_, line) => Self::for_command(line.as_deref().unwrap_or_default())?,
@@ -108,12 +110,15 @@ impl New {
             std::fs::create_dir_all(path.parent().unwrap_or(&path))?;
             std::fs::File::create_new(&path)?.write_all(text.as_bytes())
         };
-        create().with_context(|| format!("cannot create {}", shown(&path)))?;
+        create().with_context(|| format!("cannot create {}", shown(env, &path)))?;
         match (self.json, &self.text) {
             (true, _) => print_json(&json!({"file": path.to_string_lossy()}))?,
-            (_, Some(_)) => say!("Wrote {}.", shown(&path)),
+            (_, Some(_)) => say!("Wrote {}.", shown(env, &path)),
             (_, None) => {
-                say!("Wrote {}. It fires once you write what the agent should know below its header.", shown(&path))
+                say!(
+                    "Wrote {}. It fires once you write what the agent should know below its header.",
+                    shown(env, &path)
+                )
             }
         }
         Ok(ExitCode::SUCCESS)

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::Result;
 
@@ -9,11 +10,11 @@ use super::setup::{self, Options};
 use super::{Location, shown};
 use crate::engine::handoff::brief::Brief;
 use crate::harness::wiring::{self, Scope};
-use crate::harness::{self};
-use crate::install;
 use crate::install::choices::Choices;
+use crate::platform::Env;
 use crate::store::briefs::Briefs;
 use crate::text::counted;
+use crate::{harness, install};
 
 /// Take ctxroute's hooks out of your agents' settings. Your docs stay
 ///
@@ -30,9 +31,9 @@ pub struct Remove {
 }
 
 impl Remove {
-    pub fn run(self) -> Result<ExitCode> {
+    pub fn run(self, env: &Arc<Env>) -> Result<ExitCode> {
         let (options, scope) = (&self.options, self.options.scope());
-        let workspace = Location::default().workspace()?;
+        let workspace = Location::default().workspace(env)?;
         let setup = Choices::default().setup(&workspace)?;
         let (mut plan, lock) = options.start_plan(&workspace)?;
         for harness in if options.harnesses.is_empty() { harness::ALL } else { &options.harnesses } {
@@ -41,12 +42,12 @@ impl Remove {
             if scope == Scope::Personal
                 && wiring::sites(*harness, &workspace, Scope::Shared)
                     .iter()
-                    .any(|site| plan.has_record_of(&site.path) && !workspace.project.tracks(&site.path))
+                    .any(|site| plan.has_record_of(&site.path) && !workspace.tracks(&site.path))
             {
                 install::unwire(&mut plan, &setup, *harness, Scope::Shared)?;
             }
         }
-        setup::show(&plan);
+        setup::show(env, &plan);
         if plan.changes().next().is_none() {
             let hint = if scope == Scope::Personal {
                 " For the team's wiring use `--shared`, and for that of every project `--user`."
@@ -57,9 +58,12 @@ impl Remove {
             if let Some(lock) = lock.filter(|_| !plan.is_idle()) {
                 plan.apply(&lock)?;
             }
-        } else if options.carry_out(plan, lock)? {
+        } else if options.carry_out(env, plan, lock)? {
             let root = setup::root(&workspace, scope);
-            say!("\nThe hooks are gone. Your docs and config in {}/ are untouched, as are task sheets.", shown(root));
+            say!(
+                "\nThe hooks are gone. Your docs and config in {}/ are untouched, as are task sheets.",
+                shown(env, root)
+            );
             let briefs = Briefs::new(workspace.state_dir()).all(crate::platform::now().as_secs(), &mut Vec::new());
             let is_affected = |brief: &&Brief| {
                 brief.delivered.is_none()

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -10,6 +11,7 @@ use serde::Serialize;
 
 use super::{BOLD, Location, print_json};
 use crate::harness::{self, transcript};
+use crate::platform::Env;
 use crate::replay::Replayer;
 use crate::replay::tally::Tally;
 use crate::rules::DocQuery;
@@ -75,8 +77,8 @@ fn most_frequent(counts: impl Iterator<Item = (String, usize)>) -> impl Iterator
 }
 
 impl Replay {
-    pub fn run(self) -> Result<ExitCode> {
-        let workspace = self.location.workspace()?;
+    pub fn run(self, env: &Arc<Env>) -> Result<ExitCode> {
+        let workspace = self.location.workspace(env)?;
         let files: Vec<_> = match self.transcripts.is_empty() {
             true => harness::ALL.iter().flat_map(|harness| harness.transcripts(&workspace)).collect(),
             false => self

@@ -8,6 +8,7 @@ use super::{NOTHING_WRITTEN, ask, harness_parser, shown};
 use crate::harness::Harness;
 use crate::harness::wiring::Scope;
 use crate::install::plan::{self, Plan};
+use crate::platform::Env;
 use crate::store::lock::Lock;
 use crate::workspace::Workspace;
 
@@ -55,9 +56,9 @@ impl Options {
     }
 
     /// Applies the plan, unless this is a dry run or the user declines. Returns whether it did.
-    pub fn carry_out(&self, plan: Plan, lock: Option<Lock>) -> Result<bool> {
+    pub fn carry_out(&self, env: &Env, plan: Plan, lock: Option<Lock>) -> Result<bool> {
         match lock {
-            Some(lock) if !self.asks() || ask::confirm("Go ahead?", true)? => plan.apply(&lock).map(|()| true),
+            Some(lock) if !self.asks() || ask::confirm(env, "Go ahead?", true)? => plan.apply(&lock).map(|()| true),
             _ => {
                 say!("{NOTHING_WRITTEN}");
                 Ok(false)
@@ -71,8 +72,8 @@ pub fn root(workspace: &Workspace, scope: Scope) -> &Path {
     if scope == Scope::User { &workspace.dirs.root } else { &workspace.root }
 }
 
-pub fn show(plan: &Plan) {
+pub fn show(env: &Env, plan: &Plan) {
     for (path, change) in plan.changes() {
-        say!("  {}  {}  ({})", change.verb(), shown(path), change.purpose);
+        say!("  {}  {}  ({})", change.verb(), shown(env, path), change.purpose);
     }
 }

@@ -1,6 +1,7 @@
 //! `ctxroute status` and `ctxroute zone`.
 
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::Result;
 use serde_json::{Value as Json, json};
@@ -10,10 +11,11 @@ use crate::engine::State;
 use crate::engine::zone_state::ZoneState;
 use crate::event::AgentId;
 use crate::event::usage::WindowSource;
+use crate::harness;
+use crate::platform::{self, Env};
 use crate::store::session::{self, SessionFile};
 use crate::text::{counted, excerpt, thousands};
 use crate::workspace::Workspace;
-use crate::{harness, platform};
 
 const FRESH_SECONDS: u64 = 10 * 60;
 
@@ -44,7 +46,11 @@ pub struct Zone {
 
 /// The one that is named or is calling, else the active ones, the latest first.
 fn sessions(workspace: &Workspace, named: Option<&String>) -> (Vec<State>, bool) {
-    let calling = || harness::ALL.iter().find_map(|harness| std::env::var(harness.profile().session_variable?).ok());
+    let calling = || {
+        harness::ALL
+            .iter()
+            .find_map(|harness| workspace.env.text(harness.profile().session_variable?).map(str::to_owned))
+    };
     let chosen = named.cloned().or_else(calling);
     let files = match &chosen {
         Some(id) => vec![SessionFile::new(workspace.state_dir(), id)],
@@ -114,8 +120,8 @@ fn described(zone_state: &ZoneState) -> String {
 }
 
 impl Status {
-    pub fn run(self) -> Result<ExitCode> {
-        let (states, _) = sessions(&Location::default().workspace()?, self.session.as_ref());
+    pub fn run(self, env: &Arc<Env>) -> Result<ExitCode> {
+        let (states, _) = sessions(&Location::default().workspace(env)?, self.session.as_ref());
         let mut rows = Vec::new();
         for state in &states {
             let subagents = || {
@@ -143,7 +149,7 @@ impl Status {
                 say!(
                     "{} in {}\n  {}",
                     excerpt(&state.session, 80),
-                    super::shown(state.folder.as_ref()),
+                    super::shown(env, state.folder.as_ref()),
                     described(&state.zones[&AgentId::Main])
                 );
                 subagents()
@@ -163,8 +169,8 @@ impl Status {
 }
 
 impl Zone {
-    pub fn run(self) -> Result<ExitCode> {
-        let workspace = Location::default().workspace()?;
+    pub fn run(self, env: &Arc<Env>) -> Result<ExitCode> {
+        let workspace = Location::default().workspace(env)?;
         let (states, is_chosen) = sessions(&workspace, self.session.as_ref());
         let is_here = |state: &&State| is_chosen || workspace.project.inside(state.folder.as_ref()).is_some();
         say!(

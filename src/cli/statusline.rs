@@ -2,13 +2,14 @@
 
 use std::io::{IsTerminal, Read, Write};
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
 use super::Location;
 use crate::limits;
-use crate::platform::{self, child};
+use crate::platform::{Env, child};
 use crate::statusline::{self, Status, branch, input as claude_code};
 
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -41,12 +42,11 @@ fn print(text: &str) {
 }
 
 impl StatusLine {
-    pub fn run(self) -> Result<ExitCode> {
-        let columns = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
+    pub fn run(self, env: &Arc<Env>) -> Result<ExitCode> {
         if self.preview {
-            let workspace = Location::default().workspace()?;
+            let workspace = Location::default().workspace(env)?;
             for sample in statusline::samples() {
-                say!("{}\n", statusline::draw(&sample, workspace.config(), columns));
+                say!("{}\n", statusline::draw(&sample, workspace.config(), env));
             }
             return Ok(ExitCode::SUCCESS);
         }
@@ -57,19 +57,22 @@ impl StatusLine {
         let mut input = Vec::new();
         std::io::stdin().take(limits::PAYLOAD_BYTES as u64).read_to_end(&mut input)?;
         if let Some(theirs) = self.replaces.or(self.after) {
-            let ended = child::run(platform::shell(&theirs).env(NESTED, "1"), input.clone(), PATIENCE);
+            let ended = child::run(env.shell(&theirs).env(NESTED, "1"), input.clone(), PATIENCE);
             print(&ended.ok().filter(|ended| ended.status.success()).map(|ended| ended.stdout).unwrap_or_default());
         }
         let json = crate::harness::payload::parse(&input).unwrap_or_default();
         let (declared, cwd) = claude_code::folders(&json);
-        let workspace = Location::default()
-            .workspace_at(declared, &cwd.map_or_else(|| Location::default().cwd(), |cwd| Ok(cwd.into()))?)?;
+        let workspace = Location::default().workspace_at(
+            env,
+            declared,
+            &cwd.map_or_else(|| Location::default().cwd(env), |cwd| Ok(cwd.into()))?,
+        )?;
         let status = claude_code::read(&json, &workspace);
-        if std::env::var_os(NESTED).is_none() && workspace.config().statusline.enabled != Some(false) {
+        if env.get(NESTED).is_none() && workspace.config().statusline.enabled != Some(false) {
             let wants_branch =
                 statusline::lines(workspace.config()).concat().contains(&crate::config::statusline::Widget::Branch);
-            let branch = wants_branch.then(|| branch::of(&workspace.project)).flatten();
-            print(&statusline::draw(&Status { branch, ..status }, workspace.config(), columns));
+            let branch = wants_branch.then(|| branch::of(env, &workspace.project)).flatten();
+            print(&statusline::draw(&Status { branch, ..status }, workspace.config(), env));
         }
         Ok(ExitCode::SUCCESS)
     }

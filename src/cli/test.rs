@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -13,13 +14,14 @@ use crate::config::types::Listed;
 use crate::engine::{Input, State};
 use crate::event::{Beginning, EventKind};
 use crate::harness::{self, Harness};
+use crate::limits;
 use crate::lint::{self, File};
+use crate::platform::{self, Env};
 use crate::rules::{DocQuery, select};
 use crate::simulator::Simulator;
 use crate::simulator::described::{self, DescribedEvent};
 use crate::text::{self, excerpt};
 use crate::workspace::Workspace;
-use crate::{limits, platform};
 
 /// Check each doc's `examples`, and the scenarios in .ctxroute/tests/
 #[derive(clap::Args)]
@@ -115,7 +117,8 @@ impl Runner<'_> {
     }
 
     fn examples(&mut self, file: &File<'_>) {
-        let at = |span: crate::lang::Span| format!("{}:{}", shown(&file.path()), span.position(&file.text).0);
+        let env = &self.workspace.env;
+        let at = |span: crate::lang::Span| format!("{}:{}", shown(env, &file.path()), span.position(&file.text).0);
         if let Some(error) = file.lowered.diagnostics.iter().find(|found| found.is_error()) {
             return self.record(&at(error.span), vec![(FailureKind::Invalid, error.message.clone())]);
         }
@@ -162,12 +165,12 @@ impl Runner<'_> {
             });
         let mut state = State::default();
         match read {
-            Err(why) => self.record(&shown(path), vec![(FailureKind::Invalid, why)]),
+            Err(why) => self.record(&shown(&self.workspace.env, path), vec![(FailureKind::Invalid, why)]),
             Ok((harness, steps)) => {
                 for (number, step) in (1..).zip(steps) {
                     let faults =
                         self.step(harness, &step, &mut state).unwrap_or_else(|why| vec![(FailureKind::Invalid, why)]);
-                    self.record(&format!("{}, step {number}", shown(path)), faults);
+                    self.record(&format!("{}, step {number}", shown(&self.workspace.env, path)), faults);
                 }
             }
         }
@@ -219,8 +222,8 @@ impl Runner<'_> {
 }
 
 impl Test {
-    pub fn run(self) -> Result<ExitCode> {
-        let workspace = self.location.workspace()?;
+    pub fn run(self, env: &Arc<Env>) -> Result<ExitCode> {
+        let workspace = self.location.workspace(env)?;
         let mut runner =
             Runner { workspace: &workspace, simulator: Simulator::new(&workspace), passed: 0, failures: Vec::new() };
         let mut scenarios: BTreeSet<_> = self.scenarios.iter().cloned().collect();

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 
 use super::{Location, shown};
+use crate::platform::Env;
 use crate::store::trust::{self, Grants};
 use crate::store::versioned;
 use crate::text::excerpt;
@@ -31,11 +33,11 @@ pub struct Trust {
 }
 
 impl Trust {
-    pub fn run(self) -> Result<ExitCode> {
-        let Workspace { dirs, project, .. } = Location::default().workspace()?;
+    pub fn run(self, env: &Arc<Env>) -> Result<ExitCode> {
+        let Workspace { dirs, project, .. } = Location::default().workspace(env)?;
         let (file, identity) = (trust::file(&dirs.state), project.identity());
-        let name = shown(&project.top);
-        let permissions = if self.revoke { BTreeSet::new() } else { Workspace::permissions(dirs, project) };
+        let name = shown(env, &project.top);
+        let permissions = if self.revoke { BTreeSet::new() } else { Workspace::permissions(env, dirs, project) };
         let had_any = match self.dry_run {
             true => trust::read(&file).map(|_| false).map_err(std::io::Error::other),
             false => versioned::update(&file, |grants: &mut Grants| grants.set(&identity, &permissions)),

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 
 use crate::harness::{Moment, Profile};
-use crate::platform::{self, child};
+use crate::platform::{Env, child};
 use crate::store::session::SessionFile;
 use crate::workspace::Workspace;
 
@@ -46,10 +46,9 @@ pub fn overhead(profile: &Profile, workspace: &Workspace, command: &dyn Fn() -> 
 }
 
 /// `None` if the harness is not on `PATH`, or does not say.
-pub fn version(profile: &Profile) -> Option<String> {
+pub fn version(env: &Env, profile: &Profile) -> Option<String> {
     let ended =
-        child::run(Command::new(platform::find_program(profile.program)?).arg("--version"), Vec::new(), PATIENCE)
-            .ok()?;
+        child::run(env.command(env.find_program(profile.program)?).arg("--version"), Vec::new(), PATIENCE).ok()?;
     let words = ended.stdout.split(|c: char| !c.is_ascii_digit() && c != '.').map(|word| word.trim_matches('.'));
     words.into_iter().find(|word| word.contains('.')).map(str::to_owned)
 }

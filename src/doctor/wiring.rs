@@ -14,6 +14,7 @@ use crate::harness::wiring::{self, Form, Scope, Site};
 use crate::harness::{Harness, contract, declared};
 use crate::install::plan::{self, Plan};
 use crate::install::{self, choices, owned};
+use crate::platform::Env;
 use crate::words::Word;
 use crate::workspace::Workspace;
 
@@ -59,7 +60,7 @@ pub fn examine(workspace: &Workspace, harnesses: &[&'static dyn Harness], report
     let wired: Vec<_> = report.harnesses.iter_mut().filter(|wired| !wired.files.is_empty()).collect();
     let wants_mod = workspace.config().wants_mod();
     // Some harnesses take seconds to start.
-    let too_old: Vec<_> = wired.into_par_iter().filter_map(|wired| version(wired, wants_mod)).collect();
+    let too_old: Vec<_> = wired.into_par_iter().filter_map(|wired| version(&workspace.env, wired, wants_mod)).collect();
     report.findings.extend(too_old);
     Ok(())
 }
@@ -96,9 +97,9 @@ fn records(workspace: &Workspace, report: &mut Report) -> Option<Plan> {
     Plan::open(state).map_err(|error| report.findings.push(storage::unreadable(&plan::record_file(state), &error))).ok()
 }
 
-fn version(wired: &mut Wired, wants_mod: bool) -> Option<Finding> {
+fn version(env: &Env, wired: &mut Wired, wants_mod: bool) -> Option<Finding> {
     let profile = crate::harness::find(wired.id)?.profile();
-    let version = wired.version.insert(trial::version(profile)?);
+    let version = wired.version.insert(trial::version(env, profile)?);
     let Restart::ByMod { since, .. } = profile.restart else { return None };
     let message = format!("{} is at {version}, and the mod that restarts a session needs {since}", profile.name);
     let fix = format!("{} update", profile.program);

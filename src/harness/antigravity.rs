@@ -95,7 +95,7 @@ impl Harness for Antigravity {
     }
 
     fn files(&self, workspace: &Workspace) -> Files {
-        let user = workspace.dirs.home.join(".gemini/config/hooks.json");
+        let user = workspace.env.home.join(".gemini/config/hooks.json");
         Files { personal: None, shared: workspace.project.top.join(".agents/hooks.json"), user }
     }
 

@@ -15,8 +15,8 @@ use super::{Capability, Decoded, Harness, Hook, Invocation, Moment, Profile, Rep
 use crate::engine::Verdict;
 use crate::event::{Action, EventKind};
 use crate::lang::vendor::Vendor;
+use crate::platform::Env;
 use crate::workspace::Workspace;
-use crate::workspace::user_dirs::variable;
 
 pub struct ClaudeCode;
 
@@ -98,7 +98,7 @@ pub const PROFILE: Profile = Profile {
 };
 
 fn config_dir(workspace: &Workspace) -> PathBuf {
-    variable("CLAUDE_CONFIG_DIR").unwrap_or_else(|| workspace.dirs.home.join(".claude"))
+    workspace.env.path("CLAUDE_CONFIG_DIR").unwrap_or_else(|| workspace.env.home.join(".claude"))
 }
 
 /// By precedence: personal, shared, and the user's.
@@ -141,8 +141,8 @@ impl Harness for ClaudeCode {
         output.or(reply.for_summary.map(Into::into))
     }
 
-    fn process(&self) -> Option<u32> {
-        std::env::var("CLAUDE_PID").ok()?.parse().ok()
+    fn process(&self, env: &Env) -> Option<u32> {
+        env.number("CLAUDE_PID")
     }
 
     fn files(&self, workspace: &Workspace) -> Files {
@@ -155,7 +155,7 @@ impl Harness for ClaudeCode {
     }
 
     fn read_usage(&self, details: &PayloadDetails, workspace: &Workspace) -> ReportedUsage {
-        usage::claude_code::read_usage(details, &settings_files(workspace))
+        usage::claude_code::read_usage(details, &workspace.env, &settings_files(workspace))
     }
 
     fn beneath_status_line(&self, workspace: &Workspace, scope: Scope) -> Option<Vec<PathBuf>> {
@@ -169,7 +169,8 @@ impl Harness for ClaudeCode {
 
     fn mcp_servers(&self, workspace: &Workspace) -> Vec<Server> {
         let top = &workspace.project.top;
-        let own = variable("CLAUDE_CONFIG_DIR").unwrap_or_else(|| workspace.dirs.home.clone()).join(".claude.json");
+        let own =
+            workspace.env.path("CLAUDE_CONFIG_DIR").unwrap_or_else(|| workspace.env.home.clone()).join(".claude.json");
         let mut found = servers::declared([top.join(".mcp.json"), own.clone()], "mcpServers");
         found.extend(servers::declared_at(&own, &["projects", &top.to_string_lossy(), "mcpServers"]));
         found

@@ -16,7 +16,6 @@ use super::{Capability, Decoded, Harness, Hook, Invocation, Moment, Profile, Rep
 use crate::event::Measure;
 use crate::text::counted;
 use crate::workspace::Workspace;
-use crate::workspace::user_dirs::variable;
 
 pub struct Codex;
 
@@ -71,7 +70,7 @@ const PROFILE: Profile = Profile {
 };
 
 fn home(workspace: &Workspace) -> PathBuf {
-    variable("CODEX_HOME").unwrap_or_else(|| workspace.dirs.home.join(".codex"))
+    workspace.env.path("CODEX_HOME").unwrap_or_else(|| workspace.env.home.join(".codex"))
 }
 
 /// By precedence.

@@ -17,7 +17,6 @@ use crate::event::{EventKind, Measure};
 use crate::lang::vendor::Vendor;
 use crate::store::session::SessionFile;
 use crate::workspace::Workspace;
-use crate::workspace::user_dirs::variable;
 
 pub struct Copilot;
 
@@ -105,7 +104,7 @@ const PROFILE: Profile = Profile {
 };
 
 fn home(workspace: &Workspace) -> PathBuf {
-    variable("COPILOT_HOME").unwrap_or_else(|| workspace.dirs.home.join(".copilot"))
+    workspace.env.path("COPILOT_HOME").unwrap_or_else(|| workspace.env.home.join(".copilot"))
 }
 
 impl Harness for Copilot {

@@ -114,7 +114,7 @@ impl Harness for Cursor {
     }
 
     fn files(&self, workspace: &Workspace) -> Files {
-        let [shared, user] = [&workspace.project.top, &workspace.dirs.home].map(|it| it.join(".cursor/hooks.json"));
+        let [shared, user] = [&workspace.project.top, &workspace.env.home].map(|it| it.join(".cursor/hooks.json"));
         Files { personal: None, shared, user }
     }
 
@@ -128,7 +128,7 @@ impl Harness for Cursor {
     }
 
     fn mcp_servers(&self, workspace: &Workspace) -> Vec<Server> {
-        let files = [&workspace.project.top, &workspace.dirs.home].map(|it| it.join(".cursor/mcp.json"));
+        let files = [&workspace.project.top, &workspace.env.home].map(|it| it.join(".cursor/mcp.json"));
         servers::declared(files, "mcpServers")
     }
 }

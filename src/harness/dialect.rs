@@ -22,7 +22,8 @@ pub fn decode(profile: &Profile, mut payload: Payload, invocation: Invocation<'_
         .to_owned();
     let hook = profile.hook(&name);
     let moment = hook.map(|hook| hook.moment);
-    let cwd = payload.text("cwd").map(os_path::native).or_else(|| std::env::current_dir().ok()).unwrap_or_default();
+    let cwd =
+        payload.text("cwd").map(os_path::native).or_else(|| invocation.cwd.map(Path::to_owned)).unwrap_or_default();
     let kind = kind(profile, moment, &mut payload, &cwd)?;
     let id = match kind {
         // A stop is decided twice when judges are heard.

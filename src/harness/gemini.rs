@@ -14,7 +14,6 @@ use super::wiring::{Files, Obstacle, Site};
 use super::{Capability, Decoded, Harness, Hook, Invocation, Moment, Profile, Reply, dialect};
 use crate::event::{Action, Agent, AgentId, EventKind};
 use crate::workspace::Workspace;
-use crate::workspace::user_dirs::variable;
 
 pub struct Gemini;
 
@@ -82,7 +81,7 @@ const PROFILE: Profile = Profile {
 
 /// By precedence.
 fn settings_files(workspace: &Workspace) -> [PathBuf; 2] {
-    let home = variable("GEMINI_CLI_HOME").unwrap_or_else(|| workspace.dirs.home.clone());
+    let home = workspace.env.path("GEMINI_CLI_HOME").unwrap_or_else(|| workspace.env.home.clone());
     [&workspace.project.top, &home].map(|folder| folder.join(".gemini/settings.json"))
 }
 

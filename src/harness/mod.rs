@@ -25,7 +25,7 @@ pub mod wiring;
 
 pub use profile::{Capability, Hook, Moment, Profile};
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use payload::Payload;
 use serde_json::{Value as Json, json};
@@ -33,6 +33,7 @@ use wiring::{Files, Obstacle, Scope, Site};
 
 use crate::engine::Verdict;
 use crate::event::Event;
+use crate::platform::Env;
 use crate::store::session::SessionFile;
 use crate::workspace::Workspace;
 
@@ -70,6 +71,8 @@ pub fn guest(host: &dyn Harness, payload: &Payload) -> Option<&'static dyn Harne
 /// How one declaration of the hook was started.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Invocation<'a> {
+    /// The folder that it runs in, for a payload that names none.
+    pub cwd: Option<&'a Path>,
     pub event: Option<&'a str>,
     pub frame: Option<usize>,
     /// The size of output that the declaration allows. 0 is no limit.
@@ -158,12 +161,12 @@ pub trait Harness: Sync {
     }
 
     /// The harness's own process, which outlives its sessions.
-    fn process(&self) -> Option<u32> {
-        let named = std::env::var(wiring::PARENT_VARIABLE).ok().filter(|_| self.profile().fails_closed);
-        named.and_then(|id| id.parse().ok()).or_else(crate::platform::parent_process)
+    fn process(&self, env: &Env) -> Option<u32> {
+        let named = env.number(wiring::PARENT_VARIABLE).filter(|_| self.profile().fails_closed);
+        named.or(env.parent_pid)
     }
 
-    fn project_dir(&self) -> Option<PathBuf> {
-        self.profile().project_variable.and_then(crate::workspace::user_dirs::variable)
+    fn project_dir(&self, env: &Env) -> Option<PathBuf> {
+        env.path(self.profile().project_variable?)
     }
 }

@@ -55,7 +55,7 @@ const PROFILE: Profile = Profile {
 
 /// The project's, and the user's.
 fn folders(workspace: &Workspace) -> [PathBuf; 2] {
-    [workspace.project.top.join(".omp"), workspace.dirs.home.join(".omp/agent")]
+    [workspace.project.top.join(".omp"), workspace.env.home.join(".omp/agent")]
 }
 
 /// A path that is read may end in selectors, as in `a.txt:1-20:raw`.

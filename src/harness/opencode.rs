@@ -11,7 +11,6 @@ use super::wiring::Files;
 use super::{Capability, Decoded, Harness, Profile, Reply, replies};
 use crate::store::session::SessionFile;
 use crate::workspace::Workspace;
-use crate::workspace::user_dirs::variable;
 
 pub struct OpenCode;
 
@@ -64,7 +63,7 @@ const PROFILE: Profile = Profile {
 };
 
 fn home(workspace: &Workspace) -> PathBuf {
-    variable("XDG_CONFIG_HOME").unwrap_or_else(|| workspace.dirs.home.join(".config")).join("opencode")
+    workspace.env.path("XDG_CONFIG_HOME").unwrap_or_else(|| workspace.env.home.join(".config")).join("opencode")
 }
 
 impl Harness for OpenCode {

@@ -7,7 +7,6 @@ use super::tools::{Tool, Tools};
 use super::wiring::Files;
 use super::{Capability, Harness, Profile, Reply, replies};
 use crate::workspace::Workspace;
-use crate::workspace::user_dirs::variable;
 
 pub struct Pi;
 
@@ -57,7 +56,7 @@ impl Harness for Pi {
     }
 
     fn files(&self, workspace: &Workspace) -> Files {
-        let home = variable("PI_CODING_AGENT_DIR").unwrap_or_else(|| workspace.dirs.home.join(".pi/agent"));
+        let home = workspace.env.path("PI_CODING_AGENT_DIR").unwrap_or_else(|| workspace.env.home.join(".pi/agent"));
         Files::of_plugin([workspace.project.top.join(".pi/extensions"), home.join("extensions")])
     }
 }

@@ -8,7 +8,7 @@ use crate::workspace::Workspace;
 
 /// The folder that holds a scope's skills.
 pub fn folder(profile: &Profile, workspace: &Workspace, scope: Scope) -> PathBuf {
-    if scope == Scope::User { &workspace.dirs.home } else { &workspace.project.top }.join(profile.skills)
+    if scope == Scope::User { &workspace.env.home } else { &workspace.project.top }.join(profile.skills)
 }
 
 /// The text of each skill or command of this name that applies in a scope.

@@ -118,7 +118,7 @@ impl Setup<'_> {
         let is_shared =
             || declared::text(&in_project.path).is_ok_and(|text| text.lines().any(|line| Form::Portable.owns(line)));
         let is_unfit = in_project.is_mixed && (is_shared() || project.worktrees().len() > 1);
-        Some(if is_unfit || project.tracks(&in_project.path) { in_home } else { in_project })
+        Some(if is_unfit || self.workspace.tracks(&in_project.path) { in_home } else { in_project })
     }
 
     /// What each event's list must hold. Nothing, for a harness with a plugin.

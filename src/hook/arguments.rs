@@ -3,11 +3,10 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::CommandFactory;
-use clap::FromArgMatches;
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 use crate::harness::Invocation;
+use crate::platform::Env;
 
 /// Answer one event of a harness: a payload on stdin, a reply or nothing on stdout
 ///
@@ -63,7 +62,7 @@ impl Arguments {
         Some((arguments, Some(format!("the hook's command has a bad flag: {problem}"))))
     }
 
-    pub fn invocation(&self) -> Invocation<'_> {
-        Invocation { event: self.event.as_deref(), frame: self.frame, budget: self.budget }
+    pub fn invocation<'a>(&'a self, env: &'a Env) -> Invocation<'a> {
+        Invocation { cwd: env.cwd.as_deref(), event: self.event.as_deref(), frame: self.frame, budget: self.budget }
     }
 }

@@ -12,7 +12,7 @@ use crate::platform;
 use crate::store::briefs::Briefs;
 use crate::words::Word;
 
-impl Run<'_> {
+impl Run<'_, '_> {
     fn briefs(&self) -> Briefs {
         Briefs::new(self.workspace.state_dir())
     }
@@ -39,9 +39,9 @@ impl Run<'_> {
         }
         inputs.can_stop_compaction = profile.has(Capability::StopCompaction);
         inputs.folder = workspace.project.real_top.to_string_lossy().into_owned();
-        inputs.terminal = self.writer.harness.process().map(platform::process_name);
+        inputs.terminal = self.writer.harness.process(&workspace.env).map(platform::process_name);
 
-        inputs.no_restart = match std::env::var_os("CTXROUTE_AUTO_RESTART") {
+        inputs.no_restart = match workspace.env.get("CTXROUTE_AUTO_RESTART") {
             Some(switch) if switch == "0" => Some("`CTXROUTE_AUTO_RESTART` is 0"),
             _ => (profile.restart == Restart::Never).then_some("this harness cannot start one by itself"),
         };

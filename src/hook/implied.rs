@@ -8,7 +8,7 @@ use crate::harness::usage::reader::UsageReader;
 use crate::harness::{Capability, Moment};
 use crate::lang::Problem;
 
-impl Run<'_> {
+impl Run<'_, '_> {
     pub fn with_implied(&self, problems: Vec<Problem>) {
         let (profile, details) = (self.writer.harness.profile(), self.reader.details);
         let start = || EventKind::Start(Beginning::Continued);

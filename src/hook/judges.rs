@@ -2,13 +2,13 @@
 
 use std::io::Write;
 use std::path::Path;
-use std::process::Command;
 use std::time::Duration;
 
 use serde::Deserialize;
 
 use crate::config::wrap_up::WrapUp;
 use crate::engine::wrap_up::{JudgeRequest, JudgeResponse, JudgeResult};
+use crate::platform::Env;
 use crate::platform::child::{self, Ended};
 
 /// In bytes. Every harness carries a reason of this size whole.
@@ -27,14 +27,14 @@ struct Finding {
 }
 
 /// They run at the same time, in the session's folder.
-pub fn run(judge_request: &JudgeRequest, config: &WrapUp, cwd: &Path) -> JudgeResponse {
+pub fn run(env: &Env, judge_request: &JudgeRequest, config: &WrapUp, cwd: &Path) -> JudgeResponse {
     let result = |name: &str, stdin: &serde_json::Value| {
         let Some((program, arguments)) = config.judges.get(name).and_then(|judge| judge.command.0.split_first()) else {
             return JudgeResult::Broken("its `command` is empty".into());
         };
         // The built-in judge works wherever the hook does, on `PATH` or not.
-        let own = std::env::current_exe().ok().filter(|_| program == "ctxroute");
-        let mut command = Command::new(own.unwrap_or_else(|| program.into()));
+        let own = env.program.clone().filter(|_| program == "ctxroute");
+        let mut command = env.command(own.unwrap_or_else(|| program.into()));
         match child::run(
             command.args(arguments).current_dir(cwd),
             stdin.to_string().into(),

@@ -14,8 +14,9 @@ mod write_guard;
 pub use arguments::Arguments;
 
 use std::ffi::OsString;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 use reply_writer::ReplyWriter;
 
@@ -23,6 +24,7 @@ use crate::harness::payload::Payload;
 use crate::harness::usage::reader::UsageReader;
 use crate::harness::{self, Decoded, declared};
 use crate::lang::{Code, Problem};
+use crate::platform::Env;
 use crate::store::journal::Journal;
 use crate::store::session::SessionFile;
 use crate::words::listed;
@@ -33,22 +35,25 @@ use crate::workspace::user_dirs::UserDirs;
 /// The smallest output in which a part of a doc has room beside its labels.
 const LEAST_BUDGET: usize = 200;
 
-pub fn main(args: &[OsString]) {
-    let Some((arguments, problem)) = Arguments::read(args) else { return };
-    let dirs = UserDirs::from_env(arguments.ctxroute_config.clone());
+/// Records a panic in the journal. Its message may quote the user's text, so only its place in the source is kept.
+pub fn record_panic(env: &Env, panic: &std::panic::PanicHookInfo<'_>) {
+    let journal = Journal::new(&UserDirs::new(env, None).state, &Default::default());
+    journal.error("panic", &panic.location().map(ToString::to_string).unwrap_or_default());
+}
+
+/// Answers the payload on `output`. Whatever goes wrong, the harness gets a reply that it can go on with.
+pub fn handle(env: &Arc<Env>, args: &[OsString], payload: impl Read, output: &mut impl Write) {
+    let Some((arguments, bad_flag)) = Arguments::read(args) else { return };
+    let dirs = UserDirs::new(env, arguments.ctxroute_config.clone());
     let journal = Journal::new(&dirs.state, &Default::default());
     let Some(harness) = harness::find(&arguments.harness) else {
         let message = format!("unknown harness `{}`; the harnesses are {}", arguments.harness, listed(harness::ids()));
         writeln!(io::stderr(), "ctxroute: {}", crate::text::printable(&message)).ok();
-        return journal.error("bad-flag", &message);
+        return journal.problem(&Problem::without_place(Code::BadFlag, message));
     };
-    // A panic's own message may quote the user's text.
-    std::panic::set_hook(Box::new(|panic| {
-        let journal = Journal::new(&UserDirs::from_env(None).state, &Default::default());
-        journal.error("panic", &panic.location().map(ToString::to_string).unwrap_or_default());
-    }));
-    let mut writer = ReplyWriter::new(harness, arguments.invocation().event.unwrap_or_default());
-    let failure = match catch_unwind(AssertUnwindSafe(|| handle(&mut writer, &arguments, problem, dirs))) {
+    let mut writer = ReplyWriter::new(harness, arguments.invocation(env).event.unwrap_or_default(), output);
+    let attempt = AssertUnwindSafe(|| answer(env, dirs, &arguments, bad_flag, payload, &mut writer));
+    let failure = match catch_unwind(attempt) {
         Ok(Ok(())) => None,
         Ok(Err(bad_payload)) => {
             journal.error("bad-payload", &bad_payload);
@@ -60,22 +65,25 @@ pub fn main(args: &[OsString]) {
     writer.finish();
 }
 
-fn handle(
-    writer: &mut ReplyWriter,
+/// An error says why the payload cannot be understood.
+fn answer(
+    env: &Arc<Env>,
+    dirs: UserDirs,
     arguments: &Arguments,
     problem: Option<String>,
-    dirs: UserDirs,
+    payload: impl Read,
+    writer: &mut ReplyWriter<'_>,
 ) -> Result<(), String> {
-    let payload = Payload::read(io::stdin().lock())?;
+    let payload = Payload::read(payload)?;
     let guest = harness::guest(writer.harness, &payload);
     let harness = guest.unwrap_or(writer.harness);
-    let mut decoded = harness.decode(payload, arguments.invocation())?;
-    *writer = ReplyWriter::new(harness, &decoded.name);
-    let project = Project::find(harness.project_dir().as_deref(), &decoded.event.cwd);
+    let mut decoded = harness.decode(payload, arguments.invocation(env))?;
+    (writer.harness, writer.event_name) = (harness, decoded.name.clone());
+    let project = Project::find(harness.project_dir(env).as_deref(), &decoded.event.cwd);
     if arguments.only_in.as_ref().is_some_and(|repository| *repository != project.identity()) {
         return Ok(());
     }
-    let workspace = &Workspace::open(dirs, project);
+    let workspace = &Workspace::open(env, dirs, project);
     // It sends the same event to its own hooks.
     if guest.is_some_and(|guest| !declared::in_force(guest, workspace).is_empty()) {
         return Ok(());

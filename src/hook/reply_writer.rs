@@ -6,7 +6,9 @@ use std::io::{self, Write};
 use crate::engine::Verdict;
 use crate::harness::{Harness, Reply, replies};
 
-pub struct ReplyWriter {
+/// Writes the one reply of a run, in its harness's format.
+pub struct ReplyWriter<'o> {
+    output: RefCell<&'o mut dyn Write>,
     pub harness: &'static dyn Harness,
     /// The harness's name for the event.
     pub event_name: String,
@@ -15,9 +17,15 @@ pub struct ReplyWriter {
     has_spoken: Cell<bool>,
 }
 
-impl ReplyWriter {
-    pub fn new(harness: &'static dyn Harness, event_name: &str) -> Self {
-        Self { harness, event_name: event_name.into(), waiting: RefCell::default(), has_spoken: Cell::new(false) }
+impl<'o> ReplyWriter<'o> {
+    pub fn new(harness: &'static dyn Harness, event_name: &str, output: &'o mut dyn Write) -> Self {
+        Self {
+            output: RefCell::new(output),
+            harness,
+            event_name: event_name.into(),
+            waiting: RefCell::default(),
+            has_spoken: Cell::new(false),
+        }
     }
 
     pub fn keep(&self, notices: &[String]) {
@@ -31,11 +39,8 @@ impl ReplyWriter {
         }
         self.has_spoken.set(true);
         let Some(output) = self.harness.encode(&self.event_name, &reply) else { return Ok(()) };
-        if crate::platform::stdout_was_closed() {
-            return Err(io::Error::other("stdout is closed"));
-        }
         let text = output.as_str().map_or_else(|| output.to_string(), str::to_owned);
-        io::stdout().lock().write_all((text + "\n").as_bytes())
+        self.output.borrow_mut().write_all((text + "\n").as_bytes())
     }
 
     /// Some harnesses need a reply even where there is nothing to say.

@@ -18,7 +18,6 @@ use crate::rules::DocQuery;
 use crate::store::journal::Journal;
 use crate::store::session::{self, SessionFile};
 use crate::store::versioned::ReadError;
-use crate::workspace::user_dirs::categories;
 use crate::workspace::{Workspace, read_body};
 use crate::{os_path, platform};
 
@@ -26,8 +25,8 @@ use crate::{os_path, platform};
 const LAG: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Copy)]
-pub struct Run<'a> {
-    pub writer: &'a ReplyWriter,
+pub struct Run<'a, 'o> {
+    pub writer: &'a ReplyWriter<'o>,
     pub event: &'a Event,
     /// Whether the harness has not sent this event, and so takes no reply to it.
     pub is_implied: bool,
@@ -55,7 +54,7 @@ struct Decided {
     judge_request: Option<JudgeRequest>,
 }
 
-impl Run<'_> {
+impl Run<'_, '_> {
     /// Returns whether the reply has asked for a new session.
     pub fn go(&self, mut problems: Vec<Problem>) -> bool {
         let (event, workspace) = (self.event, self.workspace);
@@ -80,7 +79,7 @@ impl Run<'_> {
         catalog.repairs.iter().for_each(|repair| self.journal.problem(repair));
         problems.extend(found);
         problems.extend(facts.problems.iter().cloned());
-        let (notes, categories) = (Vec::from_iter(write_guard::note(workspace, event, &facts)), categories());
+        let (notes, categories) = (Vec::from_iter(write_guard::note(workspace, event, &facts)), workspace.categories());
         let handoff_inputs = self.handoff_inputs(now, &mut problems);
         let input = Input {
             categories: &categories,
@@ -95,7 +94,7 @@ impl Run<'_> {
         let mut decided = self.step(&input, extra.clone());
         if let Some(judge_request) = &decided.judge_request {
             extra.notices = decided.reply.notices;
-            let judge_response = judges::run(judge_request, &workspace.config().wrap_up, &event.cwd);
+            let judge_response = judges::run(&workspace.env, judge_request, &workspace.config().wrap_up, &event.cwd);
             decided = self.step(&Input { judge_response: Some(&judge_response), ..input }, extra);
         }
         if matches!(event.kind, EventKind::Start(_))

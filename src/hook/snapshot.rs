@@ -1,7 +1,7 @@
 //! Before a compaction, writes down what the disk knows. No model is asked.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::sheets;
 use crate::engine::handoff::{Sheet, brief};
@@ -30,19 +30,22 @@ pub fn write(workspace: &Workspace, session: &str, state: &State, sheets: &[Shee
     })
 }
 
-fn git_lines(top: &Path, args: &[&str]) -> Vec<String> {
-    git::output(top, args, git::PATIENCE).unwrap_or_default().lines().map(str::to_owned).collect()
+fn git_lines(workspace: &Workspace, args: &[&str]) -> Vec<String> {
+    git::output(&workspace.env, &workspace.project.top, args, git::PATIENCE)
+        .unwrap_or_default()
+        .lines()
+        .map(str::to_owned)
+        .collect()
 }
 
 fn compose(workspace: &Workspace, state: &State, sheets: &[Sheet]) -> String {
-    let top = &workspace.project.top;
     let reading = state
         .zones
         .get(&AgentId::Main)
         .map(|zone_state| format!("{}: {}", zone_state.zone, zones::figures(&Default::default(), &zone_state.usage)));
     let sections: [(_, Vec<_>); 6] = [
-        ("Branch and changes", git_lines(top, &["status", "--short", "--branch"])),
-        ("Last commits", git_lines(top, &["log", "-5", "--oneline", "--no-show-signature"])),
+        ("Branch and changes", git_lines(workspace, &["status", "--short", "--branch"])),
+        ("Last commits", git_lines(workspace, &["log", "-5", "--oneline", "--no-show-signature"])),
         ("Files written in this session", state.wrap_up.touched.iter().cloned().collect()),
         ("Active task sheets", sheets.iter().map(|sheet| format!("{}: {}", sheet.path, sheet.task)).collect()),
         ("Last prompts", state.handoff.prompts.clone()),

@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use crate::harness::frames::Frames;
 use crate::harness::wiring::{PROGRAM, Setup};
 use crate::harness::{self, Harness};
-use crate::platform;
 use crate::platform::disk::resolve;
 use crate::workspace::Workspace;
 
@@ -24,10 +23,10 @@ pub struct Choices {
 impl Choices {
     pub fn setup<'a>(&self, workspace: &'a Workspace) -> Result<Setup<'a>> {
         let config = workspace.config();
-        let real = std::env::current_exe().context("cannot tell where this program is")?;
+        let real = workspace.env.program.clone().context("cannot tell where this program is")?;
         // A package manager's link outlives the version that it leads to.
         let on_path =
-            platform::find_program(PROGRAM).filter(|link| link.is_absolute() && resolve(link) == resolve(&real));
+            workspace.env.find_program(PROGRAM).filter(|link| link.is_absolute() && resolve(link) == resolve(&real));
         Ok(Setup {
             workspace,
             program: on_path.unwrap_or(real),
@@ -45,11 +44,11 @@ impl Choices {
 
 /// The harnesses that are installed or have left a mark.
 pub fn in_use(workspace: &Workspace) -> Vec<&'static dyn Harness> {
-    let folders = [&workspace.project.top, &workspace.dirs.home];
+    let folders = [&workspace.project.top, &workspace.env.home];
     let is_in_use = |harness: &&dyn Harness| {
         let profile = harness.profile();
         profile.marks.iter().any(|mark| folders.iter().any(|folder| folder.join(mark).exists()))
-            || platform::find_program(profile.program).is_some()
+            || workspace.env.find_program(profile.program).is_some()
     };
     harness::ALL.iter().copied().filter(is_in_use).collect()
 }

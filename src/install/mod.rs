@@ -34,7 +34,7 @@ pub fn wire(plan: &mut Plan, setup: &Setup<'_>, harness: &dyn Harness, scope: Sc
 
 /// The wider scope whose wiring runs the hook in this project already.
 pub fn cover(plan: &Plan, workspace: &Workspace, harness: &dyn Harness) -> Option<Scope> {
-    let runs = |scope: &Scope| *scope == Scope::User || platform::find_program(wiring::PROGRAM).is_some();
+    let runs = |scope: &Scope| *scope == Scope::User || workspace.env.find_program(wiring::PROGRAM).is_some();
     [Scope::User, Scope::Shared]
         .into_iter()
         .find(|scope| !wired_sites(plan, workspace, harness, *scope).is_empty() && runs(scope))
@@ -163,9 +163,9 @@ fn refuse_cloned_link(setup: &Setup<'_>, path: &Path) -> Result<()> {
     let project = &setup.workspace.project;
     let leads_out = |link: &Path| platform::real(link).map_or(true, |real| !real.starts_with(&project.real_top));
     let mut links = path.ancestors().take_while(|it| it.starts_with(&project.top)).filter(|it| it.is_symlink());
-    match links
-        .find(|link| !setup.workspace.is_at_home() && *link != project.top && leads_out(link) && project.tracks(link))
-    {
+    match links.find(|link| {
+        !setup.workspace.is_at_home() && *link != project.top && leads_out(link) && setup.workspace.tracks(link)
+    }) {
         Some(link) => {
             bail!("{} is a link of the repository's that leads out of it, so nothing was changed", link.display())
         }

@@ -68,7 +68,7 @@ pub fn plan(plan: &mut Plan, workspace: &Workspace) -> Option<String> {
 fn vendors(workspace: &Workspace) -> Vec<Vendor> {
     let project = &workspace.project;
     let marks: Vec<_> = Vendor::ALL.iter().flat_map(|vendor| vendor.format().folders).copied().collect();
-    let bases: Vec<_> = packages::all(project, &marks)
+    let bases: Vec<_> = packages::all(&workspace.env, project, &marks)
         .iter()
         .map(|package| project.top.join(package))
         .chain([project.top.clone()])

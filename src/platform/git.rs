@@ -4,20 +4,20 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use super::child;
+use super::{Env, child};
 
 /// How long a git command may take where no person waits for it at every key.
 pub const PATIENCE: Duration = Duration::from_secs(3);
 
 /// A git command that takes no lock, and starts no file monitor that the repository's config names.
-pub fn command(folder: &Path, args: &[&str]) -> Command {
-    let mut git = Command::new("git");
+pub fn command(env: &Env, folder: &Path, args: &[&str]) -> Command {
+    let mut git = env.command("git");
     git.args(["--no-optional-locks", "-c", "core.fsmonitor=false"]).args(args).current_dir(folder);
     git
 }
 
 /// What git prints in a folder, or else what it says of its failure.
-pub fn output(folder: &Path, args: &[&str], patience: Duration) -> Result<String, String> {
-    let ended = child::run(&mut command(folder, args), Vec::new(), patience)?;
+pub fn output(env: &Env, folder: &Path, args: &[&str], patience: Duration) -> Result<String, String> {
+    let ended = child::run(&mut command(env, folder, args), Vec::new(), patience)?;
     if ended.status.success() { Ok(ended.stdout) } else { Err(ended.stderr.trim().to_owned()) }
 }

@@ -2,6 +2,7 @@
 
 pub mod child;
 pub mod disk;
+mod env;
 pub mod git;
 mod stdout;
 #[cfg_attr(unix, path = "unix.rs")]
@@ -16,8 +17,9 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use crate::lang::{Code, Diagnostic, Problem, Span};
 
-pub use stdout::stdout_was_closed;
-pub use system::{Folder, in_own_group, kill_group, parent_process, replace, shell};
+pub use env::Env;
+pub use stdout::Stdout;
+pub use system::{Folder, in_own_group, kill_group, replace};
 pub use threads::with_helpers;
 
 /// What a file looked like: an edit of any kind changes it.
@@ -114,11 +116,6 @@ pub fn has_ended(name: &str) -> bool {
         .next()
         .and_then(|id| id.parse().ok())
         .is_some_and(|id| process_name(id) != name || system::is_gone(id))
-}
-
-/// Where `PATH` has a program.
-pub fn find_program(name: &str) -> Option<PathBuf> {
-    which::which(name).ok()
 }
 
 /// The path with every link followed, spelled as other programs spell it: on Windows, without `\\?\`.

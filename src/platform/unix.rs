@@ -48,11 +48,7 @@ pub fn kill_group(child: &mut Child) {
     child.wait().ok();
 }
 
-pub fn shell(line: &str) -> Command {
-    let mut command = Command::new("/bin/sh");
-    command.args(["-c", line]);
-    command
-}
+pub const SHELL: &str = "/bin/sh";
 
 pub fn parent_process() -> Option<u32> {
     Some(std::os::unix::process::parent_id())

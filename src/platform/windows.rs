@@ -39,11 +39,7 @@ pub fn kill_group(child: &mut Child) {
 }
 
 /// Claude Code runs its commands in Git's shell.
-pub fn shell(line: &str) -> Command {
-    let mut command = Command::new("sh");
-    command.args(["-c", line]);
-    command
-}
+pub const SHELL: &str = "sh";
 
 pub fn parent_process() -> Option<u32> {
     None

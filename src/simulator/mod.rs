@@ -32,7 +32,7 @@ pub struct Simulator<'w> {
 
 impl<'w> Simulator<'w> {
     pub fn new(workspace: &'w Workspace) -> Self {
-        Self { workspace, categories: crate::workspace::user_dirs::categories(), zone: 0, loaded: HashMap::new() }
+        Self { workspace, categories: workspace.categories(), zone: 0, loaded: HashMap::new() }
     }
 
     /// Has the next step take place in the zone that a probe names.

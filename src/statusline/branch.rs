@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::platform::Env;
 use crate::workspace::project::Project;
 
 /// In a repository too large for this, the counts are left out.
@@ -14,9 +15,9 @@ pub struct Branch {
     pub removed: u64,
 }
 
-pub fn of(project: &Project) -> Option<Branch> {
+pub fn of(env: &Env, project: &Project) -> Option<Branch> {
     let git = |args: &[&str]| {
-        crate::platform::git::output(&project.top, args, PATIENCE).map(|output| output.trim().to_owned())
+        crate::platform::git::output(env, &project.top, args, PATIENCE).map(|output| output.trim().to_owned())
     };
     let (head, _) = crate::text::decode(&crate::platform::read(&project.git_dir()?.join("HEAD"), 4096).ok()?);
     let name = match head.trim().strip_prefix("ref: refs/heads/") {

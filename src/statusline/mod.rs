@@ -13,6 +13,7 @@ use crate::engine::handoff::Handoff;
 use crate::engine::zones;
 use crate::event::usage::{TokenCount, Window, WindowSource};
 use crate::event::usage_state::UsageState;
+use crate::platform::Env;
 use crate::text::{duration, excerpt, thousands};
 use crate::words::Word;
 
@@ -55,13 +56,15 @@ pub fn lines(config: &Config) -> [&[Widget]; 2] {
     [own.line1.as_ref().map_or(LINE1, |line| &line.0), own.line2.as_ref().map_or(LINE2, |line| &line.0)]
 }
 
-pub fn draw(status: &Status, config: &Config, columns: Option<usize>) -> String {
-    let room = columns.map_or(usize::MAX, |columns| columns.saturating_sub(MARGIN));
-    let drawn = lines(config).map(|widgets| line(widgets, status, config, room));
+pub fn draw(status: &Status, config: &Config, env: &Env) -> String {
+    let room = env.number("COLUMNS").map_or(usize::MAX, |columns: usize| columns.saturating_sub(MARGIN));
+    let has_colour = env.get("NO_COLOR").is_none_or(|value| value.is_empty());
+    let drawn = lines(config).map(|widgets| line(widgets, status, config, room, has_colour));
     drawn.into_iter().filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
-fn line(widgets: &[Widget], status: &Status, config: &Config, room: usize) -> String {
+fn line(widgets: &[Widget], status: &Status, config: &Config, room: usize, has_colour: bool) -> String {
+    let paint = |text: &str, colour| paint(text, if has_colour { colour } else { Colour::None });
     let separator = excerpt(config.statusline.separator.as_deref().unwrap_or(" │ "), 20);
     let texts = |(detail, last): (Detail, &Widget)| {
         let kept = widgets.iter().filter(|widget| *widget <= last);
@@ -151,8 +154,7 @@ fn paint(text: &str, colour: Colour) -> String {
         Colour::Cyan => Some(AnsiColor::Cyan),
         Colour::White => Some(AnsiColor::White),
     };
-    let style = Style::new()
-        .fg_color(colour.filter(|_| std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())).map(Into::into));
+    let style = Style::new().fg_color(colour.map(Into::into));
     format!("{style}{text}{style:#}")
 }
 

@@ -19,6 +19,7 @@ use crate::lang::pattern::Test;
 use crate::lang::value::Lower;
 use crate::lang::vendor::Vendor;
 use crate::lang::{Header, Pattern, Span};
+use crate::platform::Env;
 use crate::text::{fold, lowercase};
 use crate::words::Word;
 
@@ -129,7 +130,7 @@ fn read_usage(transcript: &std::path::Path) {
             awaited: vec!["c".into()],
             ..PayloadDetails::default()
         };
-        black_box(usage::claude_code::read_usage(&details, &[]));
+        black_box(usage::claude_code::read_usage(&details, &Env::default(), &[]));
         black_box(usage::copilot::read_usage(&details));
     }
     let details = PayloadDetails { transcript: Some(transcript.into()), ..PayloadDetails::default() };

@@ -9,7 +9,8 @@ pub use crate::facts::tree::{PROJECT, TOP, Tree};
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
 use crate::config::layer::ConfigLayer;
 use crate::engine::wrap_up::JudgeResponse;
@@ -19,6 +20,7 @@ use crate::event::usage::{TokenCount, Usage, Window, WindowSource};
 use crate::facts::Facts;
 use crate::harness::payload::Payload;
 use crate::lang::document::Document;
+use crate::platform::Env;
 use crate::platform::disk::RealDisk;
 use crate::rules::{Body, Catalog, DocQuery};
 use crate::workspace::index::{Compiled, Index};
@@ -100,24 +102,15 @@ impl Rules {
 
 fn workspace(mut layer_of: impl FnMut(&Path) -> ConfigLayer) -> Workspace {
     let home = Path::new(TOP).join("home");
-    let dirs = UserDirs {
-        root: home.join(".config/ctxroute"),
-        config_file: None,
-        legacy_docs: home.join(".claude/hooks/docs"),
-        mcp_docs: None,
-        session_docs: None,
-        skills: home.join(".claude/commands"),
-        forced_state: None,
-        state: PathBuf::new(),
-        cache: PathBuf::new(),
-        home,
-    };
+    let env = Arc::new(Env { config_dir: home.join(".config"), home, ..Env::default() });
+    let dirs = UserDirs::new(&env, None);
     let project = Project { top: PROJECT.into(), real_top: PROJECT.into(), in_git: false };
     let root = project.top.join(ROOT_NAME);
     let (user_layer, project_layer) = (layer_of(&dirs.root), layer_of(&root));
     let (trust, merged) = (Trust::new(&dirs, &project), user_layer.merged(&project_layer));
     Workspace {
-        disk: RealDisk { home: dirs.home.clone() },
+        disk: RealDisk { home: env.home.clone() },
+        env,
         dirs,
         project,
         trust,

@@ -5,18 +5,18 @@ use std::path::{Path, PathBuf};
 use ignore::gitignore::GitignoreBuilder;
 
 use super::project::Project;
-use super::user_dirs::variable;
-use crate::{limits, os_path, platform, text};
+use crate::platform::{self, Env};
+use crate::{limits, os_path, text};
 
 /// Whether it, or a folder between it and the project's top, is ignored.
-pub fn is_ignored(project: &Project, folder: &Path) -> bool {
+pub fn is_ignored(env: &Env, project: &Project, folder: &Path) -> bool {
     let top = project.real_top.as_path();
     let nested = folder
         .ancestors()
         .skip(1)
         .take_while(|above| above.starts_with(top))
         .map(|above| (above, above.join(".gitignore")));
-    let of_repository = [project.common_git_dir().map(|git| git.join("info/exclude")), users_excludes()];
+    let of_repository = [project.common_git_dir().map(|git| git.join("info/exclude")), Some(users_excludes(env))];
     let files = nested.chain(of_repository.into_iter().flatten().map(|file| (top, file)));
     let files: Vec<_> = files.filter_map(|(base, file)| Some((base, read(&file)?))).collect();
     // The nearest file that speaks of a folder decides.
@@ -31,19 +31,19 @@ fn read(file: &Path) -> Option<String> {
 }
 
 /// `core.excludesFile`. The `ignore` crate finds it with a regex, which takes longer to compile than a call to decide.
-fn users_excludes() -> Option<PathBuf> {
-    let home = ::dirs::home_dir()?;
-    let git = variable("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config")).join("git");
-    let system = variable("GIT_CONFIG_SYSTEM").unwrap_or("/etc/gitconfig".into());
+fn users_excludes(env: &Env) -> PathBuf {
+    let home = &env.home;
+    let git = env.path("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config")).join("git");
+    let system = env.path("GIT_CONFIG_SYSTEM").unwrap_or("/etc/gitconfig".into());
     let configs =
-        variable("GIT_CONFIG_GLOBAL").into_iter().chain([home.join(".gitconfig"), git.join("config"), system]);
+        env.path("GIT_CONFIG_GLOBAL").into_iter().chain([home.join(".gitconfig"), git.join("config"), system]);
     let chosen = configs.filter_map(|file| read(&file)).find_map(|config| {
         let mut entries = config.lines().filter_map(|line| line.split_once('='));
         let (_, value) = entries.rfind(|(key, _)| key.trim().eq_ignore_ascii_case("excludesfile"))?;
         let path = Path::new(value.trim().trim_matches('"'));
         Some(path.strip_prefix("~").map_or(path.to_owned(), |rest| home.join(rest)))
     });
-    chosen.or(Some(git.join("ignore")))
+    chosen.unwrap_or(git.join("ignore"))
 }
 
 fn verdict(base: &Path, lines: &str, folder: &Path) -> Option<bool> {

@@ -64,8 +64,8 @@ impl Workspace {
         let vendors = self.config().vendor_rules.0.iter().filter(|vendor| query.takes(Format::Vendor(**vendor)));
         let marks: Vec<_> = vendors.flat_map(|vendor| vendor.format().folders).copied().chain([ROOT_NAME]).collect();
         match &query.paths {
-            Some(paths) => packages::above(&self.project, paths, &marks),
-            None => packages::all(&self.project, &marks),
+            Some(paths) => packages::above(&self.env, &self.project, paths, &marks),
+            None => packages::all(&self.env, &self.project, &marks),
         }
     }
 
@@ -142,8 +142,7 @@ impl Workspace {
         let widened = roots.iter().any(|root_folders| root_folders.layer.config.widens_match());
         let haystack = query.haystack.as_deref().filter(|_| !widened);
         if !query.kinds.is_empty() {
-            let build =
-                std::env::current_exe().ok().and_then(|program| Stamp::of(&program)).map_or(0, |stamp| stamp.hash);
+            let build = self.env.program.as_deref().and_then(Stamp::of).map_or(0, |stamp| stamp.hash);
             let cache = Cache { folder: &self.dirs.cache, build, is_checked: query.is_checked };
             for doc_folder in roots
                 .iter()

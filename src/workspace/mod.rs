@@ -18,6 +18,7 @@ pub use config_files::FILE_NAMES;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use project::{Project, ROOT_NAME};
 use trust::Trust;
@@ -28,10 +29,12 @@ use crate::config::layer::ConfigLayer;
 use crate::config::permission::Permission;
 use crate::lang::Problem;
 use crate::platform::disk::RealDisk;
+use crate::platform::{Env, git};
 use crate::rules::DocQuery;
 
 #[derive(Debug)]
 pub struct Workspace {
+    pub env: Arc<Env>,
     pub dirs: UserDirs,
     pub disk: RealDisk,
     pub project: Project,
@@ -47,20 +50,20 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    pub fn open(dirs: UserDirs, project: Project) -> Self {
+    pub fn open(env: &Arc<Env>, dirs: UserDirs, project: Project) -> Self {
         let root = project.top.join(ROOT_NAME);
-        Self::with_root(dirs, project, root)
+        Self::with_root(env, dirs, project, root)
     }
 
     /// With another folder in the place of the project's root.
-    pub fn with_root(dirs: UserDirs, project: Project, root: PathBuf) -> Self {
-        Self::new(Trust::new(&dirs, &project), dirs, project, root)
+    pub fn with_root(env: &Arc<Env>, dirs: UserDirs, project: Project, root: PathBuf) -> Self {
+        Self::new(Trust::new(&dirs, &project), env, dirs, project, root)
     }
 
     /// All that the project and its packages would need trust for.
-    pub fn permissions(dirs: UserDirs, project: Project) -> BTreeSet<Permission> {
+    pub fn permissions(env: &Arc<Env>, dirs: UserDirs, project: Project) -> BTreeSet<Permission> {
         let root = project.top.join(ROOT_NAME);
-        let workspace = Self::new(Trust::new(&dirs, &project).surveying(), dirs, project, root);
+        let workspace = Self::new(Trust::new(&dirs, &project).surveying(), env, dirs, project, root);
         workspace.load(&DocQuery::ALL);
         workspace.trust.permissions()
     }
@@ -70,7 +73,7 @@ impl Workspace {
         root.ends_with(ROOT_NAME).then_some(&self.trust)
     }
 
-    fn new(trust: Trust, dirs: UserDirs, project: Project, root: PathBuf) -> Self {
+    fn new(trust: Trust, env: &Arc<Env>, dirs: UserDirs, project: Project, root: PathBuf) -> Self {
         let mut problems = Vec::new();
         let user_layer = match &dirs.config_file {
             Some(file) => ConfigLayer::read(file, None, &mut problems),
@@ -79,7 +82,8 @@ impl Workspace {
         let project_layer = ConfigLayer::of_root(&root, root.ends_with(ROOT_NAME).then_some(&trust), &mut problems);
         Self {
             merged: user_layer.merged(&project_layer),
-            disk: RealDisk { home: dirs.home.clone() },
+            env: env.clone(),
+            disk: RealDisk { home: env.home.clone() },
             dirs,
             project,
             trust,
@@ -92,7 +96,20 @@ impl Workspace {
 
     /// The home folder's settings are those of every project.
     pub fn is_at_home(&self) -> bool {
-        self.project.real_top == crate::platform::disk::resolve(&self.dirs.home)
+        self.project.real_top == crate::platform::disk::resolve(&self.env.home)
+    }
+
+    /// The free `category` names that the environment gives this session.
+    pub fn categories(&self) -> Vec<String> {
+        let names = self.env.text("CTXROUTE_CATEGORIES").unwrap_or_default();
+        names.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect()
+    }
+
+    /// Whether git has this path, or something below it, in its index.
+    pub fn tracks(&self, path: &Path) -> bool {
+        let listed = ["--literal-pathspecs", "ls-files", "--", &path.to_string_lossy()];
+        let files = || git::output(&self.env, &self.project.top, &listed, git::PATIENCE);
+        self.project.in_git && files().is_ok_and(|files| !files.is_empty())
     }
 
     pub fn config(&self) -> &Config {

@@ -1,41 +1,40 @@
 //! Finds the folders below a project's top that have docs of their own.
 
-use std::collections::BTreeSet;
-use std::collections::HashSet;
-use std::path::Path;
-use std::path::PathBuf;
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
 
-use crate::platform;
-use crate::workspace::ignored::is_ignored;
-use crate::workspace::project::Project;
+use super::ignored::is_ignored;
+use super::project::Project;
+use crate::platform::{self, Env};
 
 /// Those at or above `paths`. A package is a folder that has one of `marks`.
-pub fn above(project: &Project, paths: &[PathBuf], marks: &[&str]) -> BTreeSet<PathBuf> {
+pub fn above(env: &Env, project: &Project, paths: &[PathBuf], marks: &[&str]) -> BTreeSet<PathBuf> {
     let mut seen = HashSet::new();
     let mut packages = BTreeSet::new();
     for path in paths {
         let Some(inside) = project.inside(path) else { continue };
         for folder in inside.ancestors().take_while(|folder| *folder != Path::new("") && seen.insert(*folder)) {
-            packages.extend(package_at(project, &project.real_top.join(folder), marks));
+            packages.extend(package_at(env, project, &project.real_top.join(folder), marks));
         }
     }
     packages
 }
 
 /// All of them.
-pub fn all(project: &Project, marks: &[&str]) -> BTreeSet<PathBuf> {
+pub fn all(env: &Env, project: &Project, marks: &[&str]) -> BTreeSet<PathBuf> {
     let is_own_folder =
         |entry: &ignore::DirEntry| entry.file_type().is_some_and(|kind| kind.is_dir()) && entry.file_name() != ".git";
     let mut walk = ignore::WalkBuilder::new(&project.real_top);
     let folders =
         walk.hidden(false).ignore(false).parents(false).require_git(false).filter_entry(is_own_folder).build();
-    folders.flatten().filter_map(|entry| package_at(project, entry.path(), marks)).collect()
+    folders.flatten().filter_map(|entry| package_at(env, project, entry.path(), marks)).collect()
 }
 
 /// The package's path within the project. One that is ignored or in another repository is somebody else's.
-fn package_at(project: &Project, folder: &Path, marks: &[&str]) -> Option<PathBuf> {
+fn package_at(env: &Env, project: &Project, folder: &Path, marks: &[&str]) -> Option<PathBuf> {
     let real = marks.iter().any(|mark| folder.join(mark).exists()).then(|| platform::real(folder).ok())??;
     let inside = real.strip_prefix(&project.real_top).ok().filter(|inside| *inside != Path::new(""))?;
     let mut below_top = real.ancestors().take_while(|folder| *folder != project.real_top);
-    (below_top.all(|folder| !folder.join(".git").exists()) && !is_ignored(project, &real)).then(|| inside.to_owned())
+    (below_top.all(|folder| !folder.join(".git").exists()) && !is_ignored(env, project, &real))
+        .then(|| inside.to_owned())
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::os_path::clean;
-use crate::platform::{self, git};
+use crate::platform::{self};
 
 pub const ROOT_NAME: &str = ".ctxroute";
 
@@ -73,12 +73,6 @@ impl Project {
         std::iter::once(self.identity())
             .chain(linked.into_iter().flatten().flatten().filter_map(|it| top(it.path())))
             .collect()
-    }
-
-    /// Whether git has this path, or something below it, in its index.
-    pub fn tracks(&self, path: &Path) -> bool {
-        let listed = ["--literal-pathspecs", "ls-files", "--", &path.to_string_lossy()];
-        self.in_git && git::output(&self.top, &listed, git::PATIENCE).is_ok_and(|files| !files.is_empty())
     }
 
     /// The repository must point back: any folder can claim to be a worktree of a trusted one.

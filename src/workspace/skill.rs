@@ -47,7 +47,7 @@ pub fn registered(workspace: &Workspace, roots: &[RootFolders<'_>]) -> Vec<Regis
             let mut files: Vec<_> =
                 tops.iter().flat_map(|top| in_folders(&top.join(".claude/commands"), top, true)).collect();
             let at = if guard.is_some() { 0 } else { files.len() };
-            files.splice(at..at, in_folders(&dirs.skills, &dirs.home, escapes));
+            files.splice(at..at, in_folders(&dirs.skills, &workspace.env.home, escapes));
             let (root, label) =
                 (if users.is_some() { 0 } else { root }, format!("{}skill/{name}", root_folders.prefix));
             all.push(Registered {

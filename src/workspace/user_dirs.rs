@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
+use crate::platform::Env;
+
+/// The places of the user's own docs, config and state, which are the same in every project.
 #[derive(Clone, Debug)]
 pub struct UserDirs {
-    pub home: PathBuf,
     /// The user's root.
     pub root: PathBuf,
     /// A config file that stands in for the one in the user's root.
@@ -21,34 +23,21 @@ pub struct UserDirs {
     pub cache: PathBuf,
 }
 
-/// A variable that names a path. An empty one is not set.
-pub fn variable(name: &str) -> Option<PathBuf> {
-    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
-}
-
-/// The free `category` names that the environment gives this session.
-pub fn categories() -> Vec<String> {
-    let names = std::env::var("CTXROUTE_CATEGORIES").unwrap_or_default();
-    names.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect()
-}
-
 impl UserDirs {
-    pub fn from_env(config_flag: Option<PathBuf>) -> Self {
-        let home = ::dirs::home_dir().unwrap_or_default();
-        let ours = |folder: Option<PathBuf>| folder.unwrap_or_else(|| home.clone()).join("ctxroute");
-        let hooks = || variable("CTXROUTE_FLEET_HOOKS_DIR").unwrap_or_else(|| home.join(".claude/hooks"));
-        let forced_state = variable("CTXROUTE_STATE_DIR");
+    /// `config_flag` is the value of `--ctxroute-config`.
+    pub fn new(env: &Env, config_flag: Option<PathBuf>) -> Self {
+        let hooks = || env.path("CTXROUTE_FLEET_HOOKS_DIR").unwrap_or_else(|| env.home.join(".claude/hooks"));
+        let forced_state = env.path("CTXROUTE_STATE_DIR");
         Self {
-            root: ours(::dirs::config_dir()),
-            config_file: variable("CTXROUTE_CONFIG_PATH").or(config_flag),
-            legacy_docs: variable("CTXROUTE_FILEDOCS_DIR").unwrap_or_else(|| hooks().join("docs")),
-            mcp_docs: variable("CTXROUTE_DOCS_DIR"),
-            session_docs: variable("CTXROUTE_SESSIONDOCS_DIR"),
-            skills: variable("CTXROUTE_SKILLS_DIR").unwrap_or_else(|| home.join(".claude/commands")),
-            state: forced_state.clone().unwrap_or_else(|| ours(::dirs::state_dir().or_else(::dirs::data_local_dir))),
+            root: env.config_dir.join("ctxroute"),
+            config_file: env.path("CTXROUTE_CONFIG_PATH").or(config_flag),
+            legacy_docs: env.path("CTXROUTE_FILEDOCS_DIR").unwrap_or_else(|| hooks().join("docs")),
+            mcp_docs: env.path("CTXROUTE_DOCS_DIR"),
+            session_docs: env.path("CTXROUTE_SESSIONDOCS_DIR"),
+            skills: env.path("CTXROUTE_SKILLS_DIR").unwrap_or_else(|| env.home.join(".claude/commands")),
+            state: forced_state.clone().unwrap_or_else(|| env.state_dir.join("ctxroute")),
             forced_state,
-            cache: ours(::dirs::cache_dir()),
-            home,
+            cache: env.cache_dir.join("ctxroute"),
         }
     }
 }

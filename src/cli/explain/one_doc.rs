@@ -51,7 +51,7 @@ pub fn explain(
         );
     }
     let heading = format!("{label} {}: {reason}", if selected.is_some() { "fires" } else { "does not fire" });
-    say!("{}", render::pointing(&printable(&heading), text, span, &shown(&path)));
+    say!("{}", render::pointing(&printable(&heading), text, span, &shown(&workspace.env, &path)));
     Ok(())
 }
 

@@ -20,15 +20,16 @@ const SCOPES: [(Scope, &str); 3] = [
 
 impl Init {
     pub(super) fn interview(&mut self, workspace: &Workspace, plan: &Plan, old: &Survey) -> Result<()> {
+        let env = &workspace.env;
         let tools = old.tools().join(" and ");
-        self.migrate = !tools.is_empty() && ask::confirm(&format!("Take over from {tools}?"), true)?;
+        self.migrate = !tools.is_empty() && ask::confirm(env, &format!("Take over from {tools}?"), true)?;
         let scope = match self.migrate && old.is_user_wide() {
             _ if workspace.is_at_home() => Scope::User,
             true => {
                 say!("The old hooks serve all your projects, and so will ctxroute.");
                 Scope::User
             }
-            false => SCOPES[ask::one_of("Who is it for?", &SCOPES.map(|(_, words)| words.into()), 0)?].0,
+            false => SCOPES[ask::one_of(env, "Who is it for?", &SCOPES.map(|(_, words)| words.into()), 0)?].0,
         };
         (self.options.shared, self.options.user) = (scope == Scope::Shared, scope == Scope::User);
 
@@ -41,17 +42,18 @@ impl Init {
         let all = harness::ALL;
         let ticked: Vec<_> =
             (0..all.len()).filter(|at| is_in(&usual, all[*at]) && remembered.admits(all[*at])).collect();
-        let picked = ask::any_of("Which agents?", &Vec::from_iter(all.iter().map(label)), &ticked)?;
+        let picked = ask::any_of(env, "Which agents?", &Vec::from_iter(all.iter().map(label)), &ticked)?;
         self.options.harnesses = picked.iter().map(|at| all[*at]).collect();
         self.excluded = usual.into_iter().filter(|it| !is_in(&self.options.harnesses, *it)).collect();
 
         if self.options.harnesses.iter().any(|harness| harness.beneath_status_line(workspace, scope).is_some()) {
-            let wanted = ask::confirm("Show how full the context is in the status line?", !remembered.no_statusline)?;
+            let wanted =
+                ask::confirm(env, "Show how full the context is in the status line?", !remembered.no_statusline)?;
             (self.statusline, self.no_statusline) = (wanted && remembered.no_statusline, !wanted);
         }
         if !root(workspace, scope).exists() {
             let items = starter::OFFERED.iter().map(|starter| format!("{}: {}", starter.name, starter.description()));
-            let picked = ask::any_of("Add starter docs?", &Vec::from_iter(items), &[])?;
+            let picked = ask::any_of(env, "Add starter docs?", &Vec::from_iter(items), &[])?;
             self.starter = picked.into_iter().map(|at| starter::OFFERED[at].name.to_owned()).collect();
         }
         Ok(())

@@ -1,7 +1,6 @@
 //! Compares the wiring at one site with what `init` would write, and tries it.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::Result;
 
@@ -73,7 +72,7 @@ impl Check<'_> {
         let (Some(wired), file) = (wired, site.path.display()) else { return };
         let real = |path: &Path| platform::real(path).ok();
         let is_portable = wired == Path::new(PROGRAM);
-        let found = if is_portable { platform::find_program(PROGRAM) } else { Some(wired.to_owned()) };
+        let found = if is_portable { self.workspace.env.find_program(PROGRAM) } else { Some(wired.to_owned()) };
         let (code, message) = match found.as_deref().and_then(real) {
             Some(found) if Some(&found) == real(&setup.program).as_ref() => return,
             Some(found) => (Code::OtherBinary, format!("{file} runs {}, which is not this program", found.display())),
@@ -128,9 +127,9 @@ impl Check<'_> {
         let before = entries.iter().find(|(event, _)| profile.is_at(event, Moment::Before));
         let line = before.and_then(|(_, entry)| declared::handlers(entry).first()?["command"].as_str());
         let command = || match profile.kind {
-            WiringKind::Commands { .. } => platform::shell(line.unwrap_or_default()),
+            WiringKind::Commands { .. } => self.workspace.env.shell(line.unwrap_or_default()),
             WiringKind::Plugin(_) => {
-                let mut command = Command::new(&setup.program);
+                let mut command = self.workspace.env.command(&setup.program);
                 command.args(["hook", "--harness", profile.id]);
                 command
             }

@@ -9,6 +9,7 @@ use super::lines::find_from_end;
 use super::{PayloadDetails, ReportedUsage, has, setting, window};
 use crate::event::AgentId;
 use crate::event::usage::{TokenCount, Window, WindowSource};
+use crate::platform::Env;
 
 /// Compaction starts this far below the auto-compact window.
 pub const RESERVE: u64 = 33_000;
@@ -58,7 +59,7 @@ fn count_in(line: &[u8], in_subagent: bool) -> Option<TokenCount> {
 }
 
 /// `settings` are the settings files, by precedence.
-pub fn read_usage(details: &PayloadDetails, settings: &[PathBuf]) -> ReportedUsage {
+pub fn read_usage(details: &PayloadDetails, env: &Env, settings: &[PathBuf]) -> ReportedUsage {
     let mut is_current = details.awaited.is_empty();
     let in_transcript = details.transcript.as_ref().and_then(|path| {
         find_from_end(path, |line| {
@@ -69,20 +70,19 @@ pub fn read_usage(details: &PayloadDetails, settings: &[PathBuf]) -> ReportedUsa
     ReportedUsage {
         count: in_transcript.or(details.tokens.map(TokenCount::measured)),
         lags: !is_current,
-        window: usable_window(details, settings),
+        window: usable_window(details, env, settings),
         reported_window: details.reported_window,
-        attended: std::env::var_os("CLAUDE_CODE_SESSION_ATTENDED").is_none_or(|attended| attended != "0"),
+        attended: env.get("CLAUDE_CODE_SESSION_ATTENDED").is_none_or(|attended| attended != "0"),
     }
 }
 
-fn usable_window(details: &PayloadDetails, settings: &[PathBuf]) -> Option<Window> {
-    let variable =
-        |name| std::env::var(name).ok().and_then(|value| value.trim().parse::<u64>().ok()).filter(|number| *number > 0);
-
+fn usable_window(details: &PayloadDetails, env: &Env, settings: &[PathBuf]) -> Option<Window> {
     // Without the model's own size no other figure can be trusted: each is capped by it.
     let reported = details.reported_window?;
-    let chosen =
-        variable("CLAUDE_CODE_AUTO_COMPACT_WINDOW").or_else(|| setting(settings, "/autoCompactWindow")?.as_u64());
+    let chosen = env
+        .number("CLAUDE_CODE_AUTO_COMPACT_WINDOW")
+        .filter(|tokens| *tokens > 0)
+        .or_else(|| setting(settings, "/autoCompactWindow")?.as_u64());
     let by_table = if details.model.contains("-4-") { reported } else { DEFAULT_LARGE_WINDOW };
     let source = if chosen.is_some() { WindowSource::Settings } else { WindowSource::Table };
     Some(window(chosen.unwrap_or(by_table).min(reported).saturating_sub(RESERVE), source))

@@ -93,7 +93,7 @@ impl Carried {
             copies: IndexMap::new(),
             tools: Vec::new(),
             notes: IndexSet::new(),
-            bases: [(workspace.project.top.clone(), ""), (dirs.home.clone(), "~")],
+            bases: [(workspace.project.top.clone(), ""), (workspace.env.home.clone(), "~")],
         }
     }
 

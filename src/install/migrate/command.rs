@@ -36,11 +36,11 @@ pub fn path(word: &str, folder: &Path, workspace: &Workspace) -> PathBuf {
     let (first, rest) = word.split_once('/').unwrap_or((&word, ""));
     let name = first.trim_matches(['$', '{', '}', '%']).trim_start_matches("env:");
     let base = match name {
-        "~" => Some(workspace.dirs.home.clone()),
+        "~" => Some(workspace.env.home.clone()),
         _ if name == first => None,
-        "HOME" | "USERPROFILE" => Some(workspace.dirs.home.clone()),
+        "HOME" | "USERPROFILE" => Some(workspace.env.home.clone()),
         _ if name.ends_with("_PROJECT_DIR") => Some(workspace.project.top.clone()),
-        _ => crate::workspace::user_dirs::variable(name),
+        _ => workspace.env.path(name),
     };
     match base {
         Some(base) => base.join(rest),

@@ -58,7 +58,7 @@ impl Survey {
             let profile = file.harness.profile();
             let (who, flags) = match scope {
                 Scope::Shared if file.is_user_wide => ("your other projects".into(), "--user".into()),
-                Scope::Personal | Scope::User if !file.is_user_wide && workspace.project.tracks(&file.path) => {
+                Scope::Personal | Scope::User if !file.is_user_wide && workspace.tracks(&file.path) => {
                     ("your team".into(), "--shared".into())
                 }
                 _ if wired.iter().any(|harness| harness.profile().id == profile.id) => return None,

@@ -107,7 +107,7 @@ const ALL: &[OldConfig] = &[
 
 pub fn carry(workspace: &Workspace, carried: &mut Carried) {
     for old in ALL {
-        let path = if old.root == Root::User { &workspace.dirs.home } else { &workspace.project.top }.join(old.path);
+        let path = if old.root == Root::User { &workspace.env.home } else { &workspace.project.top }.join(old.path);
         let Some(text) = carried.read(&path) else { continue };
         let source = Source { tool: old.tool, path: &path, root: old.root };
         match jsonc_parser::parse_to_serde_value(&text, &Default::default()) {

@@ -17,6 +17,7 @@ use crate::install::{settings, statusline};
 use crate::text::wildcard;
 use crate::workspace::Workspace;
 use crate::{limits, platform};
+use anyhow::Context;
 
 /// The one file in which an old tool declares hooks, and we do not.
 const OWN_FILE: (&str, &str) = ("github-copilot-cli", ".github/hooks/context-brake.json");
@@ -111,7 +112,11 @@ fn unwire(text: &str, workspace: &Workspace) -> Result<Unwired> {
         Ok(())
     })?;
     if has_our_line && status_line.is_some() {
-        text = statusline::set(&text, Some(&std::env::current_exe()?), None)?;
+        text = statusline::set(
+            &text,
+            Some(workspace.env.program.as_deref().context("cannot tell where this program is")?),
+            None,
+        )?;
     }
     Ok(Unwired { text, hooks, status_line })
 }
