@@ -26,13 +26,13 @@ impl Cues {
         let file = SessionFile::new(workspace.state_dir(), &self.session);
         let lock = file.lock()?;
         let mut state = file.read()?;
-        let config = workspace.config();
+        let settings = workspace.settings();
         let zone_state = state
             .zones
             .get(&AgentId::Main)
-            .filter(|zone_state| config.handoff.zone_row && zone_state.usage.count.is_some());
+            .filter(|zone_state| settings.handoff.zone_row && zone_state.usage.count.is_some());
         let row = zone_state
-            .map(|zone_state| format!("{}: {}", zone_state.zone, zones::figures(&config.zones, &zone_state.usage)));
+            .map(|zone_state| format!("{}: {}", zone_state.zone, zones::figures(&settings.zones, &zone_state.usage)));
         let plugin_actions = &mut state.handoff.plugin_actions;
         let taken = [
             plugin_actions.toast.take(),

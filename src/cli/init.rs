@@ -168,12 +168,12 @@ impl Init {
         picked.for_each(|starter| starter.plan(plan, root));
 
         let layer = if scope == Scope::User { &workspace.user_layer } else { &workspace.project_layer };
-        for (key, value) in self.restart.changes(&layer.json, workspace.config())? {
+        for (key, value) in self.restart.changes(&layer.json, workspace.settings())? {
             plan.configure(root, layer, key, value.as_ref())?;
         }
         // The wiring depends on the config as it will be.
-        let (mut setup, config) = (choices.setup(workspace)?, plan.config(workspace));
-        setup.with_mod = config.wants_mod();
+        let (mut setup, config) = (choices.setup(workspace)?, plan.settings(workspace));
+        setup.with_mod = config.handoff.wants_mod;
         for harness in &self.excluded {
             install::unwire(plan, &setup, *harness, scope)?;
             let wider = install::cover(plan, workspace, *harness);

@@ -66,7 +66,7 @@ impl Lint {
             fixed += applied;
             found = lint::everything(&self.location.workspace(env)?).0;
         }
-        match self.level.or(workspace.config().lint.level).unwrap_or(LintLevel::Warn) {
+        match self.level.unwrap_or(workspace.settings().lint_level) {
             LintLevel::Off => found.clear(),
             LintLevel::Error => found.retain(|problem| problem.diagnostic.is_error()),
             LintLevel::Warn | LintLevel::Info => {}

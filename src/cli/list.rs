@@ -62,7 +62,7 @@ impl List {
                     crate::lint::inert::sources(kind, &doc.header).first().copied().unwrap_or(Source::File)
                 }
             };
-            let settings = resolve(&doc.header.options, source, &catalog.roots[doc.root].config);
+            let settings = resolve(&doc.header.options, source, &catalog.roots[doc.root].settings);
             let (triggers, tokens) = (triggers(doc), read_body(doc).map_or(0, |body| text::tokens(&body)));
             if self.json {
                 let file = if let Body::File(path) = &doc.body { Some(path.to_string_lossy()) } else { None };

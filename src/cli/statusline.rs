@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use super::Location;
+use crate::config::statusline::Widget;
 use crate::limits;
 use crate::platform::{Env, child};
 use crate::statusline::{self, Status, branch, input as claude_code};
@@ -46,7 +47,7 @@ impl StatusLine {
         if self.preview {
             let workspace = Location::default().workspace(env)?;
             for sample in statusline::samples() {
-                say!("{}\n", statusline::draw(&sample, workspace.config(), env));
+                say!("{}\n", statusline::draw(&sample, workspace.settings(), env));
             }
             return Ok(ExitCode::SUCCESS);
         }
@@ -68,11 +69,10 @@ impl StatusLine {
             &cwd.map_or_else(|| Location::default().cwd(env), |cwd| Ok(cwd.into()))?,
         )?;
         let status = claude_code::read(&json, &workspace);
-        if env.get(NESTED).is_none() && workspace.config().statusline.enabled != Some(false) {
-            let wants_branch =
-                statusline::lines(workspace.config()).concat().contains(&crate::config::statusline::Widget::Branch);
+        if env.get(NESTED).is_none() && workspace.settings().statusline.enabled {
+            let wants_branch = workspace.settings().statusline.lines.concat().contains(&Widget::Branch);
             let branch = wants_branch.then(|| branch::of(env, &workspace.project)).flatten();
-            print(&statusline::draw(&Status { branch, ..status }, workspace.config(), env));
+            print(&statusline::draw(&Status { branch, ..status }, workspace.settings(), env));
         }
         Ok(ExitCode::SUCCESS)
     }

@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::config::types::Ranged;
+use super::types::Ranged;
+use super::zones::ZoneSettings;
 
 /// Both commands are text for the agent. ctxroute runs neither.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -35,18 +36,39 @@ pub struct Handoff {
     pub zone_row: bool,
 }
 
-impl crate::config::Config {
-    /// 0 without `autoRestart`.
-    pub fn most_restarts(&self) -> u64 {
-        self.auto_restart.as_ref().map_or(0, |restart| restart.max_consecutive_restarts.map_or(2, |most| most.0))
+/// What `snapshot`, `autoRestart` and `handoff` resolve to.
+#[derive(Clone, Debug)]
+pub struct HandoffSettings {
+    /// The place among the levels from which the agent is told to ask for a new session.
+    pub restart_zone: usize,
+    pub snapshot_command: Option<String>,
+    pub resume_command: Option<String>,
+    /// How many restarts may follow each other without a typed prompt. It is 0 without `autoRestart`.
+    pub most_restarts: u64,
+    pub gate_compaction: bool,
+    /// Whether `init` installs the harness's mod.
+    pub wants_mod: bool,
+    pub zone_row: bool,
+}
+
+impl HandoffSettings {
+    pub fn of(snapshot: Snapshot, restart: Option<AutoRestart>, handoff: Handoff, zones: &ZoneSettings) -> Self {
+        let most_restarts = restart.map_or(0, |restart| restart.max_consecutive_restarts.map_or(2, |most| most.0));
+        let named = zones.place_of(snapshot.zone.as_deref().unwrap_or("red"));
+        Self {
+            // Levels of the user's own need not have a red, and then the last one stands in.
+            restart_zone: named.unwrap_or(zones.levels(None).len() - 1).max(1),
+            snapshot_command: snapshot.command,
+            resume_command: snapshot.resume_command,
+            most_restarts,
+            gate_compaction: handoff.gate_compaction,
+            wants_mod: most_restarts > 0 || handoff.r#mod || handoff.zone_row,
+            zone_row: handoff.zone_row,
+        }
     }
 
     /// Whether the agent may ask for a new session.
-    pub fn resets(&self) -> bool {
-        self.snapshot.command.is_some() || self.most_restarts() > 0
-    }
-
-    pub fn wants_mod(&self) -> bool {
-        self.most_restarts() > 0 || self.handoff.r#mod || self.handoff.zone_row
+    pub fn allows_restart_request(&self) -> bool {
+        self.snapshot_command.is_some() || self.most_restarts > 0
     }
 }

@@ -5,10 +5,27 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value as Json};
 
-use super::Config;
 use super::locate::{self, Segment, locate};
+use super::{Config, Settings};
 use crate::lang::{Code, Diagnostic, Problem, Span};
 use crate::words::nearest;
+
+/// The keys of a package's config that reach its docs. The rest is about the whole session.
+pub const FOR_PACKAGES: &[&str] = &[
+    "$schema",
+    "enabled",
+    "mode",
+    "defaultThreshold",
+    "defaultDriftUnit",
+    "filterMode",
+    "filterList",
+    "servers",
+    "defaults",
+    "skills",
+    "vendorRules",
+    "docsDir",
+    "sessionDocsDir",
+];
 
 /// Each bad key means another pass over the file. Past this many it is no config of ours.
 const MOST_BAD_KEYS: usize = 100;
@@ -19,14 +36,29 @@ pub struct ConfigLayer {
     pub text: String,
     /// Only the valid keys.
     pub json: Json,
-    pub config: Arc<Config>,
+    pub settings: Arc<Settings>,
 }
 
 impl ConfigLayer {
     /// Takes out the key at the end of `path`.
     pub fn remove(&mut self, path: &[Segment]) {
         remove(&mut self.json, path);
-        self.config = Arc::new(clean(&mut self.json, |_, _| ()));
+        self.resolve();
+    }
+
+    /// Makes the settings follow a change to the JSON.
+    pub fn resolve(&mut self) {
+        self.settings = Arc::new(clean(&mut self.json, |_, _| ()).into_settings());
+    }
+
+    /// This layer with a package's on top. The package's keys that are about the whole session are left out.
+    pub fn with_package(&self, package: &Self) -> Self {
+        let mut package = package.clone();
+        if let Json::Object(keys) = &mut package.json {
+            keys.retain(|key, _| FOR_PACKAGES.contains(&key.as_str()));
+            package.resolve();
+        }
+        self.merged(&package)
     }
 
     pub fn parse(path: &Path, text: String, problems: &mut Vec<Problem>) -> Self {
@@ -37,7 +69,7 @@ impl ConfigLayer {
         let config = clean(&mut json, |keys, message| {
             problems.push(Problem::new(path, &text, bad_key(path, &text, keys, message)))
         });
-        Self { path: path.to_owned(), text, json, config: Arc::new(config) }
+        Self { path: path.to_owned(), text, json, settings: Arc::new(config.into_settings()) }
     }
 
     /// This layer with `over` on top: maps merge, and all else is replaced.
@@ -48,10 +80,10 @@ impl ConfigLayer {
         if self.json.as_object().is_none_or(Map::is_empty) {
             return over.clone();
         }
-        let mut json = self.json.clone();
-        merge(&mut json, &over.json);
-        let config = Arc::new(clean(&mut json, |_, _| ()));
-        Self { json, config, ..over.clone() }
+        let mut merged = Self { json: self.json.clone(), ..over.clone() };
+        merge(&mut merged.json, &over.json);
+        merged.resolve();
+        merged
     }
 }
 

@@ -1,17 +1,20 @@
-//! The config: its keys and their types.
+//! The config as people write it: its keys and their types. [`Settings`] is what it resolves to.
 
 pub mod handoff;
 pub mod layer;
 pub mod locate;
 pub mod permission;
 mod schema;
+mod settings;
+pub mod sources;
 pub mod statusline;
 pub mod types;
 pub mod wrap_up;
 pub mod zones;
 
+pub use settings::{JournalSettings, Settings};
+
 use indexmap::IndexMap;
-use permission::Permission;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use types::{Absolute, Enforcing, Groups, Listed, Ranged, Written};
@@ -208,65 +211,27 @@ pub struct Skill {
     _note: Unused,
 }
 
-impl Config {
-    pub fn is_enabled(&self) -> bool {
-        self.enabled != Some(false)
-    }
-
-    /// The settings that a project may use only once it is trusted: the keys of each, and what it would do.
-    pub fn permissions(&self) -> Vec<(Vec<locate::Segment>, Permission)> {
-        let state =
-            self.state_dir.iter().map(|folder| (locate::keys(&["stateDir"]), Permission::KeepState(folder.0.clone())));
-        let judges = self.wrap_up.judges.iter().map(|(name, judge)| {
-            (
-                locate::keys(&["wrapUp", "judges", name]),
-                Permission::RunJudge { name: name.clone(), command: judge.command.0.clone() },
-            )
-        });
-        state.chain(judges).collect()
-    }
-
-    /// Session docs take only a category, which is in `defaults.session`.
-    pub fn defaults_of(&self, source: Source) -> Option<&SourceDefaults> {
-        match source {
-            Source::File => Some(&self.defaults.file),
-            Source::Tool => Some(&self.defaults.tool),
-            Source::Mcp => Some(&self.defaults.mcp),
-            Source::Skill => Some(&self.defaults.skill),
-            Source::Session => None,
-        }
-    }
-
-    /// Whether a default lets `match` read a parameter that it otherwise does not.
-    pub fn widens_match(&self) -> bool {
-        [&self.defaults.file, &self.defaults.skill]
-            .iter()
-            .any(|defaults| defaults.keys.as_ref().is_some_and(|keys| keys.0.widens_match()))
-    }
-}
-
 impl Skill {
-    pub fn header(&self) -> Header {
-        let skill = self.clone();
+    fn into_header(self) -> Header {
         Header {
-            rules: if skill.rules.0.is_empty() {
-                skill.r#match.0.into_iter().map(Rule::of_match).collect()
+            rules: if self.rules.0.is_empty() {
+                self.r#match.0.into_iter().map(Rule::of_match).collect()
             } else {
-                skill.rules.0
+                self.rules.0
             },
-            tools: skill.tool.0,
-            servers: skill.servers.0,
+            tools: self.tool.0,
+            servers: self.servers.0,
             filters: Filters {
-                filter: PatternFilter { scope: skill.scope.0.0, exclude: skill.exclude.0 },
-                keys: skill.keys.map(|keys| keys.0),
+                filter: PatternFilter { scope: self.scope.0.0, exclude: self.exclude.0 },
+                keys: self.keys.map(|keys| keys.0),
             },
             options: DocOptions {
-                mode: skill.mode,
-                threshold: skill.threshold.map(|count| count.0),
-                unit: skill.drift_unit,
-                enforce: skill.enforce.map(|enforce| enforce.0),
-                category: skill.category.map(|category| category.0),
-                response: skill.response.map(|response| response.0),
+                mode: self.mode,
+                threshold: self.threshold.map(|count| count.0),
+                unit: self.drift_unit,
+                enforce: self.enforce.map(|enforce| enforce.0),
+                category: self.category.map(|category| category.0),
+                response: self.response.map(|response| response.0),
             },
             ..Header::default()
         }

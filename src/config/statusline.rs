@@ -6,6 +6,9 @@ use serde::Deserialize;
 
 use super::types::{Listed, Ranged};
 
+const LINE1: &[Widget] = &[Widget::Model, Widget::Effort, Widget::Context, Widget::Branch, Widget::Brief];
+const LINE2: &[Widget] = &[Widget::Session, Widget::Weekly, Widget::Cost, Widget::Duration];
+
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct StatusLine {
@@ -47,5 +50,32 @@ words! {
         Magenta = "magenta",
         Cyan = "cyan",
         White = "white",
+    }
+}
+
+/// What `statusline` resolves to.
+#[derive(Clone, Debug)]
+pub struct StatusLineSettings {
+    pub enabled: bool,
+    pub lines: [Vec<Widget>; 2],
+    pub bar_width: u64,
+    pub bar_filled: char,
+    pub bar_empty: char,
+    pub separator: String,
+    pub colors: IndexMap<String, Colour>,
+}
+
+impl StatusLine {
+    pub(super) fn into_settings(self) -> StatusLineSettings {
+        let line = |own: Option<Listed<Widget>>, usual: &[Widget]| own.map_or_else(|| usual.to_vec(), |own| own.0);
+        StatusLineSettings {
+            enabled: self.enabled.unwrap_or(true),
+            lines: [line(self.line1, LINE1), line(self.line2, LINE2)],
+            bar_width: self.bar_width.map_or(10, |width| width.0),
+            bar_filled: self.bar_filled.unwrap_or('█'),
+            bar_empty: self.bar_empty.unwrap_or('░'),
+            separator: self.separator.unwrap_or_else(|| " │ ".into()),
+            colors: self.colors,
+        }
     }
 }

@@ -10,8 +10,11 @@ use super::types::{CommandLine, Groups, Ranged, Written};
 use super::{Skill, Unused};
 use crate::lang::keys::Keys;
 use crate::lang::paths::Paths;
-use crate::lang::rule::Rule;
-use crate::lang::{Header, Pattern};
+use crate::lang::rule::{Name, Rule};
+use crate::lang::{Header, Pattern, Span};
+
+const MESSAGE: &str = "The context is {percent}% full. Before you stop, write down what this session has learned and the next \
+                       one will need: in the project's docs, or as ctxroute docs.";
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
@@ -54,23 +57,49 @@ pub struct Judge {
     _note: Unused,
 }
 
+/// What `wrapUp` resolves to.
+#[derive(Clone, Debug)]
+pub struct WrapUpSettings {
+    pub enabled: bool,
+    pub at_percent: u64,
+    pub max_nudges: u64,
+    pub judge_timeout_seconds: u64,
+    pub message: String,
+    /// The file whose text has yet to be put in the place of the built-in message.
+    pub message_file: Option<PathBuf>,
+    pub judges: IndexMap<String, JudgeSettings>,
+}
+
+/// What one entry of `wrapUp.judges` resolves to.
+#[derive(Clone, Debug)]
+pub struct JudgeSettings {
+    pub command: Vec<String>,
+    /// A header that fires on the files which the judge is about.
+    pub perimeter: Header,
+}
+
 impl WrapUp {
-    pub fn at_percent(&self) -> u64 {
-        self.at_percent.map_or(70, |percent| percent.0)
-    }
-
-    pub fn max_nudges(&self) -> u64 {
-        self.max_nudges.map_or(3, |nudges| nudges.0)
-    }
-
-    pub fn timeout_seconds(&self) -> u64 {
-        self.judge_timeout_seconds.map_or(120, |seconds| seconds.0)
+    pub(super) fn into_settings(self) -> WrapUpSettings {
+        WrapUpSettings {
+            enabled: self.enabled,
+            at_percent: self.at_percent.map_or(70, |percent| percent.0),
+            max_nudges: self.max_nudges.map_or(3, |nudges| nudges.0),
+            judge_timeout_seconds: self.judge_timeout_seconds.map_or(120, |seconds| seconds.0),
+            message_file: self.message_file.filter(|_| self.message.is_none()),
+            message: self.message.unwrap_or_else(|| MESSAGE.into()),
+            judges: self.judges.into_iter().map(|(name, judge)| (name, judge.into_settings())).collect(),
+        }
     }
 }
 
 impl Judge {
-    pub fn perimeter(&self) -> Header {
-        let Self { r#match, rules, paths, scope, exclude, keys, .. } = self.clone();
-        Header { paths: paths.0.0, ..Skill { r#match, rules, scope, exclude, keys, ..Skill::default() }.header() }
+    fn into_settings(self) -> JudgeSettings {
+        let Self { command, r#match, rules, paths, scope, exclude, keys, .. } = self;
+        let as_skill = Skill { r#match, rules, scope, exclude, keys, ..Skill::default() };
+        let mut perimeter = Header { paths: paths.0.0, ..as_skill.into_header() };
+        if perimeter.rules.is_empty() && perimeter.paths.is_empty() {
+            perimeter.tools.push(Name { text: "*".into(), span: Span::default() });
+        }
+        JudgeSettings { command: command.0, perimeter }
     }
 }

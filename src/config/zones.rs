@@ -5,7 +5,10 @@ use serde::Deserialize;
 
 use super::Count;
 use super::types::{Listed, Ranged};
+use crate::words::Word;
 
+pub const APPROACH: u64 = 5;
+pub const GRACE: u64 = 20;
 /// A usable window over this belongs to a model with a million tokens.
 const LARGE_WINDOW: u64 = 300_000;
 
@@ -80,33 +83,94 @@ words! {
     }
 }
 
+/// What `zones` resolves to.
+#[derive(Clone, Debug)]
+pub struct ZoneSettings {
+    pub report: Report,
+    levels: Vec<LevelSettings>,
+    /// The same levels with other thresholds, where a preset has those for a window over [`LARGE_WINDOW`].
+    large_window_levels: Option<Vec<LevelSettings>>,
+    /// The window that takes the place of the harness's.
+    pub window: Option<u64>,
+    pub approach: u64,
+    pub shown: Vec<Shown>,
+    pub debug: bool,
+    pub after_compaction: Option<String>,
+}
+
+/// What one level resolves to. A threshold that it does not have is never reached.
+#[derive(Clone, Debug, Default)]
+pub struct LevelSettings {
+    pub name: String,
+    pub percent: Option<u64>,
+    pub tokens: Option<u64>,
+    pub calls: Option<u64>,
+    pub message: Option<String>,
+    pub gate: Option<GateSettings>,
+}
+
+/// What a level's `gate` resolves to.
+#[derive(Clone, Copy, Debug)]
+pub struct GateSettings {
+    pub grace: u64,
+    pub unattended: bool,
+}
+
 impl Zones {
-    /// Every zone from the mildest on. The first lies below all thresholds, and has none.
-    pub fn all_levels(&self, window: Option<u64>) -> Vec<Level> {
-        let named = |name: &str| Level { name: name.into(), ..Level::default() };
-        let at = |name, percent| Level { percent: Some(Ranged(percent)), ..named(name) };
+    pub fn into_settings(self) -> ZoneSettings {
+        let named = |name: &str| LevelSettings { name: name.into(), ..LevelSettings::default() };
+        let at = |name, percent| LevelSettings { percent: Some(percent), ..named(name) };
         let colours = |yellow, red, critical| {
             vec![named("green"), at("yellow", yellow), at("red", red), at("critical", critical)]
         };
-        match (&self.levels, self.preset) {
-            (Some(levels), _) => std::iter::once(named("green")).chain(levels.0.iter().cloned()).collect(),
-            (None, None | Some(Preset::PfHandoff)) => colours(60, 80, 90),
-            (None, Some(Preset::ContextBrake)) => colours(50, 66, 75),
-            (None, Some(Preset::ContextGuard)) => {
-                let (acceptable, dumb) =
-                    if window > Some(LARGE_WINDOW) { (128_000, 250_000) } else { (100_000, 150_000) };
-                // That tool's zones begin past their figures, not at them.
-                let past = |name, percent: u64, tokens: u64| Level {
-                    tokens: Some(Ranged(tokens + 1)),
-                    ..at(name, percent + 1)
-                };
-                vec![named("smart"), past("acceptable", 50, acceptable), past("dumb", 75, dumb)]
+        // The zones of context-guard begin past their thresholds, not at them.
+        let past =
+            |name, percent: u64, tokens: u64| LevelSettings { tokens: Some(tokens + 1), ..at(name, percent + 1) };
+        let guard = |acceptable, dumb| vec![named("smart"), past("acceptable", 50, acceptable), past("dumb", 75, dumb)];
+        let (levels, large_window_levels) = match (self.levels, self.preset) {
+            (Some(own), _) => {
+                ([named("green")].into_iter().chain(own.0.into_iter().map(Level::into_settings)).collect(), None)
             }
+            (None, None | Some(Preset::PfHandoff)) => (colours(60, 80, 90), None),
+            (None, Some(Preset::ContextBrake)) => (colours(50, 66, 75), None),
+            (None, Some(Preset::ContextGuard)) => (guard(100_000, 150_000), Some(guard(128_000, 250_000))),
+        };
+        ZoneSettings {
+            report: self.report.unwrap_or(Report::Crossing),
+            levels,
+            large_window_levels,
+            window: self.window.map(|tokens| tokens.0),
+            approach: self.approach.map_or(APPROACH, |points| points.0),
+            shown: self.figures.map_or_else(|| Shown::ALL.to_vec(), |shown| shown.0),
+            debug: self.debug,
+            after_compaction: self.after_compaction,
         }
     }
+}
 
-    /// The place of a zone on the ladder.
+impl Level {
+    fn into_settings(self) -> LevelSettings {
+        let gate =
+            |gate: Gate| GateSettings { grace: gate.grace.map_or(GRACE, |calls| calls.0), unattended: gate.unattended };
+        LevelSettings {
+            name: self.name,
+            percent: self.percent.map(|percent| percent.0),
+            tokens: self.tokens.map(|tokens| tokens.0),
+            calls: self.calls.map(|calls| calls.0),
+            message: self.message,
+            gate: self.gate.map(gate),
+        }
+    }
+}
+
+impl ZoneSettings {
+    /// The levels for a window of this many tokens, from the mildest on. The first has no threshold.
+    pub fn levels(&self, window: Option<u64>) -> &[LevelSettings] {
+        self.large_window_levels.as_ref().filter(|_| window > Some(LARGE_WINDOW)).unwrap_or(&self.levels)
+    }
+
+    /// The place among the levels of the one that has this name, in any letter case.
     pub fn place_of(&self, name: &str) -> Option<usize> {
-        self.all_levels(None).iter().position(|level| level.name.eq_ignore_ascii_case(name))
+        self.levels.iter().position(|level| level.name.eq_ignore_ascii_case(name))
     }
 }

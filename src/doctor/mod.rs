@@ -82,7 +82,7 @@ fn edit(path: &Path) -> String {
 pub fn examine(workspace: &Workspace, report: &mut Report) {
     let (catalog, problems) = workspace.load(&DocQuery::ALL);
     report.docs = catalog.docs.len();
-    let journal = Journal::new(workspace.state_dir(), &workspace.config().logging);
+    let journal = Journal::new(workspace.state_dir(), &workspace.settings().journal);
     catalog.repairs.iter().for_each(|repair| journal.problem(repair));
     let findings = &mut report.findings;
     findings.extend(problems.iter().map(|problem| match problem.diagnostic.code {
@@ -94,9 +94,9 @@ pub fn examine(workspace: &Workspace, report: &mut Report) {
         }
         _ => Finding::new(Code::BadDoc, problem.to_string(), "ctxroute lint"),
     }));
-    if !workspace.config().is_enabled() {
+    if !workspace.settings().enabled {
         let layer =
-            if workspace.project_layer.config.is_enabled() { &workspace.user_layer } else { &workspace.project_layer };
+            if workspace.project_layer.settings.enabled { &workspace.user_layer } else { &workspace.project_layer };
         findings.push(Finding::new(Code::Disabled, "`enabled: false` silences every doc".into(), edit(&layer.path)));
     }
     findings.extend(migrate::survey(workspace).hooks().map(|(tool, file, is_by_hand)| {

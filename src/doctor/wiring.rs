@@ -58,7 +58,7 @@ pub fn examine(workspace: &Workspace, harnesses: &[&'static dyn Harness], report
         report.findings.push(Finding::new(Code::NotWired, "no hook is wired for this project".into(), "ctxroute init"));
     }
     let wired: Vec<_> = report.harnesses.iter_mut().filter(|wired| !wired.files.is_empty()).collect();
-    let wants_mod = workspace.config().wants_mod();
+    let wants_mod = workspace.settings().handoff.wants_mod;
     // Some harnesses take seconds to start.
     let too_old: Vec<_> = wired.into_par_iter().filter_map(|wired| version(&workspace.env, wired, wants_mod)).collect();
     report.findings.extend(too_old);

@@ -4,13 +4,12 @@ use super::{Input, zones};
 use crate::event::usage_state::UsageState;
 use crate::event::{Action, EventKind};
 
-pub const GRACE: u64 = 20;
 /// Relative to the project.
 pub const HANDOFF_FOLDER: &str = ".agents/runtime/handoff";
 
 /// The reason to refuse the call, if there is one. `passed` counts the calls that the gate has let through.
 pub fn check(input: &Input<'_>, usage: &UsageState, attended: bool, passed: &mut u64) -> Option<String> {
-    let all_levels = zones::all_levels(&input.config.zones, usage);
+    let all_levels = zones::all_levels(&input.settings.zones, usage);
     let Some(gate) = all_levels[..=input.current.zone].iter().rev().find_map(|level| level.gate) else {
         *passed = 0;
         return None;
@@ -25,7 +24,7 @@ pub fn check(input: &Input<'_>, usage: &UsageState, attended: bool, passed: &mut
     if !is_new_work || usage.count.is_none() || !(attended || usage.compacted || gate.unattended) {
         return None;
     }
-    if *passed < gate.grace.map_or(GRACE, |grace| grace.0) {
+    if *passed < gate.grace {
         *passed += 1;
         return None;
     }

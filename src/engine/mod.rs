@@ -21,7 +21,7 @@ use handoff::Handoff;
 use wrap_up::{JudgeRequest, JudgeResponse};
 use zones::CurrentZone;
 
-use crate::config::Config;
+use crate::config::Settings;
 use crate::event::usage::Usage;
 use crate::event::{AgentId, Event, EventKind};
 use crate::facts::Facts;
@@ -36,7 +36,7 @@ pub struct Input<'a> {
     pub facts: &'a Facts<'a>,
     pub catalog: &'a Catalog,
     /// The project's over the user's.
-    pub config: &'a Config,
+    pub settings: &'a Settings,
     /// `None` leaves the context's reading as it is, and decides nothing by it.
     pub usage: Option<&'a Usage>,
     /// Where the context stands at least. [`step`] raises it to the reading.
@@ -66,12 +66,12 @@ pub struct Note {
 impl<'a> Input<'a> {
     /// With no usage, no notes, and no body for any doc.
     pub fn new(event: &'a Event, facts: &'a Facts<'a>, catalog: &'a Catalog) -> Self {
-        let (config, current) = (&*catalog.roots[0].config, CurrentZone::default());
+        let (settings, current) = (&*catalog.roots[0].settings, CurrentZone::default());
         Self {
             event,
             facts,
             catalog,
-            config,
+            settings,
             usage: None,
             current,
             judge_response: None,
@@ -154,7 +154,7 @@ fn decide<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
     let read = state
         .zones
         .get(&event.agent.id)
-        .map(|zone_state| zones::current(&input.config.zones, &zone_state.usage))
+        .map(|zone_state| zones::current(&input.settings.zones, &zone_state.usage))
         .unwrap_or_default();
     outcome.current = CurrentZone { zone: read.zone.max(input.current.zone), ..read };
     let input = &Input { current: outcome.current, ..*input };

@@ -12,8 +12,6 @@ use crate::rules::perimeter;
 pub const MOST_FILES: usize = 1000;
 const PROTOCOL: u32 = 2;
 const UNMEASURED_TURNS: u64 = 3;
-const MESSAGE: &str = "The context is {percent}% full. Before you stop, write down what this session has learned and the next \
-                       one will need: in the project's docs, or as ctxroute docs.";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -68,13 +66,13 @@ impl WrapUp {
     }
 
     pub fn stop(&mut self, input: &Input<'_>, usage: &UsageState, outcome: &mut Outcome<'_>) {
-        let config = &input.config.wrap_up;
+        let settings = &input.settings.wrap_up;
         match input.judge_response {
             // Another declaration of the hook has held this very stop meanwhile.
             Some(judge_response) if judge_response.nudges != self.nudges => return,
-            _ if !config.enabled || self.settled => return,
+            _ if !settings.enabled || self.settled => return,
             Some(judge_response) => self.rule(input, usage, judge_response, outcome),
-            None if usage.percent() >= Some(config.at_percent()) => self.open(input, usage, outcome),
+            None if usage.percent() >= Some(settings.at_percent) => self.open(input, usage, outcome),
             None => {}
         }
         // A stop that waits for judges is counted when it is decided.
@@ -90,22 +88,22 @@ impl WrapUp {
     }
 
     fn open(&mut self, input: &Input<'_>, usage: &UsageState, outcome: &mut Outcome<'_>) {
-        let config = &input.config.wrap_up;
-        if self.nudges >= config.max_nudges() {
+        let settings = &input.settings.wrap_up;
+        if self.nudges >= settings.max_nudges {
             self.settled = true;
             return outcome.notices.push(format!(
                 "ctxroute: wrap-up has held the turn {}, and now lets it end",
                 crate::text::counted(self.nudges as usize, "time")
             ));
         }
-        let judges = config.judges.iter().filter_map(|(name, judge)| {
-            let files = perimeter::covered(input, judge.perimeter(), &self.touched)?;
+        let judges = settings.judges.iter().filter_map(|(name, judge)| {
+            let files = perimeter::covered(input, judge.perimeter.clone(), &self.touched)?;
             let stdin = serde_json::json!({
                 "version": PROTOCOL,
                 "sessionId": input.event.session,
                 "cwd": input.event.cwd.to_string_lossy(),
                 "context": {"tokens": usage.tokens(), "window": usage.window.map(|window| window.tokens), "percent": usage.percent()},
-                "atPercent": config.at_percent(),
+                "atPercent": settings.at_percent,
                 "nudges": self.nudges,
                 "touched": {"files": files, "complete": !self.overflowed},
             });
@@ -139,7 +137,7 @@ impl WrapUp {
     }
 
     fn hold(&mut self, input: &Input<'_>, usage: &UsageState, mut findings: Vec<String>, outcome: &mut Outcome<'_>) {
-        let message = input.config.wrap_up.message.as_deref().unwrap_or(MESSAGE);
+        let message = &input.settings.wrap_up.message;
         findings.insert(0, message.replace("{percent}", &usage.percent().unwrap_or(0).to_string()));
         self.nudges += 1;
         outcome.verdict = Verdict::Hold(findings.join("\n\n"));

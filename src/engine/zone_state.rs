@@ -25,7 +25,7 @@ pub struct ZoneState {
 
 /// Brings the context's reading up to date.
 pub fn read(input: &Input<'_>, usage: &Usage, state: &mut State) {
-    let (event, zones) = (input.event, &input.config.zones);
+    let (event, zones) = (input.event, &input.settings.zones);
     let zone_state = state.zones.entry(event.agent.id.clone()).or_default();
     let (had_measured, estimate) = (zone_state.usage.has_measured, zone_state.usage.tokens().unwrap_or(0));
     zone_state.usage.read(usage, &event.kind, input.now);
@@ -35,7 +35,7 @@ pub fn read(input: &Input<'_>, usage: &Usage, state: &mut State) {
         zone_state.passed = 0;
     }
     zone_state.zone =
-        zones::all_levels(zones, &zone_state.usage).swap_remove(zones::current(zones, &zone_state.usage).zone).name;
+        zones::all_levels(zones, &zone_state.usage)[zones::current(zones, &zone_state.usage).zone].name.clone();
     // An estimate leaves out the harness's own prompt, so the step to the first real figure is no growth.
     if let Some(context) =
         state.contexts.get_mut(&event.agent.id).filter(|_| zone_state.usage.has_measured && !had_measured)
@@ -47,9 +47,9 @@ pub fn read(input: &Input<'_>, usage: &Usage, state: &mut State) {
 /// After the docs have had their say.
 pub fn react(input: &Input<'_>, usage: &Usage, state: &mut State, outcome: &mut Outcome<'_>) {
     let event = input.event;
-    let Some(zone_state) = state.zones.get_mut(&event.agent.id).filter(|_| input.config.is_enabled()) else { return };
+    let Some(zone_state) = state.zones.get_mut(&event.agent.id).filter(|_| input.settings.enabled) else { return };
     if let EventKind::Stop { busy, .. } = event.kind {
-        zone_state.reported.settle(&input.config.zones, &zone_state.usage);
+        zone_state.reported.settle(&input.settings.zones, &zone_state.usage);
         if !busy && event.agent.is_main() && input.remembers {
             state.wrap_up.stop(input, &zone_state.usage, outcome);
         }
@@ -59,10 +59,10 @@ pub fn react(input: &Input<'_>, usage: &Usage, state: &mut State, outcome: &mut 
     if input.remembers || event.kind.ends_call() {
         let has_user = input.remembers && event.agent.is_main();
         let inputs = input.handoff_inputs;
-        let advice = inputs.and_then(|_| restart::advice(input.config, input.current.zone));
+        let advice = inputs.and_then(|_| restart::advice(input.settings, input.current.zone));
         let audience =
             Audience { attended: usage.attended, has_user, sigil: inputs.map_or('/', |inputs| inputs.sigil), advice };
-        let report = zone_state.reported.report(&input.config.zones, &zone_state.usage, &event.kind, &audience);
+        let report = zone_state.reported.report(&input.settings.zones, &zone_state.usage, &event.kind, &audience);
         if let Some(notice) = report.to_user {
             if inputs.is_some() {
                 (state.handoff.plugin_actions.toast, state.handoff.plugin_actions.suggestion) =

@@ -2,12 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::config::zones::{Level, Report, Shown, Zones};
+use crate::config::zones::{LevelSettings, Report, Shown, ZoneSettings};
 use crate::event::EventKind;
 use crate::event::usage_state::UsageState;
 use crate::text::thousands;
 
-pub const APPROACH: u64 = 5;
 const VOID: &str = "[ctxroute] The context was compacted, so earlier zone lines are void.";
 const REPEAT: &str = " End your reply with this reading.";
 /// For the worst zone, the one before it, and any other past the first.
@@ -56,28 +55,28 @@ pub struct Audience {
     pub advice: Option<String>,
 }
 
-pub fn all_levels(zones: &Zones, usage: &UsageState) -> Vec<Level> {
-    zones.all_levels(usage.window.map(|window| window.tokens))
+pub fn all_levels<'a>(zones: &'a ZoneSettings, usage: &UsageState) -> &'a [LevelSettings] {
+    zones.levels(usage.window.map(|window| window.tokens))
 }
 
 /// Whether a level is reached, or would be with `margin` more points of the window.
-fn reaches(level: &Level, usage: &UsageState, margin: u64) -> bool {
+fn reaches(level: &LevelSettings, usage: &UsageState, margin: u64) -> bool {
     let more_tokens = usage.window.map_or(0, |window| window.tokens * margin / 100);
-    level.percent.zip(usage.percent()).is_some_and(|(wanted, percent)| percent + margin >= wanted.0)
-        || level.tokens.zip(usage.tokens()).is_some_and(|(wanted, tokens)| tokens + more_tokens >= wanted.0)
-        || level.calls.is_some_and(|wanted| usage.calls >= wanted.0)
+    level.percent.zip(usage.percent()).is_some_and(|(wanted, percent)| percent + margin >= wanted)
+        || level.tokens.zip(usage.tokens()).is_some_and(|(wanted, tokens)| tokens + more_tokens >= wanted)
+        || level.calls.is_some_and(|wanted| usage.calls >= wanted)
 }
 
-pub fn current(zones: &Zones, usage: &UsageState) -> CurrentZone {
+pub fn current(zones: &ZoneSettings, usage: &UsageState) -> CurrentZone {
     let reached = all_levels(zones, usage).iter().rposition(|level| reaches(level, usage, 0));
     let held = zones.after_compaction.as_ref().filter(|_| usage.compacted).and_then(|name| zones.place_of(name));
     CurrentZone { zone: reached.max(held).unwrap_or(0), tokens: usage.tokens().unwrap_or(0) }
 }
 
 /// `62% used, 228k of 367k tokens`, or as much of it as is wanted and known.
-pub fn figures(zones: &Zones, usage: &UsageState) -> String {
+pub fn figures(zones: &ZoneSettings, usage: &UsageState) -> String {
     let Some(count) = usage.count else { return "usage unknown".into() };
-    let wants = |shown| zones.figures.as_ref().is_none_or(|figures| figures.0.contains(&shown));
+    let wants = |shown| zones.shown.contains(&shown);
     let percent = usage.percent().filter(|_| wants(Shown::Percent)).map(|percent| format!("{percent}% used"));
     let window = usage.window.filter(|_| wants(Shown::Window)).map(|window| thousands(window.tokens));
     let sizes = match (wants(Shown::Tokens).then(|| thousands(count.tokens)), window) {
@@ -94,8 +93,8 @@ impl ReportedZones {
     }
 
     /// Re-arms the reports if the context is back in the first zone. Returns its zone, and the one that it nears.
-    pub fn settle(&mut self, zones: &Zones, usage: &UsageState) -> (usize, usize) {
-        let (zone, margin) = (current(zones, usage).zone, zones.approach.map_or(APPROACH, |points| points.0));
+    pub fn settle(&mut self, zones: &ZoneSettings, usage: &UsageState) -> (usize, usize) {
+        let (zone, margin) = (current(zones, usage).zone, zones.approach);
         let near =
             zone + usize::from(all_levels(zones, usage).get(zone + 1).is_some_and(|next| reaches(next, usage, margin)));
         if zone == 0 {
@@ -104,7 +103,13 @@ impl ReportedZones {
         (zone, near)
     }
 
-    pub fn report(&mut self, zones: &Zones, usage: &UsageState, kind: &EventKind, audience: &Audience) -> ZoneReport {
+    pub fn report(
+        &mut self,
+        zones: &ZoneSettings,
+        usage: &UsageState,
+        kind: &EventKind,
+        audience: &Audience,
+    ) -> ZoneReport {
         let Audience { attended, has_user, sigil, .. } = *audience;
         let mut report = ZoneReport {
             to_model: Vec::from_iter(std::mem::take(&mut self.owes_void).then(|| VOID.into())),
@@ -114,7 +119,7 @@ impl ReportedZones {
         let resumes = has_user && zone > 0 && matches!(kind, EventKind::Start(_));
         let (crosses, nears) = (zone > self.zone, near > self.nearing);
         (self.zone, self.nearing) = (self.zone.max(zone), self.nearing.max(near));
-        let mode = zones.report.unwrap_or(Report::Crossing);
+        let mode = zones.report;
         let every_call = (zones.debug || mode == Report::Always) && kind.ends_call();
         let tells_model = mode != Report::Off && !(mode == Report::Operator && attended);
         let name = if zone == 0 && usage.count.is_none() { "unknown" } else { &all_levels[zone].name };

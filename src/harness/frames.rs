@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::wiring::Scope;
 use super::{Harness, Hook, Moment, Profile, declared};
-use crate::config::Config;
+use crate::config::Settings;
 use crate::lang::key::DocKind;
 use crate::rules::{Doc, DocQuery, Origin};
 use crate::workspace::{Workspace, read_body};
@@ -67,50 +67,55 @@ impl Frames {
     }
 
     /// The config's key, and its value.
-    pub fn setting(config: &Config, at_start: bool) -> (&'static str, Option<u64>) {
+    pub fn setting(settings: &Settings, at_start: bool) -> (&'static str, Option<u64>) {
         match at_start {
-            true => ("startFrames", config.start_frames.map(|frames| frames.0)),
-            false => ("frames", config.frames.map(|frames| frames.0)),
+            true => ("startFrames", settings.start_frames),
+            false => ("frames", settings.frames),
         }
     }
 
-    pub fn configured(config: &Config) -> Self {
-        Self::each(|at_start| Self::setting(config, at_start).1.unwrap_or(USUAL.of(at_start)))
+    pub fn configured(settings: &Settings) -> Self {
+        Self::each(|at_start| Self::setting(settings, at_start).1.unwrap_or(USUAL.of(at_start)))
     }
 
     /// Those that the config sets, or else enough for the load.
-    pub fn sized(profile: &Profile, config: &Config, load: &Load) -> Self {
+    pub fn sized(profile: &Profile, settings: &Settings, load: &Load) -> Self {
         Self::each(|at_start| {
             let size = if at_start { load.at_start } else { load.after_calls };
-            let fits = |frames: &u64| Self::each(|_| *frames).room(profile, config, at_start) >= size;
+            let fits = |frames: &u64| Self::each(|_| *frames).room(profile, settings, at_start) >= size;
             let enough = || (USUAL.of(at_start)..MOST.of(at_start)).find(fits).unwrap_or(MOST.of(at_start));
-            Self::setting(config, at_start).1.unwrap_or_else(enough)
+            Self::setting(settings, at_start).1.unwrap_or_else(enough)
         })
     }
 
     /// No fewer than `earlier`, unless the config says so.
-    pub fn keeping(self, earlier: Self, config: &Config) -> Self {
-        Self::each(|at_start| Self::setting(config, at_start).1.unwrap_or(self.of(at_start).max(earlier.of(at_start))))
+    pub fn keeping(self, earlier: Self, settings: &Settings) -> Self {
+        Self::each(|at_start| {
+            Self::setting(settings, at_start).1.unwrap_or(self.of(at_start).max(earlier.of(at_start)))
+        })
     }
 
     /// Those that `init` has declared, or else those that it would for small docs.
     pub fn wired(harness: &dyn Harness, workspace: &Workspace) -> Self {
-        Self::among(harness.profile(), &declared::in_force(harness, workspace), workspace.config())
+        Self::among(harness.profile(), &declared::in_force(harness, workspace), workspace.settings())
     }
 
     /// By the highest frame of each kind, and at least those of the config.
-    pub fn among(profile: &Profile, declared: &[declared::Declared], config: &Config) -> Self {
+    pub fn among(profile: &Profile, declared: &[declared::Declared], settings: &Settings) -> Self {
         Self::each(|at_start| {
             let is_of_kind = |hook: &Hook| hook.is_framed && hook.is_start() == at_start;
             let frames = declared.iter().filter(|it| profile.hook(&it.event).is_some_and(is_of_kind));
-            frames.filter_map(declared::Declared::frame).fold(Self::configured(config).of(at_start), u64::max).min(256)
+            frames
+                .filter_map(declared::Declared::frame)
+                .fold(Self::configured(settings).of(at_start), u64::max)
+                .min(256)
         })
     }
 
     /// About how much text reaches the model's next request, from a call or from a start.
-    pub fn room(self, profile: &Profile, config: &Config, at_start: bool) -> usize {
+    pub fn room(self, profile: &Profile, settings: &Settings, at_start: bool) -> usize {
         let moments: &[_] = if at_start { &[Moment::Start] } else { &[Moment::Before, Moment::After, Moment::Batch] };
-        let budget = config.budget_injection.map_or(usize::MAX, |budget| budget.0 as usize);
+        let budget = settings.output_budget;
         let room = |hook: &Hook| hook.room.min(budget) * if hook.is_framed { self.of(at_start) as usize } else { 1 };
         // Labels and the ends of lines take about a twelfth of each output.
         moments.iter().filter_map(|moment| profile.at(*moment)).map(room).sum::<usize>() * 11 / 12

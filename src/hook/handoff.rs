@@ -20,7 +20,7 @@ impl Run<'_, '_> {
     /// `None` in a subagent, which hands nothing on.
     pub(super) fn handoff_inputs(&self, now: u64, problems: &mut Vec<Problem>) -> Option<HandoffInputs> {
         let (event, workspace, profile) = (self.event, self.workspace, self.writer.harness.profile());
-        if !event.agent.is_main() || !workspace.config().is_enabled() {
+        if !event.agent.is_main() || !workspace.settings().enabled {
             return None;
         }
         let mut inputs =

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use crate::config::wrap_up::WrapUp;
+use crate::config::wrap_up::WrapUpSettings;
 use crate::engine::wrap_up::{JudgeRequest, JudgeResponse, JudgeResult};
 use crate::platform::Env;
 use crate::platform::child::{self, Ended};
@@ -27,9 +27,9 @@ struct Finding {
 }
 
 /// They run at the same time, in the session's folder.
-pub fn run(env: &Env, judge_request: &JudgeRequest, config: &WrapUp, cwd: &Path) -> JudgeResponse {
+pub fn run(env: &Env, judge_request: &JudgeRequest, settings: &WrapUpSettings, cwd: &Path) -> JudgeResponse {
     let result = |name: &str, stdin: &serde_json::Value| {
-        let Some((program, arguments)) = config.judges.get(name).and_then(|judge| judge.command.0.split_first()) else {
+        let Some((program, arguments)) = settings.judges.get(name).and_then(|judge| judge.command.split_first()) else {
             return JudgeResult::Broken("its `command` is empty".into());
         };
         // The built-in judge works wherever the hook does, on `PATH` or not.
@@ -38,7 +38,7 @@ pub fn run(env: &Env, judge_request: &JudgeRequest, config: &WrapUp, cwd: &Path)
         match child::run(
             command.args(arguments).current_dir(cwd),
             stdin.to_string().into(),
-            Duration::from_secs(config.timeout_seconds()),
+            Duration::from_secs(settings.judge_timeout_seconds),
         ) {
             Ok(ended) if ended.status.success() => JudgeResult::Pass,
             Ok(ended) => JudgeResult::Fail(findings(&ended)),

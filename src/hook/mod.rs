@@ -91,12 +91,12 @@ fn answer(
     let file = &SessionFile::new(workspace.state_dir(), &decoded.event.session);
     harness.complete(&mut decoded, workspace, file);
     let Decoded { mut event, details, .. } = decoded;
-    let configured = workspace.config().budget_injection.map(|budget| budget.0 as usize);
+    let configured = Some(workspace.settings().output_budget);
     if let Some(cap) = &mut event.channel.context {
         let budgets = [configured, arguments.budget.filter(|budget| *budget > 0)].into_iter().flatten();
         cap.size = budgets.fold(cap.size, usize::min).max(LEAST_BUDGET);
     }
-    let journal = &Journal::new(workspace.state_dir(), &workspace.config().logging);
+    let journal = &Journal::new(workspace.state_dir(), &workspace.settings().journal);
     let problems = problem.into_iter().map(|message| Problem::without_place(Code::BadFlag, message)).collect();
     let reader = UsageReader { harness, workspace, details: &details, session: file };
     run::Run { writer, event: &event, is_implied: false, frame: arguments.frame, workspace, reader, file, journal }

@@ -94,7 +94,7 @@ impl Run<'_, '_> {
         let mut decided = self.step(&input, extra.clone());
         if let Some(judge_request) = &decided.judge_request {
             extra.notices = decided.reply.notices;
-            let judge_response = judges::run(&workspace.env, judge_request, &workspace.config().wrap_up, &event.cwd);
+            let judge_response = judges::run(&workspace.env, judge_request, &workspace.settings().wrap_up, &event.cwd);
             decided = self.step(&Input { judge_response: Some(&judge_response), ..input }, extra);
         }
         if matches!(event.kind, EventKind::Start(_))
@@ -112,7 +112,7 @@ impl Run<'_, '_> {
         let (began, mut reported) = (Instant::now(), self.reader.read_usage());
         let mut usage = UsageState::default();
         usage.read(&self.reader.usage(&reported), &self.event.kind, 0);
-        let is_filling = zones::current(&self.workspace.config().zones, &usage).zone > 0;
+        let is_filling = zones::current(&self.workspace.settings().zones, &usage).zone > 0;
         while is_filling && reported.lags && began.elapsed() < LAG {
             std::thread::sleep(LAG / 20);
             reported = self.reader.read_usage();
@@ -214,7 +214,7 @@ impl Run<'_, '_> {
         notices.extend(outcome.notices.iter().map(|notice| crate::text::printable(notice)));
         if let Some(delivery) = notices::of_delivery(&outcome) {
             self.journal.debug("delivery", &delivery);
-            notices.extend((self.workspace.config().show_notification != Some(false)).then_some(delivery));
+            notices.extend(self.workspace.settings().show_notification.then_some(delivery));
         }
         // Without a transcript there is nothing to summarise.
         let for_summary = outcome.for_summary.filter(|_| self.reader.details.transcript.is_some());

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use super::sheets;
+use crate::config::Settings;
 use crate::engine::handoff::{Sheet, brief};
 use crate::engine::{State, zones};
 use crate::event::AgentId;
@@ -39,10 +40,9 @@ fn git_lines(workspace: &Workspace, args: &[&str]) -> Vec<String> {
 }
 
 fn compose(workspace: &Workspace, state: &State, sheets: &[Sheet]) -> String {
-    let reading = state
-        .zones
-        .get(&AgentId::Main)
-        .map(|zone_state| format!("{}: {}", zone_state.zone, zones::figures(&Default::default(), &zone_state.usage)));
+    let reading = state.zones.get(&AgentId::Main).map(|zone_state| {
+        format!("{}: {}", zone_state.zone, zones::figures(&Settings::default().zones, &zone_state.usage))
+    });
     let sections: [(_, Vec<_>); 6] = [
         ("Branch and changes", git_lines(workspace, &["status", "--short", "--branch"])),
         ("Last commits", git_lines(workspace, &["log", "-5", "--oneline", "--no-show-signature"])),

@@ -22,7 +22,7 @@ pub struct Choices {
 
 impl Choices {
     pub fn setup<'a>(&self, workspace: &'a Workspace) -> Result<Setup<'a>> {
-        let config = workspace.config();
+        let settings = workspace.settings();
         let real = workspace.env.program.clone().context("cannot tell where this program is")?;
         // A package manager's link outlives the version that it leads to.
         let on_path =
@@ -30,9 +30,9 @@ impl Choices {
         Ok(Setup {
             workspace,
             program: on_path.unwrap_or(real),
-            frames: Frames::configured(config),
-            with_mod: config.wants_mod(),
-            with_status_line: !self.no_statusline && config.statusline.enabled != Some(false),
+            frames: Frames::configured(settings),
+            with_mod: settings.handoff.wants_mod,
+            with_status_line: !self.no_statusline && settings.statusline.enabled,
             with_ignore: !self.no_gitignore,
         })
     }

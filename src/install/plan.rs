@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::choices::Choices;
-use crate::config::Config;
+use crate::config::Settings;
 use crate::config::layer::ConfigLayer;
 use crate::harness::wiring::Scope;
 use crate::platform;
@@ -111,8 +111,8 @@ impl Plan {
         planned.unwrap_or_else(|| crate::harness::declared::text(path).ok()).unwrap_or_default()
     }
 
-    /// The config that will be in force.
-    pub fn config(&self, workspace: &Workspace) -> Arc<Config> {
+    /// The settings that will be in force.
+    pub fn settings(&self, workspace: &Workspace) -> Arc<Settings> {
         let planned = |root: &Path, layer: &ConfigLayer| {
             let files = FILE_NAMES.iter().map(|name| root.join(name)).chain([layer.path.clone()]);
             let changed = files.into_iter().find(|file| self.changes.contains_key(&resolve(file)));
@@ -122,7 +122,7 @@ impl Plan {
         };
         planned(&workspace.dirs.root, &workspace.user_layer)
             .merged(&planned(&workspace.root, &workspace.project_layer))
-            .config
+            .settings
     }
 
     pub fn choices(&self, workspace: &Workspace, scope: Scope) -> Choices {

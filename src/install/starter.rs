@@ -53,13 +53,13 @@ pub fn plan(plan: &mut Plan, workspace: &Workspace) -> Option<String> {
     let found = vendors(workspace);
     // A `vendorRules` that the project has is its choice, even an empty one.
     if layer.json.get("vendorRules").is_some()
-        || found.iter().all(|vendor| workspace.config().vendor_rules.0.contains(vendor))
+        || found.iter().all(|vendor| workspace.settings().vendor_rules.contains(vendor))
     {
         return None;
     }
     let kept = Vendor::ALL
         .iter()
-        .filter(|vendor| found.contains(vendor) || workspace.config().vendor_rules.0.contains(vendor));
+        .filter(|vendor| found.contains(vendor) || workspace.settings().vendor_rules.contains(vendor));
     let kept: Vec<_> = kept.map(|vendor| vendor.word()).collect();
     let added = plan.configure(root, layer, "vendorRules", Some(&serde_json::json!(kept)));
     added.is_err().then(|| format!("vendorRules: [{}]", kept.join(", ")))

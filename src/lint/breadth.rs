@@ -70,14 +70,14 @@ impl<'a> Samples<'a> {
 
 /// Only a harness with frames has a remedy but splitting the doc.
 pub fn too_large(file: &File<'_>, workspace: &Workspace) -> Option<Diagnostic> {
-    let (at_start, body, config) = (file.lowered.kind == DocKind::Session, file.body(), workspace.config());
+    let (at_start, body, settings) = (file.lowered.kind == DocKind::Session, file.body(), workspace.settings());
     let (harness, profile) = (harness::DEFAULT, harness::DEFAULT.profile());
     // No measure counts more than bytes.
-    (body.len() > Frames::configured(config).room(profile, config, at_start)).then_some(())?;
-    let room = Frames::wired(harness, workspace).room(profile, config, at_start);
+    (body.len() > Frames::configured(settings).room(profile, settings, at_start)).then_some(())?;
+    let room = Frames::wired(harness, workspace).room(profile, settings, at_start);
     let size = Some(profile.measure.of(body)).filter(|size| *size > room)?;
     let message = format!("the body has {size} characters, and {} takes about {room} in one step", profile.name);
-    let help = match Frames::setting(config, at_start) {
+    let help = match Frames::setting(settings, at_start) {
         (key, Some(_)) => format!("split the doc, or raise `{key}` and run `ctxroute init`"),
         (_, None) => "split the doc, or run `ctxroute init`, which sizes the wiring to it".into(),
     };

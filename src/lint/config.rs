@@ -1,32 +1,17 @@
 //! Findings about the configs, and about what they and the harnesses' configs name.
 
 use super::{File, spelling};
+use crate::config::layer::FOR_PACKAGES;
 use crate::config::locate::{self, locate};
-use crate::config::{FilterMode, Skill};
+use crate::config::{FilterMode, Source};
 use crate::harness;
 use crate::lang::key::DocKind;
 use crate::lang::rule::Mode;
-use crate::lang::{Code, Diagnostic, Place, Problem, Span};
+use crate::lang::{Code, Diagnostic, Header, Place, Problem, Span};
 use crate::text::wildcard;
+use crate::words::Word;
 use crate::workspace::load::RootFolders;
 use crate::workspace::{Workspace, skill};
-
-/// The keys of a package's config that reach its docs. The rest is about the whole session.
-const FOR_PACKAGES: &[&str] = &[
-    "$schema",
-    "enabled",
-    "mode",
-    "defaultThreshold",
-    "defaultDriftUnit",
-    "filterMode",
-    "filterList",
-    "servers",
-    "defaults",
-    "skills",
-    "vendorRules",
-    "docsDir",
-    "sessionDocsDir",
-];
 
 /// It has no span until [`at`] finds its key.
 fn finding(code: Code, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
@@ -39,7 +24,7 @@ fn at(root_folders: &RootFolders<'_>, keys: &[&str], diagnostic: Diagnostic) -> 
 }
 
 pub fn of_layer(root_folders: &RootFolders<'_>) -> Vec<Problem> {
-    let (json, merged) = (&root_folders.layer.json, &root_folders.root.config);
+    let (json, merged) = (&root_folders.layer.json, &root_folders.root.settings);
     let mut found = Vec::new();
     let mut inert = |keys: &[&str], why: &str| {
         if keys.iter().try_fold(json, |json, key| json.get(key)).is_some() {
@@ -63,28 +48,26 @@ pub fn of_layer(root_folders: &RootFolders<'_>) -> Vec<Problem> {
     {
         inert(&[key], "in a package");
     }
-    let skills = || root_folders.layer.config.skills.keys().filter_map(|name| merged.skills.get_key_value(name));
+    let skills = || root_folders.layer.settings.skills.keys().filter_map(|name| merged.skills.get_key_value(name));
     for (name, skill) in skills() {
-        if !skill.rules.0.is_empty() {
-            let unused: &[_] = if skill.tool.0.is_empty() && skill.servers.0.is_empty() {
+        if skill.rules.iter().any(|rule| rule.filters.is_some()) {
+            let unused: &[_] = if skill.tools.is_empty() && skill.servers.is_empty() {
                 &["match", "scope", "exclude"]
             } else {
                 &["match"]
             };
             unused.iter().for_each(|key| inert(&["skills", name, key], "beside `rules`"));
         }
-        if skill.mode.or(merged.defaults.skill.mode) != Some(Mode::Smart) {
+        if skill.options.mode.unwrap_or(merged.of_source(Source::Skill).mode) != Mode::Smart {
             ["threshold", "driftUnit"].iter().for_each(|key| inert(&["skills", name, key], "outside mode `smart`"));
         }
     }
     for (name, skill) in skills() {
         found.extend(of_skill(skill).into_iter().map(|diagnostic| at(root_folders, &["skills", name], diagnostic)));
     }
-    let zones = &root_folders.layer.config.zones;
-    let unreachable = zones
-        .levels
+    let zones = &root_folders.layer.settings.zones;
+    let unreachable = zones.levels(None)[1..]
         .iter()
-        .flat_map(|levels| &levels.0)
         .filter(|level| level.percent.is_none() && level.tokens.is_none() && level.calls.is_none());
     for level in unreachable.filter(|level| merged.zones.after_compaction.as_ref() != Some(&level.name)) {
         found.push(at(
@@ -104,7 +87,7 @@ pub fn of_layer(root_folders: &RootFolders<'_>) -> Vec<Problem> {
             finding(Code::NoEffect, format!("no zone is named `{name}`"), "name one of the levels"),
         ));
     }
-    if root_folders.layer.config.filter_mode == Some(FilterMode::Whitelist) && merged.filter_list.0.is_empty() {
+    if json["filterMode"] == FilterMode::Whitelist.word() && merged.targets.list.is_empty() {
         found.push(at(
             root_folders,
             &["filterMode"],
@@ -114,13 +97,12 @@ pub fn of_layer(root_folders: &RootFolders<'_>) -> Vec<Problem> {
     found
 }
 
-fn of_skill(skill: &Skill) -> Vec<Diagnostic> {
-    let header = skill.header();
+fn of_skill(header: &Header) -> Vec<Diagnostic> {
     match header.rules.is_empty() && header.tools.is_empty() && header.servers.is_empty() {
         true => {
             vec![finding(Code::NeverFires, "the skill has no trigger", "add `match`, `rules`, `servers` or `tool`")]
         }
-        false => spelling::of_header(&header),
+        false => spelling::of_header(header),
     }
 }
 
@@ -154,9 +136,9 @@ pub fn servers_without_doc(workspace: &Workspace, roots: &[RootFolders<'_>], fil
                 .any(|tool| tool.text.starts_with(&prefix) || (tool.text != "*" && wildcard(&tool.text, &prefix)))
         };
         files.iter().any(|file| (file.lowered.kind == DocKind::Mcp && names(&file.name)) || by_tool(file))
-            || roots.iter().map(|root_folders| &root_folders.root.config).any(|config| {
-                config.filter_list.0.iter().any(|item| item == server)
-                    || config.skills.values().flat_map(|skill| &skill.servers.0).any(|item| names(&item.text))
+            || roots.iter().map(|root_folders| &root_folders.root.settings).any(|config| {
+                config.targets.list.iter().any(|item| item == server)
+                    || config.skills.values().flat_map(|skill| &skill.servers).any(|item| names(&item.text))
             })
     };
     let servers = harness::ALL.iter().flat_map(|harness| harness.mcp_servers(workspace));

@@ -41,9 +41,9 @@ pub fn check(file: &File<'_>, header: &Header) -> Vec<Diagnostic> {
     found.extend(filters_of(header).filter_map(|(_, filter)| contradiction(filter)));
     found.extend(wrong_event(file, header));
     found.extend(nobody(file, header));
-    let zones = &file.root_folders.root.config.zones;
+    let zones = &file.root_folders.root.settings.zones;
     if let Some(name) = header.zone.as_ref().filter(|name| zones.place_of(&name.text).is_none()) {
-        let known = crate::words::listed(zones.all_levels(None).iter().map(|level| &level.name));
+        let known = crate::words::listed(zones.levels(None).iter().map(|level| &level.name));
         found.push(never(name.span, format!("no zone is named `{}`", name.text), &format!("the zones are {known}")));
     }
     found.extend(unreachable_name(file));

@@ -20,9 +20,11 @@ pub fn sources(kind: DocKind, header: &Header) -> Vec<Source> {
 }
 
 pub fn check(file: &File<'_>, header: &Header) -> Vec<Diagnostic> {
-    let config = &file.root_folders.root.config;
-    let settings: Vec<_> =
-        sources(file.lowered.kind, header).into_iter().map(|source| resolve(&header.options, source, config)).collect();
+    let settings = &file.root_folders.root.settings;
+    let resolved: Vec<_> = sources(file.lowered.kind, header)
+        .into_iter()
+        .map(|source| resolve(&header.options, source, settings))
+        .collect();
     let mut found = Vec::new();
     let mut inert = |keys: &[Key], why: &str, help: &str| {
         let given = keys.iter().filter_map(|key| Some((key, file.lowered.place(*key)?)));
@@ -32,9 +34,9 @@ pub fn check(file: &File<'_>, header: &Header) -> Vec<Diagnostic> {
     };
     let by_prompt_alone =
         !header.prompt.is_empty() && header.rules.is_empty() && header.paths.is_empty() && header.tools.is_empty();
-    if header.prompt.is_empty() && settings.iter().all(|it| matches!(it.enforce, Enforce::Always | Enforce::Ask)) {
+    if header.prompt.is_empty() && resolved.iter().all(|it| matches!(it.enforce, Enforce::Always | Enforce::Ask)) {
         inert(&[Key::Mode, Key::Threshold, Key::DriftUnit], "beside an `enforce` that acts on every call", "delete it");
-    } else if let Some(first) = settings.first().filter(|_| settings.iter().all(|it| it.mode != Mode::Smart)) {
+    } else if let Some(first) = resolved.first().filter(|_| resolved.iter().all(|it| it.mode != Mode::Smart)) {
         inert(
             &[Key::Threshold, Key::DriftUnit],
             &format!("in mode `{}`", first.mode),
@@ -43,8 +45,7 @@ pub fn check(file: &File<'_>, header: &Header) -> Vec<Diagnostic> {
     }
     if by_prompt_alone {
         inert(&[Key::Enforce, Key::Keys], "on a prompt", "delete it");
-    } else if config.defaults.file.scope.0.0.is_empty()
-        && config.defaults.file.exclude.0.is_empty()
+    } else if settings.of_source(Source::File).filters.filter.is_empty()
         && !patterns(header).any(|(key, pattern)| matches!(key, Key::Match | Key::Scope) && pattern.reads_text())
     {
         inert(&[Key::Keys], "without a text or `re:` pattern in `match`, `scope` or `exclude`", "delete it");

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::config::Config;
+use crate::config::Settings;
 use crate::lang::key::DocKind;
 use crate::lang::vendor::Vendor;
 use crate::lang::{Header, Problem};
@@ -22,9 +22,9 @@ pub struct Catalog {
 pub struct Root {
     /// The folder that globs are relative to: as written and, if that differs, as resolved.
     pub bases: Vec<PathBuf>,
-    pub config: Arc<Config>,
+    pub settings: Arc<Settings>,
     /// For the user's root, its config before the project's overrides it.
-    pub own_config: Option<Arc<Config>>,
+    pub own_settings: Option<Arc<Settings>>,
 }
 
 #[derive(Clone, Debug)]
@@ -60,7 +60,7 @@ pub enum Body {
 
 impl Root {
     pub fn is_users(&self) -> bool {
-        self.own_config.is_some()
+        self.own_settings.is_some()
     }
 }
 

@@ -29,7 +29,7 @@ pub fn sort(input: &Input<'_>, hits: &mut [Hit<'_>]) {
 fn within_source(input: &Input<'_>, a: &Hit<'_>, b: &Hit<'_>) -> Ordering {
     let (first, second) = (&a.doc.name, &b.doc.name);
     let level = |hit: &Hit<'_>| {
-        let levels = mcp_levels(input, &input.catalog.roots[hit.doc.root].config);
+        let levels = mcp_levels(input, &input.catalog.roots[hit.doc.root].settings);
         levels.iter().position(|level| level == hit.evidence.pattern)
     };
     let place = |hit: &Hit<'_>| {

@@ -3,19 +3,15 @@
 use std::collections::BTreeSet;
 
 use super::{Body, Doc, Origin, trigger};
-use crate::config::Config;
+use crate::config::Settings;
 use crate::engine::Input;
 use crate::event::{Call, Event, EventKind};
 use crate::facts::Facts;
 use crate::facts::disk::EmptyDisk;
 use crate::lang::Header;
-use crate::lang::rule::Name;
 
 /// The written files within the perimeter. `None` if it covers none of them, nor the session's folder.
-pub fn covered<'f>(input: &Input<'_>, mut perimeter: Header, files: &'f BTreeSet<String>) -> Option<Vec<&'f String>> {
-    if perimeter.rules.is_empty() && perimeter.paths.is_empty() {
-        perimeter.tools.push(Name { text: "*".into(), span: Default::default() });
-    }
+pub fn covered<'f>(input: &Input<'_>, perimeter: Header, files: &'f BTreeSet<String>) -> Option<Vec<&'f String>> {
     let (name, label, body) = Default::default();
     let doc = Doc {
         root: 0,
@@ -27,7 +23,7 @@ pub fn covered<'f>(input: &Input<'_>, mut perimeter: Header, files: &'f BTreeSet
         body: Body::Text(body),
         hash: 0,
     };
-    let no_defaults = Config::default();
+    let no_defaults = Settings::default();
     let covers = |path: &str| {
         let call = Call { input: serde_json::json!({"file_path": path}), ..Call::default() };
         let event = Event { kind: EventKind::Before(call), cwd: Default::default(), ..input.event.clone() };

@@ -4,7 +4,8 @@ use super::doc_settings::{DocSettings, resolve};
 use super::evidence::{Hit, Miss, Rejection};
 use super::matcher::Matcher;
 use super::{Doc, order, trigger};
-use crate::config::{Config, FilterMode, Source};
+use crate::config::sources::TargetFilter;
+use crate::config::{FilterMode, Settings, Source};
 use crate::engine::Input;
 use crate::facts::values::Value;
 use crate::lang::Key;
@@ -24,48 +25,48 @@ pub fn select<'a>(input: &Input<'a>) -> Vec<Hit<'a>> {
 pub fn evaluate<'a>(input: &Input<'a>, doc: &'a Doc) -> Result<Hit<'a>, Miss<'a>> {
     let root = &input.catalog.roots[doc.root];
     // What the user enforces is decided by the user's config alone, so that no project can weaken it.
-    let guard = root.own_config.as_ref().and_then(|config| evaluate_under(input, doc, config).ok());
+    let guard = root.own_settings.as_ref().and_then(|settings| evaluate_under(input, doc, settings).ok());
     guard
         .filter(|hit| hit.settings.enforce != Enforce::Off)
-        .map_or_else(|| evaluate_under(input, doc, &root.config), Ok)
+        .map_or_else(|| evaluate_under(input, doc, &root.settings), Ok)
 }
 
-fn evaluate_under<'a>(input: &Input<'a>, doc: &'a Doc, config: &'a Config) -> Result<Hit<'a>, Miss<'a>> {
-    if !config.is_enabled() {
+fn evaluate_under<'a>(input: &Input<'a>, doc: &'a Doc, settings: &'a Settings) -> Result<Hit<'a>, Miss<'a>> {
+    if !settings.enabled {
         return Err(Miss::Disabled);
     }
     if doc.header.silent {
         return Err(Miss::Silent);
     }
-    let trigger::Fired { source, rank, evidence } = trigger::fire(input, doc, config)?;
-    let settings = resolve(&doc.header.options, source, config);
-    narrow(input, doc, config, source, &settings).map_err(|rejection| Miss::Rejected(evidence, rejection))?;
-    Ok(Hit { doc, source, rank, evidence, settings })
+    let trigger::Fired { source, rank, evidence } = trigger::fire(input, doc, settings)?;
+    let own = resolve(&doc.header.options, source, settings);
+    narrow(input, doc, settings, source, &own).map_err(|rejection| Miss::Rejected(evidence, rejection))?;
+    Ok(Hit { doc, source, rank, evidence, settings: own })
 }
 
 fn narrow<'a>(
     input: &Input<'a>,
     doc: &'a Doc,
-    config: &Config,
+    settings: &Settings,
     source: Source,
-    settings: &DocSettings<'a>,
+    own: &DocSettings<'a>,
 ) -> Result<(), Rejection<'a>> {
-    if input.event.kind.call().is_some() && is_filtered(input, config, source) {
+    if input.event.kind.call().is_some() && is_filtered(input, settings, source) {
         return Err(Rejection::Filtered);
     }
-    if settings.category.is_some_and(|category| !is_in(input, category)) {
+    if own.category.is_some_and(|category| !is_in(input, category)) {
         return Err(Rejection::Category);
     }
     let is_reached =
-        |name: &Name| input.config.zones.place_of(&name.text).is_some_and(|place| input.current.zone >= place);
+        |name: &Name| input.settings.zones.place_of(&name.text).is_some_and(|place| input.current.zone >= place);
     if !doc.header.zone.iter().all(is_reached) {
         return Err(Rejection::Zone);
     }
-    if settings.response.is_some() != input.event.kind.ends_call() {
+    if own.response.is_some() != input.event.kind.ends_call() {
         return Err(Rejection::Phase);
     }
     apply_filter(input.matcher(doc), Key::Content, doc.header.content.as_ref(), &input.facts.written)?;
-    apply_filter(input.matcher(doc), Key::Response, settings.response, &input.facts.response)
+    apply_filter(input.matcher(doc), Key::Response, own.response, &input.facts.response)
 }
 
 fn apply_filter<'a>(
@@ -81,16 +82,15 @@ fn apply_filter<'a>(
 }
 
 /// The target filter.
-fn is_filtered(input: &Input<'_>, config: &Config, source: Source) -> bool {
-    let own = config.defaults_of(source).filter(|defaults| defaults.filter_mode.is_some());
-    let (mode, list) = own.map_or((config.filter_mode, &config.filter_list), |own| (own.filter_mode, &own.filter_list));
+fn is_filtered(input: &Input<'_>, settings: &Settings, source: Source) -> bool {
+    let TargetFilter { mode, list } = &settings.of_source(source).targets;
     let facts = input.facts;
     let names = |item: &String| {
         item == "*"
             || facts.names.iter().any(|name| name.text == **item)
             || facts.mcp.is_some_and(|(server, _)| server == item)
     };
-    mode == Some(if list.0.iter().any(names) { FilterMode::Blacklist } else { FilterMode::Whitelist })
+    *mode == if list.iter().any(names) { FilterMode::Blacklist } else { FilterMode::Whitelist }
 }
 
 fn is_in(input: &Input<'_>, category: &Category) -> bool {

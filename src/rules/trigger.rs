@@ -5,14 +5,14 @@ use serde_json::Value as Json;
 use super::evidence::{Evidence, Miss, Rejection, Trigger};
 use super::matcher::Matcher;
 use super::{Doc, Origin, order};
-use crate::config::{Config, Source, SourceDefaults};
+use crate::config::{Settings, Source};
 use crate::engine::Input;
 use crate::event::EventKind;
 use crate::facts::values::Value;
 use crate::facts::{CWD_KEY, MATCH_KEYS};
 use crate::lang::key::DocKind;
 use crate::lang::keys::{Keys, Operator, reads};
-use crate::lang::rule::{Name, PatternFilter, Rule};
+use crate::lang::rule::{Filters, Name, PatternFilter, Rule};
 use crate::lang::{Key, Span};
 use crate::text::wildcard;
 
@@ -28,7 +28,7 @@ struct Narrowing<'a> {
     filter: &'a PatternFilter,
     keys: Option<&'a Keys>,
     /// Only triggers that test patterns take these.
-    defaults: Option<&'a SourceDefaults>,
+    defaults: Option<&'a Filters>,
     /// The event's folder, if it counts as the parameter `cwd`.
     cwd: Option<&'a Value<'a>>,
 }
@@ -36,13 +36,13 @@ struct Narrowing<'a> {
 struct Trial<'a, 'i> {
     input: &'i Input<'a>,
     doc: &'a Doc,
-    config: &'a Config,
+    settings: &'a Settings,
     /// The first objection, which is the best account of a miss.
     miss: Option<Miss<'a>>,
 }
 
-pub fn fire<'a>(input: &Input<'a>, doc: &'a Doc, config: &'a Config) -> Result<Fired<'a>, Miss<'a>> {
-    let mut trial = Trial { input, doc, config, miss: None };
+pub fn fire<'a>(input: &Input<'a>, doc: &'a Doc, settings: &'a Settings) -> Result<Fired<'a>, Miss<'a>> {
+    let mut trial = Trial { input, doc, settings, miss: None };
     let fired = match (doc.origin, &input.event.kind) {
         (Origin::Doc(DocKind::Session), EventKind::Start(_)) => {
             let evidence = Evidence {
@@ -68,7 +68,7 @@ pub fn fire<'a>(input: &Input<'a>, doc: &'a Doc, config: &'a Config) -> Result<F
 
 impl<'a> Narrowing<'a> {
     fn reads(&self, operator: Operator, key: &str, by_default: bool) -> bool {
-        let default = self.defaults.and_then(|defaults| defaults.keys.as_ref()?.0.of(operator));
+        let default = self.defaults.and_then(|defaults| defaults.keys.as_ref()?.of(operator));
         reads(self.keys.and_then(|keys| keys.of(operator)), default, key, by_default)
     }
 
@@ -114,8 +114,10 @@ impl<'a> Trial<'a, '_> {
         })?;
         // A path that counts outdoes those that did not, as an account of what happened.
         self.miss = None;
-        let verdict = self
-            .narrow(Narrowing { defaults: self.config.defaults_of(Source::File), ..self.own_narrowing() }, Vec::new());
+        let verdict = self.narrow(
+            Narrowing { defaults: Some(&self.settings.of_source(Source::File).filters), ..self.own_narrowing() },
+            Vec::new(),
+        );
         self.conclude(counted, verdict)
     }
 
@@ -136,7 +138,7 @@ impl<'a> Trial<'a, '_> {
         let narrowing = Narrowing {
             filter: rule.filters.as_ref().map_or(own.filter, |filters| &filters.filter),
             keys: rule.filters.as_ref().and_then(|filters| filters.keys.as_ref()).or(own.keys),
-            defaults: self.config.defaults_of(source),
+            defaults: Some(&self.settings.of_source(source).filters),
             cwd: facts.cwd.as_ref().filter(|_| source == Source::Skill),
         };
         let named = narrowing.parameters(facts.matchable()).chain(&facts.derived);
@@ -163,7 +165,7 @@ impl<'a> Trial<'a, '_> {
     }
 
     fn by_server(&mut self) -> Option<Fired<'a>> {
-        let levels = mcp_levels(self.input, self.config);
+        let levels = mcp_levels(self.input, self.settings);
         let Name { text, span } = self.doc.header.servers.iter().find(|server| levels.contains(&server.text))?;
         self.by_name(Source::Skill, Evidence::new(Trigger::Servers, text, *span, self.input.facts.names.first()?))
     }
@@ -173,7 +175,7 @@ impl<'a> Trial<'a, '_> {
             .doc
             .name
             .strip_suffix(".md")
-            .filter(|stem| mcp_levels(self.input, self.config).iter().any(|level| level == stem))?;
+            .filter(|stem| mcp_levels(self.input, self.settings).iter().any(|level| level == stem))?;
         self.by_name(Source::Mcp, Evidence::new(Trigger::Name, stem, Span::default(), self.input.facts.names.first()?))
     }
 
@@ -192,11 +194,11 @@ impl<'a> Trial<'a, '_> {
         let scope = narrowing
             .defaults
             .filter(|_| narrowing.filter.scope.is_empty())
-            .map_or(&narrowing.filter.scope, |defaults| &defaults.scope.0.0);
+            .map_or(&narrowing.filter.scope, |defaults| &defaults.filter.scope);
         let exclude = narrowing
             .defaults
             .filter(|_| narrowing.filter.exclude.is_empty())
-            .map_or(&narrowing.filter.exclude, |defaults| &defaults.exclude.0);
+            .map_or(&narrowing.filter.exclude, |defaults| &defaults.filter.exclude);
         self.matcher().scope(Key::Scope, scope, &seen(Operator::Scope).collect::<Vec<_>>())?;
         met.extend(seen(Operator::Exclude));
         self.matcher().exclude(Key::Exclude, exclude, &met)
@@ -214,10 +216,10 @@ impl<'a> Trial<'a, '_> {
 }
 
 /// What an MCP call is known by: `SERVER`, `SERVER/TOOL` and `SERVER/SUB`.
-pub fn mcp_levels(input: &Input<'_>, config: &Config) -> Vec<String> {
+pub fn mcp_levels(input: &Input<'_>, settings: &Settings) -> Vec<String> {
     let Some((server, tool)) = input.facts.mcp else { return Vec::new() };
     let sub = || {
-        let path = config.servers.get(server)?.sub_tool_param.as_ref()?;
+        let path = settings.sub_tool_params.get(server)?;
         match input.event.kind.call()?.input.pointer(&format!("/{}", path.replace('.', "/")))? {
             Json::String(text) => Some(text.clone()),
             Json::Number(number) => Some(number.to_string()),

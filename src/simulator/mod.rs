@@ -38,7 +38,7 @@ impl<'w> Simulator<'w> {
     /// Has the next step take place in the zone that a probe names.
     pub fn in_zone_of(&mut self, described: &DescribedEvent) -> Result<&mut Self, String> {
         let place =
-            |name: &String| self.workspace.config().zones.place_of(name).ok_or(format!("no zone is named `{name}`"));
+            |name: &String| self.workspace.settings().zones.place_of(name).ok_or(format!("no zone is named `{name}`"));
         self.zone = described.zone.as_ref().map(place).transpose()?.unwrap_or(0);
         Ok(self)
     }

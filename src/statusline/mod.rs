@@ -7,7 +7,7 @@ use anstyle::{AnsiColor, Style};
 use branch::Branch;
 use unicode_width::UnicodeWidthStr;
 
-use crate::config::Config;
+use crate::config::Settings;
 use crate::config::statusline::{Colour, Widget};
 use crate::engine::handoff::Handoff;
 use crate::engine::zones;
@@ -17,9 +17,6 @@ use crate::platform::Env;
 use crate::text::{duration, excerpt, thousands};
 use crate::words::Word;
 
-const LINE1: &[Widget] = &[Widget::Model, Widget::Effort, Widget::Context, Widget::Branch, Widget::Brief];
-const LINE2: &[Widget] = &[Widget::Session, Widget::Weekly, Widget::Cost, Widget::Duration];
-const BAR_WIDTH: u64 = 10;
 /// The columns that Claude Code keeps for itself.
 const MARGIN: usize = 4;
 
@@ -51,24 +48,19 @@ enum Detail {
     Least,
 }
 
-pub fn lines(config: &Config) -> [&[Widget]; 2] {
-    let own = &config.statusline;
-    [own.line1.as_ref().map_or(LINE1, |line| &line.0), own.line2.as_ref().map_or(LINE2, |line| &line.0)]
-}
-
-pub fn draw(status: &Status, config: &Config, env: &Env) -> String {
+pub fn draw(status: &Status, settings: &Settings, env: &Env) -> String {
     let room = env.number("COLUMNS").map_or(usize::MAX, |columns: usize| columns.saturating_sub(MARGIN));
     let has_colour = env.get("NO_COLOR").is_none_or(|value| value.is_empty());
-    let drawn = lines(config).map(|widgets| line(widgets, status, config, room, has_colour));
+    let drawn = settings.statusline.lines.each_ref().map(|widgets| line(widgets, status, settings, room, has_colour));
     drawn.into_iter().filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
-fn line(widgets: &[Widget], status: &Status, config: &Config, room: usize, has_colour: bool) -> String {
+fn line(widgets: &[Widget], status: &Status, settings: &Settings, room: usize, has_colour: bool) -> String {
     let paint = |text: &str, colour| paint(text, if has_colour { colour } else { Colour::None });
-    let separator = excerpt(config.statusline.separator.as_deref().unwrap_or(" │ "), 20);
+    let separator = excerpt(&settings.statusline.separator, 20);
     let texts = |(detail, last): (Detail, &Widget)| {
         let kept = widgets.iter().filter(|widget| *widget <= last);
-        kept.filter_map(|widget| Some((*widget, text(*widget, status, config, detail)?))).collect::<Vec<_>>()
+        kept.filter_map(|widget| Some((*widget, text(*widget, status, settings, detail)?))).collect::<Vec<_>>()
     };
     let fits = |texts: &Vec<(Widget, String)>| {
         texts.iter().map(|(_, text)| text.as_str()).collect::<Vec<_>>().join(&separator).width() <= room
@@ -77,12 +69,12 @@ fn line(widgets: &[Widget], status: &Status, config: &Config, room: usize, has_c
     let with_all = [Detail::Full, Detail::Less].into_iter().zip(std::iter::repeat(&Widget::Duration));
     let with_fewer = Widget::ALL.iter().rev().map(|last| (Detail::Least, last));
     let chosen = with_all.chain(with_fewer).map(texts).find(fits).unwrap_or_default();
-    let painted = chosen.iter().map(|(widget, text)| paint(text, colour(*widget, status, config)));
+    let painted = chosen.iter().map(|(widget, text)| paint(text, colour(*widget, status, settings)));
     painted.collect::<Vec<_>>().join(&paint(&separator, Colour::Gray))
 }
 
 /// `None` if the widget has no data.
-fn text(widget: Widget, status: &Status, config: &Config, detail: Detail) -> Option<String> {
+fn text(widget: Widget, status: &Status, settings: &Settings, detail: Detail) -> Option<String> {
     let longest = if detail == Detail::Least { 16 } else { 40 };
     let limit = |name: &str, limit: RateLimit| {
         let resets = limit
@@ -94,7 +86,7 @@ fn text(widget: Widget, status: &Status, config: &Config, detail: Detail) -> Opt
     Some(match widget {
         Widget::Model => excerpt(status.model.as_ref()?, longest),
         Widget::Effort => excerpt(status.effort.as_ref()?, longest),
-        Widget::Context => context(&status.usage, config, detail)?,
+        Widget::Context => context(&status.usage, settings, detail)?,
         Widget::Branch => match status.branch.as_ref()? {
             Branch { name, added, removed } if added + removed > 0 && detail < Detail::Least => {
                 format!("{} +{added} -{removed}", excerpt(name, longest))
@@ -103,7 +95,7 @@ fn text(widget: Widget, status: &Status, config: &Config, detail: Detail) -> Opt
         },
         Widget::Brief if status.handoff.pending.is_some() => "writing a brief".into(),
         Widget::Brief if status.handoff.has_brief => "brief ready: /clear".into(),
-        Widget::Brief => (zones::current(&config.zones, &status.usage).zone > 0).then(|| "/wash".into())?,
+        Widget::Brief => (zones::current(&settings.zones, &status.usage).zone > 0).then(|| "/wash".into())?,
         Widget::Session => limit("5h", status.session?),
         Widget::Weekly => limit("7d", status.weekly?),
         Widget::Cost => format!("${:.2}", status.dollars?),
@@ -111,13 +103,13 @@ fn text(widget: Widget, status: &Status, config: &Config, detail: Detail) -> Opt
     })
 }
 
-fn context(usage: &UsageState, config: &Config, detail: Detail) -> Option<String> {
+fn context(usage: &UsageState, settings: &Settings, detail: Detail) -> Option<String> {
     let Some(tokens) = usage.tokens() else { return usage.compacted.then(|| "compacted".into()) };
     let (Some(percent), Some(window)) = (usage.percent(), usage.window) else { return Some(thousands(tokens)) };
-    let own = &config.statusline;
-    let width = own.bar_width.map_or(BAR_WIDTH, |width| width.0);
+    let own = &settings.statusline;
+    let width = own.bar_width;
     let filled = (percent.min(100) * width + 50) / 100;
-    let cell = |at| if at < filled { own.bar_filled.unwrap_or('█') } else { own.bar_empty.unwrap_or('░') };
+    let cell = |at| if at < filled { own.bar_filled } else { own.bar_empty };
     let bar = excerpt(&(0..width).map(cell).collect::<String>(), usize::MAX);
     Some(match detail {
         Detail::Full => format!("{bar} {}/{} {percent}%", thousands(tokens), thousands(window.tokens)),
@@ -126,11 +118,11 @@ fn context(usage: &UsageState, config: &Config, detail: Detail) -> Option<String
     })
 }
 
-fn colour(widget: Widget, status: &Status, config: &Config) -> Colour {
-    let chosen = |name: &str| config.statusline.colors.get(name).copied();
+fn colour(widget: Widget, status: &Status, settings: &Settings) -> Colour {
+    let chosen = |name: &str| settings.statusline.colors.get(name).copied();
     let by_zone = || {
         let (all_levels, zone) =
-            (zones::all_levels(&config.zones, &status.usage), zones::current(&config.zones, &status.usage).zone);
+            (zones::all_levels(&settings.zones, &status.usage), zones::current(&settings.zones, &status.usage).zone);
         chosen(&all_levels[zone].name)
             .unwrap_or([Colour::Green, Colour::Yellow, Colour::Red, Colour::Magenta][zone.min(3)])
     };

@@ -5,14 +5,12 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::config::{LogLevel, Logging};
+use crate::config::{JournalSettings, LogLevel};
 use crate::lang::Problem;
 use crate::platform;
 use crate::words::Word;
 
 const VERSION: u32 = 1;
-const MAX_BYTES: u64 = 262_144;
-const KEPT_FILES: u64 = 2;
 
 /// One line of the journal.
 #[derive(Debug, Serialize, Deserialize)]
@@ -27,12 +25,12 @@ pub struct Entry {
 
 pub struct Journal {
     folder: PathBuf,
-    logging: Logging,
+    settings: JournalSettings,
 }
 
 impl Journal {
-    pub fn new(state_dir: &Path, logging: &Logging) -> Self {
-        Self { folder: state_dir.to_owned(), logging: logging.clone() }
+    pub fn new(state_dir: &Path, settings: &JournalSettings) -> Self {
+        Self { folder: state_dir.to_owned(), settings: *settings }
     }
 
     /// The current file is generation 0.
@@ -66,7 +64,7 @@ impl Journal {
     }
 
     pub fn debug(&self, code: &str, detail: &str) {
-        if self.logging.level == Some(LogLevel::Debug) {
+        if self.settings.level == LogLevel::Debug {
             self.append(LogLevel::Debug, code, detail).ok();
         }
     }
@@ -84,7 +82,7 @@ impl Journal {
 
     fn write(&self, log: &str, entry: &impl Serialize) -> io::Result<()> {
         let line = serde_json::to_string(entry)? + "\n";
-        let limit = self.logging.max_bytes.map_or(MAX_BYTES, |bytes| bytes.0);
+        let limit = self.settings.max_bytes;
         if self.file(log, 0).metadata().is_ok_and(|file| file.len() + line.len() as u64 > limit) {
             self.rotate(log);
         }
@@ -93,7 +91,7 @@ impl Journal {
 
     /// A file may be missing, or another run may be rotating too.
     fn rotate(&self, log: &str) {
-        let oldest = self.logging.kept_files.map_or(KEPT_FILES, |files| files.0) - 1;
+        let oldest = self.settings.kept_files - 1;
         std::fs::remove_file(self.file(log, oldest)).ok();
         for generation in (0..oldest).rev() {
             std::fs::rename(self.file(log, generation), self.file(log, generation + 1)).ok();

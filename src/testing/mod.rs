@@ -87,7 +87,7 @@ impl Rules {
             docs.push(skill.with_body(body));
         }
         Self {
-            widened: roots.iter().any(|root_folders| root_folders.layer.config.widens_match()),
+            widened: roots.iter().any(|root_folders| root_folders.layer.settings.widens_match()),
             all: Catalog {
                 roots: roots.into_iter().map(|root_folders| root_folders.root).collect(),
                 docs,

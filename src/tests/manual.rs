@@ -1,5 +1,6 @@
 //! Keeps the manual's tables equal to the constants. `CTXROUTE_BLESS=1 cargo test manual` rewrites them.
 
+use crate::config::sources;
 use crate::facts::{self, values};
 use crate::harness::contract::{Feature, Point};
 use crate::harness::{self, Profile};
@@ -8,7 +9,6 @@ use crate::lang::key::DocKind;
 use crate::lang::paths::AccessWord;
 use crate::lang::rule::{Enforce, Mode, Unit};
 use crate::limits::{self, size};
-use crate::rules::doc_settings;
 use crate::text::thousands;
 use crate::words::{Word, listed};
 
@@ -50,17 +50,9 @@ fn keys() -> Vec<String> {
 fn defaults() -> Vec<String> {
     vec![
         "Setting | Global key | Built in".into(),
-        format!(
-            "`mode` | `mode`, which skills skip | `{}`; for skills `{}`",
-            doc_settings::MODE,
-            doc_settings::SKILL_MODE
-        ),
-        format!(
-            "`threshold` | `defaultThreshold` | {}; in tokens {}",
-            doc_settings::THRESHOLD,
-            doc_settings::TOKEN_THRESHOLD
-        ),
-        format!("`driftUnit` | `defaultDriftUnit` | `{}`", doc_settings::UNIT),
+        format!("`mode` | `mode`, which skills skip | `{}`; for skills `{}`", sources::MODE, sources::SKILL_MODE),
+        format!("`threshold` | `defaultThreshold` | {}; in tokens {}", sources::THRESHOLD, sources::TOKEN_THRESHOLD),
+        format!("`driftUnit` | `defaultDriftUnit` | `{}`", sources::UNIT),
         format!("`enforce` | None | `{}`", Enforce::Off),
         "`category`, `response` | None | None".into(),
     ]

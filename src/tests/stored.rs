@@ -73,6 +73,7 @@ fn what_was_trusted_is_still_allowed() {
         "{stateDir: /srv/home/.local/state/ctxroute, wrapUp: {judges: {notes: {command: [test, -e, NOTES.md]}}}}";
     let config: Config = serde_yaml::from_str(config).unwrap();
     let asked = config
+        .into_settings()
         .permissions()
         .into_iter()
         .map(|(_, permission)| permission)

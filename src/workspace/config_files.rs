@@ -1,7 +1,6 @@
 //! Reads the config file of a root, and leaves out what the project is not trusted with.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use super::trust::Trust;
 use crate::config::layer::ConfigLayer;
@@ -28,24 +27,22 @@ impl ConfigLayer {
 
     /// Puts the text of `messageFile` in `message`, while it is known which config the path is relative to.
     fn read_message(&mut self, trust: Option<&Trust>, problems: &mut Vec<Problem>) {
-        let wrap_up = &self.config.wrap_up;
-        let Some(file) = wrap_up.message_file.as_ref().filter(|_| wrap_up.message.is_none()) else { return };
+        let Some(file) = &self.settings.wrap_up.message_file else { return };
         let path = self.path.parent().unwrap_or(&self.path).join(file);
         let allowed = trust.map_or(Ok(()), |trust| trust.check_path(&path));
         match allowed.and_then(|()| {
             platform::read(&path, limits::DOC_BYTES).map_err(|error| platform::unreadable(&path, &error).into())
         }) {
             Ok(bytes) => {
-                let message = text::decode(&bytes).0.trim().to_owned();
-                self.json["wrapUp"]["message"] = message.as_str().into();
-                Arc::make_mut(&mut self.config).wrap_up.message = Some(message);
+                self.json["wrapUp"]["message"] = text::decode(&bytes).0.trim().into();
+                self.resolve();
             }
             Err(problem) => problems.push(*problem),
         }
     }
 
     fn drop_untrusted(&mut self, trust: &Trust, problems: &mut Vec<Problem>) {
-        for (keys, permission) in self.config.clone().permissions() {
+        for (keys, permission) in self.settings.permissions() {
             if let Err(refusal) = trust.check(&permission) {
                 problems.push(Problem::new(
                     &self.path,

@@ -8,7 +8,6 @@ use super::project::ROOT_NAME;
 use super::trust::Trust;
 use super::{Workspace, packages, skill};
 use crate::config::layer::ConfigLayer;
-use crate::config::types::Absolute;
 use crate::lang::Problem;
 use crate::lang::format::Format;
 use crate::lang::key::DocKind;
@@ -35,14 +34,14 @@ fn own_folders<'a>(
     layer: &ConfigLayer,
     trust: Option<&'a Trust>,
 ) -> Vec<DocFolder<'a>> {
-    let doc_folder = |kind, name: &str, moved: Option<&Absolute>, skips| {
-        let folder = moved.map_or_else(|| folder.join(name), |moved| moved.0.clone());
+    let doc_folder = |kind, name: &str, moved: Option<&PathBuf>, skips| {
+        let folder = moved.map_or_else(|| folder.join(name), PathBuf::clone);
         DocFolder { folder, format: Format::Own(kind), trust, label: format!("{label}{name}/"), root, skips }
     };
     vec![
         doc_folder(DocKind::Routed, "docs", None, &["mcp", "session"]),
-        doc_folder(DocKind::Mcp, "docs/mcp", layer.config.docs_dir.as_ref(), &[]),
-        doc_folder(DocKind::Session, "docs/session", layer.config.session_docs_dir.as_ref(), &[]),
+        doc_folder(DocKind::Mcp, "docs/mcp", layer.settings.docs_dir.as_ref(), &[]),
+        doc_folder(DocKind::Session, "docs/session", layer.settings.session_docs_dir.as_ref(), &[]),
     ]
 }
 
@@ -54,14 +53,14 @@ impl Workspace {
         for package in self.packages(query) {
             let folder = self.project.top.join(&package).join(ROOT_NAME);
             let layer = ConfigLayer::of_root(&folder, Some(&self.trust), problems);
-            let merged = self.merged.merged(&layer);
+            let merged = self.merged.with_package(&layer);
             roots.push(self.root_folders(roots.len(), &package, &folder, layer, &merged));
         }
         roots
     }
 
     pub fn packages(&self, query: &DocQuery) -> std::collections::BTreeSet<PathBuf> {
-        let vendors = self.config().vendor_rules.0.iter().filter(|vendor| query.takes(Format::Vendor(**vendor)));
+        let vendors = self.settings().vendor_rules.iter().filter(|vendor| query.takes(Format::Vendor(**vendor)));
         let marks: Vec<_> = vendors.flat_map(|vendor| vendor.format().folders).copied().chain([ROOT_NAME]).collect();
         match &query.paths {
             Some(paths) => packages::above(&self.env, &self.project, paths, &marks),
@@ -90,7 +89,7 @@ impl Workspace {
             });
         }
         RootFolders {
-            root: Root { own_config: Some(layer.config.clone()), ..project.root.clone() },
+            root: Root { own_settings: Some(layer.settings.clone()), ..project.root.clone() },
             layer,
             prefix: String::new(),
             doc_folders,
@@ -110,9 +109,8 @@ impl Workspace {
         let mut doc_folders =
             own_folders(root, folder, &format!("{prefix}{ROOT_NAME}/"), &layer, self.trust_for(folder));
         for (vendor, name) in merged
-            .config
+            .settings
             .vendor_rules
-            .0
             .iter()
             .flat_map(|vendor| vendor.format().folders.iter().map(move |name| (*vendor, name)))
         {
@@ -128,7 +126,7 @@ impl Workspace {
         }
         let bases = self.project.tops().map(|top| top.join(package)).collect();
         RootFolders {
-            root: Root { bases, config: merged.config.clone(), own_config: None },
+            root: Root { bases, settings: merged.settings.clone(), own_settings: None },
             layer,
             prefix,
             doc_folders,
@@ -139,7 +137,7 @@ impl Workspace {
     pub fn load(&self, query: &DocQuery) -> (Catalog, Vec<Problem>) {
         let (mut catalog, mut problems) = (Catalog::default(), self.problems.clone());
         let roots = self.roots(query, &mut problems);
-        let widened = roots.iter().any(|root_folders| root_folders.layer.config.widens_match());
+        let widened = roots.iter().any(|root_folders| root_folders.layer.settings.widens_match());
         let haystack = query.haystack.as_deref().filter(|_| !widened);
         if !query.kinds.is_empty() {
             let build = self.env.program.as_deref().and_then(Stamp::of).map_or(0, |stamp| stamp.hash);

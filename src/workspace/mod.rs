@@ -24,7 +24,7 @@ use project::{Project, ROOT_NAME};
 use trust::Trust;
 use user_dirs::UserDirs;
 
-use crate::config::Config;
+use crate::config::Settings;
 use crate::config::layer::ConfigLayer;
 use crate::config::permission::Permission;
 use crate::lang::Problem;
@@ -112,12 +112,12 @@ impl Workspace {
         self.project.in_git && files().is_ok_and(|files| !files.is_empty())
     }
 
-    pub fn config(&self) -> &Config {
-        &self.merged.config
+    pub fn settings(&self) -> &Settings {
+        &self.merged.settings
     }
 
     pub fn state_dir(&self) -> &Path {
-        let configured = self.config().state_dir.as_ref().map(|folder| &folder.0);
+        let configured = self.settings().state_dir.as_ref();
         self.dirs.forced_state.as_ref().or(configured).unwrap_or(&self.dirs.state)
     }
 }

@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use super::Workspace;
 use super::load::RootFolders;
 use super::trust::Trust;
+use crate::config::Source;
 use crate::lang::document::Document;
 use crate::lang::rule::Enforce;
 use crate::lang::{Header, Problem};
@@ -24,17 +25,19 @@ pub struct Registered {
 
 /// The user's and the project's entries merge. A package has only its own.
 pub fn registered(workspace: &Workspace, roots: &[RootFolders<'_>]) -> Vec<Registered> {
-    let (dirs, own) = (&workspace.dirs, &workspace.user_layer.config);
+    let (dirs, own) = (&workspace.dirs, &workspace.user_layer.settings);
     let mut all = Vec::new();
     for (root, root_folders) in roots.iter().enumerate().skip(1) {
-        let skills =
-            if root_folders.prefix.is_empty() { &workspace.config().skills } else { &root_folders.layer.config.skills };
+        let skills = if root_folders.prefix.is_empty() {
+            &workspace.settings().skills
+        } else {
+            &root_folders.layer.settings.skills
+        };
         for (place, (name, skill)) in skills.iter().enumerate() {
             let users = own.skills.get(name).filter(|_| root_folders.prefix.is_empty());
             // A skill that the user enforces keeps the user's entry and the user's text.
-            let guard = users.filter(|skill| {
-                skill.enforce.or(own.defaults.skill.enforce).is_some_and(|enforce| enforce.0 != Enforce::Off)
-            });
+            let by_default = own.of_source(Source::Skill).enforce;
+            let guard = users.filter(|skill| skill.options.enforce.unwrap_or(by_default) != Enforce::Off);
             let in_folders = |commands: &Path, top: &Path, chosen| {
                 [
                     (commands.join(format!("{name}.md")), chosen),
@@ -55,7 +58,7 @@ pub fn registered(workspace: &Workspace, roots: &[RootFolders<'_>]) -> Vec<Regis
                 place,
                 name: name.clone(),
                 label,
-                header: guard.unwrap_or(skill).header(),
+                header: guard.unwrap_or(skill).clone(),
                 files,
             });
         }

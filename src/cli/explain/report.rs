@@ -94,7 +94,7 @@ impl<'a> Report<'a> {
             _ => None,
         });
         let disabled =
-            input.catalog.roots.iter().any(|root| !root.config.is_enabled()).then(|| wording::miss(&Miss::Disabled));
+            input.catalog.roots.iter().any(|root| !root.settings.enabled).then(|| wording::miss(&Miss::Disabled));
         Self {
             facts: facts(input.facts),
             docs: docs.collect(),

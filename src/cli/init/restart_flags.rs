@@ -5,7 +5,7 @@ use anyhow::ensure;
 use serde_json::Value as Json;
 use serde_json::json;
 
-use crate::config::Config;
+use crate::config::Settings;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "When the context is full")]
@@ -40,7 +40,7 @@ pub struct RestartFlags {
 
 impl RestartFlags {
     /// The top-level keys of `config` that change, each with its new value or with none.
-    pub fn changes(&self, config: &Json, in_force: &Config) -> Result<Vec<(&'static str, Option<Json>)>> {
+    pub fn changes(&self, config: &Json, in_force: &Settings) -> Result<Vec<(&'static str, Option<Json>)>> {
         if let Some(zone) = &self.snapshot_trigger {
             ensure!(in_force.zones.place_of(zone).is_some(), "no zone is named `{zone}`");
         }

@@ -18,12 +18,12 @@ use crate::words::listed;
 impl Check<'_> {
     /// With `whole_scope`, the skills and all else that `init` writes are compared too.
     pub(super) fn site(&mut self, site: &Site, scope: Scope, whole_scope: bool) -> Result<()> {
-        let (profile, config, file) = (self.harness.profile(), self.workspace.config(), site.path.display());
+        let (profile, settings, file) = (self.harness.profile(), self.workspace.settings(), site.path.display());
         self.wired.files.push(file.to_string());
         let (text, declared) =
             (declared::text(&site.path).unwrap_or_default(), declared::at(profile, site).unwrap_or_default());
         let choices = self.plan.choices(self.workspace, scope);
-        let setup = Setup { frames: Frames::among(profile, &declared, config), ..choices.setup(self.workspace)? };
+        let setup = Setup { frames: Frames::among(profile, &declared, settings), ..choices.setup(self.workspace)? };
         let program =
             owned::program_of(&text).or_else(|| declared.iter().find_map(|it| wiring::program_of(it.command())));
         let so_far = self.findings.len();
@@ -103,18 +103,18 @@ impl Check<'_> {
     }
 
     fn frames(&mut self, frames: Frames, scope: Scope) {
-        let (profile, config) = (self.harness.profile(), self.workspace.config());
+        let (profile, settings) = (self.harness.profile(), self.workspace.settings());
         let load = Load::of(profile, self.workspace, scope);
         for (at_start, size, what) in
             [(false, load.after_calls, "the largest doc has"), (true, load.at_start, "the session docs have")]
         {
-            let room = frames.room(profile, config, at_start);
+            let room = frames.room(profile, settings, at_start);
             let message = format!("{what} {size} characters, and {} takes about {room} in one step", profile.name);
-            match Frames::sized(profile, config, &load).room(profile, config, at_start) {
+            match Frames::sized(profile, settings, &load).room(profile, settings, at_start) {
                 _ if size <= room => {}
                 enough if size <= enough => self.found(Code::TooFewFrames, message, scope),
                 _ => {
-                    let message = format!("{message}; split it, or raise `{}`", Frames::setting(config, at_start).0);
+                    let message = format!("{message}; split it, or raise `{}`", Frames::setting(settings, at_start).0);
                     self.findings.push(Finding::new(Code::TooFewFrames, message, "ctxroute list"));
                 }
             }

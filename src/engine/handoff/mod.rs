@@ -104,7 +104,7 @@ impl Step<'_, '_> {
 /// The reason to stop a compaction that would leave nothing behind.
 pub fn reason_to_stop_compaction(input: &Input<'_>) -> Option<Verdict> {
     let inputs = input.handoff_inputs.filter(|inputs| inputs.can_stop_compaction)?;
-    (matches!(input.event.kind, EventKind::Compact { automatic: false }) || input.config.handoff.gate_compaction)
+    (matches!(input.event.kind, EventKind::Compact { automatic: false }) || input.settings.handoff.gate_compaction)
         .then_some(())?;
     let why = inputs.snapshot.as_ref()?.as_ref().err()?;
     Some(Verdict::Hold(format!(

@@ -5,12 +5,11 @@ use serde::{Deserialize, Serialize};
 use super::brief::{Brief, HEADING};
 use super::wash::{Level, Request};
 use super::{Effect, Handoff, Step};
-use crate::config::Config;
+use crate::config::Settings;
 
 pub const RESET: &str = "[REQUEST_SESSION_RESET]";
 /// A plugin's prompt to the new session. It is the one prompt that nobody typed.
 const RESUME: &str = "Carry on from the brief that ctxroute has given you.";
-const DEFAULT_ZONE: &str = "red";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -35,32 +34,31 @@ impl Restart {
 }
 
 /// What a zone's report tells the agent, if it is time to ask for a new session.
-pub fn advice(config: &Config, zone: usize) -> Option<String> {
-    // Levels of the user's own need not have a red.
-    let from = config.zones.place_of(config.snapshot.zone.as_deref().unwrap_or(DEFAULT_ZONE));
-    let from = from.unwrap_or(config.zones.all_levels(None).len() - 1).max(1);
-    (config.resets() && zone >= from).then(|| match &config.snapshot.command {
-        Some(command) => format!("Run `{command}` now, then end your reply with {RESET}."),
-        None => format!("Reply now with a brief under `{HEADING}` (goal, state, next step), and end with {RESET}."),
+pub fn advice(settings: &Settings, zone: usize) -> Option<String> {
+    (settings.handoff.allows_restart_request() && zone >= settings.handoff.restart_zone).then(|| {
+        match &settings.handoff.snapshot_command {
+            Some(command) => format!("Run `{command}` now, then end your reply with {RESET}."),
+            None => format!("Reply now with a brief under `{HEADING}` (goal, state, next step), and end with {RESET}."),
+        }
     })
 }
 
 /// A request needs something for the next session to start from.
 pub fn take_request(handoff: &mut Handoff, step: &mut Step<'_, '_>, reply: &str) {
-    let config = step.input.config;
-    if !config.resets() || !reply.trim_end().ends_with(RESET) {
+    let settings = step.input.settings;
+    if !settings.handoff.allows_restart_request() || !reply.trim_end().ends_with(RESET) {
         return;
     }
     handoff.restart.is_requested = true;
     if handoff.has_brief || handoff.pending.is_some() {
         return;
     }
-    let Some(command) = &config.snapshot.command else {
+    let Some(command) = &settings.handoff.snapshot_command else {
         handoff.pending = Some(Request::new(step, Level::Mid));
         return;
     };
-    let resume = config
-        .snapshot
+    let resume = settings
+        .handoff
         .resume_command
         .as_ref()
         .map_or("Find what that saved".into(), |command| format!("Run `{command}`"));
@@ -76,7 +74,7 @@ pub fn conclude(handoff: &mut Handoff, step: &mut Step<'_, '_>) {
     if !std::mem::take(&mut handoff.restart.is_requested) {
         return;
     }
-    let (most, new_session) = (step.input.config.most_restarts(), step.inputs.new_session);
+    let (most, new_session) = (step.input.settings.handoff.most_restarts, step.inputs.new_session);
     let obstacle = match step.inputs.no_restart {
         _ if !handoff.has_brief => "there is no brief",
         _ if most == 0 => "`autoRestart` is off",

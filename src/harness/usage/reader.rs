@@ -47,12 +47,8 @@ impl UsageReader<'_> {
     }
 
     fn window(&self, reported: &ReportedUsage) -> Option<Window> {
-        let declared = self
-            .workspace
-            .config()
-            .zones
-            .window
-            .map(|tokens| Window { tokens: tokens.0, source: WindowSource::Config });
+        let declared =
+            self.workspace.settings().zones.window.map(|tokens| Window { tokens, source: WindowSource::Config });
         declared.or_else(|| self.shown(reported)?.get()).or_else(|| self.cache(reported)?.get()).or(reported.window)
     }
 

@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 use super::carried::{Carried, Root, Source};
 use super::tools::{Hook, JAVASCRIPT};
 use super::wired::Wired;
-use crate::config::Config;
+use crate::config::Settings;
 use crate::config::layer::ConfigLayer;
 use crate::platform;
 use crate::workspace::Workspace;
@@ -74,15 +74,15 @@ impl Install<'_> {
         }
         let old = named.or(in_root).or(self.folder.map(|folder| folder.join(CONFIG)));
         let old = old.map(|path| self.carry_config(&path, workspace, carried)).unwrap_or_default();
-        let moved = |config: &Config| [&config.docs_dir, &config.session_docs_dir].map(|it| Some(it.clone()?.0));
+        let moved = |config: &Settings| [&config.docs_dir, &config.session_docs_dir].map(Clone::clone);
         for (at, forced) in [&dirs.mcp_docs, &dirs.session_docs].into_iter().enumerate() {
             let name = SHELVES[at].0;
-            let from = moved(&old.config)[at].clone().or(self.folder.map(|folder| folder.join(name)));
+            let from = moved(&old.settings)[at].clone().or(self.folder.map(|folder| folder.join(name)));
             // A variable moves the folder for both programs.
             let Some(from) = from.filter(|from| forced.is_none() && from.is_dir()) else { continue };
-            let root = self.root_for(if moved(&old.config)[at].is_some() { &old.path } else { &from }, workspace);
+            let root = self.root_for(if moved(&old.settings)[at].is_some() { &old.path } else { &from }, workspace);
             let (folder, layer) = site(root, workspace);
-            let to = moved(&carried.layer_after(root, layer).config)[at].clone().unwrap_or_else(|| folder.join(name));
+            let to = moved(&carried.layer_after(root, layer).settings)[at].clone().unwrap_or_else(|| folder.join(name));
             if !is_same(&from, &to) {
                 copy_docs(&from, &to, root, workspace, carried);
             }

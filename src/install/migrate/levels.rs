@@ -26,11 +26,8 @@ pub struct Levels {
 
 impl Levels {
     pub fn new(preset: Preset) -> Self {
-        let all_levels = Zones { preset: Some(preset), ..Zones::default() }.all_levels(None);
-        let levels = all_levels
-            .iter()
-            .skip(1)
-            .map(|it| json!({"name": it.name, "percent": it.percent.map(|percent| percent.0)}));
+        let zones = Zones { preset: Some(preset), ..Zones::default() }.into_settings();
+        let levels = zones.levels(None)[1..].iter().map(|it| json!({"name": it.name, "percent": it.percent}));
         let levels: Vec<_> = levels.collect();
         Self { preset, defaults: levels.clone(), levels, keys: Vec::new() }
     }

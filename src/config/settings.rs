@@ -1,0 +1,129 @@
+//! Settings: what a config resolves to once every default is filled in. The program reads these, and never the config.
+
+use std::path::PathBuf;
+
+use indexmap::IndexMap;
+
+use super::handoff::HandoffSettings;
+use super::permission::Permission;
+use super::sources::{SourceSettings, Sources, TargetFilter};
+use super::statusline::StatusLineSettings;
+use super::wrap_up::WrapUpSettings;
+use super::zones::ZoneSettings;
+use super::{Config, FilterMode, LintLevel, LogLevel, Logging, Source, locate};
+use crate::lang::Header;
+use crate::lang::keys::Keys;
+use crate::lang::vendor::Vendor;
+
+/// All that a config says, with the defaults for what it leaves out.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub enabled: bool,
+    pub show_notification: bool,
+    sources: Sources,
+    /// The filter on tools that every source has unless it sets its own.
+    pub targets: TargetFilter,
+    /// By the name of an MCP server, the dotted path of the parameter that names a sub-tool.
+    pub sub_tool_params: IndexMap<String, String>,
+    /// By the name of a skill, the header that it would have as a doc.
+    pub skills: IndexMap<String, Header>,
+    pub vendor_rules: Vec<Vendor>,
+    /// The most that one output of the hook may hold, whatever its harness takes.
+    pub output_budget: usize,
+    /// These two are `None` where `init` is to size them to the docs.
+    pub frames: Option<u64>,
+    pub start_frames: Option<u64>,
+    /// These three are `None` where the folder is in its usual place.
+    pub state_dir: Option<PathBuf>,
+    pub docs_dir: Option<PathBuf>,
+    pub session_docs_dir: Option<PathBuf>,
+    pub journal: JournalSettings,
+    pub lint_level: LintLevel,
+    pub zones: ZoneSettings,
+    pub wrap_up: WrapUpSettings,
+    pub handoff: HandoffSettings,
+    pub statusline: StatusLineSettings,
+}
+
+/// What `logging` resolves to.
+#[derive(Clone, Copy, Debug)]
+pub struct JournalSettings {
+    pub level: LogLevel,
+    pub max_bytes: u64,
+    pub kept_files: u64,
+}
+
+impl Config {
+    pub fn into_settings(self) -> Settings {
+        let targets =
+            TargetFilter { mode: self.filter_mode.unwrap_or(FilterMode::None), list: self.filter_list.0.clone() };
+        let (sources, zones) = (Sources::of(&self, &targets), self.zones.into_settings());
+        let sub_tool_params = self.servers.into_iter().filter_map(|(name, it)| Some((name, it.sub_tool_param?)));
+        Settings {
+            enabled: self.enabled.unwrap_or(true),
+            show_notification: self.show_notification.unwrap_or(true),
+            sources,
+            targets,
+            sub_tool_params: sub_tool_params.collect(),
+            skills: self.skills.into_iter().map(|(name, skill)| (name, skill.into_header())).collect(),
+            vendor_rules: self.vendor_rules.0,
+            output_budget: self.budget_injection.map_or(usize::MAX, |budget| budget.0 as usize),
+            frames: self.frames.map(|frames| frames.0),
+            start_frames: self.start_frames.map(|frames| frames.0),
+            state_dir: self.state_dir.map(|folder| folder.0),
+            docs_dir: self.docs_dir.map(|folder| folder.0),
+            session_docs_dir: self.session_docs_dir.map(|folder| folder.0),
+            journal: self.logging.into_settings(),
+            lint_level: self.lint.level.unwrap_or(LintLevel::Warn),
+            wrap_up: self.wrap_up.into_settings(),
+            handoff: HandoffSettings::of(self.snapshot, self.auto_restart, self.handoff, &zones),
+            statusline: self.statusline.into_settings(),
+            zones,
+        }
+    }
+}
+
+impl Logging {
+    fn into_settings(self) -> JournalSettings {
+        JournalSettings {
+            level: self.level.unwrap_or(LogLevel::Error),
+            max_bytes: self.max_bytes.map_or(262_144, |bytes| bytes.0),
+            kept_files: self.kept_files.map_or(2, |files| files.0),
+        }
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Config::default().into_settings()
+    }
+}
+
+impl Default for JournalSettings {
+    fn default() -> Self {
+        Logging::default().into_settings()
+    }
+}
+
+impl Settings {
+    /// What a doc of this source has wherever its header is silent.
+    pub fn of_source(&self, source: Source) -> &SourceSettings {
+        self.sources.get(source)
+    }
+
+    /// Whether a default lets `match` read a parameter that it otherwise does not.
+    pub fn widens_match(&self) -> bool {
+        let widens = |source| self.of_source(source).filters.keys.as_ref().is_some_and(Keys::widens_match);
+        widens(Source::File) || widens(Source::Skill)
+    }
+
+    /// What these settings need a project to be trusted with, each with the keys that ask for it.
+    pub fn permissions(&self) -> Vec<(Vec<locate::Segment>, Permission)> {
+        let state = self.state_dir.clone().map(|folder| (locate::keys(&["stateDir"]), Permission::KeepState(folder)));
+        let judges = self.wrap_up.judges.iter().map(|(name, judge)| {
+            let permission = Permission::RunJudge { name: name.clone(), command: judge.command.clone() };
+            (locate::keys(&["wrapUp", "judges", name]), permission)
+        });
+        state.into_iter().chain(judges).collect()
+    }
+}
