@@ -1,6 +1,8 @@
 //! Paths as text, in the spellings of each operating system. Nothing here looks at the disk.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::Component;
+use std::path::Path;
+use std::path::PathBuf;
 
 /// The path that a harness or a shell command means by `name`.
 ///

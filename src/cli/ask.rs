@@ -1,6 +1,8 @@
 //! Questions on a terminal: lists to move through or, on a dumb one, plain lines.
 
-use std::io::{self, IsTerminal, Write};
+use std::io;
+use std::io::IsTerminal;
+use std::io::Write;
 
 use anyhow::Result;
 

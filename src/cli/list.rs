@@ -53,7 +53,8 @@ fn triggers(doc: &Doc) -> Vec<String> {
 
 impl List {
     pub fn run(self, env: &Arc<Env>) -> Result<ExitCode> {
-        let (catalog, problems) = self.location.workspace(env)?.load(&DocQuery::ALL);
+        let catalog = self.location.workspace(env)?.load(&DocQuery::ALL);
+        let problems = &catalog.problems;
         let mut rows = Vec::new();
         for doc in &catalog.docs {
             let source = match doc.origin {

@@ -111,7 +111,8 @@ impl Replay {
 
 impl Report {
     fn new(tally: Tally, workspace: &Workspace) -> Self {
-        let (catalog, problems) = workspace.load(&DocQuery::ALL);
+        let catalog = workspace.load(&DocQuery::ALL);
+        let problems = &catalog.problems;
         let live = || catalog.docs.iter().filter(|doc| !doc.header.silent);
         let never_fired = live().map(|doc| doc.label.clone()).filter(|label| !tally.docs.contains_key(label)).collect();
         let rows = tally.docs.into_iter().map(|(doc, it)| {

@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::types::Ranged;
-use super::zones::ZoneSettings;
+use crate::config::types::Ranged;
+use crate::config::zones::ZoneSettings;
 
 /// Both commands are text for the agent. ctxroute runs neither.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]

@@ -80,7 +80,8 @@ fn edit(path: &Path) -> String {
 
 /// All but the wiring.
 pub fn examine(workspace: &Workspace, report: &mut Report) {
-    let (catalog, problems) = workspace.load(&DocQuery::ALL);
+    let catalog = workspace.load(&DocQuery::ALL);
+    let problems = &catalog.problems;
     report.docs = catalog.docs.len();
     let journal = Journal::new(workspace.state_dir(), &workspace.settings().journal);
     catalog.repairs.iter().for_each(|repair| journal.problem(repair));

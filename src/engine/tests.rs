@@ -28,9 +28,9 @@ fn catalog(kind: DocKind, docs: &[(&str, &str)]) -> Catalog {
         hash: 0,
     };
     Catalog {
-        repairs: Vec::new(),
         roots: vec![Root { bases: vec![format!("{PROJECT}/p").into()], ..Root::default() }],
         docs: docs.iter().map(doc).collect(),
+        ..Catalog::default()
     }
 }
 

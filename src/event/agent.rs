@@ -1,6 +1,7 @@
 //! The agents of a session. Each has a context of its own.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 
 /// The agent that an event is about. The default is the main agent.
 #[derive(Clone, Debug, Default)]

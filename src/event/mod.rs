@@ -10,7 +10,8 @@ pub use channel::{Cap, Channel, Measure};
 
 use std::path::PathBuf;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::Serialize;
 use serde_json::Value as Json;
 
 /// One report from the harness.

@@ -1,6 +1,7 @@
 //! What the facts of a call need to know of the file system.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::path::PathBuf;
 
 use crate::os_path::clean;
 

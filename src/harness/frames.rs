@@ -34,7 +34,7 @@ impl Load {
         if !profile.hooks.iter().any(|hook| hook.is_framed) {
             return Self::default();
         }
-        let (catalog, _) = workspace.load(&DocQuery::ALL);
+        let catalog = workspace.load(&DocQuery::ALL);
         let counts = |doc: &&Doc| scope != Scope::Shared || !catalog.roots[doc.root].is_users();
         let (session, others): (Vec<_>, Vec<_>) =
             catalog.docs.iter().filter(counts).partition(|doc| doc.origin == Origin::Doc(DocKind::Session));

@@ -3,7 +3,9 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{CommandFactory, FromArgMatches, Parser};
+use clap::CommandFactory;
+use clap::FromArgMatches;
+use clap::Parser;
 
 use crate::harness::Invocation;
 use crate::platform::Env;

@@ -75,9 +75,9 @@ impl Run<'_, '_> {
             || facts.touched.iter().flat_map(|touch| &touch.paths).any(|path| os_path::has_ending(path, &["md"]));
         query.is_checked =
             event.kind.ends_call() && !writes_doc() && self.file.read().is_ok_and(|state| state.has_seen(event, now));
-        let (catalog, found) = workspace.load(&query);
+        let catalog = workspace.load(&query);
         catalog.repairs.iter().for_each(|repair| self.journal.problem(repair));
-        problems.extend(found);
+        problems.extend(catalog.problems.iter().cloned());
         problems.extend(facts.problems.iter().cloned());
         let (notes, categories) = (Vec::from_iter(write_guard::note(workspace, event, &facts)), workspace.categories());
         let handoff_inputs = self.handoff_inputs(now, &mut problems);

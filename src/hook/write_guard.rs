@@ -6,7 +6,8 @@ use std::path::Path;
 use crate::engine::Note;
 use crate::event::Event;
 use crate::facts::Facts;
-use crate::lint::{self, render};
+use crate::lint;
+use crate::lint::render;
 use crate::rules::DocQuery;
 use crate::workspace::Workspace;
 

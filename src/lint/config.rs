@@ -10,7 +10,7 @@ use crate::lang::rule::Mode;
 use crate::lang::{Code, Diagnostic, Header, Place, Problem, Span};
 use crate::text::wildcard;
 use crate::words::Word;
-use crate::workspace::load::RootFolders;
+use crate::workspace::roots::RootFolders;
 use crate::workspace::{Workspace, skill};
 
 /// It has no span until [`at`] finds its key.
@@ -18,12 +18,12 @@ fn finding(code: Code, message: impl Into<String>, help: impl Into<String>) -> D
     super::finding(code, Span::default(), message, help)
 }
 
-fn at(root_folders: &RootFolders<'_>, keys: &[&str], diagnostic: Diagnostic) -> Problem {
+fn at(root_folders: &RootFolders, keys: &[&str], diagnostic: Diagnostic) -> Problem {
     let span = locate(&root_folders.layer.path, &root_folders.layer.text, &locate::keys(keys));
     Problem::new(&root_folders.layer.path, &root_folders.layer.text, Diagnostic { span, fix: None, ..diagnostic })
 }
 
-pub fn of_layer(root_folders: &RootFolders<'_>) -> Vec<Problem> {
+pub fn of_layer(root_folders: &RootFolders) -> Vec<Problem> {
     let (json, merged) = (&root_folders.layer.json, &root_folders.root.settings);
     let mut found = Vec::new();
     let mut inert = |keys: &[&str], why: &str| {
@@ -106,7 +106,7 @@ fn of_skill(header: &Header) -> Vec<Diagnostic> {
     }
 }
 
-pub fn skills_without_body(workspace: &Workspace, roots: &[RootFolders<'_>]) -> Vec<Problem> {
+pub fn skills_without_body(workspace: &Workspace, roots: &[RootFolders]) -> Vec<Problem> {
     let mut found = Vec::new();
     for skill in skill::registered(workspace, roots) {
         if skill.body(&workspace.trust, &mut found).is_none() {
@@ -124,7 +124,7 @@ pub fn skills_without_body(workspace: &Workspace, roots: &[RootFolders<'_>]) -> 
     found
 }
 
-pub fn servers_without_doc(workspace: &Workspace, roots: &[RootFolders<'_>], files: &[File<'_>]) -> Vec<Problem> {
+pub fn servers_without_doc(workspace: &Workspace, roots: &[RootFolders], files: &[File<'_>]) -> Vec<Problem> {
     let is_covered = |server: &str| {
         let names = |name: &str| name.trim_end_matches(".md").split('/').next() == Some(server);
         let prefix = format!("mcp__{server}__");

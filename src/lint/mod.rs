@@ -23,13 +23,13 @@ use crate::rules::DocQuery;
 use crate::simulator::described::DescribedEvent;
 use crate::workspace::Workspace;
 use crate::workspace::doc_folder::{DocFolder, Item};
-use crate::workspace::load::RootFolders;
+use crate::workspace::roots::RootFolders;
 use crate::{limits, platform};
 
 /// A doc's file, read whole, whether it is valid or not.
 pub struct File<'a> {
-    pub doc_folder: &'a DocFolder<'a>,
-    pub root_folders: &'a RootFolders<'a>,
+    pub doc_folder: &'a DocFolder,
+    pub root_folders: &'a RootFolders,
     /// Within the shelf.
     pub name: String,
     pub text: String,
@@ -37,11 +37,7 @@ pub struct File<'a> {
 }
 
 impl<'a> File<'a> {
-    fn read(
-        root_folders: &'a RootFolders<'a>,
-        doc_folder: &'a DocFolder<'a>,
-        name: String,
-    ) -> Result<Self, Box<Problem>> {
+    fn read(root_folders: &'a RootFolders, doc_folder: &'a DocFolder, name: String) -> Result<Self, Box<Problem>> {
         let path = doc_folder.folder.join(&name);
         let bytes = platform::read(&path, limits::DOC_BYTES).map_err(|error| platform::unreadable(&path, &error))?;
         let (text, lowered) = read_doc(&bytes, doc_folder.format);
@@ -95,14 +91,14 @@ impl<'a> File<'a> {
     }
 }
 
-fn doc_folders<'a>(roots: &'a [RootFolders<'a>]) -> impl Iterator<Item = (&'a RootFolders<'a>, &'a DocFolder<'a>)> {
+fn doc_folders<'a>(roots: &'a [RootFolders]) -> impl Iterator<Item = (&'a RootFolders, &'a DocFolder)> {
     roots
         .iter()
         .flat_map(|root_folders| root_folders.doc_folders.iter().map(move |doc_folder| (root_folders, doc_folder)))
 }
 
 /// Every doc of some sites, and what is wrong with the things among them that cannot be read.
-pub fn files<'a>(roots: &'a [RootFolders<'a>], problems: &mut Vec<Problem>) -> Vec<File<'a>> {
+pub fn files<'a>(roots: &'a [RootFolders], problems: &mut Vec<Problem>) -> Vec<File<'a>> {
     let mut names = Vec::new();
     for (root_folders, doc_folder) in doc_folders(roots) {
         for (name, item) in doc_folder.items() {

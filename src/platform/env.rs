@@ -1,7 +1,9 @@
 //! What a run takes from the process that it was started in. Nothing else in the program asks the system for this.
 
-use std::ffi::{OsStr, OsString};
-use std::path::{Path, PathBuf};
+use std::ffi::OsStr;
+use std::ffi::OsString;
+use std::path::Path;
+use std::path::PathBuf;
 use std::process::Command;
 
 /// The variables, folders and ids that one run depends on. It is read once, in `main`, and passed on as data.

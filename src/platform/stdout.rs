@@ -2,7 +2,8 @@
 //!
 //! Before `main`, Rust's runtime opens `/dev/null` in the place of a closed one, and every write then seems to succeed.
 
-use std::io::{self, Write};
+use std::io;
+use std::io::Write;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering;
 

@@ -1,15 +1,22 @@
 //! Linux, macOS and their kin.
 
-use std::os::fd::{AsFd, OwnedFd};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::fs;
+use std::io;
+use std::os::fd::AsFd;
+use std::os::fd::OwnedFd;
+use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
-use std::process::{Child, Command};
+use std::process::Child;
+use std::process::Command;
 use std::time::Duration;
-use std::{fs, io};
 
-use rustix::fs::{AtFlags, CWD, Mode, OFlags};
+use rustix::fs::AtFlags;
+use rustix::fs::CWD;
+use rustix::fs::Mode;
+use rustix::fs::OFlags;
 
-use super::Stamp;
+use crate::platform::Stamp;
 
 /// An open folder. Stamping its files by name spares the system a walk of the whole path.
 pub struct Folder(OwnedFd);

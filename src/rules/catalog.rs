@@ -14,6 +14,8 @@ pub struct Catalog {
     /// The user's, the project's, then those of packages.
     pub roots: Vec<Root>,
     pub docs: Vec<Doc>,
+    /// What is wrong with the configs, and then with the docs.
+    pub problems: Vec<Problem>,
     /// The indexes that could not be used, for the journal.
     pub repairs: Vec<Problem>,
 }
@@ -56,6 +58,13 @@ pub enum Body {
     /// Read only when the doc is due.
     File(PathBuf),
     Text(String),
+}
+
+impl Catalog {
+    /// The settings of the session: the project's config over the user's.
+    pub fn settings(&self) -> &Settings {
+        &self.roots[0].settings
+    }
 }
 
 impl Root {

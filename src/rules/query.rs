@@ -30,12 +30,17 @@ impl DocQuery {
         is_checked: false,
     };
 
+    /// All docs of the user's root and the project's.
+    pub fn without_packages() -> Self {
+        Self { paths: Some(Vec::new()), ..Self::ALL }
+    }
+
     /// Those that may fire on one event.
     pub fn by(event: &Event, facts: &Facts<'_>, native: Option<Vendor>) -> Self {
         let (kinds, haystack): (&[_], _) = match event.kind {
             EventKind::Start(_) => (&[DocKind::Session], None),
             EventKind::Compact { .. } | EventKind::UsageCheck | EventKind::Stop { .. } | EventKind::Other => {
-                return Self { kinds: &[], paths: Some(Vec::new()), native, ..Self::ALL };
+                return Self { kinds: &[], ..Self::without_packages() };
             }
             _ if facts.mcp.is_some() => (&[DocKind::Routed, DocKind::Mcp], facts.haystack()),
             _ => (&[DocKind::Routed], facts.haystack()),

@@ -27,7 +27,7 @@ pub struct Simulator<'w> {
     categories: Vec<String>,
     /// The zone that the next step is in, at least.
     zone: usize,
-    loaded: HashMap<View, (Catalog, Vec<Problem>)>,
+    loaded: HashMap<View, Catalog>,
 }
 
 impl<'w> Simulator<'w> {
@@ -55,12 +55,12 @@ impl<'w> Simulator<'w> {
         let facts = Facts::read(event, disk);
         let query = DocQuery::around(&facts, harness.profile().own_rules);
         let key = (harness.profile().id, self.workspace.packages(&query));
-        let (catalog, problems) = self.loaded.entry(key).or_insert_with(|| self.workspace.load(&query));
+        let catalog = self.loaded.entry(key).or_insert_with(|| self.workspace.load(&query));
         let current = CurrentZone { zone: std::mem::take(&mut self.zone), tokens: 0 };
         let input =
             Input { categories: &self.categories, current, body: &read_body, ..Input::new(event, &facts, catalog) };
         let outcome = engine::step(&input, state);
-        look(&Input { current: outcome.current, ..input }, &outcome, problems)
+        look(&Input { current: outcome.current, ..input }, &outcome, &catalog.problems)
     }
 
     /// Whether a doc is selected by the path when `tool` is called on `file`, in a fresh context.

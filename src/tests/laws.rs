@@ -63,9 +63,12 @@ fn load(folder: &Path, cache: &Path) -> String {
         root: 0,
         skips: &[],
     };
-    let (mut catalog, mut problems) = (Catalog::default(), Vec::new());
-    doc_folder.load(&Cache { folder: cache, build: 0, is_checked: false }, None, &mut catalog, &mut problems);
-    format!("{:?} {problems:?}", catalog.docs)
+    let (cache, mut entries) = (Cache { folder: cache, build: 0, is_checked: false }, Vec::new());
+    cache.with_index(&doc_folder, &mut Catalog::default(), |index, _| {
+        entries
+            .extend(index.entries.iter().map(|it| format!("{} {:?} {:?}", it.name, it.candidate(None), it.problems())));
+    });
+    entries.join("\n")
 }
 
 proptest! {

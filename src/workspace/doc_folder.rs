@@ -1,6 +1,7 @@
 //! A folder of docs of one kind, and what is on it.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use walkdir::WalkDir;
 
@@ -11,11 +12,11 @@ use crate::limits::DOCS_IN_FOLDER;
 use crate::{os_path, platform};
 
 #[derive(Clone, Debug)]
-pub struct DocFolder<'a> {
+pub struct DocFolder {
     pub folder: PathBuf,
     pub format: Format,
     /// `None` for the user's own, whose links may lead anywhere.
-    pub trust: Option<&'a Trust>,
+    pub trust: Option<Arc<Trust>>,
     /// What a doc's label starts with.
     pub label: String,
     pub root: usize,
@@ -30,7 +31,7 @@ pub enum Item {
     Problem(Box<Problem>),
 }
 
-impl DocFolder<'_> {
+impl DocFolder {
     /// Walks the shelf, following links.
     pub fn items(&self) -> Vec<(String, Item)> {
         let name_of = |path: &Path| match os_path::slashed(path.strip_prefix(&self.folder).unwrap_or(path)) {
@@ -109,6 +110,7 @@ impl DocFolder<'_> {
         };
         Some(
             self.trust
+                .as_ref()
                 .filter(|_| may_lead_out)
                 .and_then(|trust| trust.check_path(path).err())
                 .map_or(item, Item::Problem),

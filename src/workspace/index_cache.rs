@@ -10,13 +10,12 @@ use std::time::Duration;
 use rayon::prelude::*;
 
 use super::doc_folder::{DocFolder, Item};
-use super::index::{Compiled, Entry, Index, IndexedDoc};
+use super::index::{Compiled, Entry, Index};
 use super::trust::Trust;
-use crate::lang::format::Format;
 use crate::lang::{Code, Problem};
 use crate::limits::DOC_BYTES;
 use crate::platform::{self, Folder, Stamp};
-use crate::rules::{Body, Catalog, Doc, Origin};
+use crate::rules::Catalog;
 use crate::text::hash;
 
 /// The stamp of a file that could still change without its times showing it. No file has it.
@@ -36,60 +35,42 @@ pub struct Cache<'a> {
     pub is_checked: bool,
 }
 
-impl DocFolder<'_> {
-    /// Adds the docs that a call with this haystack may trigger, and the problems of all docs.
-    pub fn load(&self, cache: &Cache<'_>, haystack: Option<&str>, catalog: &mut Catalog, problems: &mut Vec<Problem>) {
-        let Some(folder) = Folder::open(&self.folder) else {
-            let cause = self
-                .folder
-                .symlink_metadata()
-                .ok()
-                .filter(|it| !it.is_file())
-                .and_then(|_| self.folder.read_dir().err());
-            return problems.extend(cause.map(|error| platform::unreadable(&self.folder, &error)));
+impl Cache<'_> {
+    /// Hands the current index of a folder to `take`. It is made anew, and saved, if any file has changed.
+    pub fn with_index(&self, docs: &DocFolder, catalog: &mut Catalog, take: impl FnOnce(&Index<'_>, &mut Catalog)) {
+        let path = &docs.folder;
+        let Some(folder) = Folder::open(path) else {
+            let cause = path.symlink_metadata().ok().filter(|it| !it.is_file()).and_then(|_| path.read_dir().err());
+            return catalog.problems.extend(cause.map(|error| platform::unreadable(path, &error)));
         };
-        let (build, docs) = (cache.build, &mut catalog.docs);
-        let Some(trust) = self.trust.map_or(Some(0), Trust::generation) else {
-            return self.rebuild(&folder, &Index::default(), |entries| {
-                self.take(&Index { entries, ..Index::default() }, haystack, docs, problems)
-            });
+        let Some(trust) = docs.trust.as_deref().map_or(Some(0), Trust::generation) else {
+            return docs.rebuild(&folder, &Index::default(), |entries| take(&Index { trust: 0, entries }, catalog));
         };
-        let name = hash(format!("{}\0{:?}\0{:?}", self.folder.display(), self.format, self.skips));
-        let file = cache.folder.join(format!("{name:016x}.index"));
+        let name = hash(format!("{}\0{:?}\0{:?}", path.display(), docs.format, docs.skips));
+        let file = self.folder.join(format!("{name:016x}.index"));
         let bytes = platform::read(&file, usize::MAX).unwrap_or_default();
-        let cached = Index::decode(&bytes, build).unwrap_or_else(|why| {
-            catalog.repairs.extend((!bytes.is_empty()).then(|| {
-                Problem::without_place(Code::BadIndex, format!("{} {why}, and is made anew", file.display()))
-            }));
+        let cached = Index::decode(&bytes, self.build).unwrap_or_else(|why| {
+            let message = || format!("{} {why}, and is made anew", file.display());
+            catalog.repairs.extend((!bytes.is_empty()).then(|| Problem::without_place(Code::BadIndex, message())));
             Index::default()
         });
         let cached = if cached.trust == trust { cached } else { Index::default() };
-        if !cached.entries.is_empty() && (cache.is_checked || all_hold(&self.folder, &cached.entries)) {
-            return self.take(&cached, haystack, docs, problems);
+        if !cached.entries.is_empty() && (self.is_checked || all_hold(path, &cached.entries)) {
+            return take(&cached, catalog);
         }
-        self.rebuild(&folder, &cached, |entries| {
+        docs.rebuild(&folder, &cached, |entries| {
             let index = Index { trust, entries };
-            self.take(&index, haystack, docs, problems);
-            let fresh = index.encode(build);
+            take(&index, catalog);
+            let fresh = index.encode(self.build);
             if fresh != bytes {
                 // Without its cache a run is only slower.
                 save(&file, &fresh).ok();
             }
         });
     }
+}
 
-    pub fn take(&self, index: &Index<'_>, haystack: Option<&str>, docs: &mut Vec<Doc>, problems: &mut Vec<Problem>) {
-        for entry in &index.entries {
-            problems.extend(entry.problems());
-            if let Some(IndexedDoc { kind, header, hash }) = entry.candidate(haystack) {
-                let (name, label) = (entry.name.to_owned(), format!("{}{}", self.label, entry.name));
-                let body = Body::File(self.folder.join(entry.name));
-                let vendor = if let Format::Vendor(vendor) = self.format { Some(vendor) } else { None };
-                docs.push(Doc { root: self.root, origin: Origin::Doc(kind), vendor, name, label, header, body, hash });
-            }
-        }
-    }
-
+impl DocFolder {
     /// Compiles the docs that have changed, and hands all entries to `then`.
     fn rebuild(&self, folder: &Folder, cached: &Index<'_>, then: impl FnOnce(Vec<Entry<'_>>)) {
         let began = platform::now();

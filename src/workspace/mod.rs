@@ -1,14 +1,15 @@
 //! The project of an event, and the config in force there.
 
+pub mod assemble;
 mod body;
 mod config_files;
 pub mod doc_folder;
 mod ignored;
 pub mod index;
 pub mod index_cache;
-pub mod load;
 pub mod packages;
 pub mod project;
+pub mod roots;
 pub mod skill;
 pub mod trust;
 pub mod user_dirs;
@@ -38,7 +39,7 @@ pub struct Workspace {
     pub dirs: UserDirs,
     pub disk: RealDisk,
     pub project: Project,
-    pub trust: Trust,
+    pub trust: Arc<Trust>,
     /// The project's root.
     pub root: PathBuf,
     pub user_layer: ConfigLayer,
@@ -69,8 +70,8 @@ impl Workspace {
     }
 
     /// A root that the user has named needs no trust.
-    pub fn trust_for(&self, root: &Path) -> Option<&Trust> {
-        root.ends_with(ROOT_NAME).then_some(&self.trust)
+    pub fn trust_for(&self, root: &Path) -> Option<Arc<Trust>> {
+        root.ends_with(ROOT_NAME).then(|| self.trust.clone())
     }
 
     fn new(trust: Trust, env: &Arc<Env>, dirs: UserDirs, project: Project, root: PathBuf) -> Self {
@@ -86,7 +87,7 @@ impl Workspace {
             disk: RealDisk { home: env.home.clone() },
             dirs,
             project,
-            trust,
+            trust: Arc::new(trust),
             root,
             user_layer,
             project_layer,

@@ -1,11 +1,14 @@
 //! Finds the folders below a project's top that have docs of their own.
 
-use std::collections::{BTreeSet, HashSet};
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
+use std::collections::HashSet;
+use std::path::Path;
+use std::path::PathBuf;
 
-use super::ignored::is_ignored;
-use super::project::Project;
-use crate::platform::{self, Env};
+use crate::platform;
+use crate::platform::Env;
+use crate::workspace::ignored::is_ignored;
+use crate::workspace::project::Project;
 
 /// Those at or above `paths`. A package is a folder that has one of `marks`.
 pub fn above(env: &Env, project: &Project, paths: &[PathBuf], marks: &[&str]) -> BTreeSet<PathBuf> {

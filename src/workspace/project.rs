@@ -1,9 +1,10 @@
 //! Finds the project that an event belongs to.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::path::PathBuf;
 
 use crate::os_path::clean;
-use crate::platform::{self};
+use crate::platform;
 
 pub const ROOT_NAME: &str = ".ctxroute";
 

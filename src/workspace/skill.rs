@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::Workspace;
-use super::load::RootFolders;
+use super::roots::RootFolders;
 use super::trust::Trust;
 use crate::config::Source;
 use crate::lang::document::Document;
@@ -24,7 +24,7 @@ pub struct Registered {
 }
 
 /// The user's and the project's entries merge. A package has only its own.
-pub fn registered(workspace: &Workspace, roots: &[RootFolders<'_>]) -> Vec<Registered> {
+pub fn registered(workspace: &Workspace, roots: &[RootFolders]) -> Vec<Registered> {
     let (dirs, own) = (&workspace.dirs, &workspace.user_layer.settings);
     let mut all = Vec::new();
     for (root, root_folders) in roots.iter().enumerate().skip(1) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use jsonc_parser::cst::{CstNode, CstObject, CstObjectProp};
 use serde_json::{Value as Json, json};
 
@@ -17,7 +17,6 @@ use crate::install::{settings, statusline};
 use crate::text::wildcard;
 use crate::workspace::Workspace;
 use crate::{limits, platform};
-use anyhow::Context;
 
 /// The one file in which an old tool declares hooks, and we do not.
 const OWN_FILE: (&str, &str) = ("github-copilot-cli", ".github/hooks/context-brake.json");

@@ -1,42 +1,48 @@
-//! Gathers the roots, shelves and skills of a workspace into a catalog.
+//! The roots that apply in a workspace, and the folders of docs that each has.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::doc_folder::DocFolder;
-use super::index_cache::Cache;
 use super::project::ROOT_NAME;
 use super::trust::Trust;
-use super::{Workspace, packages, skill};
+use super::{Workspace, packages};
 use crate::config::layer::ConfigLayer;
 use crate::lang::Problem;
 use crate::lang::format::Format;
 use crate::lang::key::DocKind;
 use crate::os_path::slashed;
 use crate::platform::Stamp;
-use crate::rules::needles::may_fire;
-use crate::rules::{Catalog, DocQuery, Root};
+use crate::rules::{DocQuery, Root};
 
 /// A root, with where its files are.
-pub struct RootFolders<'a> {
+pub struct RootFolders {
     pub root: Root,
     /// Its own config file.
     pub layer: ConfigLayer,
     /// What the labels of its docs start with: the package's path and a slash, or nothing.
     pub prefix: String,
-    pub doc_folders: Vec<DocFolder<'a>>,
+    pub doc_folders: Vec<DocFolder>,
 }
 
 /// The three shelves of a root. Its config may move two of them.
-fn own_folders<'a>(
+fn own_folders(
     root: usize,
     folder: &Path,
     label: &str,
     layer: &ConfigLayer,
-    trust: Option<&'a Trust>,
-) -> Vec<DocFolder<'a>> {
+    trust: Option<Arc<Trust>>,
+) -> Vec<DocFolder> {
     let doc_folder = |kind, name: &str, moved: Option<&PathBuf>, skips| {
         let folder = moved.map_or_else(|| folder.join(name), PathBuf::clone);
-        DocFolder { folder, format: Format::Own(kind), trust, label: format!("{label}{name}/"), root, skips }
+        DocFolder {
+            folder,
+            format: Format::Own(kind),
+            trust: trust.clone(),
+            label: format!("{label}{name}/"),
+            root,
+            skips,
+        }
     };
     vec![
         doc_folder(DocKind::Routed, "docs", None, &["mcp", "session"]),
@@ -47,7 +53,7 @@ fn own_folders<'a>(
 
 impl Workspace {
     /// The user's, the project's, then those of the packages that are wanted.
-    pub fn roots(&self, query: &DocQuery, problems: &mut Vec<Problem>) -> Vec<RootFolders<'_>> {
+    pub fn roots(&self, query: &DocQuery, problems: &mut Vec<Problem>) -> Vec<RootFolders> {
         let project = self.root_folders(1, Path::new(""), &self.root, self.project_layer.clone(), &self.merged);
         let mut roots = vec![self.user_folders(&project), project];
         for package in self.packages(query) {
@@ -68,7 +74,7 @@ impl Workspace {
         }
     }
 
-    fn user_folders(&self, project: &RootFolders<'_>) -> RootFolders<'_> {
+    fn user_folders(&self, project: &RootFolders) -> RootFolders {
         let (dirs, layer) = (&self.dirs, self.user_layer.clone());
         let mut doc_folders = own_folders(0, &dirs.root, "", &layer, None);
         for (doc_folder, moved) in doc_folders[1..].iter_mut().zip([&dirs.mcp_docs, &dirs.session_docs]) {
@@ -104,7 +110,7 @@ impl Workspace {
         folder: &Path,
         layer: ConfigLayer,
         merged: &ConfigLayer,
-    ) -> RootFolders<'_> {
+    ) -> RootFolders {
         let prefix = if package == Path::new("") { String::new() } else { slashed(package) + "/" };
         let mut doc_folders =
             own_folders(root, folder, &format!("{prefix}{ROOT_NAME}/"), &layer, self.trust_for(folder));
@@ -118,7 +124,7 @@ impl Workspace {
             doc_folders.push(DocFolder {
                 folder,
                 format: Format::Vendor(vendor),
-                trust: Some(&self.trust),
+                trust: Some(self.trust.clone()),
                 label,
                 root,
                 skips: &[],
@@ -131,33 +137,5 @@ impl Workspace {
             prefix,
             doc_folders,
         }
-    }
-
-    /// Returns what loaded together with the problems, those of the config first.
-    pub fn load(&self, query: &DocQuery) -> (Catalog, Vec<Problem>) {
-        let (mut catalog, mut problems) = (Catalog::default(), self.problems.clone());
-        let roots = self.roots(query, &mut problems);
-        let widened = roots.iter().any(|root_folders| root_folders.layer.settings.widens_match());
-        let haystack = query.haystack.as_deref().filter(|_| !widened);
-        if !query.kinds.is_empty() {
-            let build = self.env.program.as_deref().and_then(Stamp::of).map_or(0, |stamp| stamp.hash);
-            let cache = Cache { folder: &self.dirs.cache, build, is_checked: query.is_checked };
-            for doc_folder in roots
-                .iter()
-                .flat_map(|root_folders| &root_folders.doc_folders)
-                .filter(|doc_folder| query.takes(doc_folder.format))
-            {
-                doc_folder.load(&cache, haystack, &mut catalog, &mut problems);
-            }
-        }
-        if query.kinds.contains(&DocKind::Routed) {
-            for skill in
-                skill::registered(self, &roots).into_iter().filter(|skill| may_fire(&skill.needles(), haystack))
-            {
-                let body = skill.body(&self.trust, &mut problems);
-                catalog.docs.push(skill.with_body(body));
-            }
-        }
-        (Catalog { roots: roots.into_iter().map(|root_folders| root_folders.root).collect(), ..catalog }, problems)
     }
 }

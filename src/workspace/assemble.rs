@@ -1,0 +1,93 @@
+//! Puts a catalog together from the indexes of doc folders and the skills of the configs.
+
+use super::Workspace;
+use super::doc_folder::DocFolder;
+use super::index::{Index, IndexedDoc};
+use super::index_cache::Cache;
+use super::roots::RootFolders;
+use super::skill::{self, Registered};
+use super::trust::Trust;
+use crate::lang::Problem;
+use crate::lang::format::Format;
+use crate::lang::key::DocKind;
+use crate::platform::Stamp;
+use crate::rules::needles::may_fire;
+use crate::rules::{Body, Catalog, Doc, DocQuery, Origin};
+
+/// Where the indexes of folders and the bodies of skills come from: the disk or, in a test, memory.
+pub trait DocSource {
+    /// Hands a folder's index to `take`. If the folder has no index, the catalog may be given a problem.
+    fn with_index(&self, folder: &DocFolder, catalog: &mut Catalog, take: impl FnOnce(&Index<'_>, &mut Catalog));
+
+    fn skill_body(&self, skill: &Registered, problems: &mut Vec<Problem>) -> Option<String>;
+}
+
+/// The docs on disk, read through the cache of indexes.
+struct OnDisk<'a> {
+    cache: Cache<'a>,
+    trust: &'a Trust,
+}
+
+impl DocSource for OnDisk<'_> {
+    fn with_index(&self, folder: &DocFolder, catalog: &mut Catalog, take: impl FnOnce(&Index<'_>, &mut Catalog)) {
+        self.cache.with_index(folder, catalog, take);
+    }
+
+    fn skill_body(&self, skill: &Registered, problems: &mut Vec<Problem>) -> Option<String> {
+        skill.body(self.trust, problems)
+    }
+}
+
+impl Workspace {
+    /// The docs that a query asks for. A bad file costs only itself, and is among the catalog's problems.
+    pub fn load(&self, query: &DocQuery) -> Catalog {
+        let mut problems = self.problems.clone();
+        let roots = self.roots(query, &mut problems);
+        let program = self.env.program.as_deref().filter(|_| !query.kinds.is_empty());
+        let build = program.and_then(Stamp::of).map_or(0, |stamp| stamp.hash);
+        let cache = Cache { folder: &self.dirs.cache, build, is_checked: query.is_checked };
+        assemble(self, &roots, query, &OnDisk { cache, trust: &self.trust }, problems)
+    }
+}
+
+/// The catalog of the docs in `roots` that a query asks for. `problems` are those that the configs have.
+pub fn assemble(
+    workspace: &Workspace,
+    roots: &[RootFolders],
+    query: &DocQuery,
+    source: &impl DocSource,
+    problems: Vec<Problem>,
+) -> Catalog {
+    let mut catalog =
+        Catalog { roots: roots.iter().map(|it| it.root.clone()).collect(), problems, ..Catalog::default() };
+    // The haystack holds only what `match` reads by default.
+    let haystack = query.haystack.as_deref().filter(|_| !roots.iter().any(|it| it.layer.settings.widens_match()));
+    for folder in roots.iter().flat_map(|it| &it.doc_folders).filter(|folder| query.takes(folder.format)) {
+        source.with_index(folder, &mut catalog, |index, catalog| add_docs(folder, index, haystack, catalog));
+    }
+    if query.kinds.contains(&DocKind::Routed) {
+        for skill in skill::registered(workspace, roots).into_iter().filter(|it| may_fire(&it.needles(), haystack)) {
+            let body = source.skill_body(&skill, &mut catalog.problems);
+            catalog.docs.push(skill.with_body(body));
+        }
+    }
+    catalog
+}
+
+/// Adds the docs of a folder that an event with this haystack may trigger, and the problems of all its docs.
+fn add_docs(folder: &DocFolder, index: &Index<'_>, haystack: Option<&str>, catalog: &mut Catalog) {
+    let vendor = if let Format::Vendor(vendor) = folder.format { Some(vendor) } else { None };
+    for entry in &index.entries {
+        catalog.problems.extend(entry.problems());
+        catalog.docs.extend(entry.candidate(haystack).map(|IndexedDoc { kind, header, hash }| Doc {
+            root: folder.root,
+            origin: Origin::Doc(kind),
+            vendor,
+            name: entry.name.to_owned(),
+            label: format!("{}{}", folder.label, entry.name),
+            header,
+            body: Body::File(folder.folder.join(entry.name)),
+            hash,
+        }));
+    }
+}
