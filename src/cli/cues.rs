@@ -31,8 +31,9 @@ impl Cues {
             .zones
             .get(&AgentId::Main)
             .filter(|zone_state| settings.handoff.zone_row && zone_state.usage.count.is_some());
-        let row = zone_state
-            .map(|zone_state| format!("{}: {}", zone_state.zone, zones::figures(&settings.zones, &zone_state.usage)));
+        let row = zone_state.map(|zone_state| {
+            format!("{}: {}", zone_state.zone, zones::describe(&zone_state.shown_usage(), &settings.zones.shown))
+        });
         let plugin_actions = &mut state.handoff.plugin_actions;
         let taken = [
             plugin_actions.toast.take(),

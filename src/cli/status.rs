@@ -79,7 +79,7 @@ fn word(zone_state: &ZoneState) -> &str {
 }
 
 fn figures(zone_state: &ZoneState) -> Json {
-    let usage = &zone_state.usage;
+    let usage = zone_state.shown_usage();
     let window_source = usage.window.map(|window| match window.source {
         WindowSource::Config | WindowSource::Settings => "declared",
         WindowSource::Harness | WindowSource::StatusLine | WindowSource::Compaction => "measured",
@@ -100,7 +100,7 @@ fn figures(zone_state: &ZoneState) -> Json {
 }
 
 fn described(zone_state: &ZoneState) -> String {
-    let usage = &zone_state.usage;
+    let usage = zone_state.shown_usage();
     let percent = usage.percent().map(|percent| format!("{percent}%"));
     let tokens = usage
         .count

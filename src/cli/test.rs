@@ -17,7 +17,7 @@ use crate::harness::{self, Harness};
 use crate::limits;
 use crate::lint::{self, File};
 use crate::platform::{self, Env};
-use crate::rules::{DocQuery, select};
+use crate::rules::DocQuery;
 use crate::simulator::Simulator;
 use crate::simulator::described::{self, DescribedEvent};
 use crate::text::{self, excerpt};
@@ -103,7 +103,7 @@ struct Runner<'w> {
 }
 
 fn why_not(input: &Input<'_>, name: &str) -> String {
-    match input.catalog.docs.iter().find(|doc| names_doc(name, &doc.label)).map(|doc| select::evaluate(input, doc)) {
+    match input.catalog.docs.iter().find(|doc| names_doc(name, &doc.label)).map(|doc| input.evaluate(doc)) {
         Some(Err(miss)) => wording::miss(&miss),
         Some(Ok(_)) => "it is selected, but not due".into(),
         None => "no valid doc of that name applies here".into(),

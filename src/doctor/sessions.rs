@@ -63,7 +63,7 @@ pub fn examine(workspace: &Workspace, findings: &mut Vec<Finding>) -> Vec<Sessio
                 harness::find(&harness).map_or("", |it| it.profile().program),
             ));
         }
-        let (tokens, percent) = (zone_state.usage.tokens(), zone_state.usage.percent());
+        let (tokens, percent) = (zone_state.usage.tokens(), zone_state.shown_usage().percent());
         sessions.push(Session {
             session: state.session,
             harness,

@@ -83,8 +83,10 @@ pub fn advance(context: &mut Context, input: &Input<'_>, drifts: bool, hits: &[H
         let settings = &hit.settings;
         if settings.mode != Mode::Dumb || enforce(hit) != Enforce::Off {
             let drift = (settings.mode == Mode::Smart && settings.unit == Unit::Tool).then_some(0);
-            let tokens =
-                record.as_ref().filter(|_| !timing.delivers()).map_or(input.current.tokens, |record| record.tokens);
+            let tokens = record
+                .as_ref()
+                .filter(|_| !timing.delivers())
+                .map_or(input.known_usage.tokens().unwrap_or(0), |record| record.tokens);
             let denied = if enforce(hit) == Enforce::Due { timing == Timing::RefuseOnce } else { was_denied(record) };
             context.records.insert(
                 hit.doc.key().into_owned(),
@@ -103,7 +105,7 @@ fn timing(hit: &Hit<'_>, record: Option<&Record>, turn: u64, input: &Input<'_>) 
         // A doc that is decided on the answer has drifted by its own call.
         Unit::Tool => record.drift.unwrap_or(0).saturating_sub(u64::from(input.event.kind.ends_call())),
         Unit::Turn => turn.saturating_sub(record.turn),
-        Unit::Token => input.current.tokens.saturating_sub(record.tokens),
+        Unit::Token => input.known_usage.tokens().unwrap_or(0).saturating_sub(record.tokens),
     };
     match settings.mode {
         Mode::Once => Timing::Delivered,

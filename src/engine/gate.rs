@@ -1,16 +1,16 @@
 //! The gate: in a zone that has one, no new work starts once its grace is used up.
 
-use super::{Input, zones};
-use crate::event::usage_state::UsageState;
+use super::Input;
 use crate::event::{Action, EventKind};
+use crate::rules::CurrentZone;
 
 /// Relative to the project.
 pub const HANDOFF_FOLDER: &str = ".agents/runtime/handoff";
 
 /// The reason to refuse the call, if there is one. `passed` counts the calls that the gate has let through.
-pub fn check(input: &Input<'_>, usage: &UsageState, attended: bool, passed: &mut u64) -> Option<String> {
-    let all_levels = zones::all_levels(&input.settings.zones, usage);
-    let Some(gate) = all_levels[..=input.current.zone].iter().rev().find_map(|level| level.gate) else {
+pub fn check(input: &Input<'_>, attended: bool, passed: &mut u64) -> Option<String> {
+    let CurrentZone { usage, levels, place, .. } = input.zone();
+    let Some(gate) = levels[..=place].iter().rev().find_map(|level| level.gate) else {
         *passed = 0;
         return None;
     };
@@ -31,6 +31,6 @@ pub fn check(input: &Input<'_>, usage: &UsageState, attended: bool, passed: &mut
     Some(format!(
         "[ctxroute] The context is {}, so writes and new subagents are refused. Write the state and the next step to a file in \
          {HANDOFF_FOLDER}/, then end your turn. Reads and shell commands still work.",
-        all_levels[input.current.zone].name
+        levels[place].name
     ))
 }

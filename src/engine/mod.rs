@@ -19,15 +19,14 @@ use std::collections::HashSet;
 use cadence::Timing;
 use handoff::Handoff;
 use wrap_up::{JudgeRequest, JudgeResponse};
-use zones::CurrentZone;
 
 use crate::config::Settings;
 use crate::event::usage::Usage;
+use crate::event::usage_state::UsageState;
 use crate::event::{AgentId, Event, EventKind};
 use crate::facts::Facts;
-use crate::rules::evidence::Hit;
-use crate::rules::matcher::Matcher;
-use crate::rules::{Catalog, Doc, select};
+use crate::rules::evidence::{Hit, Miss};
+use crate::rules::{Catalog, ContextView, CurrentZone, Doc, select};
 
 /// All that one step depends on, but the state.
 #[derive(Clone, Copy)]
@@ -39,8 +38,8 @@ pub struct Input<'a> {
     pub settings: &'a Settings,
     /// `None` leaves the context's reading as it is, and decides nothing by it.
     pub usage: Option<&'a Usage>,
-    /// Where the context stands at least. [`step`] raises it to the reading.
-    pub current: CurrentZone,
+    /// The usage that the context is taken to have until [`step`] has read it.
+    pub known_usage: UsageState,
     /// The answer to a [`JudgeRequest`] for this very event.
     pub judge_response: Option<&'a JudgeResponse>,
     /// `None` hands nothing on, and takes nothing over.
@@ -65,15 +64,15 @@ pub struct Note {
 
 impl<'a> Input<'a> {
     /// With no usage, no notes, and no body for any doc.
-    pub fn new(event: &'a Event, facts: &'a Facts<'a>, catalog: &'a Catalog) -> Self {
-        let (settings, current) = (&*catalog.roots[0].settings, CurrentZone::default());
+    pub fn new(facts: &'a Facts<'a>, catalog: &'a Catalog) -> Self {
+        let (event, settings) = (facts.event, catalog.settings());
         Self {
             event,
             facts,
             catalog,
             settings,
             usage: None,
-            current,
+            known_usage: UsageState::default(),
             judge_response: None,
             handoff_inputs: None,
             categories: &[],
@@ -84,8 +83,16 @@ impl<'a> Input<'a> {
         }
     }
 
-    pub fn matcher(&self, doc: &Doc) -> Matcher<'a> {
-        Matcher { facts: self.facts, root: &self.catalog.roots[doc.root] }
+    pub fn context(&self) -> ContextView<'a> {
+        ContextView { agent: &self.event.agent, categories: self.categories, usage: self.known_usage }
+    }
+
+    pub fn zone(&self) -> CurrentZone<'a> {
+        CurrentZone::of(&self.settings.zones, &self.known_usage)
+    }
+
+    pub fn evaluate(&self, doc: &'a Doc) -> Result<Hit<'a>, Miss<'a>> {
+        select::evaluate(doc, &self.catalog.roots[doc.root], self.facts, &self.context())
     }
 }
 
@@ -98,7 +105,7 @@ pub struct Outcome<'a> {
     pub selected: Vec<(Hit<'a>, Timing)>,
     /// For the user.
     pub notices: Vec<String>,
-    pub current: CurrentZone,
+    pub usage: UsageState,
     /// If set, the event is not decided yet: step again with what the judges say.
     pub judge_request: Option<JudgeRequest>,
     pub effects: Vec<handoff::Effect>,
@@ -151,13 +158,8 @@ fn decide<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
     if let Some(usage) = input.usage {
         zone_state::read(input, usage, state);
     }
-    let read = state
-        .zones
-        .get(&event.agent.id)
-        .map(|zone_state| zones::current(&input.settings.zones, &zone_state.usage))
-        .unwrap_or_default();
-    outcome.current = CurrentZone { zone: read.zone.max(input.current.zone), ..read };
-    let input = &Input { current: outcome.current, ..*input };
+    outcome.usage = state.zones.get(&event.agent.id).map_or(input.known_usage, |zone_state| zone_state.usage);
+    let input = &Input { known_usage: outcome.usage, ..*input };
     hand_off(input, state, outcome, Handoff::step);
     match event.kind {
         _ if matches!(outcome.verdict, Verdict::Answer(_) | Verdict::Hold(_)) => {
@@ -199,7 +201,7 @@ fn hand_off<'a>(
 /// The docs' part.
 fn route<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
     let event = input.event;
-    let mut hits = select::select(input);
+    let mut hits = select::select(input.catalog, input.facts, &input.context());
     // A call that is reported twice selects each doc once, and is one call to the docs that drift.
     let first_report = state.parent_of(event);
     let reported: HashSet<_> = first_report.iter().flat_map(|first| &first.selected).collect();

@@ -42,12 +42,12 @@ fn with_input<T>(catalog: &Catalog, kind: EventKind, look: impl FnOnce(&Input<'_
     let channel = Channel { context: Some(ROOMY), reason: Some(ROOMY), can_ask: true, ..Channel::default() };
     let event = Event { cwd: format!("{PROJECT}/p").into(), kind, channel, ..Event::default() };
     let facts = Facts::read(&event, &Tree::new(&["project/p/a.rs", "project/p/b.rs", "project/q/a.rs"]));
-    look(&Input { body: &read_body, ..Input::new(&event, &facts, catalog) })
+    look(&Input { body: &read_body, ..Input::new(&facts, catalog) })
 }
 
 fn account(header: &str, line: &str) -> String {
     let catalog = catalog(DocKind::Routed, &[("d", header)]);
-    let account = with_input(&catalog, run(line), |input| match select::evaluate(input, &catalog.docs[0]) {
+    let account = with_input(&catalog, run(line), |input| match input.evaluate(&catalog.docs[0]) {
         Ok(hit) => {
             format!("{} {} by {} {}", hit.evidence.trigger, hit.evidence.pattern, hit.evidence.fact, hit.evidence.value)
         }
@@ -133,10 +133,14 @@ fn session_docs_sort_as_in_a_dictionary() {
     let sorted = ["a_z", "a-a", "a.md", "a/a", "a1", "ab", "Éa", "eb", "F"];
     let catalog = catalog(DocKind::Session, &sorted.map(|name| (name, "")).into_iter().rev().collect::<Vec<_>>());
     assert_eq!(
-        with_input(&catalog, EventKind::Start(Beginning::Continued), |input| select::select(input)
-            .iter()
-            .map(|hit| hit.doc.name.clone())
-            .collect::<Vec<_>>()),
+        with_input(&catalog, EventKind::Start(Beginning::Continued), |input| select::select(
+            input.catalog,
+            input.facts,
+            &input.context()
+        )
+        .iter()
+        .map(|hit| hit.doc.name.clone())
+        .collect::<Vec<_>>()),
         sorted
     );
 }
@@ -145,7 +149,10 @@ fn session_docs_sort_as_in_a_dictionary() {
 fn vendor_rules_with_one_body_come_once() {
     let mut catalog = catalog(DocKind::Routed, &[("a", "match: cat"), ("b", "match: cat")]);
     catalog.docs.iter_mut().for_each(|doc| doc.vendor = Some(Vendor::Kiro));
-    assert_eq!(with_input(&catalog, run("cat"), |input| select::select(input).len()), 1);
+    assert_eq!(
+        with_input(&catalog, run("cat"), |input| select::select(input.catalog, input.facts, &input.context()).len()),
+        1
+    );
 }
 
 #[test]

@@ -97,7 +97,7 @@ impl WrapUp {
             ));
         }
         let judges = settings.judges.iter().filter_map(|(name, judge)| {
-            let files = perimeter::covered(input, judge.perimeter.clone(), &self.touched)?;
+            let files = perimeter::covered(&judge.perimeter, &input.catalog.roots[0], &input.event.cwd, &self.touched)?;
             let stdin = serde_json::json!({
                 "version": PROTOCOL,
                 "sessionId": input.event.session,

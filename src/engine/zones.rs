@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::config::zones::{LevelSettings, Report, Shown, ZoneSettings};
+use crate::config::zones::{Report, Shown};
 use crate::event::EventKind;
 use crate::event::usage_state::UsageState;
+use crate::rules::CurrentZone;
 use crate::text::thousands;
 
 const VOID: &str = "[ctxroute] The context was compacted, so earlier zone lines are void.";
@@ -15,14 +16,6 @@ const ADVICE: [&str; 3] = [
     "Finish the current step, write down what must not be lost, and start nothing large.",
     "Keep reads and outputs small, and plan for a good stopping point.",
 ];
-
-/// Where a context stands. The rules of docs can ask about it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct CurrentZone {
-    /// The zone's place on the ladder.
-    pub zone: usize,
-    pub tokens: u64,
-}
 
 /// What has been said in one context.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -55,28 +48,10 @@ pub struct Audience {
     pub advice: Option<String>,
 }
 
-pub fn all_levels<'a>(zones: &'a ZoneSettings, usage: &UsageState) -> &'a [LevelSettings] {
-    zones.levels(usage.window.map(|window| window.tokens))
-}
-
-/// Whether a level is reached, or would be with `margin` more points of the window.
-fn reaches(level: &LevelSettings, usage: &UsageState, margin: u64) -> bool {
-    let more_tokens = usage.window.map_or(0, |window| window.tokens * margin / 100);
-    level.percent.zip(usage.percent()).is_some_and(|(wanted, percent)| percent + margin >= wanted)
-        || level.tokens.zip(usage.tokens()).is_some_and(|(wanted, tokens)| tokens + more_tokens >= wanted)
-        || level.calls.is_some_and(|wanted| usage.calls >= wanted)
-}
-
-pub fn current(zones: &ZoneSettings, usage: &UsageState) -> CurrentZone {
-    let reached = all_levels(zones, usage).iter().rposition(|level| reaches(level, usage, 0));
-    let held = zones.after_compaction.as_ref().filter(|_| usage.compacted).and_then(|name| zones.place_of(name));
-    CurrentZone { zone: reached.max(held).unwrap_or(0), tokens: usage.tokens().unwrap_or(0) }
-}
-
 /// `62% used, 228k of 367k tokens`, or as much of it as is wanted and known.
-pub fn figures(zones: &ZoneSettings, usage: &UsageState) -> String {
+pub fn describe(usage: &UsageState, wanted: &[Shown]) -> String {
     let Some(count) = usage.count else { return "usage unknown".into() };
-    let wants = |shown| zones.shown.contains(&shown);
+    let wants = |shown| wanted.contains(&shown);
     let percent = usage.percent().filter(|_| wants(Shown::Percent)).map(|percent| format!("{percent}% used"));
     let window = usage.window.filter(|_| wants(Shown::Window)).map(|window| thousands(window.tokens));
     let sizes = match (wants(Shown::Tokens).then(|| thousands(count.tokens)), window) {
@@ -92,42 +67,35 @@ impl ReportedZones {
         *self = Self { owes_void: self.owes_void || self.has_line, ..Self::default() };
     }
 
-    /// Re-arms the reports if the context is back in the first zone. Returns its zone, and the one that it nears.
-    pub fn settle(&mut self, zones: &ZoneSettings, usage: &UsageState) -> (usize, usize) {
-        let (zone, margin) = (current(zones, usage).zone, zones.approach);
-        let near =
-            zone + usize::from(all_levels(zones, usage).get(zone + 1).is_some_and(|next| reaches(next, usage, margin)));
-        if zone == 0 {
-            (self.zone, self.nearing) = (0, self.nearing.min(near));
+    /// Lets every zone be reported again if the context is back in the first.
+    pub fn settle(&mut self, zone: &CurrentZone<'_>) {
+        if zone.place == 0 {
+            (self.zone, self.nearing) = (0, self.nearing.min(zone.approached()));
         }
-        (zone, near)
     }
 
-    pub fn report(
-        &mut self,
-        zones: &ZoneSettings,
-        usage: &UsageState,
-        kind: &EventKind,
-        audience: &Audience,
-    ) -> ZoneReport {
+    /// What is to be said of the zone at this event, which from now on counts as said.
+    pub fn report(&mut self, current: &CurrentZone<'_>, kind: &EventKind, audience: &Audience) -> ZoneReport {
         let Audience { attended, has_user, sigil, .. } = *audience;
+        let CurrentZone { settings: zones, usage, levels, place: zone } = *current;
         let mut report = ZoneReport {
             to_model: Vec::from_iter(std::mem::take(&mut self.owes_void).then(|| VOID.into())),
             ..ZoneReport::default()
         };
-        let (all_levels, (zone, near)) = (all_levels(zones, usage), self.settle(zones, usage));
+        let near = current.approached();
+        self.settle(current);
         let resumes = has_user && zone > 0 && matches!(kind, EventKind::Start(_));
         let (crosses, nears) = (zone > self.zone, near > self.nearing);
         (self.zone, self.nearing) = (self.zone.max(zone), self.nearing.max(near));
         let mode = zones.report;
         let every_call = (zones.debug || mode == Report::Always) && kind.ends_call();
         let tells_model = mode != Report::Off && !(mode == Report::Operator && attended);
-        let name = if zone == 0 && usage.count.is_none() { "unknown" } else { &all_levels[zone].name };
-        let figures = figures(zones, usage);
-        let figures = if figures.is_empty() { figures } else { format!(" ({figures})") };
-        let built_in = if zone == 0 { "No action is needed." } else { ADVICE[(all_levels.len() - 1 - zone).min(2)] };
-        let advice = audience.advice.as_deref().or(all_levels[zone].message.as_deref()).unwrap_or(built_in);
-        let line = format!("[ctxroute] zone={name}{figures}. {advice}{}", if zones.debug { REPEAT } else { "" });
+        let name = if zone == 0 && usage.count.is_none() { "unknown" } else { &levels[zone].name };
+        let amounts = describe(&usage, &zones.shown);
+        let amounts = if amounts.is_empty() { amounts } else { format!(" ({amounts})") };
+        let built_in = if zone == 0 { "No action is needed." } else { ADVICE[(levels.len() - 1 - zone).min(2)] };
+        let advice = audience.advice.as_deref().or(levels[zone].message.as_deref()).unwrap_or(built_in);
+        let line = format!("[ctxroute] zone={name}{amounts}. {advice}{}", if zones.debug { REPEAT } else { "" });
         if every_call || ((crosses || resumes) && tells_model) {
             report.to_model.push(line);
             self.has_line = true;
@@ -136,12 +104,12 @@ impl ReportedZones {
         } else if nears && tells_model && mode != Report::Always {
             report
                 .to_model
-                .push(format!("[ctxroute] nearing={}{figures}. Do not start a large step now.", all_levels[near].name));
+                .push(format!("[ctxroute] nearing={}{amounts}. Do not start a large step now.", levels[near].name));
             self.has_line = true;
         }
         let notice = || {
             format!(
-                "ctxroute: the context is {name}{figures}. You can go on, `/compact`, or `{sigil}wash` to start afresh from a brief."
+                "ctxroute: the context is {name}{amounts}. You can go on, `/compact`, or `{sigil}wash` to start afresh from a brief."
             )
         };
         report.to_user = (crosses && has_user && mode != Report::Off).then(notice);

@@ -3,17 +3,19 @@
 use serde::{Deserialize, Serialize};
 
 use super::EventKind;
-use super::usage::{TokenCount, Usage, Window};
+use super::usage::{TokenCount, Usage, Window, WindowSource};
 
 /// For this long after a compaction, a transcript may still end with the figure from before it.
 const DOUBT_SECONDS: u64 = 10;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// What a session remembers of one context's usage.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct UsageState {
     /// `None` while nothing is known.
     #[serde(rename = "figure")]
     pub count: Option<TokenCount>,
+    /// The harness's window. One that a config sets is applied by whoever asks for the zone.
     pub window: Option<Window>,
     /// Completed since the start or the last compaction.
     pub calls: u64,
@@ -35,9 +37,15 @@ impl UsageState {
         Some(self.window?.percent(self.tokens()?))
     }
 
+    /// This usage with the window that a config has set, if it has.
+    pub fn with_configured_window(self, tokens: Option<u64>) -> Self {
+        Self { window: tokens.map(|tokens| Window { tokens, source: WindowSource::Config }).or(self.window), ..self }
+    }
+
     pub fn read(&mut self, usage: &Usage, kind: &EventKind, now: u64) {
         self.at = now;
-        self.window = usage.window.or(self.window);
+        // The first release stored a config's window here.
+        self.window = usage.window.or(self.window.filter(|window| window.source != WindowSource::Config));
         self.calls += u64::from(kind.ends_call());
         // Summarising takes a while, and the start that follows marks its end.
         if let (Some((_, since)), EventKind::Start(_)) = (&mut self.doubt, kind) {

@@ -13,7 +13,7 @@ use crate::limits::{LONGEST_PATH, SHELL_LEVELS, SHELL_SECONDS};
 
 pub const COMMAND_KEY: &str = "command";
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Command {
     pub simple: Simple,
     /// Where the `cd`s before it lead, as they were typed.
@@ -24,7 +24,7 @@ pub struct Command {
     pub shown: Value<'static>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Commands {
     pub list: Vec<Command>,
     /// Every folder that a `cd` led to.

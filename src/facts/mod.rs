@@ -15,6 +15,7 @@ pub mod values;
 mod wrappers;
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use commands::{COMMAND_KEY, Commands};
 use disk::Disk;
@@ -40,8 +41,10 @@ pub const PATH_KEYS: &[&str] = &["file_path", "path", "notebook_path"];
 /// The parameters that hold text which the tool writes.
 pub const WRITTEN_KEYS: &[&str] = &["content", "new_string", "new_source"];
 
-#[derive(Debug, Default)]
+/// What rules can ask of one event. The texts are borrowed from it wherever they can be.
+#[derive(Clone, Debug)]
 pub struct Facts<'a> {
+    pub event: &'a Event,
     /// The tool's name, then its aliases.
     pub names: Vec<Value<'a>>,
     /// The MCP server and its tool.
@@ -67,11 +70,30 @@ pub struct Facts<'a> {
     pub response: Vec<Value<'a>>,
     /// The limits that kept the call from being read in full.
     pub problems: Vec<Problem>,
+    haystack: OnceLock<Option<String>>,
 }
 
 impl<'a> Facts<'a> {
     pub fn read(event: &'a Event, disk: &dyn Disk) -> Self {
-        let mut facts = Self { folders: vec![clean(&event.cwd)], ..Self::default() };
+        let mut facts = Self {
+            event,
+            names: Vec::new(),
+            mcp: None,
+            values: Vec::new(),
+            patch: None,
+            patched: Vec::new(),
+            derived: Vec::new(),
+            cwd: None,
+            commands: Commands::default(),
+            only_git: false,
+            touched: Vec::new(),
+            folders: vec![clean(&event.cwd)],
+            written: Vec::new(),
+            prompt: None,
+            response: Vec::new(),
+            problems: Vec::new(),
+            haystack: OnceLock::new(),
+        };
         if let EventKind::Prompt(prompt) = &event.kind {
             facts.prompt = Some(Value::new("prompt", prompt));
         }
@@ -178,7 +200,11 @@ impl<'a> Facts<'a> {
     /// Folded text that holds all that a trigger reads by default, so it holds a needle of each doc that can fire.
     ///
     /// `None` if there is no such text: deleting a folder meets globs for paths that the call never names.
-    pub fn haystack(&self) -> Option<String> {
+    pub fn haystack(&self) -> Option<&str> {
+        self.haystack.get_or_init(|| self.fold_all()).as_deref()
+    }
+
+    fn fold_all(&self) -> Option<String> {
         let by_default = self.matchable().filter(|value| MATCH_KEYS.contains(&value.key));
         let values = by_default
             .chain(&self.names)

@@ -239,7 +239,7 @@ fn an_mcp_name_has_a_server_and_a_tool() {
 
 #[test]
 fn the_haystack_has_what_triggers_read() {
-    let haystack = |kind| about(kind, |facts| vec![facts.haystack().unwrap_or("none".into())]);
+    let haystack = |kind| about(kind, |facts| vec![facts.haystack().map(str::to_owned).unwrap_or("none".into())]);
     assert_eq!(haystack(EventKind::Prompt("Go".into())), "go\n");
     assert_eq!(
         haystack(EventKind::Before(call(Action::Read, json!({"url": "u", "command": "R'M' ./a"})))),

@@ -16,7 +16,7 @@ use crate::words::Word as _;
 /// How many folders the wildcards of one call may have listed.
 const MOST_LISTINGS: usize = 256;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Touch {
     /// As written and, if that differs, as resolved.
     pub paths: Vec<PathBuf>,

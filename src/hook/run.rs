@@ -6,7 +6,7 @@ use super::reply_writer::ReplyWriter;
 use super::{judges, notices, write_guard};
 use crate::engine::handoff::Effect;
 use crate::engine::wrap_up::JudgeRequest;
-use crate::engine::{self, Input, State, Verdict, zones};
+use crate::engine::{self, Input, State, Verdict};
 use crate::event::usage_state::UsageState;
 use crate::event::{Event, EventKind};
 use crate::facts::Facts;
@@ -14,7 +14,7 @@ use crate::harness::Reply;
 use crate::harness::profile::Restart;
 use crate::harness::usage::reader::UsageReader;
 use crate::lang::{Code, Problem};
-use crate::rules::DocQuery;
+use crate::rules::{CurrentZone, DocQuery};
 use crate::store::journal::Journal;
 use crate::store::session::{self, SessionFile};
 use crate::store::versioned::ReadError;
@@ -69,7 +69,7 @@ impl Run<'_, '_> {
         }
         let facts = Facts::read(event, &workspace.disk);
         let now = platform::now().as_secs();
-        let mut query = DocQuery::by(event, &facts, self.writer.harness.profile().own_rules);
+        let mut query = DocQuery::by(&facts, self.writer.harness.profile().own_rules);
         // The call itself may have changed a doc.
         let writes_doc =
             || facts.touched.iter().flat_map(|touch| &touch.paths).any(|path| os_path::has_ending(path, &["md"]));
@@ -87,7 +87,7 @@ impl Run<'_, '_> {
             handoff_inputs: handoff_inputs.as_ref(),
             notes: &notes,
             body: &read_body,
-            ..Input::new(event, &facts, &catalog)
+            ..Input::new(&facts, &catalog)
         };
         // The judges run between two steps, while no lock is held.
         let mut extra = Extra { problems, notices: Vec::from_iter(self.introduction()) };
@@ -112,7 +112,9 @@ impl Run<'_, '_> {
         let (began, mut reported) = (Instant::now(), self.reader.read_usage());
         let mut usage = UsageState::default();
         usage.read(&self.reader.usage(&reported), &self.event.kind, 0);
-        let is_filling = zones::current(&self.workspace.settings().zones, &usage).zone > 0;
+        let is_filling = [self.workspace.settings(), &self.workspace.user_layer.settings]
+            .iter()
+            .any(|it| CurrentZone::of(&it.zones, &usage).place > 0);
         while is_filling && reported.lags && began.elapsed() < LAG {
             std::thread::sleep(LAG / 20);
             reported = self.reader.read_usage();

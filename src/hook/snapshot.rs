@@ -4,11 +4,12 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use super::sheets;
-use crate::config::Settings;
+use crate::config::zones::Shown;
 use crate::engine::handoff::{Sheet, brief};
 use crate::engine::{State, zones};
 use crate::event::AgentId;
 use crate::platform::{self, git};
+use crate::words::Word;
 use crate::workspace::Workspace;
 use crate::{os_path, store};
 
@@ -40,9 +41,10 @@ fn git_lines(workspace: &Workspace, args: &[&str]) -> Vec<String> {
 }
 
 fn compose(workspace: &Workspace, state: &State, sheets: &[Sheet]) -> String {
-    let reading = state.zones.get(&AgentId::Main).map(|zone_state| {
-        format!("{}: {}", zone_state.zone, zones::figures(&Settings::default().zones, &zone_state.usage))
-    });
+    let reading = state
+        .zones
+        .get(&AgentId::Main)
+        .map(|zone_state| format!("{}: {}", zone_state.zone, zones::describe(&zone_state.shown_usage(), Shown::ALL)));
     let sections: [(_, Vec<_>); 6] = [
         ("Branch and changes", git_lines(workspace, &["status", "--short", "--branch"])),
         ("Last commits", git_lines(workspace, &["log", "-5", "--oneline", "--no-show-signature"])),

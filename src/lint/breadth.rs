@@ -1,8 +1,8 @@
 //! Docs that cost too much: by firing on nearly everything, or by their size.
 
 use super::{File, finding};
-use crate::engine::Input;
 use crate::event::Event;
+use crate::event::usage_state::UsageState;
 use crate::facts::Facts;
 use crate::harness;
 use crate::harness::frames::Frames;
@@ -10,7 +10,7 @@ use crate::lang::key::DocKind;
 use crate::lang::{Code, Diagnostic, Problem};
 use crate::rules::evidence::Trigger;
 use crate::rules::needles::{joined, may_fire};
-use crate::rules::{Body, Catalog, Doc, Origin, select};
+use crate::rules::{ContextView, Doc, Origin, select};
 use crate::simulator::described::DescribedEvent;
 use crate::workspace::Workspace;
 
@@ -27,34 +27,23 @@ pub fn samples(workspace: &Workspace) -> Vec<Event> {
 }
 
 pub struct Samples<'a> {
-    calls: Vec<(&'a Event, Facts<'a>)>,
+    calls: Vec<Facts<'a>>,
     haystack: String,
 }
 
 impl<'a> Samples<'a> {
     pub fn new(events: &'a [Event], workspace: &Workspace) -> Self {
-        let calls: Vec<_> = events.iter().map(|event| (event, Facts::read(event, &workspace.disk))).collect();
-        Self { haystack: calls.iter().filter_map(|(_, facts)| facts.haystack()).collect(), calls }
+        let calls: Vec<_> = events.iter().map(|event| Facts::read(event, &workspace.disk)).collect();
+        Self { haystack: calls.iter().filter_map(Facts::haystack).collect(), calls }
     }
 
     pub fn too_broad(&self, file: &File<'_>) -> Option<Problem> {
         let header =
             file.lowered.header.as_ref().filter(|header| may_fire(&joined(header.needles()), Some(&self.haystack)))?;
-        let (name, label, body) = (file.name.clone(), String::new(), Body::Text(String::new()));
-        let doc = Doc {
-            root: 0,
-            origin: Origin::Doc(file.lowered.kind),
-            vendor: None,
-            name,
-            label,
-            header: header.clone(),
-            body,
-            hash: 0,
-        };
-        let catalog = Catalog { roots: vec![file.root_folders.root.clone()], ..Catalog::default() };
-        let fired = |(event, facts): &(&Event, Facts<'_>)| {
-            let input = Input::new(event, facts, &catalog);
-            let evidence = select::evaluate(&input, &doc).ok()?.evidence;
+        let doc = Doc { name: file.name.clone(), ..Doc::of_header(Origin::Doc(file.lowered.kind), header.clone()) };
+        let fired = |facts: &Facts<'_>| {
+            let context = ContextView { agent: &facts.event.agent, categories: &[], usage: UsageState::default() };
+            let evidence = select::evaluate(&doc, &file.root_folders.root, facts, &context).ok()?.evidence;
             matches!(evidence.trigger, Trigger::Match | Trigger::Paths)
                 .then(|| (evidence.span, evidence.pattern.to_owned()))
         };

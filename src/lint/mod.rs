@@ -138,7 +138,7 @@ pub fn everything(workspace: &Workspace) -> (Vec<Problem>, usize) {
 }
 
 /// The findings about those of `written` that are docs or configs.
-pub fn of_written(workspace: &Workspace, query: &DocQuery, written: &[&Path]) -> Vec<Problem> {
+pub fn of_written(workspace: &Workspace, query: &DocQuery<'_>, written: &[&Path]) -> Vec<Problem> {
     let mut found = workspace.problems.clone();
     let roots = workspace.roots(query, &mut found);
     found.extend(

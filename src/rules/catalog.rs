@@ -74,6 +74,12 @@ impl Root {
 }
 
 impl Doc {
+    /// A doc of the first root with no name and no body, for asking what a header would match.
+    pub fn of_header(origin: Origin, header: Header) -> Self {
+        let (name, label, body) = Default::default();
+        Self { root: 0, origin, vendor: None, name, label, header, body: Body::Text(body), hash: 0 }
+    }
+
     /// What its delivery is recorded under. Vendor rules with the same body share a record.
     pub fn key(&self) -> Cow<'_, str> {
         if self.vendor.is_some() {

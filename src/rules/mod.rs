@@ -1,15 +1,19 @@
 //! Which docs an event selects, and why.
 
 mod catalog;
+mod condition;
 pub mod doc_settings;
 pub mod evidence;
-pub mod matcher;
+mod matcher;
 pub mod needles;
-pub mod order;
+mod order;
 pub mod perimeter;
 mod query;
 pub mod select;
-pub mod trigger;
+mod trigger;
+mod zone;
 
 pub use catalog::{Body, Catalog, Doc, Origin, Root};
+pub use condition::ContextView;
 pub use query::DocQuery;
+pub use zone::CurrentZone;

@@ -5,31 +5,31 @@ use std::cmp::Ordering;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+use super::evidence::Hit;
+use super::trigger::mcp_levels;
+use super::{Catalog, Origin};
 use crate::config::Source;
-use crate::engine::Input;
-use crate::rules::Origin;
-use crate::rules::evidence::Hit;
-use crate::rules::trigger::mcp_levels;
+use crate::facts::Facts;
 
 /// Lower ranks first, and no rank last.
 pub fn by_rank(a: Option<f64>, b: Option<f64>) -> Ordering {
     a.unwrap_or(f64::INFINITY).total_cmp(&b.unwrap_or(f64::INFINITY))
 }
 
-pub fn sort(input: &Input<'_>, hits: &mut [Hit<'_>]) {
+pub fn sort(catalog: &Catalog, facts: &Facts<'_>, hits: &mut [Hit<'_>]) {
     hits.sort_by(|a, b| {
         (a.source.cmp(&b.source))
             .then(by_rank(a.rank, b.rank))
             .then(a.doc.root.cmp(&b.doc.root))
-            .then_with(|| within_source(input, a, b))
+            .then_with(|| within_source(catalog, facts, a, b))
             .then(a.doc.label.cmp(&b.doc.label))
     });
 }
 
-fn within_source(input: &Input<'_>, a: &Hit<'_>, b: &Hit<'_>) -> Ordering {
+fn within_source(catalog: &Catalog, facts: &Facts<'_>, a: &Hit<'_>, b: &Hit<'_>) -> Ordering {
     let (first, second) = (&a.doc.name, &b.doc.name);
     let level = |hit: &Hit<'_>| {
-        let levels = mcp_levels(input, &input.catalog.roots[hit.doc.root].settings);
+        let levels = mcp_levels(facts, &catalog.roots[hit.doc.root].settings);
         levels.iter().position(|level| level == hit.evidence.pattern)
     };
     let place = |hit: &Hit<'_>| {

@@ -1,27 +1,27 @@
 //! Says which docs an event needs, so that no others are loaded.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::event::{Event, EventKind};
+use crate::event::EventKind;
 use crate::facts::Facts;
 use crate::lang::format::Format;
 use crate::lang::key::DocKind;
 use crate::lang::vendor::Vendor;
 
 /// Which docs are needed.
-pub struct DocQuery {
+pub struct DocQuery<'a> {
     pub kinds: &'static [DocKind],
     /// Leaves out the docs that have no needle in it.
-    pub haystack: Option<String>,
+    pub haystack: Option<&'a str>,
     /// Leaves out the packages that none of these is in.
-    pub paths: Option<Vec<PathBuf>>,
+    pub paths: Option<Vec<&'a Path>>,
     /// The format that the harness reads by itself.
     native: Option<Vendor>,
     /// Whether the docs have been checked for edits during this same call.
     pub is_checked: bool,
 }
 
-impl DocQuery {
+impl<'a> DocQuery<'a> {
     pub const ALL: Self = Self {
         kinds: &[DocKind::Routed, DocKind::Mcp, DocKind::Session],
         haystack: None,
@@ -36,8 +36,8 @@ impl DocQuery {
     }
 
     /// Those that may fire on one event.
-    pub fn by(event: &Event, facts: &Facts<'_>, native: Option<Vendor>) -> Self {
-        let (kinds, haystack): (&[_], _) = match event.kind {
+    pub fn by(facts: &'a Facts<'_>, native: Option<Vendor>) -> Self {
+        let (kinds, haystack): (&[_], _) = match facts.event.kind {
             EventKind::Start(_) => (&[DocKind::Session], None),
             EventKind::Compact { .. } | EventKind::UsageCheck | EventKind::Stop { .. } | EventKind::Other => {
                 return Self { kinds: &[], ..Self::without_packages() };
@@ -49,9 +49,9 @@ impl DocQuery {
     }
 
     /// All docs of the roots that apply to an event, whether they can fire or not.
-    pub fn around(facts: &Facts<'_>, native: Option<Vendor>) -> Self {
+    pub fn around(facts: &'a Facts<'_>, native: Option<Vendor>) -> Self {
         let touched = facts.touched.iter().flat_map(|touch| &touch.paths);
-        Self { paths: Some(facts.folders.iter().chain(touched).cloned().collect()), native, ..Self::ALL }
+        Self { paths: Some(facts.folders.iter().chain(touched).map(PathBuf::as_path).collect()), native, ..Self::ALL }
     }
 
     pub fn takes(&self, format: Format) -> bool {

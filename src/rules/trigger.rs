@@ -6,10 +6,9 @@ use super::evidence::{Evidence, Miss, Rejection, Trigger};
 use super::matcher::Matcher;
 use super::{Doc, Origin, order};
 use crate::config::{Settings, Source};
-use crate::engine::Input;
 use crate::event::EventKind;
 use crate::facts::values::Value;
-use crate::facts::{CWD_KEY, MATCH_KEYS};
+use crate::facts::{CWD_KEY, Facts, MATCH_KEYS};
 use crate::lang::key::DocKind;
 use crate::lang::keys::{Keys, Operator, reads};
 use crate::lang::rule::{Filters, Name, PatternFilter, Rule};
@@ -33,17 +32,18 @@ struct Narrowing<'a> {
     cwd: Option<&'a Value<'a>>,
 }
 
-struct Trial<'a, 'i> {
-    input: &'i Input<'a>,
+/// The search for a trigger of one doc that fires.
+struct Trial<'a> {
+    matcher: Matcher<'a>,
     doc: &'a Doc,
     settings: &'a Settings,
     /// The first objection, which is the best account of a miss.
     miss: Option<Miss<'a>>,
 }
 
-pub fn fire<'a>(input: &Input<'a>, doc: &'a Doc, settings: &'a Settings) -> Result<Fired<'a>, Miss<'a>> {
-    let mut trial = Trial { input, doc, settings, miss: None };
-    let fired = match (doc.origin, &input.event.kind) {
+pub fn fire<'a>(doc: &'a Doc, settings: &'a Settings, matcher: Matcher<'a>) -> Result<Fired<'a>, Miss<'a>> {
+    let mut trial = Trial { matcher, doc, settings, miss: None };
+    let fired = match (doc.origin, &matcher.facts.event.kind) {
         (Origin::Doc(DocKind::Session), EventKind::Start(_)) => {
             let evidence = Evidence {
                 trigger: Trigger::Start,
@@ -79,14 +79,10 @@ impl<'a> Narrowing<'a> {
     }
 }
 
-impl<'a> Trial<'a, '_> {
+impl<'a> Trial<'a> {
     fn own_narrowing(&self) -> Narrowing<'a> {
         let filters = &self.doc.header.filters;
         Narrowing { filter: &filters.filter, keys: filters.keys.as_ref(), defaults: None, cwd: None }
-    }
-
-    fn matcher(&self) -> Matcher<'a> {
-        self.input.matcher(self.doc)
     }
 
     /// `match`, `rules` and `paths`. Of those that pass, the one of the lowest rank counts.
@@ -97,7 +93,7 @@ impl<'a> Trial<'a, '_> {
     }
 
     fn by_paths(&mut self) -> Option<Fired<'a>> {
-        let (header, matcher) = (&self.doc.header, self.matcher());
+        let (header, matcher) = (&self.doc.header, self.matcher);
         let mut spellings =
             matcher.facts.touched.iter().flat_map(|touch| touch.paths.iter().map(move |path| (touch, path)));
         let counted = spellings.find_map(|(touch, path)| {
@@ -122,7 +118,7 @@ impl<'a> Trial<'a, '_> {
     }
 
     fn by_prompt(&mut self) -> Option<Fired<'a>> {
-        let (header, matcher) = (&self.doc.header, self.matcher());
+        let (header, matcher) = (&self.doc.header, self.matcher);
         let prompt = [matcher.facts.prompt.as_ref()?];
         let pattern = header.prompt.iter().find(|pattern| !matcher.meeting(pattern, &prompt).is_empty())?;
         let evidence = Evidence::new(Trigger::Prompt, &pattern.written, pattern.span, prompt[0]);
@@ -134,7 +130,7 @@ impl<'a> Trial<'a, '_> {
     }
 
     fn by_rule(&mut self, rule: &'a Rule, source: Source) -> Option<Fired<'a>> {
-        let (facts, own) = (self.input.facts, self.own_narrowing());
+        let (facts, own) = (self.matcher.facts, self.own_narrowing());
         let narrowing = Narrowing {
             filter: rule.filters.as_ref().map_or(own.filter, |filters| &filters.filter),
             keys: rule.filters.as_ref().and_then(|filters| filters.keys.as_ref()).or(own.keys),
@@ -144,7 +140,7 @@ impl<'a> Trial<'a, '_> {
         let named = narrowing.parameters(facts.matchable()).chain(&facts.derived);
         let candidates =
             named.filter(|value| narrowing.reads(Operator::Match, value.key, MATCH_KEYS.contains(&value.key)));
-        let met = self.matcher().meeting(&rule.pattern, &candidates.chain(&facts.patched).collect::<Vec<_>>());
+        let met = self.matcher.meeting(&rule.pattern, &candidates.chain(&facts.patched).collect::<Vec<_>>());
         let evidence = Evidence::new(Trigger::Match, &rule.pattern.written, rule.pattern.span, met.first()?);
         let verdict = match facts.only_git && !rule.pattern.survives_git() {
             true => Err(Rejection::Git),
@@ -154,7 +150,7 @@ impl<'a> Trial<'a, '_> {
     }
 
     fn by_tool(&mut self, source: Source) -> Option<Fired<'a>> {
-        let names = &self.input.facts.names;
+        let names = &self.matcher.facts.names;
         let (tool, name) = self
             .doc
             .header
@@ -165,9 +161,9 @@ impl<'a> Trial<'a, '_> {
     }
 
     fn by_server(&mut self) -> Option<Fired<'a>> {
-        let levels = mcp_levels(self.input, self.settings);
+        let levels = mcp_levels(self.matcher.facts, self.settings);
         let Name { text, span } = self.doc.header.servers.iter().find(|server| levels.contains(&server.text))?;
-        self.by_name(Source::Skill, Evidence::new(Trigger::Servers, text, *span, self.input.facts.names.first()?))
+        self.by_name(Source::Skill, Evidence::new(Trigger::Servers, text, *span, self.matcher.facts.names.first()?))
     }
 
     fn by_file_name(&mut self) -> Option<Fired<'a>> {
@@ -175,20 +171,23 @@ impl<'a> Trial<'a, '_> {
             .doc
             .name
             .strip_suffix(".md")
-            .filter(|stem| mcp_levels(self.input, self.settings).iter().any(|level| level == stem))?;
-        self.by_name(Source::Mcp, Evidence::new(Trigger::Name, stem, Span::default(), self.input.facts.names.first()?))
+            .filter(|stem| mcp_levels(self.matcher.facts, self.settings).iter().any(|level| level == stem))?;
+        self.by_name(
+            Source::Mcp,
+            Evidence::new(Trigger::Name, stem, Span::default(), self.matcher.facts.names.first()?),
+        )
     }
 
     /// Narrows a trigger that fired on the tool's name, which `exclude` then sees.
     fn by_name(&mut self, source: Source, evidence: Evidence<'a>) -> Option<Fired<'a>> {
-        let verdict = self.narrow(self.own_narrowing(), self.input.facts.names.iter().collect());
+        let verdict = self.narrow(self.own_narrowing(), self.matcher.facts.names.iter().collect());
         self.conclude(Fired { source, rank: self.doc.header.rank, evidence }, verdict)
     }
 
     /// `met` is what made the trigger fire. `exclude` sees it whatever `keys` says.
     fn narrow(&self, narrowing: Narrowing<'a>, mut met: Vec<&'a Value<'a>>) -> Result<(), Rejection<'a>> {
         let seen = |operator| {
-            let parameters = narrowing.parameters(self.input.facts.values.iter());
+            let parameters = narrowing.parameters(self.matcher.facts.values.iter());
             parameters.filter(move |value| narrowing.reads(operator, value.key, !value.content))
         };
         let scope = narrowing
@@ -199,9 +198,9 @@ impl<'a> Trial<'a, '_> {
             .defaults
             .filter(|_| narrowing.filter.exclude.is_empty())
             .map_or(&narrowing.filter.exclude, |defaults| &defaults.filter.exclude);
-        self.matcher().scope(Key::Scope, scope, &seen(Operator::Scope).collect::<Vec<_>>())?;
+        self.matcher.scope(Key::Scope, scope, &seen(Operator::Scope).collect::<Vec<_>>())?;
         met.extend(seen(Operator::Exclude));
-        self.matcher().exclude(Key::Exclude, exclude, &met)
+        self.matcher.exclude(Key::Exclude, exclude, &met)
     }
 
     fn conclude(&mut self, fired: Fired<'a>, verdict: Result<(), Rejection<'a>>) -> Option<Fired<'a>> {
@@ -216,11 +215,11 @@ impl<'a> Trial<'a, '_> {
 }
 
 /// What an MCP call is known by: `SERVER`, `SERVER/TOOL` and `SERVER/SUB`.
-pub fn mcp_levels(input: &Input<'_>, settings: &Settings) -> Vec<String> {
-    let Some((server, tool)) = input.facts.mcp else { return Vec::new() };
+pub fn mcp_levels(facts: &Facts<'_>, settings: &Settings) -> Vec<String> {
+    let Some((server, tool)) = facts.mcp else { return Vec::new() };
     let sub = || {
         let path = settings.sub_tool_params.get(server)?;
-        match input.event.kind.call()?.input.pointer(&format!("/{}", path.replace('.', "/")))? {
+        match facts.event.kind.call()?.input.pointer(&format!("/{}", path.replace('.', "/")))? {
             Json::String(text) => Some(text.clone()),
             Json::Number(number) => Some(number.to_string()),
             _ => None,

@@ -2,15 +2,16 @@
 
 pub mod described;
 pub mod overlay_disk;
+mod zone;
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
 use described::DescribedEvent;
 
-use crate::engine::zones::CurrentZone;
 use crate::engine::{self, Input, Outcome, State};
 use crate::event::Event;
+use crate::event::usage_state::UsageState;
 use crate::facts::Facts;
 use crate::facts::disk::Disk;
 use crate::harness::Harness;
@@ -26,20 +27,19 @@ pub struct Simulator<'w> {
     workspace: &'w Workspace,
     categories: Vec<String>,
     /// The zone that the next step is in, at least.
-    zone: usize,
+    zone: UsageState,
     loaded: HashMap<View, Catalog>,
 }
 
 impl<'w> Simulator<'w> {
     pub fn new(workspace: &'w Workspace) -> Self {
-        Self { workspace, categories: workspace.categories(), zone: 0, loaded: HashMap::new() }
+        Self { workspace, categories: workspace.categories(), zone: UsageState::default(), loaded: HashMap::new() }
     }
 
     /// Has the next step take place in the zone that a probe names.
     pub fn in_zone_of(&mut self, described: &DescribedEvent) -> Result<&mut Self, String> {
-        let place =
-            |name: &String| self.workspace.settings().zones.place_of(name).ok_or(format!("no zone is named `{name}`"));
-        self.zone = described.zone.as_ref().map(place).transpose()?.unwrap_or(0);
+        let usage = |name: &String| zone::least_usage(name, &self.workspace.settings().zones, &UsageState::default());
+        self.zone = described.zone.as_ref().map(usage).transpose()?.unwrap_or_default();
         Ok(self)
     }
 
@@ -56,11 +56,14 @@ impl<'w> Simulator<'w> {
         let query = DocQuery::around(&facts, harness.profile().own_rules);
         let key = (harness.profile().id, self.workspace.packages(&query));
         let catalog = self.loaded.entry(key).or_insert_with(|| self.workspace.load(&query));
-        let current = CurrentZone { zone: std::mem::take(&mut self.zone), tokens: 0 };
-        let input =
-            Input { categories: &self.categories, current, body: &read_body, ..Input::new(event, &facts, catalog) };
+        let input = Input {
+            categories: &self.categories,
+            known_usage: std::mem::take(&mut self.zone),
+            body: &read_body,
+            ..Input::new(&facts, catalog)
+        };
         let outcome = engine::step(&input, state);
-        look(&Input { current: outcome.current, ..input }, &outcome, &catalog.problems)
+        look(&Input { known_usage: outcome.usage, ..input }, &outcome, &catalog.problems)
     }
 
     /// Whether a doc is selected by the path when `tool` is called on `file`, in a fresh context.

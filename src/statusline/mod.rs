@@ -10,10 +10,10 @@ use unicode_width::UnicodeWidthStr;
 use crate::config::Settings;
 use crate::config::statusline::{Colour, Widget};
 use crate::engine::handoff::Handoff;
-use crate::engine::zones;
 use crate::event::usage::{TokenCount, Window, WindowSource};
 use crate::event::usage_state::UsageState;
 use crate::platform::Env;
+use crate::rules::CurrentZone;
 use crate::text::{duration, excerpt, thousands};
 use crate::words::Word;
 
@@ -86,7 +86,7 @@ fn text(widget: Widget, status: &Status, settings: &Settings, detail: Detail) ->
     Some(match widget {
         Widget::Model => excerpt(status.model.as_ref()?, longest),
         Widget::Effort => excerpt(status.effort.as_ref()?, longest),
-        Widget::Context => context(&status.usage, settings, detail)?,
+        Widget::Context => context(&status.usage.with_configured_window(settings.zones.window), settings, detail)?,
         Widget::Branch => match status.branch.as_ref()? {
             Branch { name, added, removed } if added + removed > 0 && detail < Detail::Least => {
                 format!("{} +{added} -{removed}", excerpt(name, longest))
@@ -95,7 +95,7 @@ fn text(widget: Widget, status: &Status, settings: &Settings, detail: Detail) ->
         },
         Widget::Brief if status.handoff.pending.is_some() => "writing a brief".into(),
         Widget::Brief if status.handoff.has_brief => "brief ready: /clear".into(),
-        Widget::Brief => (zones::current(&settings.zones, &status.usage).zone > 0).then(|| "/wash".into())?,
+        Widget::Brief => (CurrentZone::of(&settings.zones, &status.usage).place > 0).then(|| "/wash".into())?,
         Widget::Session => limit("5h", status.session?),
         Widget::Weekly => limit("7d", status.weekly?),
         Widget::Cost => format!("${:.2}", status.dollars?),
@@ -121,10 +121,9 @@ fn context(usage: &UsageState, settings: &Settings, detail: Detail) -> Option<St
 fn colour(widget: Widget, status: &Status, settings: &Settings) -> Colour {
     let chosen = |name: &str| settings.statusline.colors.get(name).copied();
     let by_zone = || {
-        let (all_levels, zone) =
-            (zones::all_levels(&settings.zones, &status.usage), zones::current(&settings.zones, &status.usage).zone);
-        chosen(&all_levels[zone].name)
-            .unwrap_or([Colour::Green, Colour::Yellow, Colour::Red, Colour::Magenta][zone.min(3)])
+        let zone = CurrentZone::of(&settings.zones, &status.usage);
+        chosen(&zone.level().name)
+            .unwrap_or([Colour::Green, Colour::Yellow, Colour::Red, Colour::Magenta][zone.place.min(3)])
     };
     chosen(widget.word()).unwrap_or_else(|| match widget {
         Widget::Context => by_zone(),

@@ -12,7 +12,6 @@ pub use crate::facts::tree::{PROJECT, TOP, Tree};
 
 use crate::engine::wrap_up::JudgeResponse;
 use crate::engine::{self, Input, State, Verdict};
-use crate::event::Event;
 use crate::event::usage::{TokenCount, Usage, Window, WindowSource};
 use crate::facts::Facts;
 use crate::harness::payload::Payload;
@@ -21,9 +20,8 @@ use crate::workspace::read_body;
 
 /// One payload, decoded and with its facts read. It is never freed, so make it once and use it often.
 pub struct TestEvent {
-    event: &'static Event,
-    facts: Facts<'static>,
-    query: DocQuery,
+    facts: &'static Facts<'static>,
+    query: DocQuery<'static>,
     /// `CTXROUTE_CATEGORIES`.
     pub categories: Vec<String>,
     /// In seconds.
@@ -76,18 +74,9 @@ impl TestEvent {
             cap.iter_mut().for_each(|cap| cap.size = size.unwrap_or(cap.size));
         }
         let event = &*Box::leak(Box::new(event));
-        let facts = Facts::read(event, tree);
-        let query = DocQuery::by(event, &facts, harness.profile().own_rules);
-        Ok(Self {
-            event,
-            facts,
-            query,
-            categories: Vec::new(),
-            now: 0,
-            remembers: true,
-            reading: None,
-            rulings: Vec::new(),
-        })
+        let facts = &*Box::leak(Box::new(Facts::read(event, tree)));
+        let query = DocQuery::by(facts, harness.profile().own_rules);
+        Ok(Self { facts, query, categories: Vec::new(), now: 0, remembers: true, reading: None, rulings: Vec::new() })
     }
 }
 
@@ -111,7 +100,7 @@ pub struct Session(State);
 impl Session {
     pub fn step(&mut self, rules: &Rules, test_event: &TestEvent) -> Reply {
         let catalog = &rules.load(&test_event.query);
-        let TestEvent { event, facts, categories, now, remembers, .. } = test_event;
+        let TestEvent { facts, categories, now, remembers, .. } = test_event;
         let usage = test_event.reading.map(|Reading { tokens, window, growth, attended }| Usage {
             count: tokens.map(|tokens| TokenCount { tokens, estimated: false }),
             window: window.map(|tokens| Window { tokens, source: WindowSource::Table }),
@@ -124,7 +113,7 @@ impl Session {
             remembers: *remembers,
             usage: usage.as_ref(),
             body: &read_body,
-            ..Input::new(event, facts, catalog)
+            ..Input::new(facts, catalog)
         };
         let mut outcome = engine::step(&input, &mut self.0);
         let (judge_request, judge_response) = (outcome.judge_request.take(), std::cell::OnceCell::new());

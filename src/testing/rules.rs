@@ -71,9 +71,8 @@ impl Rules {
         Self { workspace, roots, files, needles, catalogs: RefCell::default(), problems }
     }
 
-    pub(super) fn load(&self, query: &DocQuery) -> Rc<Catalog> {
-        let answers =
-            |(format, needles): &(_, String)| [query.takes(*format), may_fire(needles, query.haystack.as_deref())];
+    pub(super) fn load(&self, query: &DocQuery<'_>) -> Rc<Catalog> {
+        let answers = |(format, needles): &(_, String)| [query.takes(*format), may_fire(needles, query.haystack)];
         let assembled = || {
             let mut catalog = assemble(&self.workspace, &self.roots, query, &self.files, Vec::new());
             for doc in &mut catalog.docs {

@@ -40,7 +40,7 @@ impl DocSource for OnDisk<'_> {
 
 impl Workspace {
     /// The docs that a query asks for. A bad file costs only itself, and is among the catalog's problems.
-    pub fn load(&self, query: &DocQuery) -> Catalog {
+    pub fn load(&self, query: &DocQuery<'_>) -> Catalog {
         let mut problems = self.problems.clone();
         let roots = self.roots(query, &mut problems);
         let program = self.env.program.as_deref().filter(|_| !query.kinds.is_empty());
@@ -54,14 +54,14 @@ impl Workspace {
 pub fn assemble(
     workspace: &Workspace,
     roots: &[RootFolders],
-    query: &DocQuery,
+    query: &DocQuery<'_>,
     source: &impl DocSource,
     problems: Vec<Problem>,
 ) -> Catalog {
     let mut catalog =
         Catalog { roots: roots.iter().map(|it| it.root.clone()).collect(), problems, ..Catalog::default() };
     // The haystack holds only what `match` reads by default.
-    let haystack = query.haystack.as_deref().filter(|_| !roots.iter().any(|it| it.layer.settings.widens_match()));
+    let haystack = query.haystack.filter(|_| !roots.iter().any(|it| it.layer.settings.widens_match()));
     for folder in roots.iter().flat_map(|it| &it.doc_folders).filter(|folder| query.takes(folder.format)) {
         source.with_index(folder, &mut catalog, |index, catalog| add_docs(folder, index, haystack, catalog));
     }

@@ -11,7 +11,7 @@ use crate::workspace::ignored::is_ignored;
 use crate::workspace::project::Project;
 
 /// Those at or above `paths`. A package is a folder that has one of `marks`.
-pub fn above(env: &Env, project: &Project, paths: &[PathBuf], marks: &[&str]) -> BTreeSet<PathBuf> {
+pub fn above(env: &Env, project: &Project, paths: &[&Path], marks: &[&str]) -> BTreeSet<PathBuf> {
     let mut seen = HashSet::new();
     let mut packages = BTreeSet::new();
     for path in paths {

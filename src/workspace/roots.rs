@@ -53,7 +53,7 @@ fn own_folders(
 
 impl Workspace {
     /// The user's, the project's, then those of the packages that are wanted.
-    pub fn roots(&self, query: &DocQuery, problems: &mut Vec<Problem>) -> Vec<RootFolders> {
+    pub fn roots(&self, query: &DocQuery<'_>, problems: &mut Vec<Problem>) -> Vec<RootFolders> {
         let project = self.root_folders(1, Path::new(""), &self.root, self.project_layer.clone(), &self.merged);
         let mut roots = vec![self.user_folders(&project), project];
         for package in self.packages(query) {
@@ -65,7 +65,7 @@ impl Workspace {
         roots
     }
 
-    pub fn packages(&self, query: &DocQuery) -> std::collections::BTreeSet<PathBuf> {
+    pub fn packages(&self, query: &DocQuery<'_>) -> std::collections::BTreeSet<PathBuf> {
         let vendors = self.settings().vendor_rules.iter().filter(|vendor| query.takes(Format::Vendor(**vendor)));
         let marks: Vec<_> = vendors.flat_map(|vendor| vendor.format().folders).copied().chain([ROOT_NAME]).collect();
         match &query.paths {

@@ -8,7 +8,7 @@ use crate::engine::{Input, Outcome};
 use crate::lang::{Key, Span};
 use crate::lint::{self, File, render};
 use crate::rules::evidence::{Miss, Rejection};
-use crate::rules::{Doc, DocQuery, select};
+use crate::rules::{Doc, DocQuery};
 use crate::text::printable;
 use crate::words::listed;
 use crate::workspace::Workspace;
@@ -56,7 +56,7 @@ pub fn explain(
 }
 
 fn of_miss(input: &Input<'_>, doc: &Doc, file: Option<&File<'_>>) -> (String, Span) {
-    let Err(miss) = select::evaluate(input, doc) else {
+    let Err(miss) = input.evaluate(doc) else {
         return ("another vendor's rule with the same body comes in its place".into(), Span::default());
     };
     let key = |key| file.and_then(|file| file.lowered.place(key));

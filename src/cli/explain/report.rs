@@ -8,7 +8,6 @@ use crate::engine::{Input, Outcome, Verdict};
 use crate::facts::Facts;
 use crate::lang::Problem;
 use crate::rules::evidence::{Evidence, Miss};
-use crate::rules::select;
 use crate::text::{excerpt, printable};
 
 /// Of the facts of one kind, in the text form.
@@ -89,7 +88,7 @@ impl<'a> Report<'a> {
             value: hit.evidence.value,
             evidence: hit.evidence,
         });
-        let near_misses = input.catalog.docs.iter().filter_map(|doc| match select::evaluate(input, doc) {
+        let near_misses = input.catalog.docs.iter().filter_map(|doc| match input.evaluate(doc) {
             Err(miss @ Miss::Rejected(..)) => Some(NearMiss { doc: &doc.label, reason: wording::miss(&miss) }),
             _ => None,
         });

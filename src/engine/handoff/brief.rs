@@ -43,7 +43,7 @@ impl Brief {
     pub fn new(step: &Step<'_, '_>, text: &str, restarts: Option<u64>) -> Self {
         let session = step.input.event.session.clone();
         let (folder, terminal) = (step.inputs.folder.clone(), step.inputs.terminal.clone());
-        let (created, replaced_tokens) = (step.input.now, step.input.current.tokens);
+        let (created, replaced_tokens) = (step.input.now, step.input.known_usage.tokens().unwrap_or(0));
         Self {
             id: id_of(&session),
             session,

@@ -57,7 +57,7 @@ impl Request {
             Level::Mid => 3,
             Level::Detailed => 10,
         };
-        let cap = (step.input.current.tokens * percent / 100).max(LEAST_CAP);
+        let cap = (step.input.known_usage.tokens().unwrap_or(0) * percent / 100).max(LEAST_CAP);
         Self { level, cap, turn: step.input.event.turn.clone(), too_long: 0, not_a_brief: 0 }
     }
 

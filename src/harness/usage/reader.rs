@@ -1,4 +1,4 @@
-//! Puts together a context's usage from its harness, the config, and what earlier sessions have shown.
+//! Puts together a context's usage from its harness, and from what earlier sessions have shown.
 
 use super::{PayloadDetails, ReportedUsage};
 use crate::event::AgentId;
@@ -47,9 +47,8 @@ impl UsageReader<'_> {
     }
 
     fn window(&self, reported: &ReportedUsage) -> Option<Window> {
-        let declared =
-            self.workspace.settings().zones.window.map(|tokens| Window { tokens, source: WindowSource::Config });
-        declared.or_else(|| self.shown(reported)?.get()).or_else(|| self.cache(reported)?.get()).or(reported.window)
+        let seen = |cache: Option<WindowCache>| cache?.get();
+        seen(self.shown(reported)).or_else(|| seen(self.cache(reported))).or(reported.window)
     }
 
     /// Notes where an automatic compaction began. `sighting` is from the last event before it.

@@ -1,0 +1,113 @@
+//! The conditions that a doc must meet once one of its triggers has fired.
+
+use super::CurrentZone;
+use super::doc_settings::DocSettings;
+use super::evidence::Rejection;
+use super::matcher::Matcher;
+use crate::config::sources::TargetFilter;
+use crate::config::zones::ZoneSettings;
+use crate::config::{FilterMode, Settings, Source};
+use crate::event::Agent;
+use crate::event::usage_state::UsageState;
+use crate::facts::Facts;
+use crate::facts::values::Value;
+use crate::lang::category::{Category, Trait};
+use crate::lang::rule::{Name, PatternFilter};
+use crate::lang::{Header, Key};
+
+/// What rules can ask of the context that an event takes place in.
+#[derive(Clone, Copy, Debug)]
+pub struct ContextView<'a> {
+    pub agent: &'a Agent,
+    /// The free `category` names of the session.
+    pub categories: &'a [String],
+    pub usage: UsageState,
+}
+
+/// One test that a doc must pass. They are tried in this order, and the first that fails is the reason for the miss.
+#[derive(Clone, Copy)]
+pub enum Condition<'a> {
+    /// The config must not drop the doc's source on this tool.
+    Target(&'a TargetFilter),
+    Category(&'a Category),
+    /// The context must have reached this zone, as these settings define it.
+    Zone(&'a Name, &'a ZoneSettings),
+    /// A doc with `response` is decided at the end of a call, and any other doc at every other event.
+    Phase {
+        at_end_of_call: bool,
+    },
+    Content(&'a PatternFilter),
+    Response(&'a PatternFilter),
+}
+
+impl<'a> Condition<'a> {
+    /// All the conditions of a doc that has fired as a doc of `source`.
+    pub fn all(
+        header: &'a Header,
+        own: &DocSettings<'a>,
+        source: Source,
+        settings: &'a Settings,
+    ) -> impl Iterator<Item = Self> {
+        let all = [
+            Some(Self::Target(&settings.of_source(source).targets)),
+            own.category.map(Self::Category),
+            header.zone.as_ref().map(|name| Self::Zone(name, &settings.zones)),
+            Some(Self::Phase { at_end_of_call: own.response.is_some() }),
+            header.content.as_ref().map(Self::Content),
+            own.response.map(Self::Response),
+        ];
+        all.into_iter().flatten()
+    }
+
+    pub fn check(self, matcher: Matcher<'a>, context: &ContextView<'_>) -> Result<(), Rejection<'a>> {
+        let (facts, kind) = (matcher.facts, &matcher.facts.event.kind);
+        let require = |holds: bool, rejection| if holds { Ok(()) } else { Err(rejection) };
+        match self {
+            Self::Target(filter) => require(kind.call().is_none() || admits(filter, facts), Rejection::Filtered),
+            Self::Category(category) => require(is_in(category, context), Rejection::Category),
+            Self::Zone(name, zones) => {
+                require(CurrentZone::of(zones, &context.usage).has_reached(&name.text), Rejection::Zone)
+            }
+            Self::Phase { at_end_of_call } => require(at_end_of_call == kind.ends_call(), Rejection::Phase),
+            Self::Content(filter) => apply(matcher, Key::Content, filter, &facts.written),
+            Self::Response(filter) => apply(matcher, Key::Response, filter, &facts.response),
+        }
+    }
+}
+
+fn apply<'a>(
+    matcher: Matcher<'a>,
+    key: Key,
+    filter: &'a PatternFilter,
+    values: &'a [Value<'a>],
+) -> Result<(), Rejection<'a>> {
+    let values: Vec<_> = values.iter().collect();
+    matcher.scope(key, &filter.scope, &values)?;
+    matcher.exclude(key, &filter.exclude, &values)
+}
+
+fn admits(filter: &TargetFilter, facts: &Facts<'_>) -> bool {
+    let names_call = |item: &String| {
+        item == "*"
+            || facts.names.iter().any(|name| name.text == **item)
+            || facts.mcp.is_some_and(|(server, _)| server == item)
+    };
+    filter.mode != if filter.list.iter().any(names_call) { FilterMode::Blacklist } else { FilterMode::Whitelist }
+}
+
+fn is_in(category: &Category, context: &ContextView<'_>) -> bool {
+    let agent = context.agent;
+    // Whether a subagent has a type is `None` where its harness does not say, and then neither form of the term holds.
+    let carries = |name: &Trait| match name {
+        Trait::Main => Some(agent.is_main()),
+        Trait::Subagent => Some(!agent.is_main()),
+        Trait::Type(_) if agent.is_main() => Some(false),
+        Trait::Type(wanted) => agent.kind.as_ref().map(|kind| kind == wanted),
+        Trait::Free(wanted) => Some(context.categories.contains(wanted)),
+    };
+    category.0.iter().all(|group| {
+        let mut positive = group.iter().filter(|term| !term.negated).peekable();
+        (positive.peek().is_none() || positive.any(|term| carries(&term.name) == Some(true)))
+            && group.iter().filter(|term| term.negated).all(|term| carries(&term.name) == Some(false))
+    })
+}
