@@ -51,8 +51,8 @@ impl Brief {
         let (store, now, mut unreadable) =
             (Briefs::new(workspace.state_dir()), crate::platform::now().as_secs(), Vec::new());
         let briefs = store.all(now, &mut unreadable);
-        for (file, error) in unreadable {
-            eprintln!("warning: {}", printable(&format!("the brief {} {error}", file.display())));
+        for brief in unreadable {
+            eprintln!("warning: {}", printable(&brief.to_string()));
         }
         let row = |brief: &Stored| json!({"id": brief.id, "folder": brief.folder, "session": brief.session, "created": brief.created, "delivered": brief.delivered, "text": brief.text});
         match self.action.unwrap_or(Action::List) {

@@ -14,10 +14,12 @@ use super::{Location, harness_parser, print_json};
 use crate::engine::State;
 use crate::event::Event;
 use crate::harness::payload::Payload;
-use crate::harness::{Harness, Invocation};
+use crate::harness::usage::PayloadDetails;
+use crate::harness::usage::reader::UsageReader;
+use crate::harness::{Decoded, Harness, Invocation};
 use crate::platform::Env;
-use crate::simulator::Simulator;
 use crate::simulator::described::{self, DescribedEvent};
+use crate::simulator::{Simulation, Simulator};
 use crate::store::session::SessionFile;
 use crate::workspace::Workspace;
 
@@ -53,11 +55,12 @@ pub struct Explain {
 }
 
 impl Explain {
-    fn event(&self, env: &Arc<Env>) -> Result<(Event, Workspace)> {
+    /// The event of the flags or of a payload, what else such a payload says, and the workspace that the event is in.
+    fn event(&self, env: &Arc<Env>) -> Result<(Event, Option<PayloadDetails>, Workspace)> {
         if !self.described.is_empty() {
             let event = self.described.event(&self.location.cwd(env)?, self.harness);
             let event = event.map_err(|why| anyhow!("the call is not valid: {why}"))?;
-            return self.location.workspace_at(env, None, &event.cwd).map(|workspace| (event, workspace));
+            return self.location.workspace_at(env, None, &event.cwd).map(|workspace| (event, None, workspace));
         }
         let hint = "name a call with `--file`, `--command`, `--prompt` or `--tool`, or give a payload on stdin";
         ensure!(!std::io::stdin().is_terminal(), hint);
@@ -72,8 +75,8 @@ impl Explain {
             let session = SessionFile::new(workspace.state_dir(), &decoded.event.session);
             self.harness.complete(&mut decoded, &workspace, &session);
         }
-        let event = decoded.event;
-        Ok((Event { id: None, cwd, channel: described::roomy(event.channel), ..event }, workspace))
+        let Decoded { event, details, .. } = decoded;
+        Ok((Event { id: None, cwd, channel: described::roomy(event.channel), ..event }, Some(details), workspace))
     }
 
     fn state(&self, workspace: &Workspace) -> Result<State> {
@@ -86,21 +89,23 @@ impl Explain {
     }
 
     pub fn run(self, env: &Arc<Env>) -> Result<ExitCode> {
-        let (event, workspace) = self.event(env)?;
+        let (event, details, workspace) = self.event(env)?;
         let (mut state, disk) = (self.state(&workspace)?, self.described.disk(&event, &workspace.disk));
-        Simulator::new(&workspace).in_zone_of(&self.described).map_err(|why| anyhow!(why))?.step(
-            self.harness,
-            &event,
-            &disk,
-            &mut state,
-            |input, outcome, problems| {
-                match (&self.doc, self.json) {
-                    (Some(name), json) => one_doc::explain(name, &workspace, input, outcome, json)?,
-                    (None, true) => print_json(&Report::new(input, outcome, problems))?,
-                    (None, false) => Report::new(input, outcome, problems).print(),
-                }
-                Ok(ExitCode::SUCCESS)
-            },
-        )
+        let mut simulation =
+            Simulation { zone: self.described.zone.as_deref(), ..Simulation::new(self.harness, &event, &disk) };
+        if let Some(details) = &details {
+            let session = &SessionFile::new(workspace.state_dir(), &event.session);
+            let reader = UsageReader { harness: self.harness, workspace: &workspace, details, session };
+            simulation.usage = reader.usage(&reader.read_usage());
+        }
+        let printed = Simulator::new(&workspace).run(simulation, &mut state, |decided| match &self.doc {
+            Some(name) => one_doc::explain(name, &workspace, decided, self.json),
+            None if self.json => print_json(&Report::new(decided)),
+            None => {
+                Report::new(decided).print();
+                Ok(())
+            }
+        });
+        printed.map_err(|why| anyhow!(why))?.map(|()| ExitCode::SUCCESS)
     }
 }

@@ -89,7 +89,7 @@ impl Judge {
             .collect::<Result<Vec<_>>>()?;
         let files = written().map_or_else(|| changed(env, &workspace.project.top, &since), Ok)?;
         let inside = files.iter().filter(|file| file.is_file()).filter_map(|file| workspace.project.inside(file));
-        let mut simulator = Simulator::new(&workspace);
+        let simulator = Simulator::new(&workspace);
         let bare = inside.map(slashed).filter(|file| {
             let parts: Vec<_> = file.split('/').map(lowercase).collect();
             !ignored.iter().any(|glob| glob.matches(&Subject { parts: &parts, is_folder: false }))

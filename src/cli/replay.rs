@@ -129,7 +129,7 @@ impl Report {
         let mut docs: Vec<_> = rows.collect();
         docs.sort_by(|a, b| b.tokens.cmp(&a.tokens).then(a.doc.cmp(&b.doc)));
         // A call on several files shows only one of them as its evidence, so each path is also tried alone.
-        let mut simulator = Simulator::new(workspace);
+        let simulator = Simulator::new(workspace);
         let unseen = most_frequent(
             tally.edits.into_iter().filter(|(_, (_, covered))| !covered).map(|(path, (times, _))| (path, times)),
         );

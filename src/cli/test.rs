@@ -11,15 +11,16 @@ use serde_json::{Map, Value as Json, json};
 
 use super::{BAD, Location, findings, names_doc, print_json, shown, wording};
 use crate::config::types::Listed;
-use crate::engine::{Input, State};
-use crate::event::{Beginning, EventKind};
+use crate::engine::{Decided, State};
+use crate::event::{Beginning, Event, EventKind};
 use crate::harness::{self, Harness};
+use crate::lang::example::Example;
 use crate::limits;
 use crate::lint::{self, File};
 use crate::platform::{self, Env};
 use crate::rules::DocQuery;
-use crate::simulator::Simulator;
 use crate::simulator::described::{self, DescribedEvent};
+use crate::simulator::{Simulation, Simulator};
 use crate::text::{self, excerpt};
 use crate::workspace::Workspace;
 
@@ -102,8 +103,8 @@ struct Runner<'w> {
     failures: Vec<Failure>,
 }
 
-fn why_not(input: &Input<'_>, name: &str) -> String {
-    match input.catalog.docs.iter().find(|doc| names_doc(name, &doc.label)).map(|doc| input.evaluate(doc)) {
+fn why_not(decided: &Decided<'_>, name: &str) -> String {
+    match decided.input.catalog.docs.iter().find(|doc| names_doc(name, &doc.label)).map(|doc| decided.evaluate(doc)) {
         Some(Err(miss)) => wording::miss(&miss),
         Some(Ok(_)) => "it is selected, but not due".into(),
         None => "no valid doc of that name applies here".into(),
@@ -111,9 +112,13 @@ fn why_not(input: &Input<'_>, name: &str) -> String {
 }
 
 impl Runner<'_> {
-    fn record(&mut self, place: &str, faults: Vec<(FailureKind, String)>) {
-        self.passed += usize::from(faults.is_empty());
-        self.failures.extend(faults.into_iter().map(|(kind, message)| Failure { kind, place: place.into(), message }));
+    fn record(&mut self, place: &str, failures: Vec<(FailureKind, String)>) {
+        self.passed += usize::from(failures.is_empty());
+        self.failures.extend(failures.into_iter().map(|(kind, message)| Failure {
+            kind,
+            place: place.into(),
+            message,
+        }));
     }
 
     fn examples(&mut self, file: &File<'_>) {
@@ -124,34 +129,29 @@ impl Runner<'_> {
         }
         let label = file.label();
         for example in &file.lowered.examples {
-            let harness = harness::DEFAULT;
-            let faults = match DescribedEvent::of_example(example, &file.root_folders.root.bases[0])
-                .and_then(|it| self.simulator.in_zone_of(&it.0).map(drop).map(|()| it))
-            {
-                Err(why) => vec![(FailureKind::Invalid, why)],
-                Ok((described, event)) => {
-                    let disk = described.disk(&event, &self.workspace.disk);
-                    self.simulator.step(harness, &event, &disk, &mut State::default(), |input, outcome, _| {
-                        match (outcome.selected.iter().find(|(hit, _)| hit.doc.label == label), example.fires) {
-                            (None, true) => {
-                                vec![(
-                                    FailureKind::Missing,
-                                    format!("the doc does not fire: {}", why_not(input, &label)),
-                                )]
-                            }
-                            (Some((hit, _)), false) => {
-                                vec![(
-                                    FailureKind::Noisy,
-                                    format!("the doc fires: {}", wording::evidence(&hit.evidence)),
-                                )]
-                            }
-                            _ => Vec::new(),
-                        }
-                    })
-                }
-            };
-            self.record(&at(example.span), faults);
+            let failures = self.example(example, &file.root_folders.root.bases[0], &label);
+            let failures = failures.unwrap_or_else(|why| vec![(FailureKind::Invalid, why)]);
+            self.record(&at(example.span), failures);
         }
+    }
+
+    /// How the doc of this label fails one of its examples. An error says why the example cannot be run.
+    fn example(&self, example: &Example, base: &Path, label: &str) -> Result<Vec<(FailureKind, String)>, String> {
+        let (described, event) = DescribedEvent::of_example(example, base)?;
+        let disk = described.disk(&event, &self.workspace.disk);
+        let simulation =
+            Simulation { zone: described.zone.as_deref(), ..Simulation::new(harness::DEFAULT, &event, &disk) };
+        self.simulator.run(simulation, &mut State::default(), |decided| {
+            match (decided.outcome.selected.iter().find(|(hit, _)| hit.doc.label == label), example.fires) {
+                (None, true) => {
+                    vec![(FailureKind::Missing, format!("the doc does not fire: {}", why_not(decided, label)))]
+                }
+                (Some((hit, _)), false) => {
+                    vec![(FailureKind::Noisy, format!("the doc fires: {}", wording::evidence(&hit.evidence)))]
+                }
+                _ => Vec::new(),
+            }
+        })
     }
 
     fn scenario(&mut self, path: &Path) -> Result<()> {
@@ -168,9 +168,9 @@ impl Runner<'_> {
             Err(why) => self.record(&shown(&self.workspace.env, path), vec![(FailureKind::Invalid, why)]),
             Ok((harness, steps)) => {
                 for (number, step) in (1..).zip(steps) {
-                    let faults =
+                    let failures =
                         self.step(harness, &step, &mut state).unwrap_or_else(|why| vec![(FailureKind::Invalid, why)]);
-                    self.record(&format!("{}, step {number}", shown(&self.workspace.env, path)), faults);
+                    self.record(&format!("{}, step {number}", shown(&self.workspace.env, path)), failures);
                 }
             }
         }
@@ -178,7 +178,7 @@ impl Runner<'_> {
     }
 
     fn step(
-        &mut self,
+        &self,
         harness: &dyn Harness,
         step: &Step,
         state: &mut State,
@@ -191,33 +191,35 @@ impl Runner<'_> {
             None => described.event(top, harness)?,
         };
         let disk = described.disk(&event, &self.workspace.disk);
+        let simulation = Simulation { zone: described.zone.as_deref(), ..Simulation::new(harness, &event, &disk) };
         if let EventKind::After(call, _) = &event.kind {
             // The call comes before its answer, and counts as drift.
-            self.simulator.step(
-                harness,
-                &crate::event::Event { kind: EventKind::Before(call.clone()), ..event.clone() },
-                &disk,
-                state,
-                |_, _, _| (),
-            );
+            let before = Event { kind: EventKind::Before(call.clone()), ..event.clone() };
+            self.simulator.run(Simulation { event: &before, ..simulation }, state, |_| ())?;
         }
-        Ok(self.simulator.in_zone_of(&described)?.step(harness, &event, &disk, state, |input, outcome, _| {
-            let delivered: Vec<_> =
-                outcome.selected.iter().filter(|(_, timing)| timing.delivers()).map(|(hit, _)| hit).collect();
-            let missing =
-                step.fires.0.iter().filter(|name| !delivered.iter().any(|hit| names_doc(name, &hit.doc.label)));
-            let noisy = delivered.iter().filter(|hit| !step.fires.0.iter().any(|name| names_doc(name, &hit.doc.label)));
-            let (verdict, expected) = (wording::verdict(&outcome.verdict), step.verdict.as_deref().unwrap_or("pass"));
-            (missing.map(|name| (FailureKind::Missing, format!("`{name}` does not fire: {}", why_not(input, name)))))
-                .chain(noisy.map(|hit| {
-                    (FailureKind::Noisy, format!("`{}` fires: {}", hit.doc.label, wording::evidence(&hit.evidence)))
-                }))
-                .chain(
-                    (verdict != expected)
-                        .then(|| (FailureKind::Verdict, format!("the verdict is `{verdict}`, not `{expected}`"))),
-                )
-                .collect()
-        }))
+        self.simulator.run(simulation, state, |decided| step.failures(decided))
+    }
+}
+
+impl Step {
+    /// How the engine's decision differs from what the step expects.
+    fn failures(&self, decided: &Decided<'_>) -> Vec<(FailureKind, String)> {
+        let due = decided.outcome.selected.iter().filter(|(_, timing)| timing.delivers());
+        let (delivered, expected): (Vec<_>, _) = (due.map(|(hit, _)| hit).collect(), &self.fires.0);
+        let mut failures = Vec::new();
+        for name in expected.iter().filter(|name| !delivered.iter().any(|hit| names_doc(name, &hit.doc.label))) {
+            failures.push((FailureKind::Missing, format!("`{name}` does not fire: {}", why_not(decided, name))));
+        }
+        for hit in delivered.iter().filter(|hit| !expected.iter().any(|name| names_doc(name, &hit.doc.label))) {
+            failures
+                .push((FailureKind::Noisy, format!("`{}` fires: {}", hit.doc.label, wording::evidence(&hit.evidence))));
+        }
+        let (verdict, expected) =
+            (wording::verdict(&decided.outcome.verdict), self.verdict.as_deref().unwrap_or("pass"));
+        if verdict != expected {
+            failures.push((FailureKind::Verdict, format!("the verdict is `{verdict}`, not `{expected}`")));
+        }
+        failures
     }
 }
 

@@ -84,7 +84,7 @@ pub fn examine(workspace: &Workspace, report: &mut Report) {
     let problems = &catalog.problems;
     report.docs = catalog.docs.len();
     let journal = Journal::new(workspace.state_dir(), &workspace.settings().journal);
-    catalog.repairs.iter().for_each(|repair| journal.problem(repair));
+    journal.problems(&catalog.repairs);
     let findings = &mut report.findings;
     findings.extend(problems.iter().map(|problem| match problem.diagnostic.code {
         lang::Code::Untrusted => Finding::new(Code::Untrusted, problem.to_string(), "ctxroute trust"),

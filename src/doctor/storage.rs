@@ -25,7 +25,7 @@ pub fn examine(workspace: &Workspace, findings: &mut Vec<Finding>) {
     findings.extend(trust::read(&grants).err().map(|error| unreadable(&grants, &error)));
     let mut briefs = Vec::new();
     Briefs::new(workspace.state_dir()).all(platform::now().as_secs(), &mut briefs);
-    findings.extend(briefs.iter().map(|(file, error)| unreadable(file, error)));
+    findings.extend(briefs.iter().map(|brief| unreadable(&brief.file, &brief.error)));
 }
 
 /// The fix keeps the file, under another name.

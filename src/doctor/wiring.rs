@@ -9,7 +9,6 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Code, Finding, Report, edit, storage, trial};
-use crate::harness::profile::Restart;
 use crate::harness::wiring::{self, Form, Scope, Site};
 use crate::harness::{Harness, contract, declared};
 use crate::install::plan::{self, Plan};
@@ -100,7 +99,7 @@ fn records(workspace: &Workspace, report: &mut Report) -> Option<Plan> {
 fn version(env: &Env, wired: &mut Wired, wants_mod: bool) -> Option<Finding> {
     let profile = crate::harness::find(wired.id)?.profile();
     let version = wired.version.insert(trial::version(env, profile)?);
-    let Restart::ByMod { since, .. } = profile.restart else { return None };
+    let since = profile.r#mod.as_ref()?.since;
     let message = format!("{} is at {version}, and the mod that restarts a session needs {since}", profile.name);
     let fix = format!("{} update", profile.program);
     (wants_mod && trial::is_older(version, since)).then(|| Finding::new(Code::HarnessTooOld, message, fix))

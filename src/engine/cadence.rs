@@ -54,8 +54,10 @@ impl Timing {
     }
 }
 
-/// Times each hit, and brings the records up to date. `drifts` says whether the event counts as a call.
-pub fn advance(context: &mut Context, input: &Input<'_>, drifts: bool, hits: &[Hit<'_>]) -> Vec<Timing> {
+/// Times each hit, and brings the records up to date.
+///
+/// `size` is the tokens that the context holds, and `drifts` says whether the event counts as a call.
+pub fn advance(context: &mut Context, input: &Input<'_>, size: u64, drifts: bool, hits: &[Hit<'_>]) -> Vec<Timing> {
     let kind = &input.event.kind;
     context.turn += u64::from(matches!(kind, EventKind::Prompt(_)));
     // Only a call that is about to run can be stopped.
@@ -74,7 +76,7 @@ pub fn advance(context: &mut Context, input: &Input<'_>, drifts: bool, hits: &[H
         }
     }
     let timed = hits.iter().zip(&records).map(|(hit, record)| {
-        let timing = match (enforce(hit), timing(hit, record.as_ref(), context.turn, input)) {
+        let timing = match (enforce(hit), timing(hit, record.as_ref(), context.turn, size, input)) {
             (Enforce::Ask, _) if input.event.channel.can_ask => Timing::Asks,
             (Enforce::Ask | Enforce::Always, _) => Timing::RefuseAlways,
             (Enforce::Due, Timing::Due) if input.remembers && !is_retry => Timing::RefuseOnce,
@@ -83,10 +85,7 @@ pub fn advance(context: &mut Context, input: &Input<'_>, drifts: bool, hits: &[H
         let settings = &hit.settings;
         if settings.mode != Mode::Dumb || enforce(hit) != Enforce::Off {
             let drift = (settings.mode == Mode::Smart && settings.unit == Unit::Tool).then_some(0);
-            let tokens = record
-                .as_ref()
-                .filter(|_| !timing.delivers())
-                .map_or(input.known_usage.tokens().unwrap_or(0), |record| record.tokens);
+            let tokens = record.as_ref().filter(|_| !timing.delivers()).map_or(size, |record| record.tokens);
             let denied = if enforce(hit) == Enforce::Due { timing == Timing::RefuseOnce } else { was_denied(record) };
             context.records.insert(
                 hit.doc.key().into_owned(),
@@ -98,14 +97,14 @@ pub fn advance(context: &mut Context, input: &Input<'_>, drifts: bool, hits: &[H
     timed.collect()
 }
 
-fn timing(hit: &Hit<'_>, record: Option<&Record>, turn: u64, input: &Input<'_>) -> Timing {
+fn timing(hit: &Hit<'_>, record: Option<&Record>, turn: u64, size: u64, input: &Input<'_>) -> Timing {
     let settings = &hit.settings;
     let Some(record) = record else { return Timing::Due };
     let distance = match settings.unit {
         // A doc that is decided on the answer has drifted by its own call.
         Unit::Tool => record.drift.unwrap_or(0).saturating_sub(u64::from(input.event.kind.ends_call())),
         Unit::Turn => turn.saturating_sub(record.turn),
-        Unit::Token => input.known_usage.tokens().unwrap_or(0).saturating_sub(record.tokens),
+        Unit::Token => size.saturating_sub(record.tokens),
     };
     match settings.mode {
         Mode::Once => Timing::Delivered,

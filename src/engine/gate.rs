@@ -1,36 +1,43 @@
 //! The gate: in a zone that has one, no new work starts once its grace is used up.
 
-use super::Input;
+use std::path::PathBuf;
+
+use super::{Input, Outcome, State, Verdict};
 use crate::event::{Action, EventKind};
+use crate::facts::Facts;
 use crate::rules::CurrentZone;
 
 /// Relative to the project.
 pub const HANDOFF_FOLDER: &str = ".agents/runtime/handoff";
 
-/// The reason to refuse the call, if there is one. `passed` counts the calls that the gate has let through.
-pub fn check(input: &Input<'_>, attended: bool, passed: &mut u64) -> Option<String> {
-    let CurrentZone { usage, levels, place, .. } = input.zone();
-    let Some(gate) = levels[..=place].iter().rev().find_map(|level| level.gate) else {
-        *passed = 0;
-        return None;
-    };
-    let EventKind::Before(call) = &input.event.kind else { return None };
-    let to_handoff =
-        |path: &std::path::PathBuf| path.ancestors().skip(1).any(|folder| folder.ends_with(HANDOFF_FOLDER));
-    let touched = &input.facts.touched;
-    let is_handoff = !touched.is_empty() && touched.iter().all(|touch| touch.paths.iter().any(to_handoff));
-    // The second report of a call is about a shell command.
-    let is_new_work = call.action != Action::Read && call.parent.is_none() && !is_handoff;
-    if !is_new_work || usage.count.is_none() || !(attended || usage.compacted || gate.unattended) {
-        return None;
+/// Counts a call that starts new work against the gate's grace, or refuses it. A doc's refusal comes first.
+pub fn apply(input: &Input<'_>, zone: &CurrentZone<'_>, state: &mut State, outcome: &mut Outcome<'_>) {
+    let (Some(gate), Some(own)) = (zone.gate(), state.zones.get_mut(&input.event.agent.id)) else { return };
+    let is_on = input.settings.enabled && (input.usage.attended || zone.usage.compacted || gate.unattended);
+    if !is_on
+        || zone.usage.count.is_none()
+        || matches!(outcome.verdict, Verdict::Refuse(_))
+        || !is_new_work(input.facts)
+    {
+        return;
     }
-    if *passed < gate.grace {
-        *passed += 1;
-        return None;
+    if own.passed < gate.grace {
+        own.passed += 1;
+        outcome.grace_left = Some(gate.grace - own.passed);
+        return;
     }
-    Some(format!(
+    outcome.verdict = Verdict::Refuse(format!(
         "[ctxroute] The context is {}, so writes and new subagents are refused. Write the state and the next step to a file in \
          {HANDOFF_FOLDER}/, then end your turn. Reads and shell commands still work.",
-        levels[place].name
-    ))
+        zone.level().name
+    ));
+}
+
+/// Whether the event is a call that is about to start a subagent, or to write outside the handoff folder.
+fn is_new_work(facts: &Facts<'_>) -> bool {
+    let EventKind::Before(call) = &facts.event.kind else { return false };
+    let to_handoff = |path: &PathBuf| path.ancestors().skip(1).any(|folder| folder.ends_with(HANDOFF_FOLDER));
+    let is_handoff = !facts.touched.is_empty() && facts.touched.iter().all(|touch| touch.paths.iter().any(to_handoff));
+    // The second report of a call is about a shell command, which the gate lets pass.
+    call.action != Action::Read && call.parent.is_none() && !is_handoff
 }

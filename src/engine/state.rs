@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cadence::Record;
 use super::handoff::Handoff;
+use super::open_calls::OpenCalls;
 use super::outbox::Outbox;
 use super::wrap_up::WrapUp;
 use super::zone_state::ZoneState;
@@ -33,6 +34,8 @@ pub struct State {
     pub handoff: Handoff,
     /// By agent id. That of the main agent is empty.
     pub contexts: BTreeMap<AgentId, Context>,
+    #[serde(skip_serializing_if = "OpenCalls::is_empty")]
+    pub(super) open_calls: OpenCalls,
     /// Hashes of what the user has been told once.
     told: BTreeSet<u64>,
     /// Oldest first.
@@ -74,6 +77,11 @@ impl State {
     pub fn identify(&mut self, event: &Event, model: Option<(String, u64)>) {
         (self.session, self.folder) = (event.session.clone(), event.cwd.to_string_lossy().into_owned());
         self.models.extend(model.map(|model| (event.agent.id.clone(), model)));
+    }
+
+    /// Whether text is waiting in the outbox of this agent's context.
+    pub fn owes_text(&self, agent: &AgentId) -> bool {
+        self.contexts.get(agent).is_some_and(|context| !context.outbox.is_empty())
     }
 
     /// The decision that another run has made on this very event.

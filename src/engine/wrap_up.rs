@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
-use super::{Input, Outcome, Verdict};
+use super::Input;
 use crate::event::usage_state::UsageState;
 use crate::facts::Facts;
 use crate::rules::perimeter;
+use crate::text::counted;
 
 pub const MOST_FILES: usize = 1000;
 const PROTOCOL: u32 = 2;
@@ -51,6 +53,13 @@ pub enum JudgeResult {
     Broken(String),
 }
 
+/// What wrap-up makes of one stop.
+pub enum WrapUpVerdict {
+    Pass,
+    Hold(String),
+    AskJudges(JudgeRequest),
+}
+
 impl WrapUp {
     pub fn note_writes(&mut self, facts: &Facts<'_>) {
         for touch in facts.touched.iter().filter(|touch| touch.writes()) {
@@ -65,44 +74,41 @@ impl WrapUp {
         (self.nudges, self.settled) = (0, false);
     }
 
-    pub fn stop(&mut self, input: &Input<'_>, usage: &UsageState, outcome: &mut Outcome<'_>) {
+    /// Decides a stop of the main agent. `usage` has the window that the settings give.
+    pub fn stop(&mut self, input: &Input<'_>, usage: &UsageState, notices: &mut Vec<String>) -> WrapUpVerdict {
         let settings = &input.settings.wrap_up;
-        match input.judge_response {
-            // Another declaration of the hook has held this very stop meanwhile.
-            Some(judge_response) if judge_response.nudges != self.nudges => return,
-            _ if !settings.enabled || self.settled => return,
-            Some(judge_response) => self.rule(input, usage, judge_response, outcome),
-            None if usage.percent() >= Some(settings.at_percent) => self.open(input, usage, outcome),
-            None => {}
-        }
+        let verdict = match input.judge_response {
+            Some(response) if response.nudges != self.nudges => return WrapUpVerdict::Pass,
+            _ if !settings.enabled || self.settled => return WrapUpVerdict::Pass,
+            Some(response) => self.weigh_results(input, usage, response, notices),
+            None if usage.percent() >= Some(settings.at_percent) => self.choose_judges(input, usage, notices),
+            None => WrapUpVerdict::Pass,
+        };
         // A stop that waits for judges is counted when it is decided.
-        if outcome.judge_request.is_none() {
-            self.unmeasured = if usage.count.is_some_and(|count| !count.estimated) && usage.window.is_some() {
-                0
-            } else {
-                self.unmeasured + 1
-            };
-            let warning = "ctxroute: wrap-up has had no measured reading of the context for three turns";
-            outcome.notices.extend((self.unmeasured == UNMEASURED_TURNS).then(|| warning.into()));
+        if !matches!(verdict, WrapUpVerdict::AskJudges(_)) {
+            let is_measured = usage.count.is_some_and(|count| !count.estimated) && usage.window.is_some();
+            self.unmeasured = if is_measured { 0 } else { self.unmeasured + 1 };
+            let warning = "ctxroute: wrap-up has had no measured usage of the context for three turns";
+            notices.extend((self.unmeasured == UNMEASURED_TURNS).then(|| warning.into()));
         }
+        verdict
     }
 
-    fn open(&mut self, input: &Input<'_>, usage: &UsageState, outcome: &mut Outcome<'_>) {
-        let settings = &input.settings.wrap_up;
+    fn choose_judges(&mut self, input: &Input<'_>, usage: &UsageState, notices: &mut Vec<String>) -> WrapUpVerdict {
+        let (settings, event) = (&input.settings.wrap_up, input.event);
         if self.nudges >= settings.max_nudges {
-            self.settled = true;
-            return outcome.notices.push(format!(
-                "ctxroute: wrap-up has held the turn {}, and now lets it end",
-                crate::text::counted(self.nudges as usize, "time")
-            ));
+            let times = counted(self.nudges as usize, "time");
+            notices.push(format!("ctxroute: wrap-up has held the turn {times}, and now lets it end"));
+            return self.settle();
         }
+        let window = usage.window.map(|window| window.tokens);
         let judges = settings.judges.iter().filter_map(|(name, judge)| {
-            let files = perimeter::covered(&judge.perimeter, &input.catalog.roots[0], &input.event.cwd, &self.touched)?;
-            let stdin = serde_json::json!({
+            let files = perimeter::covered(&judge.perimeter, &input.catalog.roots[0], &event.cwd, &self.touched)?;
+            let stdin = json!({
                 "version": PROTOCOL,
-                "sessionId": input.event.session,
-                "cwd": input.event.cwd.to_string_lossy(),
-                "context": {"tokens": usage.tokens(), "window": usage.window.map(|window| window.tokens), "percent": usage.percent()},
+                "sessionId": event.session,
+                "cwd": event.cwd.to_string_lossy(),
+                "context": {"tokens": usage.tokens(), "window": window, "percent": usage.percent()},
                 "atPercent": settings.at_percent,
                 "nudges": self.nudges,
                 "touched": {"files": files, "complete": !self.overflowed},
@@ -110,36 +116,42 @@ impl WrapUp {
             Some((name.clone(), stdin))
         });
         match judges.collect::<Vec<_>>() {
-            judges if !judges.is_empty() => outcome.judge_request = Some(JudgeRequest { nudges: self.nudges, judges }),
-            _ if self.nudges == 0 => self.hold(input, usage, Vec::new(), outcome),
-            _ => self.settled = true,
+            judges if !judges.is_empty() => WrapUpVerdict::AskJudges(JudgeRequest { nudges: self.nudges, judges }),
+            // With no judge to ask, the agent gets the message once.
+            _ if self.nudges == 0 => self.hold(input, usage, Vec::new()),
+            _ => self.settle(),
         }
     }
 
-    fn rule(
+    fn weigh_results(
         &mut self,
         input: &Input<'_>,
         usage: &UsageState,
-        judge_response: &JudgeResponse,
-        outcome: &mut Outcome<'_>,
-    ) {
+        response: &JudgeResponse,
+        notices: &mut Vec<String>,
+    ) -> WrapUpVerdict {
         let mut findings = Vec::new();
-        for (name, result) in &judge_response.results {
+        for (name, result) in &response.results {
             match result {
                 JudgeResult::Pass => {}
                 JudgeResult::Fail(text) => findings.push(format!("The judge `{name}` says:\n{text}")),
                 JudgeResult::Broken(why) => {
-                    outcome.notices.push(format!("ctxroute: the judge `{name}` is broken, and was passed over: {why}"))
+                    notices.push(format!("ctxroute: the judge `{name}` is broken, and was passed over: {why}"))
                 }
             }
         }
-        if findings.is_empty() { self.settled = true } else { self.hold(input, usage, findings, outcome) }
+        if findings.is_empty() { self.settle() } else { self.hold(input, usage, findings) }
     }
 
-    fn hold(&mut self, input: &Input<'_>, usage: &UsageState, mut findings: Vec<String>, outcome: &mut Outcome<'_>) {
-        let message = &input.settings.wrap_up.message;
-        findings.insert(0, message.replace("{percent}", &usage.percent().unwrap_or(0).to_string()));
+    fn settle(&mut self) -> WrapUpVerdict {
+        self.settled = true;
+        WrapUpVerdict::Pass
+    }
+
+    fn hold(&mut self, input: &Input<'_>, usage: &UsageState, mut findings: Vec<String>) -> WrapUpVerdict {
+        let percent = usage.percent().unwrap_or(0).to_string();
+        findings.insert(0, input.settings.wrap_up.message.replace("{percent}", &percent));
         self.nudges += 1;
-        outcome.verdict = Verdict::Hold(findings.join("\n\n"));
+        WrapUpVerdict::Hold(findings.join("\n\n"))
     }
 }

@@ -83,7 +83,6 @@ impl ReportedZones {
             ..ZoneReport::default()
         };
         let near = current.approached();
-        self.settle(current);
         let resumes = has_user && zone > 0 && matches!(kind, EventKind::Start(_));
         let (crosses, nears) = (zone > self.zone, near > self.nearing);
         (self.zone, self.nearing) = (self.zone.max(zone), self.nearing.max(near));

@@ -1,11 +1,13 @@
 //! What a harness reports, in terms that belong to no one harness.
 
 mod agent;
+mod capabilities;
 mod channel;
 pub mod usage;
 pub mod usage_state;
 
 pub use agent::{Agent, AgentId};
+pub use capabilities::{Capabilities, RestartMethod};
 pub use channel::{Cap, Channel, Measure};
 
 use std::path::PathBuf;
@@ -26,6 +28,8 @@ pub struct Event {
     pub turn: Option<String>,
     pub kind: EventKind,
     pub channel: Channel,
+    /// Whether the engine has inferred this event from another. The harness then takes no reply to it.
+    pub is_implied: bool,
 }
 
 /// What two runs of the hook have in common when the harness has sent one event to both.

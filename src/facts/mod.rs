@@ -108,6 +108,11 @@ impl<'a> Facts<'a> {
         facts
     }
 
+    /// These facts with other touches, which are known better than the disk can tell now.
+    pub fn with_touches(&self, touched: Vec<Touch>) -> Self {
+        Self { touched, haystack: OnceLock::new(), ..self.clone() }
+    }
+
     fn read_call(&mut self, call: &'a Call) {
         let names = || std::iter::once(&call.tool).chain(&call.aliases);
         self.names = names().map(|name| Value::new("tool", name)).collect();

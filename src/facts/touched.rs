@@ -27,6 +27,11 @@ pub struct Touch {
 }
 
 impl Touch {
+    pub fn new(paths: Vec<PathBuf>, access: Access, is_folder: bool) -> Self {
+        let shown = Value::new(access.word(), paths.first().map(|path| os_path::slashed(path)).unwrap_or_default());
+        Self { paths, access, is_folder, shown }
+    }
+
     pub fn writes(&self) -> bool {
         matches!(self.access, Access::Create | Access::Modify)
     }
@@ -99,8 +104,7 @@ impl<'a> Collector<'a> {
         };
         let mut paths = vec![clean(&path), self.disk.resolve(&path)];
         paths.dedup();
-        let shown = Value::new(access.word(), os_path::slashed(&paths[0]));
-        self.touches.push(Touch { paths, access, is_folder: found == Found::Folder, shown });
+        self.touches.push(Touch::new(paths, access, found == Found::Folder));
     }
 
     /// A word of a shell command. A wildcard counts as it is typed, and as each path that it stands for.

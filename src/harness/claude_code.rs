@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::{Value as Json, json};
 
 use super::payload::Payload;
-use super::profile::Restart;
+use super::profile::Mod;
 use super::servers::{self, Server};
 use super::tools::{Tool, Tools};
 use super::transcript::{self, TranscriptItem};
@@ -13,7 +13,7 @@ use super::usage::{self, PayloadDetails, ReportedUsage};
 use super::wiring::{Files, Obstacle, Scope, Site};
 use super::{Capability, Decoded, Harness, Hook, Invocation, Moment, Profile, Reply, dialect, replies};
 use crate::engine::Verdict;
-use crate::event::{Action, EventKind};
+use crate::event::{Action, EventKind, RestartMethod};
 use crate::lang::vendor::Vendor;
 use crate::platform::Env;
 use crate::workspace::Workspace;
@@ -85,14 +85,15 @@ pub const PROFILE: Profile = Profile {
     skills: ".claude/skills",
     sigil: '/',
     new_session: "/clear",
-    restart: Restart::ByMod {
+    restart: RestartMethod::ByPlugin,
+    r#mod: Some(Mod {
         files: &[
             ("ctxroute-mod/.claude-plugin/plugin.json", include_str!("claude_mod/plugin.json")),
             ("ctxroute-mod/hooks/hooks.json", include_str!("claude_mod/hooks.json")),
             ("ctxroute-mod/hooks/register.ts", include_str!("claude_mod/register.ts")),
         ],
         since: "2.1.287",
-    },
+    }),
     caveats: &["A restart needs the terminal UI."],
     ..Profile::USUAL
 };

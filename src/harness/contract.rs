@@ -1,7 +1,7 @@
 //! What a harness must and may offer, and what follows where it does not.
 
-use super::profile::Restart;
 use super::{Capability, Moment, Profile};
+use crate::event::RestartMethod;
 use crate::words::Word;
 
 words! {
@@ -103,7 +103,7 @@ impl Point {
             Self::Prompts => has(Moment::Prompt),
             Self::Compaction => has(Moment::Compact),
             Self::Hold => has(Moment::Stop),
-            Self::Restart => profile.restart != Restart::Never,
+            Self::Restart => profile.restart != RestartMethod::Never,
             Self::Question => profile.has(Capability::Ask),
             Self::ServerNames => profile.has(Capability::ServerNames),
             Self::Subagents => profile.has(Capability::Subagents),

@@ -43,6 +43,7 @@ pub fn decode(profile: &Profile, mut payload: Payload, invocation: Invocation<'_
         cwd,
         id: id.map(|name| EventId { name: name.to_owned(), fingerprint: payload.fingerprint }),
         turn: text(profile.turn_key),
+        is_implied: false,
         kind,
         channel: Channel {
             context: hook.filter(|hook| hook.room > 0 && is_seen).map(|hook| cap(hook.room)),

@@ -5,14 +5,13 @@ use std::path::PathBuf;
 use serde_json::{Value as Json, json};
 
 use super::payload::Payload;
-use super::profile::Restart;
 use super::replies::fields;
 use super::servers::{self, Server};
 use super::tools::{Tool, Tools};
 use super::usage::{self, PayloadDetails, ReportedUsage};
 use super::wiring::{Files, Obstacle, Site};
 use super::{Capability, Decoded, Harness, Hook, Invocation, Moment, Profile, Reply, dialect};
-use crate::event::{Action, Agent, AgentId, EventKind};
+use crate::event::{Action, Agent, AgentId, EventKind, RestartMethod};
 use crate::workspace::Workspace;
 
 pub struct Gemini;
@@ -69,7 +68,7 @@ const PROFILE: Profile = Profile {
     is_stamped: true,
     fails_closed: true,
     project_variable: Some("GEMINI_PROJECT_DIR"),
-    restart: Restart::InPlace,
+    restart: RestartMethod::InPlace,
     trust_step: Some("Gemini CLI runs hooks only in a folder that you trust. Start `gemini` here, and trust it."),
     caveats: &[
         "It turns `<` and `>` in delivered text into `&lt;` and `&gt;`.",

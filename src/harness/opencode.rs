@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use serde_json::Value as Json;
 
-use super::profile::{PLUGIN_HOOKS, Restart, WiringKind};
+use super::profile::{PLUGIN_HOOKS, WiringKind};
 use super::servers::{self, Server};
 use super::tools::{Tool, Tools};
 use super::wiring::Files;
 use super::{Capability, Decoded, Harness, Profile, Reply, replies};
+use crate::event::RestartMethod;
 use crate::store::session::SessionFile;
 use crate::workspace::Workspace;
 
@@ -54,7 +55,7 @@ const PROFILE: Profile = Profile {
         ],
         shell_folder: "workdir",
     },
-    restart: Restart::InReply,
+    restart: RestartMethod::InReply,
     caveats: &[
         "`opencode run` exits at the first stop, so wrap-up and restart need the terminal UI or `opencode serve`.",
         "Version 2 has another plugin interface, and is not supported.",

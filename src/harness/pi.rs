@@ -2,10 +2,11 @@
 
 use serde_json::Value as Json;
 
-use super::profile::{PLUGIN_HOOKS, Restart, WiringKind};
+use super::profile::{PLUGIN_HOOKS, WiringKind};
 use super::tools::{Tool, Tools};
 use super::wiring::Files;
 use super::{Capability, Harness, Profile, Reply, replies};
+use crate::event::RestartMethod;
 use crate::workspace::Workspace;
 
 pub struct Pi;
@@ -40,7 +41,7 @@ const PROFILE: Profile = Profile {
         parameters: &[("path", "file_path"), ("oldText", "old_string"), ("newText", "new_string")],
         ..Tools::NONE
     },
-    restart: Restart::InReply,
+    restart: RestartMethod::InReply,
     trust_step: Some("Pi skips a project's extensions until you trust it. Start `pi` here, and trust the project."),
     caveats: &["It has no subagents of its own."],
     ..Profile::USUAL

@@ -1,7 +1,7 @@
 //! The table that describes a harness. Decoding, wiring and `HARNESS-CONTRACT.md` all follow from it.
 
-use crate::event::Measure;
-use crate::harness::tools::Tools;
+use super::tools::Tools;
+use crate::event::{Capabilities, Measure, RestartMethod};
 use crate::lang::vendor::Vendor;
 use crate::words::Word;
 
@@ -45,7 +45,8 @@ pub struct Profile {
     /// What a skill's name is typed after, and the command that starts a new session.
     pub sigil: char,
     pub new_session: &'static str,
-    pub restart: Restart,
+    pub restart: RestartMethod,
+    pub r#mod: Option<Mod>,
     /// What the user must do before hooks run.
     pub trust_step: Option<&'static str>,
     /// Limits that no point of the contract names.
@@ -64,19 +65,12 @@ pub enum WiringKind {
     Plugin(&'static str),
 }
 
-/// How a session is replaced by a new one with no keystroke.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Restart {
-    Never,
-    /// The reply to a stop asks for a new session.
-    InReply,
-    /// The reply to a stop empties this session, which keeps its id and announces no start.
-    InPlace,
-    /// By a mod, whose files lie in the folder of skills and which needs the version `since`.
-    ByMod {
-        files: &'static [(&'static str, &'static str)],
-        since: &'static str,
-    },
+/// Files that add to a harness what its hooks cannot do. They lie in its folder of skills.
+pub struct Mod {
+    /// Each file's path within that folder, and its text.
+    pub files: &'static [(&'static str, &'static str)],
+    /// The first version of the harness that loads them.
+    pub since: &'static str,
 }
 
 words! {
@@ -178,13 +172,28 @@ impl Profile {
         skills: ".agents/skills",
         sigil: '$',
         new_session: "/new",
-        restart: Restart::Never,
+        restart: RestartMethod::Never,
+        r#mod: None,
         trust_step: None,
         caveats: &[],
     };
 
     pub fn has(&self, capability: Capability) -> bool {
         self.capabilities.contains(&capability)
+    }
+
+    /// All that the engine needs to know of this harness.
+    pub fn for_engine(&self) -> Capabilities {
+        Capabilities {
+            announces_subagents: self.at(Moment::SubagentStart).is_some(),
+            announces_compaction: self.at(Moment::Compact).is_some(),
+            starts_after_compaction: self.has(Capability::StartAfterCompaction),
+            can_stop_compaction: self.has(Capability::StopCompaction),
+            restart: self.restart,
+            sigil: self.sigil,
+            new_session: self.new_session,
+            own_rules: self.own_rules,
+        }
     }
 
     pub fn at(&self, moment: Moment) -> Option<&'static Hook> {

@@ -6,10 +6,9 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use crate::config::wrap_up::WrapUpSettings;
 use crate::engine::wrap_up::{JudgeRequest, JudgeResponse, JudgeResult};
-use crate::platform::Env;
 use crate::platform::child::{self, Ended};
+use crate::workspace::Workspace;
 
 /// In bytes. Every harness carries a reason of this size whole.
 const LONGEST_REASON: usize = 8000;
@@ -27,7 +26,8 @@ struct Finding {
 }
 
 /// They run at the same time, in the session's folder.
-pub fn run(env: &Env, judge_request: &JudgeRequest, settings: &WrapUpSettings, cwd: &Path) -> JudgeResponse {
+pub fn run(request: &JudgeRequest, workspace: &Workspace, cwd: &Path) -> JudgeResponse {
+    let (env, settings) = (&workspace.env, &workspace.settings().wrap_up);
     let result = |name: &str, stdin: &serde_json::Value| {
         let Some((program, arguments)) = settings.judges.get(name).and_then(|judge| judge.command.split_first()) else {
             return JudgeResult::Broken("its `command` is empty".into());
@@ -47,7 +47,7 @@ pub fn run(env: &Env, judge_request: &JudgeRequest, settings: &WrapUpSettings, c
     };
     let results = std::thread::scope(|scope| {
         let running: Vec<_> =
-            judge_request.judges.iter().map(|(name, stdin)| (name, scope.spawn(|| result(name, stdin)))).collect();
+            request.judges.iter().map(|(name, stdin)| (name, scope.spawn(|| result(name, stdin)))).collect();
         running
             .into_iter()
             .map(|(name, judge)| {
@@ -55,7 +55,7 @@ pub fn run(env: &Env, judge_request: &JudgeRequest, settings: &WrapUpSettings, c
             })
             .collect()
     });
-    JudgeResponse { nudges: judge_request.nudges, results }
+    JudgeResponse { nudges: request.nudges, results }
 }
 
 fn findings(ended: &Ended) -> String {

@@ -1,25 +1,28 @@
 //! `ctxroute hook`: one payload in, one reply or nothing out. It fails open, and never silently.
 
 mod arguments;
+mod chores;
 mod handoff;
-mod implied;
+mod host;
 mod judges;
-mod notices;
 mod reply_writer;
-mod run;
 mod sheets;
 mod snapshot;
 mod write_guard;
 
 pub use arguments::Arguments;
 
+use std::cell::Cell;
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+use host::HookHost;
 use reply_writer::ReplyWriter;
 
+use crate::event::EventKind;
+use crate::facts::Facts;
 use crate::harness::payload::Payload;
 use crate::harness::usage::reader::UsageReader;
 use crate::harness::{self, Decoded, declared};
@@ -70,7 +73,7 @@ fn answer(
     env: &Arc<Env>,
     dirs: UserDirs,
     arguments: &Arguments,
-    problem: Option<String>,
+    bad_flag: Option<String>,
     payload: impl Read,
     writer: &mut ReplyWriter<'_>,
 ) -> Result<(), String> {
@@ -91,15 +94,29 @@ fn answer(
     let file = &SessionFile::new(workspace.state_dir(), &decoded.event.session);
     harness.complete(&mut decoded, workspace, file);
     let Decoded { mut event, details, .. } = decoded;
-    let configured = Some(workspace.settings().output_budget);
     if let Some(cap) = &mut event.channel.context {
-        let budgets = [configured, arguments.budget.filter(|budget| *budget > 0)].into_iter().flatten();
+        let budgets =
+            arguments.budget.filter(|budget| *budget > 0).into_iter().chain([workspace.settings().output_budget]);
         cap.size = budgets.fold(cap.size, usize::min).max(LEAST_BUDGET);
     }
+    // Most events of this kind are spare frames with nothing to carry, and need not wait for the lock.
+    if matches!(event.kind, EventKind::Other) && !file.read().is_ok_and(|state| state.owes_text(&event.agent.id)) {
+        return Ok(());
+    }
     let journal = &Journal::new(workspace.state_dir(), &workspace.settings().journal);
-    let problems = problem.into_iter().map(|message| Problem::without_place(Code::BadFlag, message)).collect();
     let reader = UsageReader { harness, workspace, details: &details, session: file };
-    run::Run { writer, event: &event, is_implied: false, frame: arguments.frame, workspace, reader, file, journal }
-        .with_implied(problems);
+    chores::prepare_usage(&event, reader, journal);
+    writer.keep(chores::introduction(&event, reader).as_slice());
+    let bad_flag = bad_flag.map(|message| Problem::without_place(Code::BadFlag, message));
+    let host = HookHost {
+        writer,
+        reader,
+        journal,
+        categories: workspace.categories(),
+        bad_flag,
+        reported_window: Cell::default(),
+    };
+    crate::engine::drive(&Facts::read(&event, &workspace.disk), harness.profile().for_engine(), &host);
+    chores::prune(&event, workspace);
     Ok(())
 }

@@ -14,7 +14,7 @@ pub struct ReplyWriter<'o> {
     pub event_name: String,
     /// Notices that wait for the reply.
     waiting: RefCell<Vec<String>>,
-    has_spoken: Cell<bool>,
+    has_written: Cell<bool>,
 }
 
 impl<'o> ReplyWriter<'o> {
@@ -24,20 +24,22 @@ impl<'o> ReplyWriter<'o> {
             harness,
             event_name: event_name.into(),
             waiting: RefCell::default(),
-            has_spoken: Cell::new(false),
+            has_written: Cell::new(false),
         }
     }
 
+    /// Keeps notices for the reply.
     pub fn keep(&self, notices: &[String]) {
         self.waiting.borrow_mut().extend_from_slice(notices);
     }
 
-    pub fn say(&self, reply: &Reply) -> io::Result<()> {
-        let mut reply = Reply { notices: [&self.waiting.take(), &reply.notices[..]].concat(), ..reply.clone() };
+    /// Writes the reply, with the notices that have been kept for it.
+    pub fn write(&self, reply: Reply) -> io::Result<()> {
+        let mut reply = Reply { notices: self.waiting.take(), ..reply };
         if let (Verdict::Hold(reason), true) = (&mut reply.verdict, self.harness.profile().echoes_holds) {
             reason.insert_str(0, replies::HOLD_MARK);
         }
-        self.has_spoken.set(true);
+        self.has_written.set(true);
         let Some(output) = self.harness.encode(&self.event_name, &reply) else { return Ok(()) };
         let text = output.as_str().map_or_else(|| output.to_string(), str::to_owned);
         self.output.borrow_mut().write_all((text + "\n").as_bytes())
@@ -45,8 +47,8 @@ impl<'o> ReplyWriter<'o> {
 
     /// Some harnesses need a reply even where there is nothing to say.
     pub fn finish(&self) {
-        if !self.has_spoken.get() {
-            self.say(&Reply::default()).ok();
+        if !self.has_written.get() {
+            self.write(Reply::default()).ok();
         }
     }
 }

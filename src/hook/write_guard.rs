@@ -4,10 +4,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::engine::Note;
-use crate::event::Event;
 use crate::facts::Facts;
-use crate::lint;
-use crate::lint::render;
+use crate::lint::{self, render};
 use crate::rules::DocQuery;
 use crate::workspace::Workspace;
 
@@ -16,13 +14,13 @@ const MOST_FINDINGS: usize = 10;
 /// Of the files that can be a doc or a config, or be meant as one.
 const ENDINGS: &[&str] = &["md", "mdc", "markdown", "txt", "yaml", "yml", "json"];
 
-pub fn note(workspace: &Workspace, event: &Event, facts: &Facts<'_>) -> Option<Note> {
+pub fn note(workspace: &Workspace, facts: &Facts<'_>) -> Option<Note> {
     let saved = facts.touched.iter().filter(|touch| touch.writes()).flat_map(|touch| &touch.paths);
     let may_be_ours = |path: &&Path| {
         path.extension().is_some_and(|ending| ENDINGS.iter().any(|ours| ending.eq_ignore_ascii_case(ours)))
     };
     let written = Vec::from_iter(saved.map(|path| path.as_path()).filter(may_be_ours).collect::<BTreeSet<_>>());
-    if !event.kind.ends_call() || written.is_empty() {
+    if !facts.event.kind.ends_call() || written.is_empty() {
         return None;
     }
     let found = lint::of_written(workspace, &DocQuery::around(facts, None), &written);

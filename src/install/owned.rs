@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use super::plan::Format;
-use crate::harness::profile::Restart;
 use crate::harness::wiring::{PROGRAM, Scope, Setup, Site};
 use crate::harness::{Profile, skills};
 
@@ -59,7 +58,7 @@ pub fn skills(setup: &Setup<'_>, profile: &Profile, scope: Scope, wanted: bool) 
 }
 
 pub fn r#mod(setup: &Setup<'_>, profile: &Profile, scope: Scope, wired: bool) -> impl Iterator<Item = Owned> {
-    let files = if let Restart::ByMod { files, .. } = profile.restart { files } else { &[] };
+    let files = profile.r#mod.as_ref().map_or(&[][..], |it| it.files);
     files.iter().map(move |(name, source)| Owned {
         path: skills::folder(profile, setup.workspace, scope).join(name),
         purpose: format!("the mod for {}", profile.name),

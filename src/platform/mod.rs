@@ -13,7 +13,7 @@ mod threads;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use crate::lang::{Code, Diagnostic, Problem, Span};
 
@@ -44,6 +44,14 @@ impl Stamp {
 /// The time since the epoch.
 pub fn now() -> Duration {
     SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default()
+}
+
+/// Sleeps in short turns until `is_pending` says no, or for `patience` at most.
+pub fn wait_while(patience: Duration, is_pending: impl Fn() -> bool) {
+    let began = Instant::now();
+    while is_pending() && began.elapsed() < patience {
+        std::thread::sleep(Duration::from_millis(10));
+    }
 }
 
 /// Opens a regular file. Anything else is an error, since a pipe or a device might never end.

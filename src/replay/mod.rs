@@ -16,7 +16,7 @@ use crate::harness::transcript::TranscriptItem;
 use crate::harness::{self, Harness};
 use crate::limits::{self, TRANSCRIPT_LINE_BYTES};
 use crate::simulator::overlay_disk::OverlayDisk;
-use crate::simulator::{Simulator, described};
+use crate::simulator::{Simulation, Simulator, described};
 use crate::workspace::Workspace;
 
 /// A call whose answer has not come after this many others is taken to have none.
@@ -151,8 +151,9 @@ impl<'w> Replayer<'w> {
             .filter(|(change, _)| matches!(change, Change::Add | Change::MoveTo));
         disk.absent.extend(added.map(|(_, file)| event.cwd.join(file)));
         let (tally, top) = (&mut self.tally, &self.workspace.project.top);
-        self.simulator.step(session.harness, &event, &disk, &mut session.state, |input, outcome, _| {
-            tally.count(input, outcome, top)
+        // Only a zone that is asked for can make a simulation fail.
+        _ = self.simulator.run(Simulation::new(session.harness, &event, &disk), &mut session.state, |decided| {
+            tally.count(&decided.input, &decided.outcome, top)
         });
     }
 }

@@ -1,6 +1,6 @@
 //! Works out which zone a context is in.
 
-use crate::config::zones::{LevelSettings, ZoneSettings};
+use crate::config::zones::{GateSettings, LevelSettings, ZoneSettings};
 use crate::event::usage_state::UsageState;
 
 /// The zone that a context is in under one set of settings. The user's and the project's may give different ones.
@@ -26,6 +26,11 @@ impl<'a> CurrentZone<'a> {
 
     pub fn level(&self) -> &'a LevelSettings {
         &self.levels[self.place]
+    }
+
+    /// The gate of the highest level that is reached and has one.
+    pub fn gate(&self) -> Option<GateSettings> {
+        self.levels[..=self.place].iter().rev().find_map(|level| level.gate)
     }
 
     /// Whether the context is in the zone of this name or a worse one. No context reaches an unknown name.

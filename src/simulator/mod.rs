@@ -1,79 +1,120 @@
-//! Runs events through the real engine, and keeps nothing.
+//! Runs events through the engine as the hook does, over a workspace's real docs, and writes nothing.
 
 pub mod described;
+pub mod memory_host;
 pub mod overlay_disk;
 mod zone;
 
+use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use described::DescribedEvent;
+use memory_host::{Assumptions, drive_in_memory};
 
-use crate::engine::{self, Input, Outcome, State};
+use crate::engine::{Decided, State};
 use crate::event::Event;
-use crate::event::usage_state::UsageState;
+use crate::event::usage::Usage;
 use crate::facts::Facts;
 use crate::facts::disk::Disk;
-use crate::harness::Harness;
-use crate::lang::Problem;
+use crate::harness::{self, Harness};
+use crate::lang::vendor::Vendor;
+use crate::platform;
 use crate::rules::evidence::Trigger;
 use crate::rules::{Catalog, DocQuery};
-use crate::workspace::{Workspace, read_body};
+use crate::workspace::Workspace;
 
-/// The harness, and the packages that apply.
-type View = (&'static str, BTreeSet<PathBuf>);
+/// What decides which docs an event can see: the format that its harness reads by itself, and the packages that apply.
+type Visible = (Option<Vendor>, BTreeSet<PathBuf>);
 
+/// Simulates events in one workspace. It loads each set of docs once.
 pub struct Simulator<'w> {
     workspace: &'w Workspace,
     categories: Vec<String>,
-    /// The zone that the next step is in, at least.
-    zone: UsageState,
-    loaded: HashMap<View, Catalog>,
+    catalogs: RefCell<HashMap<Visible, Rc<Catalog>>>,
+}
+
+/// An event to simulate, and the world that it takes place in.
+#[derive(Clone, Copy)]
+pub struct Simulation<'a> {
+    pub harness: &'a dyn Harness,
+    pub event: &'a Event,
+    pub disk: &'a dyn Disk,
+    /// What the harness reports of the context.
+    pub usage: Usage,
+    /// The zone that the context is to be in for this one event, whatever its usage.
+    pub zone: Option<&'a str>,
+}
+
+impl<'a> Simulation<'a> {
+    /// An event in an attended session, of whose usage nothing is reported.
+    pub fn new(harness: &'a dyn Harness, event: &'a Event, disk: &'a dyn Disk) -> Self {
+        Self { harness, event, disk, usage: Usage { attended: true, ..Usage::default() }, zone: None }
+    }
 }
 
 impl<'w> Simulator<'w> {
     pub fn new(workspace: &'w Workspace) -> Self {
-        Self { workspace, categories: workspace.categories(), zone: UsageState::default(), loaded: HashMap::new() }
+        Self { workspace, categories: workspace.categories(), catalogs: RefCell::default() }
     }
 
-    /// Has the next step take place in the zone that a probe names.
-    pub fn in_zone_of(&mut self, described: &DescribedEvent) -> Result<&mut Self, String> {
-        let usage = |name: &String| zone::least_usage(name, &self.workspace.settings().zones, &UsageState::default());
-        self.zone = described.zone.as_ref().map(usage).transpose()?.unwrap_or_default();
-        Ok(self)
-    }
-
-    /// Hands `look` the step, and the problems of the docs that it had.
-    pub fn step<T>(
-        &mut self,
-        harness: &dyn Harness,
-        event: &Event,
-        disk: &dyn Disk,
+    /// Takes an event through the engine, and returns what `look` makes of the step that decides it.
+    ///
+    /// An error says why the context cannot be in the zone that is asked for.
+    pub fn run<T>(
+        &self,
+        simulation: Simulation<'_>,
         state: &mut State,
-        look: impl FnOnce(&Input<'_>, &Outcome<'_>, &[Problem]) -> T,
-    ) -> T {
-        let facts = Facts::read(event, disk);
-        let query = DocQuery::around(&facts, harness.profile().own_rules);
-        let key = (harness.profile().id, self.workspace.packages(&query));
-        let catalog = self.loaded.entry(key).or_insert_with(|| self.workspace.load(&query));
-        let input = Input {
-            categories: &self.categories,
-            known_usage: std::mem::take(&mut self.zone),
-            body: &read_body,
-            ..Input::new(&facts, catalog)
+        look: impl FnOnce(&Decided<'_>) -> T,
+    ) -> Result<T, String> {
+        let Simulation { harness, event, disk, mut usage, zone } = simulation;
+        let (capabilities, now) = (harness.profile().for_engine(), platform::now().as_secs());
+        let mut real_usage = None;
+        if let Some(name) = zone {
+            let own = &mut state.zones.entry(event.agent.id.clone()).or_default().usage;
+            let mut simulated = zone::least_usage(name, self.workspace, own)?;
+            // The engine is about to count the end of a call.
+            simulated.calls = simulated.calls.saturating_sub(u64::from(event.kind.ends_call()));
+            real_usage = Some(std::mem::replace(own, simulated));
+            usage = Usage { attended: usage.attended, ..Usage::default() };
+        }
+        let assumptions = Assumptions { now, categories: &self.categories, usage, ..Assumptions::default() };
+        let (mut look, mut seen) = (Some(look), None);
+        let observe = |decided: &Decided<'_>| {
+            if let Some(look) = look.take_if(|_| decided.is_final() && !decided.input.event.is_implied) {
+                seen = Some(look(decided));
+            }
         };
-        let outcome = engine::step(&input, state);
-        look(&Input { known_usage: outcome.usage, ..input }, &outcome, &catalog.problems)
+        let load = |facts: &Facts<'_>, _: &DocQuery<'_>| self.load(facts, capabilities.own_rules);
+        drive_in_memory(&Facts::read(event, disk), capabilities, assumptions, state, load, observe);
+        if let Some((own, mut real_usage)) = state.zones.get_mut(&event.agent.id).zip(real_usage) {
+            real_usage.read(&simulation.usage, &event.kind, now);
+            own.usage = real_usage;
+        }
+        seen.ok_or_else(|| "the event was not decided".into())
+    }
+
+    /// All docs of the roots that apply, and not only those that can fire, so that a miss can be explained too.
+    fn load(&self, facts: &Facts<'_>, own_rules: Option<Vendor>) -> Rc<Catalog> {
+        let query = DocQuery::around(facts, own_rules);
+        let visible = (own_rules, self.workspace.packages(&query));
+        self.catalogs.borrow_mut().entry(visible).or_insert_with(|| Rc::new(self.workspace.load(&query))).clone()
     }
 
     /// Whether a doc is selected by the path when `tool` is called on `file`, in a fresh context.
-    pub fn covers(&mut self, tool: &str, file: &str) -> bool {
+    pub fn covers(&self, tool: &str, file: &str) -> bool {
         let described =
             DescribedEvent { file: Some(file.into()), tool: Some(tool.into()), ..DescribedEvent::default() };
-        let (workspace, harness) = (self.workspace, crate::harness::DEFAULT);
-        let Ok(event) = described.event(&workspace.project.top, harness) else { return false };
-        self.step(harness, &event, &described.disk(&event, &workspace.disk), &mut State::default(), |_, outcome, _| {
-            outcome.selected.iter().any(|(hit, _)| matches!(hit.evidence.trigger, Trigger::Match | Trigger::Paths))
-        })
+        let Ok(event) = described.event(&self.workspace.project.top, harness::DEFAULT) else { return false };
+        let disk = described.disk(&event, &self.workspace.disk);
+        let by_path = |decided: &Decided<'_>| {
+            decided
+                .outcome
+                .selected
+                .iter()
+                .any(|(hit, _)| matches!(hit.evidence.trigger, Trigger::Match | Trigger::Paths))
+        };
+        self.run(Simulation::new(harness::DEFAULT, &event, &disk), &mut State::default(), by_path) == Ok(true)
     }
 }

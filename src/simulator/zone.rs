@@ -1,16 +1,20 @@
 //! Makes up a usage that puts a context into a named zone.
 
-use crate::config::zones::ZoneSettings;
 use crate::event::usage::{TokenCount, Window, WindowSource};
 use crate::event::usage_state::UsageState;
 use crate::rules::CurrentZone;
+use crate::workspace::Workspace;
 
 /// The window of a simulated context, where neither the config nor a live session has one.
 const ASSUMED_WINDOW: u64 = 200_000;
 
 /// The least usage with which a context is in the zone `name`. `known` is the usage that it has had so far.
-pub fn least_usage(name: &str, zones: &ZoneSettings, known: &UsageState) -> Result<UsageState, String> {
-    let place = zones.place_of(name).ok_or(format!("no zone is named `{name}`"))?;
+///
+/// The name is one of the project's levels or, failing that, of the user's, which the user's guards go by.
+pub fn least_usage(name: &str, workspace: &Workspace, known: &UsageState) -> Result<UsageState, String> {
+    let all = [&workspace.settings().zones, &workspace.user_layer.settings.zones];
+    let found = all.into_iter().find_map(|zones| Some((zones, zones.place_of(name)?)));
+    let (zones, place) = found.ok_or(format!("no zone is named `{name}`"))?;
     let mut empty = UsageState::default();
     empty.window = known.window.or(Some(Window { tokens: ASSUMED_WINDOW, source: WindowSource::Table }));
     let zone = CurrentZone::of(zones, &empty);

@@ -12,6 +12,19 @@ impl Versioned for Brief {
     const VERSION: u32 = 1;
 }
 
+/// The file of a brief that cannot be read, and why. It is left as it is.
+pub struct UnreadableBrief {
+    pub file: PathBuf,
+    pub error: ReadError,
+}
+
+impl std::fmt::Display for UnreadableBrief {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "the brief {} {}", self.file.display(), self.error)
+    }
+}
+
+/// The folder that holds the briefs of all projects.
 pub struct Briefs {
     folder: PathBuf,
 }
@@ -26,7 +39,7 @@ impl Briefs {
     }
 
     /// The newest first. Those that have expired are deleted, and those that cannot be read are left and named.
-    pub fn all(&self, now: u64, unreadable: &mut Vec<(PathBuf, ReadError)>) -> Vec<Brief> {
+    pub fn all(&self, now: u64, unreadable: &mut Vec<UnreadableBrief>) -> Vec<Brief> {
         super::prune(&self.folder, |path| os_path::has_ending(path, &["draft"]));
         let files = self.folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
         let mut briefs = Vec::new();
@@ -36,7 +49,7 @@ impl Briefs {
                 Ok(brief) if brief.has_expired(now) => _ = std::fs::remove_file(file),
                 Ok(brief) => briefs
                     .push(Brief { has_ended: brief.terminal.as_deref().is_some_and(platform::has_ended), ..brief }),
-                Err(error) => unreadable.push((file, error)),
+                Err(error) => unreadable.push(UnreadableBrief { file, error }),
             }
         }
         briefs.sort_by(|a, b| b.created.cmp(&a.created).then(a.id.cmp(&b.id)));

@@ -57,6 +57,10 @@ impl Journal {
         self.error(problem.diagnostic.code.word(), &problem.for_journal());
     }
 
+    pub fn problems(&self, problems: &[Problem]) {
+        problems.iter().for_each(|problem| self.problem(problem));
+    }
+
     pub fn error(&self, code: &str, detail: &str) {
         if let Err(error) = self.append(LogLevel::Error, code, detail) {
             writeln!(io::stderr(), "ctxroute: {code}: {detail} (the journal cannot be written: {error})").ok();

@@ -10,25 +10,25 @@ pub use rules::Rules;
 pub use crate::engine::wrap_up::{JudgeResult, JudgeResult as Ruling};
 pub use crate::facts::tree::{PROJECT, TOP, Tree};
 
-use crate::engine::wrap_up::JudgeResponse;
-use crate::engine::{self, Input, State, Verdict};
+use crate::engine::{Decided, State, Verdict};
+use crate::event::Capabilities;
 use crate::event::usage::{TokenCount, Usage, Window, WindowSource};
 use crate::facts::Facts;
 use crate::harness::payload::Payload;
 use crate::rules::DocQuery;
-use crate::workspace::read_body;
+use crate::simulator::memory_host::{Assumptions, drive_in_memory};
 
 /// One payload, decoded and with its facts read. It is never freed, so make it once and use it often.
 pub struct TestEvent {
-    facts: &'static Facts<'static>,
-    query: DocQuery<'static>,
+    facts: Facts<'static>,
+    harness: Capabilities,
     /// `CTXROUTE_CATEGORIES`.
     pub categories: Vec<String>,
     /// In seconds.
     pub now: u64,
     /// `false` is a run whose state cannot be kept.
     pub remembers: bool,
-    /// `None` is an event that is not metered, and so has no zones, gate or wrap-up.
+    /// `None` is an event at which the harness reports nothing of the context.
     pub reading: Option<Reading>,
     /// What the judges say, if they are asked. One that is not named here passes.
     pub rulings: Vec<(String, JudgeResult)>,
@@ -74,9 +74,9 @@ impl TestEvent {
             cap.iter_mut().for_each(|cap| cap.size = size.unwrap_or(cap.size));
         }
         let event = &*Box::leak(Box::new(event));
-        let facts = &*Box::leak(Box::new(Facts::read(event, tree)));
-        let query = DocQuery::by(facts, harness.profile().own_rules);
-        Ok(Self { facts, query, categories: Vec::new(), now: 0, remembers: true, reading: None, rulings: Vec::new() })
+        let facts = Facts::read(event, tree);
+        let harness = harness.profile().for_engine();
+        Ok(Self { facts, harness, categories: Vec::new(), now: 0, remembers: true, reading: None, rulings: Vec::new() })
     }
 }
 
@@ -93,62 +93,46 @@ pub struct Reply {
     pub judges: Vec<(String, serde_json::Value)>,
 }
 
+impl Reply {
+    /// Adds what one of an event's steps has decided.
+    fn take_in(&mut self, Decided { input, outcome }: &Decided<'_>) {
+        if let Some(request) = &outcome.judge_request {
+            return self.judges.clone_from(&request.judges);
+        }
+        self.notices.extend_from_slice(&outcome.notices);
+        if !input.event.is_implied {
+            (self.reason, self.context) = (outcome.verdict.reason().to_owned(), outcome.context.clone());
+            self.decision = match outcome.verdict {
+                Verdict::Pass => None,
+                Verdict::Refuse(_) => Some("deny"),
+                Verdict::Ask(_) => Some("ask"),
+                Verdict::Hold(_) | Verdict::Answer(_) => Some("block"),
+            };
+        }
+    }
+}
+
 /// The state of one session.
 #[derive(Clone, Debug, Default)]
 pub struct Session(State);
 
 impl Session {
     pub fn step(&mut self, rules: &Rules, test_event: &TestEvent) -> Reply {
-        let catalog = &rules.load(&test_event.query);
-        let TestEvent { facts, categories, now, remembers, .. } = test_event;
-        let usage = test_event.reading.map(|Reading { tokens, window, growth, attended }| Usage {
-            count: tokens.map(|tokens| TokenCount { tokens, estimated: false }),
-            window: window.map(|tokens| Window { tokens, source: WindowSource::Table }),
-            growth,
-            attended,
-        });
-        let input = Input {
-            categories,
-            now: *now,
-            remembers: *remembers,
-            usage: usage.as_ref(),
-            body: &read_body,
-            ..Input::new(facts, catalog)
+        let Reading { tokens, window, growth, attended } = test_event.reading.unwrap_or_default();
+        let count = tokens.map(|tokens| TokenCount { tokens, estimated: false });
+        let window = window.map(|tokens| Window { tokens, source: WindowSource::Table });
+        let assumptions = Assumptions {
+            now: test_event.now,
+            categories: &test_event.categories,
+            usage: Usage { count, window, growth, attended },
+            has_lost_state: !test_event.remembers,
+            judge_results: &test_event.rulings,
         };
-        let mut outcome = engine::step(&input, &mut self.0);
-        let (judge_request, judge_response) = (outcome.judge_request.take(), std::cell::OnceCell::new());
-        if let Some(judge_request) = &judge_request {
-            let result = |name: &String| {
-                test_event
-                    .rulings
-                    .iter()
-                    .find(|(named, _)| named == name)
-                    .map_or(JudgeResult::Pass, |(_, result)| result.clone())
-            };
-            let results = judge_request.judges.iter().map(|(name, _)| (name.clone(), result(name))).collect();
-            outcome = engine::step(
-                &Input {
-                    judge_response: Some(
-                        judge_response.get_or_init(|| JudgeResponse { nudges: judge_request.nudges, results }),
-                    ),
-                    ..input
-                },
-                &mut self.0,
-            );
-        }
-        let (decision, reason) = match outcome.verdict {
-            Verdict::Pass => (None, String::new()),
-            Verdict::Refuse(reason) => (Some("deny"), reason),
-            Verdict::Ask(reason) => (Some("ask"), reason),
-            Verdict::Hold(reason) | Verdict::Answer(reason) => (Some("block"), reason),
-        };
-        Reply {
-            decision,
-            reason,
-            context: outcome.context,
-            notices: outcome.notices,
-            judges: judge_request.map(|judge_request| judge_request.judges).unwrap_or_default(),
-        }
+        let mut reply = Reply::default();
+        let load = |_: &Facts<'_>, query: &DocQuery<'_>| rules.load(query);
+        let observe = |decided: &Decided<'_>| reply.take_in(decided);
+        drive_in_memory(&test_event.facts, test_event.harness, assumptions, &mut self.0, load, observe);
+        reply
     }
 
     /// The state as it is stored. Sessions with the same behave the same from here on.

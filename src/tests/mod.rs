@@ -1,5 +1,6 @@
 //! Tests that span several layers.
 
+mod engine;
 mod fuzz;
 mod laws;
 mod manual;

@@ -28,3 +28,4 @@ mod state;
 mod statusline;
 mod trust;
 mod world;
+mod zones;

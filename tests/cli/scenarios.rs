@@ -1,7 +1,7 @@
-//! Replays the scenarios of `corpus/scenarios/` through the hook.
+//! Replays the scenarios of `corpus/scenarios/` through the hook, `explain` and `test`, which must all agree.
 
 use rayon::prelude::*;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::world::World;
 
@@ -14,8 +14,8 @@ fn write_files(world: &World, files: &Value) {
     }
 }
 
-/// What `explain` says that the hook is about to deliver.
-fn explain(world: &World, harness: &str, payload: &Value) -> (String, String) {
+/// What `explain` says that the hook is about to do.
+fn explain(world: &World, harness: &str, payload: &Value) -> Value {
     let run = |session: &[&str]| {
         let args = [&["explain", "--json", "--harness", harness], session].concat();
         world.finish(world.start(&args, world.expand(&payload.to_string()).as_bytes()))
@@ -28,10 +28,59 @@ fn explain(world: &World, harness: &str, payload: &Value) -> (String, String) {
         let tag = format!("[source: {}]", doc["doc"].as_str().unwrap());
         assert_eq!(doc["delivered"], reason.contains(&tag) || context.contains(&tag));
     }
-    (reason, context)
+    report
 }
 
-fn play(case: &Value) {
+/// A step of the corpus as a step of a `ctxroute test` scenario, with no expectations yet.
+fn described(payload: &Value) -> Option<Value> {
+    let (tool, input, cwd) = (&payload["tool_name"], &payload["tool_input"], &payload["cwd"]);
+    let mut step = match payload["hook_event_name"].as_str()? {
+        "SessionStart" if payload["agent_id"].is_null() => return Some(json!({"event": "start"})),
+        "PreCompact" if payload["agent_id"].is_null() => return Some(json!({"event": "compact"})),
+        "UserPromptSubmit" => json!({"prompt": payload["prompt"].as_str()?}),
+        "PreToolUse" if input.is_object() => json!({"tool": tool, "input": input}),
+        "PostToolUse" if input.is_object() => {
+            let response = &payload["tool_response"];
+            json!({"tool": tool, "input": input, "response": response.as_str().map_or(response.to_string(), str::to_owned)})
+        }
+        _ => return None,
+    };
+    step["cwd"] = cwd.as_str()?.into();
+    if !payload["agent_id"].is_null() {
+        step["agent"] = payload["agent_type"].as_str()?.into();
+    }
+    Some(step)
+}
+
+/// The steps of a `ctxroute test` scenario that expects what `explain` has reported. `None` if it cannot say them.
+///
+/// Such a scenario is one session on unchanging files, with one subagent of each type, in which every call is reported
+/// once. A step with a `response` stands for the call and its answer.
+fn scenario(steps: &[Value], reports: &[Value]) -> Option<Vec<Value>> {
+    let payloads = || steps.iter().map(|step| &step["payload"]);
+    let distinct =
+        |key: &str| payloads().map(|it| it[key].to_string()).collect::<std::collections::BTreeSet<_>>().len();
+    let is_repeated = |it: &Value| !it["tool_use_id"].is_null() && payloads().filter(|other| *other == it).count() > 1;
+    let is_plain = |step: &Value| step["files"].is_null() && step["payload"]["parent_tool_use_id"].is_null();
+    (distinct("session_id") == 1 && distinct("agent_id") == distinct("agent_type")).then_some(())?;
+    (steps.iter().all(is_plain) && !payloads().any(is_repeated)).then_some(())?;
+    let mut scenario: Vec<Value> = Vec::new();
+    for (payload, report) in payloads().zip(reports) {
+        let mut step = described(payload)?;
+        if step["response"].is_string() {
+            let is_its_call = |call: &Value| ["tool", "input", "agent"].iter().all(|key| call[key] == step[key]);
+            scenario.pop().filter(|call| call["response"].is_null() && is_its_call(call))?;
+        }
+        let delivered = report["docs"].as_array()?.iter().filter(|doc| doc["delivered"] == true);
+        (step["fires"], step["verdict"]) =
+            (delivered.map(|doc| doc["doc"].clone()).collect(), report["verdict"].clone());
+        scenario.push(step);
+    }
+    Some(scenario)
+}
+
+/// Returns whether `test` could express the case too.
+fn play(case: &Value) -> bool {
     let harness = case["harness"].as_str().unwrap_or("claude-code");
     let mut world = World::outside_git();
     write_files(&world, &case["files"]);
@@ -39,12 +88,16 @@ fn play(case: &Value) {
         world.sh(&format!("git init -q . && {}", case["setup"].as_str().unwrap_or("true")));
         world.set("CLAUDE_PROJECT_DIR", "$PROJECT");
     }
-    for (number, step) in (1..).zip(case["steps"].as_array().unwrap()) {
+    let (steps, mut reports) = (case["steps"].as_array().unwrap(), Vec::new());
+    for (number, step) in (1..).zip(steps) {
         write_files(&world, &step["files"]);
         let place = format!("{}, step {number}", case["id"]);
         let explained = explain(&world, harness, &step["payload"]);
         let reply = world.hook_with(&["--harness", harness], &step["payload"]);
-        assert_eq!(explained, (reply.reason.clone(), reply.context.clone()), "{place}: `explain` differs");
+        let verdict = [("", "pass"), ("deny", "refuse"), ("ask", "ask")].into_iter().find(|it| it.0 == reply.decision);
+        let told = ["verdict", "reason", "context"].map(|key| explained[key].as_str().unwrap());
+        assert_eq!(told, [verdict.unwrap().1, &reply.reason, &reply.context], "{place}: `explain` differs");
+        reports.push(explained);
         let (mut delivered, mut expected) =
             (reply.markers(), serde_json::from_value::<Vec<String>>(step["inject"].clone()).unwrap());
         assert_eq!(reply.decision, step["decision"].as_str().unwrap_or_default(), "{place}");
@@ -57,30 +110,37 @@ fn play(case: &Value) {
         }
         assert_eq!(delivered, expected, "{place}");
     }
+    let Some(scenario) = scenario(steps, &reports) else { return false };
+    world.write("~/scenario.yaml", world.expand(&json!({"harness": harness, "steps": scenario}).to_string()));
+    let tested = world.run(&["test", "$TOP/home/scenario.yaml"]);
+    assert_eq!(tested.stdout, format!("{} passed, 0 failed\n", scenario.len()), "{}: `test` differs", case["id"]);
+    true
 }
 
-fn play_all(lines: &str, count: usize) {
+/// `count` is the least number of cases, and `by_test` the least number of those that `test` can express.
+fn play_all(lines: &str, count: usize, by_test: usize) {
     let cases: Vec<Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert!(cases.len() >= count);
-    cases.par_iter().for_each(play);
+    let tested = cases.par_iter().filter(|case| play(case)).count();
+    assert!(tested >= by_test, "{tested}");
 }
 
 #[test]
 fn compat() {
-    play_all(include_str!("../../corpus/scenarios/compat.jsonl"), 284);
+    play_all(include_str!("../../corpus/scenarios/compat.jsonl"), 284, 999);
 }
 
 #[test]
 fn corrections() {
-    play_all(include_str!("../../corpus/scenarios/corrections.jsonl"), 29);
+    play_all(include_str!("../../corpus/scenarios/corrections.jsonl"), 29, 999);
 }
 
 #[test]
 fn extensions() {
-    play_all(include_str!("../../corpus/scenarios/extensions.jsonl"), 29);
+    play_all(include_str!("../../corpus/scenarios/extensions.jsonl"), 29, 999);
 }
 
 #[test]
 fn vendors() {
-    play_all(include_str!("../../corpus/scenarios/vendors.jsonl"), 53);
+    play_all(include_str!("../../corpus/scenarios/vendors.jsonl"), 53, 999);
 }

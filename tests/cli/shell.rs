@@ -155,3 +155,40 @@ fn huge_and_deeply_nested_commands_get_a_reply() {
         assert!(reply.markers().contains(&"parsed".into()) || reply.notice.contains("limit of"), "{start}: {reply:?}");
     }
 }
+
+#[test]
+fn the_end_of_a_call_has_the_touches_of_its_start() {
+    let write = || call("Write", json!({"file_path": "$PROJECT/db/new.sql", "content": "x"}));
+    let cases = [
+        (write(), "touch db/new.sql", "create"),
+        (bash("echo x > db/new.sql"), "touch db/new.sql", "create"),
+        (bash("echo x > db/old.sql"), "true", "modify"),
+        (bash("rm -r db"), "rm -r db", "delete"),
+        (bash("rm db/o*"), "rm db/o*", "delete"),
+        (bash("cat db/old.sql"), "true", "read"),
+    ];
+    for ((before, effect, access), id) in cases.iter().flat_map(|case| [(case, json!("call-1")), (case, json!(null))]) {
+        let world = World::new();
+        world.write("db/old.sql", "");
+        for access in ["create", "modify", "delete", "read"] {
+            world.doc(access, &format!("paths: db/*.sql\naccess: {access}\nresponse: done\nmode: dumb"));
+        }
+        let before = with(before.clone(), json!({"tool_use_id": id}));
+        assert_eq!(world.fired(&before), NONE);
+        // Another call comes in between.
+        world.hook(&with(bash("touch other"), json!({"tool_use_id": "call-2"})));
+        world.sh(effect);
+        let after = with(before, json!({"hook_event_name": "PostToolUse", "tool_response": "done"}));
+        assert_eq!(world.fired(&after), [*access], "{after}");
+    }
+}
+
+#[test]
+fn calls_that_never_end_do_not_make_the_state_grow() {
+    let world = World::new();
+    let size_after = |calls: std::ops::Range<usize>| {
+        calls.for_each(|number| drop(world.hook(&bash(&format!("rm file-{number}")))));
+        world.sh("cat ~/.local/state/ctxroute/sessions/*.json").matches("/file-").count()
+    };
+    assert_eq!([size_after(0..10), size_after(10..50)], [10, 32]);
+}

@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use serde_json::json;
 
 use crate::cli::{names_doc, print_json, shown, wording};
-use crate::engine::{Input, Outcome};
+use crate::engine::Decided;
 use crate::lang::{Key, Span};
 use crate::lint::{self, File, render};
 use crate::rules::evidence::{Miss, Rejection};
@@ -13,13 +13,8 @@ use crate::text::printable;
 use crate::words::listed;
 use crate::workspace::Workspace;
 
-pub fn explain(
-    name: &str,
-    workspace: &Workspace,
-    input: &Input<'_>,
-    outcome: &Outcome<'_>,
-    as_json: bool,
-) -> Result<()> {
+pub fn explain(name: &str, workspace: &Workspace, decided: &Decided<'_>, as_json: bool) -> Result<()> {
+    let Decided { input, outcome } = decided;
     let roots = workspace.roots(&DocQuery::ALL, &mut Vec::new());
     let files = lint::files(&roots, &mut Vec::new());
     let labels: std::collections::BTreeSet<_> =
@@ -39,7 +34,7 @@ pub fn explain(
         (Some((hit, timing)), ..) => {
             (format!("{}; {}", wording::evidence(&hit.evidence), wording::timing(hit, *timing)), hit.evidence.span)
         }
-        (_, Some(doc), _) => of_miss(input, doc, file),
+        (_, Some(doc), _) => of_miss(decided, doc, file),
         (.., file) => file.map(of_unloaded).unwrap_or_default(),
     };
     let (text, path) = file.map(|file| (file.text.as_str(), file.path())).unwrap_or_default();
@@ -55,8 +50,8 @@ pub fn explain(
     Ok(())
 }
 
-fn of_miss(input: &Input<'_>, doc: &Doc, file: Option<&File<'_>>) -> (String, Span) {
-    let Err(miss) = input.evaluate(doc) else {
+fn of_miss<'a>(decided: &Decided<'a>, doc: &'a Doc, file: Option<&File<'_>>) -> (String, Span) {
+    let Err(miss) = decided.evaluate(doc) else {
         return ("another vendor's rule with the same body comes in its place".into(), Span::default());
     };
     let key = |key| file.and_then(|file| file.lowered.place(key));

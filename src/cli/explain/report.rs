@@ -4,11 +4,10 @@ use serde::Serialize;
 use serde_json::Value as Json;
 
 use crate::cli::{BAD, BOLD, GOOD, lint, wording};
-use crate::engine::{Input, Outcome, Verdict};
+use crate::engine::Decided;
 use crate::facts::Facts;
-use crate::lang::Problem;
 use crate::rules::evidence::{Evidence, Miss};
-use crate::text::{excerpt, printable};
+use crate::text::{counted, excerpt, printable};
 
 /// Of the facts of one kind, in the text form.
 const MOST_SHOWN: usize = 12;
@@ -25,6 +24,9 @@ pub struct Report<'a> {
     problem_lines: Vec<String>,
     verdict: &'static str,
     reason: &'a str,
+    /// How many more calls the gate lets pass, if it has let this one pass on its grace.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    grace_left: Option<u64>,
     context: &'a str,
 }
 
@@ -76,7 +78,9 @@ fn facts<'a>(facts: &'a Facts<'a>) -> Vec<Fact<'a>> {
 }
 
 impl<'a> Report<'a> {
-    pub fn new(input: &Input<'a>, outcome: &'a Outcome<'a>, problems: &[Problem]) -> Self {
+    pub fn new(decided: &'a Decided<'a>) -> Self {
+        let Decided { input, outcome } = decided;
+        let problems = &input.catalog.problems;
         let docs = outcome.selected.iter().map(|(hit, timing)| Selected {
             doc: &hit.doc.label,
             delivered: timing.delivers(),
@@ -88,7 +92,7 @@ impl<'a> Report<'a> {
             value: hit.evidence.value,
             evidence: hit.evidence,
         });
-        let near_misses = input.catalog.docs.iter().filter_map(|doc| match input.evaluate(doc) {
+        let near_misses = input.catalog.docs.iter().filter_map(|doc| match decided.evaluate(doc) {
             Err(miss @ Miss::Rejected(..)) => Some(NearMiss { doc: &doc.label, reason: wording::miss(&miss) }),
             _ => None,
         });
@@ -106,7 +110,8 @@ impl<'a> Report<'a> {
                 .chain(disabled)
                 .collect(),
             verdict: wording::verdict(&outcome.verdict),
-            reason: if let Verdict::Refuse(reason) | Verdict::Ask(reason) = &outcome.verdict { reason } else { "" },
+            reason: outcome.verdict.reason(),
+            grace_left: outcome.grace_left,
             context: &outcome.context,
         }
     }
@@ -138,12 +143,20 @@ impl<'a> Report<'a> {
             say!("\n{BAD}Problems{BAD:#}");
             self.problem_lines.iter().for_each(|line| say!("  {line}"));
         }
-        if !self.reason.is_empty() {
+        if let Some(left) = self.grace_left {
             say!(
-                "\n{BOLD}The call is {}, with this reason{BOLD:#}\n{}",
-                if self.verdict == "ask" { "put to the user" } else { "refused" },
-                printable(self.reason)
+                "\n{BOLD}The gate lets this call pass{BOLD:#}, and {} before it refuses.",
+                counted(left as usize, "more call")
             );
+        }
+        if !self.reason.is_empty() {
+            let what = match self.verdict {
+                "ask" => "The call is put to the user, with this reason",
+                "hold" => "The turn is held, with this reason",
+                "answer" => "The prompt is answered, and does not reach the model",
+                _ => "The call is refused, with this reason",
+            };
+            say!("\n{BOLD}{what}{BOLD:#}\n{}", printable(self.reason));
         }
         if !self.context.is_empty() {
             say!("\n{BOLD}The agent receives{BOLD:#}\n{}", printable(self.context));

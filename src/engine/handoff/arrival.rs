@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::brief::Brief;
-use super::{Effect, Handoff, Step};
+use super::{Effect, Handoff, HandoffStep};
 use crate::event::Beginning;
 use crate::text::{counted, excerpt};
 
@@ -18,8 +18,8 @@ pub struct Compaction {
     snapshot: Option<String>,
 }
 
-pub fn compact(step: &mut Step<'_, '_>, automatic: bool) -> Compaction {
-    let snapshot = step.inputs.snapshot.clone().transpose().unwrap_or_else(|why| {
+pub fn compact(step: &mut HandoffStep<'_, '_>, automatic: bool) -> Compaction {
+    let snapshot = step.input.handoff.snapshot.clone().transpose().unwrap_or_else(|why| {
         step.tell(format!("no snapshot could be written before this compaction: {why}"));
         None
     });
@@ -27,7 +27,7 @@ pub fn compact(step: &mut Step<'_, '_>, automatic: bool) -> Compaction {
     Compaction { automatic, snapshot }
 }
 
-pub fn start(handoff: &mut Handoff, step: &mut Step<'_, '_>, beginning: Beginning) {
+pub fn start(handoff: &mut Handoff, step: &mut HandoffStep<'_, '_>, beginning: Beginning) {
     if let Some(compaction) = handoff.compaction.take().filter(|_| beginning == Beginning::Continued) {
         return after_compaction(step, compaction);
     }
@@ -36,13 +36,13 @@ pub fn start(handoff: &mut Handoff, step: &mut Step<'_, '_>, beginning: Beginnin
     }
     if let Some(list) = list_of_sheets(step) {
         step.send("ctxroute handoff", list + "\nRead one only if the user asks you to continue its task.");
-        let active = counted(step.inputs.sheets.len(), "active task sheet");
-        step.tell(format!("this project has {active}. {}pickup continues from one.", step.inputs.sigil));
+        let active = counted(step.input.handoff.sheets.len(), "active task sheet");
+        step.tell(format!("this project has {active}. {}pickup continues from one.", step.input.harness.sigil));
     }
 }
 
-fn after_compaction(step: &mut Step<'_, '_>, compaction: Compaction) {
-    let sheet = step.inputs.sheets.iter().find(|sheet| sheet.session == step.input.event.session);
+fn after_compaction(step: &mut HandoffStep<'_, '_>, compaction: Compaction) {
+    let sheet = step.input.handoff.sheets.iter().find(|sheet| sheet.session == step.input.event.session);
     let mut pointers = Vec::from_iter(
         compaction.snapshot.map(|path| format!("What the disk knew before the compaction is in {path}.")),
     );
@@ -58,8 +58,8 @@ fn after_compaction(step: &mut Step<'_, '_>, compaction: Compaction) {
 }
 
 /// In any doubt nothing loads.
-fn choose_brief(handoff: &mut Handoff, step: &mut Step<'_, '_>, beginning: Beginning) {
-    let (inputs, now) = (step.inputs, step.input.now);
+fn choose_brief(handoff: &mut Handoff, step: &mut HandoffStep<'_, '_>, beginning: Beginning) {
+    let (inputs, now) = (step.input.handoff, step.input.now);
     let is_waiting = |brief: &&Brief| {
         // A session that is cleared may keep its id.
         let is_for_us = brief.session != step.input.event.session || beginning == Beginning::Cleared;
@@ -73,7 +73,7 @@ fn choose_brief(handoff: &mut Handoff, step: &mut Step<'_, '_>, beginning: Begin
         (None, Beginning::Fresh, [_, ..]) => {
             return step.tell(format!(
                 "no brief was loaded. To load one, type {}wash load ID:{}",
-                inputs.sigil,
+                step.input.harness.sigil,
                 list_of_briefs(&waiting, now)
             ));
         }
@@ -83,7 +83,7 @@ fn choose_brief(handoff: &mut Handoff, step: &mut Step<'_, '_>, beginning: Begin
     step.tell(format!("loaded the brief {}.", chosen.summary(now)));
 }
 
-pub fn deliver(handoff: &mut Handoff, step: &mut Step<'_, '_>, brief: &Brief) {
+pub fn deliver(handoff: &mut Handoff, step: &mut HandoffStep<'_, '_>, brief: &Brief) {
     let then = if brief.restarts.is_some() { "Carry on from it now" } else { "Go on from it when the user says so" };
     step.send(
         &format!("brief {}", brief.id),
@@ -97,11 +97,11 @@ pub fn list_of_briefs(briefs: &[&Brief], now: u64) -> String {
     briefs.iter().take(MOST_LISTED).map(|brief| format!("\n  {}", brief.summary(now))).collect()
 }
 
-pub fn list_of_sheets(step: &Step<'_, '_>) -> Option<String> {
+pub fn list_of_sheets(step: &HandoffStep<'_, '_>) -> Option<String> {
     let line = |sheet: &super::Sheet| {
         let own = if sheet.session == step.input.event.session { " (this session's)" } else { "" };
         format!("\n- {}: {}{own}", sheet.path, excerpt(&sheet.task, 120))
     };
-    let lines: String = step.inputs.sheets.iter().take(MOST_LISTED).map(line).collect();
+    let lines: String = step.input.handoff.sheets.iter().take(MOST_LISTED).map(line).collect();
     (!lines.is_empty()).then(|| format!("Active task sheets:{lines}"))
 }

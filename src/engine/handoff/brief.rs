@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde::Serialize;
 
-use crate::engine::handoff::Step;
+use crate::engine::handoff::HandoffStep;
 use crate::text;
 use crate::text::thousands;
 
@@ -40,10 +40,10 @@ pub fn id_of(session: &str) -> String {
 }
 
 impl Brief {
-    pub fn new(step: &Step<'_, '_>, text: &str, restarts: Option<u64>) -> Self {
+    pub fn new(step: &HandoffStep<'_, '_>, text: &str, restarts: Option<u64>) -> Self {
         let session = step.input.event.session.clone();
-        let (folder, terminal) = (step.inputs.folder.clone(), step.inputs.terminal.clone());
-        let (created, replaced_tokens) = (step.input.now, step.input.known_usage.tokens().unwrap_or(0));
+        let (folder, terminal) = (step.input.handoff.folder.clone(), step.input.handoff.terminal.clone());
+        let (created, replaced_tokens) = (step.input.now, step.tokens());
         Self {
             id: id_of(&session),
             session,

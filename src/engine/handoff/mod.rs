@@ -9,8 +9,10 @@ use brief::Brief;
 use serde::{Deserialize, Serialize};
 
 use super::outbox::{Outbox, OutboxEntry};
-use super::{Input, Outcome, Verdict};
-use crate::event::EventKind;
+use super::{Input, Outcome, State};
+use crate::config::Settings;
+use crate::event::{AgentId, Event, EventKind};
+use crate::lang::Problem;
 use crate::text::excerpt;
 
 const PROMPTS_KEPT: usize = 3;
@@ -28,14 +30,12 @@ pub struct HandoffInputs {
     pub sheets: Vec<Sheet>,
     /// For a compaction: where its snapshot is, or why there is none.
     pub snapshot: Option<Result<String, String>>,
-    pub can_stop_compaction: bool,
     /// Whether the prompt calls a command of the user's own that has the name of one of ours.
     pub is_users_command: bool,
-    /// What a command starts with, and the command that starts a new session.
-    pub sigil: char,
-    pub new_session: &'static str,
-    /// Why the session cannot be restarted with no keystroke, if it cannot.
-    pub no_restart: Option<&'static str>,
+    /// Whether `CTXROUTE_AUTO_RESTART` has turned restarts off.
+    pub is_restart_off: bool,
+    /// What went wrong while all this was gathered.
+    pub problems: Vec<Problem>,
 }
 
 #[derive(Clone, Debug)]
@@ -57,7 +57,7 @@ pub enum Effect {
     Discard(String),
 }
 
-/// The main agent's.
+/// The main agent's handoff state: the pending `/wash`, recent prompts and the restart count.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Handoff {
@@ -83,15 +83,31 @@ pub struct PluginActions {
     pub restart: Option<String>,
 }
 
-/// One step's worth of all that these decisions read and write.
-pub struct Step<'s, 'a> {
+/// All that a decision about handoff reads and writes in one step, apart from the [`Handoff`] itself.
+pub struct HandoffStep<'s, 'a> {
     pub input: &'s Input<'a>,
-    pub inputs: &'s HandoffInputs,
+    /// The main agent's outbox.
     pub outbox: &'s mut Outbox,
     pub outcome: &'s mut Outcome<'a>,
 }
 
-impl Step<'_, '_> {
+impl<'a> HandoffStep<'_, 'a> {
+    /// Lends the parts of the state that handoff works on to one of its decisions.
+    pub fn run<T>(
+        input: &Input<'a>,
+        state: &mut State,
+        outcome: &mut Outcome<'a>,
+        decision: impl FnOnce(&mut Handoff, &mut HandoffStep<'_, 'a>) -> T,
+    ) -> T {
+        let outbox = &mut state.contexts.entry(AgentId::Main).or_default().outbox;
+        decision(&mut state.handoff, &mut HandoffStep { input, outbox, outcome })
+    }
+
+    /// The tokens that the context holds, or 0 if that is not known.
+    fn tokens(&self) -> u64 {
+        self.outcome.usage.tokens().unwrap_or(0)
+    }
+
     fn send(&mut self, label: &str, text: String) {
         self.outbox.add(vec![OutboxEntry::new(label, text)]);
     }
@@ -101,37 +117,32 @@ impl Step<'_, '_> {
     }
 }
 
-/// The reason to stop a compaction that would leave nothing behind.
-pub fn reason_to_stop_compaction(input: &Input<'_>) -> Option<Verdict> {
-    let inputs = input.handoff_inputs.filter(|inputs| inputs.can_stop_compaction)?;
-    (matches!(input.event.kind, EventKind::Compact { automatic: false }) || input.settings.handoff.gate_compaction)
-        .then_some(())?;
-    let why = inputs.snapshot.as_ref()?.as_ref().err()?;
-    Some(Verdict::Hold(format!(
-        "ctxroute has stopped the compaction, because it could not write a snapshot first: {why}"
-    )))
+/// Whether an event takes part in handoff. A subagent hands nothing on, and takes nothing over.
+pub fn applies(event: &Event, settings: &Settings) -> bool {
+    event.agent.is_main() && settings.enabled
 }
 
-impl Handoff {
-    /// Before the docs and wrap-up have their say.
-    pub fn step(&mut self, step: &mut Step<'_, '_>) {
-        match &step.input.event.kind {
-            EventKind::Start(beginning) => arrival::start(self, step, *beginning),
-            EventKind::Compact { automatic } => self.compaction = Some(arrival::compact(step, *automatic)),
-            EventKind::Before(_) => self.restart.has_worked = true,
-            EventKind::Prompt(prompt) => {
-                (self.pending, self.has_brief, self.plugin_actions.restart) = (None, false, None);
-                self.restart.prompted(prompt);
-                self.prompts.push(excerpt(prompt, PROMPT_WIDTH));
-                self.prompts.drain(..self.prompts.len().saturating_sub(PROMPTS_KEPT));
-                wash::prompt(self, step, prompt);
-            }
-            // The step after a hearing is about the same stop.
-            EventKind::Stop { reply, .. } if step.input.judge_response.is_none() && step.input.remembers => {
-                restart::take_request(self, step, reply);
-                wash::stop(self, step, reply);
-            }
-            _ => {}
+/// The reason to stop a compaction that would leave no snapshot behind.
+pub fn reason_to_stop_compaction(input: &Input<'_>) -> Option<String> {
+    let is_manual = matches!(input.event.kind, EventKind::Compact { automatic: false });
+    let may_stop = input.harness.can_stop_compaction && (is_manual || input.settings.handoff.gate_compaction);
+    let why = input.handoff.snapshot.as_ref().filter(|_| may_stop)?.as_ref().err()?;
+    Some(format!("ctxroute has stopped the compaction, because it could not write a snapshot first: {why}"))
+}
+
+/// Does handoff's part of any event but a stop. It comes before the docs, so that a brief is delivered first.
+pub fn follow(handoff: &mut Handoff, step: &mut HandoffStep<'_, '_>) {
+    match &step.input.event.kind {
+        EventKind::Start(beginning) => arrival::start(handoff, step, *beginning),
+        EventKind::Compact { automatic } => handoff.compaction = Some(arrival::compact(step, *automatic)),
+        EventKind::Before(_) => handoff.restart.has_worked = true,
+        EventKind::Prompt(prompt) => {
+            (handoff.pending, handoff.has_brief, handoff.plugin_actions.restart) = (None, false, None);
+            handoff.restart.prompted(prompt);
+            handoff.prompts.push(excerpt(prompt, PROMPT_WIDTH));
+            handoff.prompts.drain(..handoff.prompts.len().saturating_sub(PROMPTS_KEPT));
+            wash::prompt(handoff, step, prompt);
         }
+        _ => {}
     }
 }

@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::brief::{Brief, HEADING};
 use super::wash::{Level, Request};
-use super::{Effect, Handoff, Step};
+use super::{Effect, Handoff, HandoffStep};
 use crate::config::Settings;
+use crate::event::RestartMethod;
 
 pub const RESET: &str = "[REQUEST_SESSION_RESET]";
 /// A plugin's prompt to the new session. It is the one prompt that nobody typed.
@@ -44,7 +45,7 @@ pub fn advice(settings: &Settings, zone: usize) -> Option<String> {
 }
 
 /// A request needs something for the next session to start from.
-pub fn take_request(handoff: &mut Handoff, step: &mut Step<'_, '_>, reply: &str) {
+pub fn take_request(handoff: &mut Handoff, step: &mut HandoffStep<'_, '_>, reply: &str) {
     let settings = step.input.settings;
     if !settings.handoff.allows_restart_request() || !reply.trim_end().ends_with(RESET) {
         return;
@@ -70,18 +71,19 @@ pub fn take_request(handoff: &mut Handoff, step: &mut Step<'_, '_>, reply: &str)
 }
 
 /// Once nothing holds the stop any more.
-pub fn conclude(handoff: &mut Handoff, step: &mut Step<'_, '_>) {
+pub fn conclude(handoff: &mut Handoff, step: &mut HandoffStep<'_, '_>) {
     if !std::mem::take(&mut handoff.restart.is_requested) {
         return;
     }
-    let (most, new_session) = (step.input.settings.handoff.most_restarts, step.inputs.new_session);
-    let obstacle = match step.inputs.no_restart {
+    let (most, new_session) = (step.input.settings.handoff.most_restarts, step.input.harness.new_session);
+    let obstacle = match step.input.harness.restart {
         _ if !handoff.has_brief => "there is no brief",
         _ if most == 0 => "`autoRestart` is off",
-        Some(obstacle) => obstacle,
-        None if !handoff.restart.has_worked => "the agent has called no tool in this session",
-        None if handoff.restart.in_a_row >= most => "the limit of restarts in a row is reached",
-        None => {
+        _ if step.input.handoff.is_restart_off => "`CTXROUTE_AUTO_RESTART` is 0",
+        RestartMethod::Never => "this harness cannot start one by itself",
+        _ if !handoff.restart.has_worked => "the agent has called no tool in this session",
+        _ if handoff.restart.in_a_row >= most => "the limit of restarts in a row is reached",
+        _ => {
             handoff.plugin_actions.restart = Some(RESUME.into());
             return step
                 .tell(format!("restarting the session. If nothing happens, type {new_session} and then any prompt."));

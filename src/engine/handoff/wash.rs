@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::brief::{self, Brief, HEADING};
 use super::restart::RESET;
-use super::{Effect, Handoff, Step, arrival};
+use super::{Effect, Handoff, HandoffStep, arrival};
 use crate::engine::Verdict;
 use crate::text;
 use crate::words::Word;
@@ -51,13 +51,13 @@ fn first_word(text: &str) -> (&str, &str) {
 }
 
 impl Request {
-    pub fn new(step: &Step<'_, '_>, level: Level) -> Self {
+    pub fn new(step: &HandoffStep<'_, '_>, level: Level) -> Self {
         let percent = match level {
             Level::Light => 1,
             Level::Mid => 3,
             Level::Detailed => 10,
         };
-        let cap = (step.input.known_usage.tokens().unwrap_or(0) * percent / 100).max(LEAST_CAP);
+        let cap = (step.tokens() * percent / 100).max(LEAST_CAP);
         Self { level, cap, turn: step.input.event.turn.clone(), too_long: 0, not_a_brief: 0 }
     }
 
@@ -77,8 +77,8 @@ impl Request {
     }
 }
 
-pub fn prompt(handoff: &mut Handoff, step: &mut Step<'_, '_>, prompt: &str) {
-    let Some((command, rest)) = command(prompt).filter(|_| !step.inputs.is_users_command) else { return };
+pub fn prompt(handoff: &mut Handoff, step: &mut HandoffStep<'_, '_>, prompt: &str) {
+    let Some((command, rest)) = command(prompt).filter(|_| !step.input.handoff.is_users_command) else { return };
     if command != Command::Wash {
         let session = &step.input.event.session;
         let sheets = arrival::list_of_sheets(step).unwrap_or("No task sheet is active.".into());
@@ -98,8 +98,8 @@ pub fn prompt(handoff: &mut Handoff, step: &mut Step<'_, '_>, prompt: &str) {
     step.outcome.verdict = Verdict::Answer(answer);
 }
 
-fn help(step: &Step<'_, '_>) -> String {
-    let (sigil, new_session) = (step.inputs.sigil, step.inputs.new_session);
+fn help(step: &HandoffStep<'_, '_>) -> String {
+    let (sigil, new_session) = (step.input.harness.sigil, step.input.harness.new_session);
     format!(
         "{sigil}wash [light|mid|detailed] [note]  the agent writes a brief of up to 1%, 3% or 10% of the context\n\
          {new_session}  then starts a new session, which has the brief\n\
@@ -109,9 +109,9 @@ fn help(step: &Step<'_, '_>) -> String {
     )
 }
 
-fn discard(step: &mut Step<'_, '_>) -> String {
+fn discard(step: &mut HandoffStep<'_, '_>) -> String {
     let own = brief::id_of(&step.input.event.session);
-    match step.inputs.briefs.iter().find(|brief| brief.id == own && brief.delivered.is_none()) {
+    match step.input.handoff.briefs.iter().find(|brief| brief.id == own && brief.delivered.is_none()) {
         Some(brief) => {
             step.outcome.effects.push(Effect::Discard(own));
             format!("Discarded the brief {}.", brief.summary(step.input.now))
@@ -120,8 +120,8 @@ fn discard(step: &mut Step<'_, '_>) -> String {
     }
 }
 
-fn load(handoff: &mut Handoff, step: &mut Step<'_, '_>, id: &str) -> String {
-    let inputs = step.inputs;
+fn load(handoff: &mut Handoff, step: &mut HandoffStep<'_, '_>, id: &str) -> String {
+    let inputs = step.input.handoff;
     let here = || inputs.briefs.iter().filter(|brief| brief.folder == inputs.folder);
     let mut found: Vec<_> = match id {
         "" => here().filter(|brief| brief.delivered.is_none()).collect(),
@@ -140,10 +140,9 @@ fn load(handoff: &mut Handoff, step: &mut Step<'_, '_>, id: &str) -> String {
     }
 }
 
-pub fn stop(handoff: &mut Handoff, step: &mut Step<'_, '_>, reply: &str) {
-    let Some(mut request) = handoff.pending.take().filter(|request| request.turn == step.input.event.turn) else {
-        return;
-    };
+/// Saves the reply to a `wash` as a brief. Returns the reason to hold the stop, if the reply is no brief or too long.
+pub fn take_brief(handoff: &mut Handoff, step: &mut HandoffStep<'_, '_>, reply: &str) -> Option<String> {
+    let mut request = handoff.pending.take().filter(|request| request.turn == step.input.event.turn)?;
     let reply = reply.trim().trim_end_matches(RESET).trim_end();
     let opens_right = reply.strip_prefix(HEADING).is_some_and(|rest| rest.starts_with(|c: char| !c.is_alphanumeric()));
     let (returns, complaint) = if opens_right {
@@ -161,17 +160,18 @@ pub fn stop(handoff: &mut Handoff, step: &mut Step<'_, '_>, reply: &str) {
             let next = if handoff.restart.next().is_some() {
                 String::new()
             } else {
-                format!(" Type {} to go on from it.", step.inputs.new_session)
+                format!(" Type {} to go on from it.", step.input.harness.new_session)
             };
-            return step.tell(format!("saved the brief {summary}{over}.{next}"));
+            step.tell(format!("saved the brief {summary}{over}.{next}"));
+            return None;
         }
         (&mut request.too_long, format!("That brief has about {size} tokens."))
     } else if request.not_a_brief == MOST_RETURNS {
-        return step.tell(format!("the last reply did not open with `{HEADING}`, so it was not saved"));
+        step.tell(format!("the last reply did not open with `{HEADING}`, so it was not saved"));
+        return None;
     } else {
         (&mut request.not_a_brief, "A brief is needed, and that reply was none.".to_owned())
     };
     *returns += 1;
-    step.outcome.verdict = Verdict::Hold(format!("{complaint} {}", request.instructions()));
-    handoff.pending = Some(request);
+    Some(format!("{complaint} {}", handoff.pending.insert(request).instructions()))
 }

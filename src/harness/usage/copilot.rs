@@ -1,7 +1,7 @@
 //! Copilot CLI's usage, and where it compacts.
 
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde_json::Value as Json;
 
@@ -20,17 +20,14 @@ fn row(line: &[u8], kind: &str, agent: Option<&str>) -> Option<Json> {
     (row["type"] == kind && row["agentId"].as_str() == agent).then_some(row)
 }
 
-/// The file is written in batches, about ten times a second.
+/// Whether the file was last written before the event was sent. The harness writes it only in a pause of about 100 ms.
 fn lags(events: &Path, details: &PayloadDetails) -> bool {
     let written = events.metadata().and_then(|file| file.modified()).ok();
     written.zip(details.sent).is_some_and(|(written, sent)| written < sent)
 }
 
 pub fn last_words(events: &Path, details: &PayloadDetails) -> Option<String> {
-    let began = Instant::now();
-    while lags(events, details) && began.elapsed() < LAG {
-        std::thread::sleep(LAG / 50);
-    }
+    crate::platform::wait_while(LAG, || lags(events, details));
     find_from_end(events, |line| Some(row(line, "assistant.message", None)?["data"]["content"].as_str()?.to_owned()))
 }
 

@@ -1,8 +1,10 @@
 //! What the comparison with the spec cannot see: evidence, and the engine on its own terms.
 
-use super::cadence::Timing;
-use super::outbox::{Outbox, OutboxEntry};
-use super::{Input, State, Verdict, step};
+use std::rc::Rc;
+
+use crate::engine::cadence::Timing;
+use crate::engine::outbox::{Outbox, OutboxEntry};
+use crate::engine::{Decided, State, Verdict};
 use crate::event::{Beginning, Call, Cap, Channel, Event, EventKind, Measure};
 use crate::facts::Facts;
 use crate::facts::tree::{PROJECT, Tree};
@@ -11,12 +13,12 @@ use crate::lang::key::DocKind;
 use crate::lang::lower::lower;
 use crate::lang::vendor::Vendor;
 use crate::rules::evidence::{Miss, Rejection};
-use crate::rules::{Body, Catalog, Doc, Origin, Root, select};
-use crate::workspace::read_body;
+use crate::rules::{Body, Catalog, Doc, Origin, Root};
+use crate::simulator::memory_host::{Assumptions, drive_in_memory};
 
 const ROOMY: Cap = Cap { size: 1000, measure: Measure::Bytes };
 
-fn catalog(kind: DocKind, docs: &[(&str, &str)]) -> Catalog {
+fn catalog(kind: DocKind, docs: &[(&str, &str)]) -> Rc<Catalog> {
     let doc = |(name, header): &(&str, &str)| Doc {
         root: 0,
         origin: Origin::Doc(kind),
@@ -27,38 +29,46 @@ fn catalog(kind: DocKind, docs: &[(&str, &str)]) -> Catalog {
         body: Body::Text(format!("<{name}>")),
         hash: 0,
     };
-    Catalog {
+    Rc::new(Catalog {
         roots: vec![Root { bases: vec![format!("{PROJECT}/p").into()], ..Root::default() }],
         docs: docs.iter().map(doc).collect(),
         ..Catalog::default()
-    }
+    })
 }
 
 fn run(line: &str) -> EventKind {
     EventKind::Before(Call { tool: "Bash".into(), input: serde_json::json!({"command": line}), ..Call::default() })
 }
 
-fn with_input<T>(catalog: &Catalog, kind: EventKind, look: impl FnOnce(&Input<'_>) -> T) -> T {
+fn decide<T>(catalog: &Rc<Catalog>, kind: EventKind, state: &mut State, look: impl Fn(&Decided<'_>) -> T) -> T {
     let channel = Channel { context: Some(ROOMY), reason: Some(ROOMY), can_ask: true, ..Channel::default() };
     let event = Event { cwd: format!("{PROJECT}/p").into(), kind, channel, ..Event::default() };
     let facts = Facts::read(&event, &Tree::new(&["project/p/a.rs", "project/p/b.rs", "project/q/a.rs"]));
-    look(&Input { body: &read_body, ..Input::new(&facts, catalog) })
+    let (harness, mut seen) = (crate::harness::DEFAULT.profile().for_engine(), None);
+    let observe = |decided: &Decided<'_>| seen = Some(look(decided));
+    drive_in_memory(&facts, harness, Assumptions::default(), state, |_, _| catalog.clone(), observe);
+    seen.unwrap()
 }
 
 fn account(header: &str, line: &str) -> String {
     let catalog = catalog(DocKind::Routed, &[("d", header)]);
-    let account = with_input(&catalog, run(line), |input| match input.evaluate(&catalog.docs[0]) {
-        Ok(hit) => {
-            format!("{} {} by {} {}", hit.evidence.trigger, hit.evidence.pattern, hit.evidence.fact, hit.evidence.value)
+    let account = decide(&catalog, run(line), &mut State::default(), |decided| {
+        match decided.evaluate(&decided.input.catalog.docs[0]) {
+            Ok(hit) => {
+                format!(
+                    "{} {} by {} {}",
+                    hit.evidence.trigger, hit.evidence.pattern, hit.evidence.fact, hit.evidence.value
+                )
+            }
+            Err(Miss::Rejected(evidence, Rejection::Unmet(key, group))) => {
+                format!("{}: {key} lacks {}", evidence.pattern, group[0].written)
+            }
+            Err(Miss::Rejected(evidence, Rejection::Excluded(key, pattern, value))) => {
+                format!("{}: {key} has {} in {value}", evidence.pattern, pattern.written)
+            }
+            Err(Miss::Rejected(evidence, rejection)) => format!("{}: {rejection:?}", evidence.pattern),
+            Err(miss) => format!("{miss:?}"),
         }
-        Err(Miss::Rejected(evidence, Rejection::Unmet(key, group))) => {
-            format!("{}: {key} lacks {}", evidence.pattern, group[0].written)
-        }
-        Err(Miss::Rejected(evidence, Rejection::Excluded(key, pattern, value))) => {
-            format!("{}: {key} has {} in {value}", evidence.pattern, pattern.written)
-        }
-        Err(Miss::Rejected(evidence, rejection)) => format!("{}: {rejection:?}", evidence.pattern),
-        Err(miss) => format!("{miss:?}"),
     });
     account.replace(PROJECT, "")
 }
@@ -93,8 +103,8 @@ fn a_doc_that_is_not_due_says_how_far_off_it_is() {
         catalog(DocKind::Routed, &[("once", "match: cat\nmode: once"), ("smart", "match: cat\nthreshold: 5")]);
     let mut state = State::default();
     let mut timings = |line| {
-        with_input(&catalog, run(line), |input| {
-            step(input, &mut state).selected.iter().map(|(_, timing)| *timing).collect::<Vec<_>>()
+        decide(&catalog, run(line), &mut state, |it| {
+            it.outcome.selected.iter().map(|(_, timing)| *timing).collect::<Vec<_>>()
         })
     };
     assert_eq!(timings("cat"), [Timing::Due; 2]);
@@ -113,9 +123,8 @@ fn a_refusal_outranks_a_question_and_says_whether_to_try_again() {
         ],
     );
     let reply = |line| {
-        with_input(&catalog, run(line), |input| {
-            let outcome = step(input, &mut State::default());
-            (outcome.verdict, outcome.context)
+        decide(&catalog, run(line), &mut State::default(), |it| {
+            (it.outcome.verdict.clone(), it.outcome.context.clone())
         })
     };
     assert_eq!(reply("a"), (Verdict::Ask("<a>\n[source: a]".into()), "<a>\n[source: a]".into()));
@@ -132,27 +141,15 @@ fn a_refusal_outranks_a_question_and_says_whether_to_try_again() {
 fn session_docs_sort_as_in_a_dictionary() {
     let sorted = ["a_z", "a-a", "a.md", "a/a", "a1", "ab", "Éa", "eb", "F"];
     let catalog = catalog(DocKind::Session, &sorted.map(|name| (name, "")).into_iter().rev().collect::<Vec<_>>());
-    assert_eq!(
-        with_input(&catalog, EventKind::Start(Beginning::Continued), |input| select::select(
-            input.catalog,
-            input.facts,
-            &input.context()
-        )
-        .iter()
-        .map(|hit| hit.doc.name.clone())
-        .collect::<Vec<_>>()),
-        sorted
-    );
+    let names = |it: &Decided<'_>| it.outcome.selected.iter().map(|(hit, _)| hit.doc.name.clone()).collect::<Vec<_>>();
+    assert_eq!(decide(&catalog, EventKind::Start(Beginning::Fresh), &mut State::default(), names), sorted);
 }
 
 #[test]
 fn vendor_rules_with_one_body_come_once() {
     let mut catalog = catalog(DocKind::Routed, &[("a", "match: cat"), ("b", "match: cat")]);
-    catalog.docs.iter_mut().for_each(|doc| doc.vendor = Some(Vendor::Kiro));
-    assert_eq!(
-        with_input(&catalog, run("cat"), |input| select::select(input.catalog, input.facts, &input.context()).len()),
-        1
-    );
+    Rc::get_mut(&mut catalog).unwrap().docs.iter_mut().for_each(|doc| doc.vendor = Some(Vendor::Kiro));
+    assert_eq!(decide(&catalog, run("cat"), &mut State::default(), |it| it.outcome.selected.len()), 1);
 }
 
 #[test]
@@ -174,8 +171,6 @@ fn an_outbox_drops_only_what_is_queued_under_the_same_label_with_the_same_body()
 #[test]
 fn an_event_with_nothing_to_decide_leaves_no_trace() {
     let mut state = State::default();
-    with_input(&catalog(DocKind::Routed, &[("d", "match: cat")]), EventKind::Other, |input| {
-        drop(step(input, &mut state))
-    });
+    decide(&catalog(DocKind::Routed, &[("d", "match: cat")]), EventKind::Other, &mut state, |_| ());
     assert_eq!(state, State::default());
 }

@@ -1,13 +1,23 @@
-//! What the user is told.
+//! Puts what a step has decided into the lines that the user is shown.
 
-use crate::engine::{Outcome, Verdict};
+use super::{Decided, Outcome, Verdict};
 use crate::lang::Problem;
 use crate::text::{counted, excerpt};
 
 /// More than this in one message is a list for a terminal, not for a session.
 const MOST_LINES: usize = 8;
 
-pub fn of_problems(problems: &[Problem]) -> Vec<String> {
+/// All the lines of one reply: the problems, the engine's own notices, and the docs that are delivered.
+pub fn for_user(Decided { input, outcome }: &Decided<'_>) -> Vec<String> {
+    if outcome.is_quiet {
+        return Vec::new();
+    }
+    let own = outcome.notices.iter().map(|notice| crate::text::printable(notice));
+    let delivery = of_delivery(outcome).filter(|_| input.settings.show_notification);
+    of_problems(&outcome.problems).into_iter().chain(own).chain(delivery).collect()
+}
+
+fn of_problems(problems: &[Problem]) -> Vec<String> {
     let lines =
         problems.iter().take(MOST_LINES).map(|problem| format!("ctxroute: {}", excerpt(&problem.to_string(), 1000)));
     let more = problems.len().saturating_sub(MOST_LINES);

@@ -1,0 +1,123 @@
+//! Takes one event of a harness through the engine, together with the events that it implies.
+
+use super::handoff::{self, Effect, HandoffInputs};
+use super::step::step;
+use super::{Decided, Host, Input, Outcome, State, Verdict, implied, open_calls};
+use crate::event::usage::Usage;
+use crate::event::{Beginning, Capabilities, EventKind, RestartMethod};
+use crate::facts::Facts;
+use crate::facts::disk::EmptyDisk;
+use crate::lang::Problem;
+use crate::os_path::has_ending;
+use crate::rules::DocQuery;
+
+/// No hook is declared more often than this.
+const MOST_FRAMES: usize = 256;
+
+/// Decides the event that `facts` were read from, and has the host send the one reply to it.
+pub fn drive(facts: &Facts<'_>, harness: Capabilities, host: &impl Host) {
+    let event = facts.event;
+    let imply = |kind| {
+        decide_event(&Facts::read(&implied::event(event, kind), &EmptyDisk), harness, host);
+    };
+    implied::before(event, harness, host).into_iter().for_each(imply);
+    let restarts = decide_event(facts, harness, host);
+    if matches!(event.kind, EventKind::Compact { .. }) && !harness.starts_after_compaction {
+        imply(EventKind::Start(Beginning::Continued));
+    }
+    if restarts && harness.restart == RestartMethod::InPlace {
+        host.forget();
+        imply(EventKind::Start(Beginning::Cleared));
+    }
+}
+
+/// Gathers the input of one event and decides it. Returns whether the reply has asked for a new session.
+fn decide_event(facts: &Facts<'_>, harness: Capabilities, host: &impl Host) -> bool {
+    let (event, now) = (facts.event, host.now());
+    let recall = |state: &State| (state.has_seen(event, now), state.open_calls.touches_of(facts));
+    let (was_seen, touches) = event.kind.ends_call().then(|| host.peek(recall)).flatten().unwrap_or_default();
+    let with_touches = touches.map(|touches| facts.with_touches(touches));
+    let facts = with_touches.as_ref().unwrap_or(facts);
+
+    let mut query = DocQuery::by(facts, harness.own_rules);
+    // The docs were checked for edits before the call, and only the call itself can have changed one since.
+    query.is_checked = was_seen && !facts.touched.iter().flat_map(|it| &it.paths).any(|path| has_ending(path, &["md"]));
+    let (catalog, notes) = (host.load(facts, &query), host.notes(facts));
+    let settings = catalog.settings();
+    let handoff = if handoff::applies(event, settings) { host.handoff_inputs(event) } else { HandoffInputs::default() };
+    let input = Input {
+        event,
+        facts,
+        catalog: &catalog,
+        settings,
+        harness,
+        usage: Usage::default(),
+        judge_response: None,
+        handoff: &handoff,
+        categories: host.categories(),
+        now,
+        remembers: true,
+        notes: &notes,
+        body: &|doc| host.body(doc),
+    };
+
+    let first = take_step(input, &Outcome::default(), host);
+    let Some(request) = &first.judge_request else { return first.restart.is_some() };
+    let response = host.run_judges(request, event);
+    take_step(Input { judge_response: Some(&response), ..input }, &first, host).restart.is_some()
+}
+
+/// Takes one step on the session's state or, failing that, on a fresh one. `unsent` is the outcome of the step before.
+fn take_step<'a>(input: Input<'a>, unsent: &Outcome<'_>, host: &impl Host) -> Outcome<'a> {
+    let on_state = |state: &mut State, loss: Option<Problem>| decide(input, state, loss, unsent, host);
+    let decided = host.transact(on_state).unwrap_or_else(|loss| {
+        // The runs for one event cannot share an outbox now, so each sends the part that falls to its frame.
+        let mut state = State::default();
+        let mut decided = on_state(&mut state, Some(loss.clone()));
+        for _ in 1..input.event.channel.frame.unwrap_or(1).min(MOST_FRAMES) {
+            decided = on_state(&mut state, Some(loss.clone()));
+        }
+        // With no record of what the user has been told, they hear of problems only at a start or with a delivery.
+        let outcome = &mut decided.outcome;
+        let is_start = matches!(input.event.kind, EventKind::Start(_));
+        outcome.is_quiet = outcome.context.is_empty() && outcome.verdict == Verdict::Pass && !is_start;
+        host.send(&decided);
+        decided
+    });
+    decided.outcome
+}
+
+/// One step, with the usage that is read for it and the briefs that it saves. `loss` says why `state` is a fresh one.
+fn decide<'a>(
+    input: Input<'a>,
+    state: &mut State,
+    loss: Option<Problem>,
+    unsent: &Outcome<'_>,
+    host: &impl Host,
+) -> Decided<'a> {
+    // The usage is read under the lock, so that parallel runs never take an older count after a newer one.
+    let mut usage = if matches!(input.event.kind, EventKind::Other) { input.usage } else { host.usage(input.event) };
+    if input.event.is_implied {
+        // The payload's text counts once, at the event that the harness has sent.
+        usage.growth = 0;
+    }
+    let input = Input { usage, remembers: loss.is_none(), ..input };
+    let mut outcome = step(&input, state);
+    open_calls::follow(&input, &outcome.verdict, state);
+
+    let save = |effect: &Effect| if let Effect::Save(brief) = effect { host.save_brief(brief) } else { Ok(()) };
+    if let Err(problem) = outcome.effects.iter().try_for_each(save) {
+        // No session may be cleared on the strength of a brief that is not there.
+        (outcome.notices, outcome.problems, state.handoff) = (Vec::new(), vec![problem], Default::default());
+    }
+    let is_in_reply = matches!(input.harness.restart, RestartMethod::InReply | RestartMethod::InPlace);
+    outcome.restart = state.handoff.plugin_actions.restart.take_if(|_| is_in_reply);
+
+    outcome.notices.splice(..0, unsent.notices.iter().cloned());
+    outcome.problems.extend(unsent.problems.iter().cloned());
+    if outcome.judge_request.is_none() {
+        let all = [&input.catalog.problems, &input.facts.problems, &input.handoff.problems].into_iter().flatten();
+        outcome.problems.extend(all.chain(&loss).filter(|problem| state.first_telling(&problem.to_string())).cloned());
+    }
+    Decided { input, outcome }
+}

@@ -1,0 +1,62 @@
+//! What the engine needs from the world around it.
+
+use std::rc::Rc;
+
+use super::handoff::HandoffInputs;
+use super::handoff::brief::Brief;
+use super::wrap_up::{JudgeRequest, JudgeResponse};
+use super::{Decided, Note, State};
+use crate::event::Event;
+use crate::event::usage::Usage;
+use crate::facts::Facts;
+use crate::lang::Problem;
+use crate::rules::{Catalog, Doc, DocQuery};
+
+/// Gives [`drive`](super::drive) its inputs, keeps the session's state and takes the reply. A host decides nothing.
+///
+/// The hook is the host that has the disk, the locks and the judges. The simulator is the one that has only memory.
+pub trait Host {
+    /// The time, in seconds since the epoch.
+    fn now(&self) -> u64;
+
+    /// The free `category` names of the session.
+    fn categories(&self) -> &[String];
+
+    /// A catalog with at least the docs that the query asks for.
+    fn load(&self, facts: &Facts<'_>, query: &DocQuery<'_>) -> Rc<Catalog>;
+
+    /// The body of a doc. `None` if it cannot be read.
+    fn body(&self, doc: &Doc) -> Option<String>;
+
+    /// What the program itself has to say to the model at this event.
+    fn notes(&self, facts: &Facts<'_>) -> Vec<Note>;
+
+    /// What the harness reports of the event's context.
+    fn usage(&self, event: &Event) -> Usage;
+
+    /// The briefs, the task sheets and the snapshot, as far as this event of the main agent needs them.
+    fn handoff_inputs(&self, event: &Event) -> HandoffInputs;
+
+    fn save_brief(&self, brief: &Brief) -> Result<(), Problem>;
+
+    /// Runs the judges. No lock is held meanwhile.
+    fn run_judges(&self, request: &JudgeRequest, event: &Event) -> JudgeResponse;
+
+    /// Reads the session's state without locking it. `None` if it cannot be read.
+    fn peek<T>(&self, read: impl FnOnce(&State) -> T) -> Option<T>;
+
+    /// Locks the session's state, has `decide` change it, sends the reply if that is final, and only then commits.
+    ///
+    /// If the earlier state is lost, `decide` gets a fresh one and the problem that says so. An error means that the
+    /// state cannot be kept at all, and that nothing has been sent.
+    fn transact<'a>(
+        &self,
+        decide: impl FnOnce(&mut State, Option<Problem>) -> Decided<'a>,
+    ) -> Result<Decided<'a>, Problem>;
+
+    /// Sends a reply that no state is committed with.
+    fn send(&self, decided: &Decided<'_>);
+
+    /// Deletes the session's state.
+    fn forget(&self);
+}

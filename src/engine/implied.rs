@@ -1,0 +1,31 @@
+//! The events that a harness does not announce, and that follow from one that it does.
+
+use super::{Host, State};
+use crate::event::{AgentId, Beginning, Capabilities, Event, EventKind};
+
+/// An event of this kind in the context of `cause`. It reaches no model, so its text waits in the outbox.
+pub fn event(cause: &Event, kind: EventKind) -> Event {
+    let (session, agent, cwd) = (cause.session.clone(), cause.agent.clone(), cause.cwd.clone());
+    Event { session, agent, cwd, kind, is_implied: true, ..Event::default() }
+}
+
+/// What must have happened, unannounced, before this event.
+pub fn before(event: &Event, harness: Capabilities, host: &impl Host) -> Vec<EventKind> {
+    let start = EventKind::Start(Beginning::Continued);
+    let is_work = matches!(event.kind, EventKind::Prompt(_) | EventKind::Stop { .. }) || event.kind.call().is_some();
+    let is_new_context = || host.peek(|state| !state.zones.contains_key(&event.agent.id)) == Some(true);
+    match event.agent.id {
+        AgentId::Subagent(_) if is_work && !harness.announces_subagents && is_new_context() => vec![start],
+        AgentId::Main if is_work && !harness.announces_compaction && has_shrunk(event, host) => {
+            vec![EventKind::Compact { automatic: true }, start]
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Whether the main context has lost a third of the tokens that it was last measured at.
+fn has_shrunk(event: &Event, host: &impl Host) -> bool {
+    let measured = |state: &State| state.zones.get(&AgentId::Main)?.usage.count.filter(|count| !count.estimated);
+    let counts = host.peek(measured).flatten().and_then(|before| Some((before, host.usage(event).count?)));
+    counts.is_some_and(|(before, now)| now.tokens < before.tokens / 3 * 2)
+}

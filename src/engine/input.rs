@@ -1,0 +1,49 @@
+//! What one step of the engine is given.
+
+use super::handoff::HandoffInputs;
+use super::wrap_up::JudgeResponse;
+use crate::config::Settings;
+use crate::event::usage::Usage;
+use crate::event::usage_state::UsageState;
+use crate::event::{Capabilities, Event};
+use crate::facts::Facts;
+use crate::rules::{Catalog, ContextView, Doc};
+
+/// All that one step depends on, apart from the session's state.
+#[derive(Clone, Copy)]
+pub struct Input<'a> {
+    pub event: &'a Event,
+    pub facts: &'a Facts<'a>,
+    pub catalog: &'a Catalog,
+    /// The settings of the session: the project's config over the user's.
+    pub settings: &'a Settings,
+    pub harness: Capabilities,
+    /// What the harness reports of the context at this event, which may be nothing.
+    pub usage: Usage,
+    /// What the judges have said, in the second step of a stop that has asked for them.
+    pub judge_response: Option<&'a JudgeResponse>,
+    pub handoff: &'a HandoffInputs,
+    /// The free `category` names of the session.
+    pub categories: &'a [String],
+    /// The time, in seconds since the epoch.
+    pub now: u64,
+    /// Whether the state is that of the earlier events. If it is not, a refusal that counts on it might never end.
+    pub remembers: bool,
+    pub notes: &'a [Note],
+    /// Gives the body of a doc. It is called only for a doc that is due.
+    pub body: &'a dyn Fn(&Doc) -> Option<String>,
+}
+
+/// A text for the model that comes from the program itself, and is delivered like a doc.
+#[derive(Clone, Debug)]
+pub struct Note {
+    pub label: String,
+    pub text: String,
+}
+
+impl<'a> Input<'a> {
+    /// The event's context as rules see it, once its usage is up to date.
+    pub fn context(&self, usage: UsageState) -> ContextView<'a> {
+        ContextView { agent: &self.event.agent, categories: self.categories, usage }
+    }
+}

@@ -1,0 +1,78 @@
+//! Decides one event, given its input and the session's state.
+
+use std::collections::HashSet;
+
+use super::handoff::{self, HandoffStep};
+use super::outbox::OutboxEntry;
+use super::{Input, Outcome, State, Verdict, cadence, delivery, gate, stop, zone_state};
+use crate::event::EventKind;
+use crate::rules::CurrentZone;
+use crate::rules::select::select;
+
+/// Decides an event, then drains as much of its context's outbox as the reply can carry.
+pub fn step<'a>(input: &Input<'a>, state: &mut State) -> Outcome<'a> {
+    let event = input.event;
+    let mut outcome = Outcome::default();
+    match state.decision_on(event, input.now) {
+        // Another declaration of the hook has decided. The harness may heed either reply, so both must agree.
+        Some(decision) => outcome.verdict = decision.verdict.clone(),
+        None => decide(input, state, &mut outcome),
+    }
+    // An answered prompt never reaches the model, so the outbox is left for the next event.
+    let cap = event.channel.context.filter(|_| !matches!(outcome.verdict, Verdict::Answer(_)));
+    if let Some((context, cap)) = state.contexts.get_mut(&event.agent.id).zip(cap)
+        && (outcome.verdict != Verdict::Pass || context.outbox.exceeds(event.channel.deferred))
+    {
+        outcome.context = context.outbox.drain(cap);
+    }
+    outcome
+}
+
+fn decide<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
+    let event = input.event;
+    if matches!(event.kind, EventKind::Other) {
+        return;
+    }
+    if let Some(reason) = handoff::reason_to_stop_compaction(input) {
+        outcome.verdict = Verdict::Hold(reason);
+        return;
+    }
+    outcome.usage = zone_state::update(input, state);
+    let zone = &CurrentZone::of(&input.settings.zones, &outcome.usage);
+    if handoff::applies(event, input.settings) {
+        HandoffStep::run(input, state, outcome, handoff::follow);
+    }
+    match &event.kind {
+        _ if matches!(outcome.verdict, Verdict::Answer(_)) => {}
+        EventKind::Compact { .. } => return state.compact(&event.agent.id),
+        EventKind::Stop { busy, reply } => stop::decide(input, zone, *busy, reply, state, outcome),
+        EventKind::UsageCheck => zone_state::report(input, zone, state, outcome),
+        _ => {
+            route(input, state, outcome);
+            zone_state::report(input, zone, state, outcome);
+            gate::apply(input, zone, state, outcome);
+            // Writes are noted before the call, because not every harness reports its end. A call that is put to the
+            // user may not run, so it counts only if its end is reported.
+            if outcome.verdict == Verdict::Pass && input.settings.enabled {
+                state.wrap_up.note_writes(input.facts);
+            }
+        }
+    }
+    state.remember(event, input.now, outcome);
+}
+
+/// Selects the docs, times them, and sends those that are due to the verdict or to the outbox.
+fn route<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
+    let event = input.event;
+    let mut hits = select(input.catalog, input.facts, &input.context(outcome.usage));
+    // A call that is reported twice selects each doc once, and is one call to the docs that drift.
+    let first_report = state.parent_of(event);
+    let reported: HashSet<_> = first_report.iter().flat_map(|first| &first.selected).collect();
+    hits.retain(|hit| !reported.contains(&hit.doc.label));
+    let drifts = matches!(event.kind, EventKind::Before(_)) && first_report.is_none();
+    let context = state.contexts.entry(event.agent.id.clone()).or_default();
+    let timings = cadence::advance(context, input, outcome.usage.tokens().unwrap_or(0), drifts, &hits);
+    outcome.selected = hits.into_iter().zip(timings).collect();
+    context.outbox.add(input.notes.iter().map(|note| OutboxEntry::new(&note.label, note.text.clone())).collect());
+    outcome.verdict = delivery::deliver(input, &outcome.selected, &mut context.outbox);
+}

@@ -1,0 +1,82 @@
+//! What a run of the hook does around the engine's decision: it waits for a transcript, learns a window, and tidies up.
+
+use std::time::Duration;
+
+use crate::event::usage_state::UsageState;
+use crate::event::{Event, EventKind};
+use crate::harness::Moment;
+use crate::harness::usage::PayloadDetails;
+use crate::harness::usage::reader::UsageReader;
+use crate::lang::{Code, Problem};
+use crate::rules::CurrentZone;
+use crate::store::journal::Journal;
+use crate::store::session;
+use crate::workspace::Workspace;
+use crate::{os_path, platform};
+
+/// How long a run waits for the harness to record the reply that the event is about.
+const LAG: Duration = Duration::from_millis(200);
+
+/// Makes sure that the usage which the engine is about to read is as good as it can be.
+pub fn prepare_usage(event: &Event, reader: UsageReader<'_>, journal: &Journal) {
+    match &event.kind {
+        EventKind::UsageCheck => await_transcript(event, reader),
+        kind if kind.ends_call() && reader.details.sent.is_some() => await_transcript(event, reader),
+        EventKind::Compact { automatic: true } => {
+            if let Err(error) = learn_window(event, reader) {
+                let message = format!("the window cannot be recorded: {error}");
+                journal.problem(&Problem::without_place(Code::BadState, message));
+            }
+        }
+        _ => {}
+    }
+}
+
+/// A count that is one reply behind matters only once the context is filling up, so only then is it waited for.
+fn await_transcript(event: &Event, reader: UsageReader<'_>) {
+    let (reported, mut usage) = (reader.read_usage(), UsageState::default());
+    usage.read(&reader.usage(&reported), &event.kind, 0);
+    // A guard of the user's goes by the user's own zones.
+    let all_settings = [reader.workspace.settings(), &reader.workspace.user_layer.settings];
+    if reported.lags && all_settings.iter().any(|settings| CurrentZone::of(&settings.zones, &usage).place > 0) {
+        platform::wait_while(LAG, || reader.read_usage().lags);
+    }
+}
+
+fn learn_window(event: &Event, reader: UsageReader<'_>) -> std::io::Result<()> {
+    // The payload of a compaction may not name the model, so it is taken from the context's last event.
+    let last = reader.session.read().ok().and_then(|mut state| state.models.remove(&event.agent.id));
+    let (model, reported_window) = last.unzip();
+    let model = model.unwrap_or_else(|| reader.details.model.clone());
+    let reader =
+        UsageReader { details: &PayloadDetails { model, reported_window, ..reader.details.clone() }, ..reader };
+    reader.learn_from_compaction(&reader.read_usage())
+}
+
+fn is_session_start(event: &Event) -> bool {
+    matches!(event.kind, EventKind::Start(_)) && event.agent.is_main()
+}
+
+/// A notice that each user gets once, at the first start that they attend.
+pub fn introduction(event: &Event, reader: UsageReader<'_>) -> Option<String> {
+    let (marker, profile) = (reader.workspace.dirs.state.join("introduced"), reader.harness.profile());
+    let is_framed = || profile.at(Moment::Start).is_some_and(|hook| hook.is_framed);
+    let is_first_run = || event.channel.frame.map_or(!is_framed(), |frame| frame == 1);
+    if !(is_session_start(event) && is_first_run() && !marker.exists() && reader.read_usage().attended) {
+        return None;
+    }
+    platform::open_private(&marker, std::fs::File::options().write(true).create_new(true)).ok()?;
+    Some(format!(
+        "ctxroute: you and the agent will be told as the context fills up. Then {0}wash has it write a brief, and {1} starts \
+         afresh from that. See {0}wash help. This note is shown once.",
+        profile.sigil, profile.new_session
+    ))
+}
+
+/// Once at the start of each session, deletes the state and the indexes that have long been idle.
+pub fn prune(event: &Event, workspace: &Workspace) {
+    if is_session_start(event) && event.channel.frame.is_none_or(|frame| frame == 1) {
+        session::prune(workspace.state_dir());
+        crate::store::prune(&workspace.dirs.cache, |path| os_path::has_ending(path, &["index"]));
+    }
+}

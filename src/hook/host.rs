@@ -1,0 +1,171 @@
+//! The engine's host in a run of the hook: docs and state on disk, the session's lock, real judges, and a reply.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use super::reply_writer::ReplyWriter;
+use super::{handoff, judges, write_guard};
+use crate::engine::handoff::HandoffInputs;
+use crate::engine::handoff::brief::Brief;
+use crate::engine::wrap_up::{JudgeRequest, JudgeResponse};
+use crate::engine::{Decided, Host, Note, State, Verdict, notices};
+use crate::event::usage::Usage;
+use crate::event::{Beginning, Event, EventKind};
+use crate::facts::Facts;
+use crate::harness::Reply;
+use crate::harness::usage::PayloadDetails;
+use crate::harness::usage::reader::UsageReader;
+use crate::lang::{Code, Problem};
+use crate::platform;
+use crate::rules::{Catalog, Doc, DocQuery};
+use crate::store::journal::Journal;
+use crate::store::versioned::ReadError;
+use crate::workspace::read_body;
+
+/// A run journals no more problems than this, however many docs are bad.
+const MOST_JOURNALLED: usize = 100;
+
+/// What one run of the hook has found out before the engine decides, and where its results go.
+pub struct HookHost<'a, 'o> {
+    pub writer: &'a ReplyWriter<'o>,
+    /// It also holds the harness, the workspace and the session's file.
+    pub reader: UsageReader<'a>,
+    pub journal: &'a Journal,
+    pub categories: Vec<String>,
+    /// What is wrong with the hook's own command line.
+    pub bad_flag: Option<Problem>,
+    /// The window that the harness reported when the usage was last read.
+    pub reported_window: Cell<Option<u64>>,
+}
+
+impl Host for HookHost<'_, '_> {
+    fn now(&self) -> u64 {
+        platform::now().as_secs()
+    }
+
+    fn categories(&self) -> &[String] {
+        &self.categories
+    }
+
+    fn load(&self, _: &Facts<'_>, query: &DocQuery<'_>) -> Rc<Catalog> {
+        let mut catalog = self.reader.workspace.load(query);
+        self.journal.problems(&catalog.repairs);
+        catalog.problems.splice(..0, self.bad_flag.clone());
+        Rc::new(catalog)
+    }
+
+    fn body(&self, doc: &Doc) -> Option<String> {
+        read_body(doc)
+    }
+
+    fn notes(&self, facts: &Facts<'_>) -> Vec<Note> {
+        Vec::from_iter(write_guard::note(self.reader.workspace, facts))
+    }
+
+    fn usage(&self, event: &Event) -> Usage {
+        // The payload tells of the context that has just been cleared, and not of the empty one that follows it.
+        let is_emptied = event.is_implied && matches!(event.kind, EventKind::Start(Beginning::Cleared));
+        let nothing = PayloadDetails::default();
+        let reader = if is_emptied { UsageReader { details: &nothing, ..self.reader } } else { self.reader };
+        let reported = reader.read_usage();
+        self.reported_window.set(reported.reported_window);
+        reader.usage(&reported)
+    }
+
+    fn handoff_inputs(&self, event: &Event) -> HandoffInputs {
+        handoff::gather(event, self.reader, self.journal)
+    }
+
+    fn save_brief(&self, brief: &Brief) -> Result<(), Problem> {
+        handoff::save(self.reader.workspace, brief)
+    }
+
+    fn run_judges(&self, request: &JudgeRequest, event: &Event) -> JudgeResponse {
+        judges::run(request, self.reader.workspace, &event.cwd)
+    }
+
+    fn peek<T>(&self, read: impl FnOnce(&State) -> T) -> Option<T> {
+        self.reader.session.read().ok().map(|state| read(&state))
+    }
+
+    fn transact<'a>(
+        &self,
+        decide: impl FnOnce(&mut State, Option<Problem>) -> Decided<'a>,
+    ) -> Result<Decided<'a>, Problem> {
+        let file = self.reader.session;
+        let problem = |what: &str| {
+            Problem::without_place(Code::BadState, format!("the session's state in {} {what}", file.path.display()))
+        };
+        let unkept = |why: String| problem(&format!("{why}; docs may repeat"));
+        let lock = file.lock().map_err(|error| unkept(format!("cannot be locked: {error}")))?;
+        let before = match file.read() {
+            Ok(state) => Some(state),
+            Err(ReadError::Corrupt) => None,
+            Err(error) => return Err(unkept(error.to_string())),
+        };
+        let mut state = before.clone().unwrap_or_default();
+        let decided = decide(&mut state, before.is_none().then(|| problem("was corrupt, and starts anew")));
+        self.describe_session(&decided, &mut state);
+        let staged = (before.as_ref() != Some(&state)).then(|| file.stage(&lock, &state)).transpose();
+        let staged = staged.map_err(|error| unkept(format!("cannot be written: {error}")))?;
+        // A kill between printing and committing repeats a doc, and never loses one.
+        if !decided.is_final() || self.print(&decided) {
+            match staged.map_or(Ok(()), |staged| staged.commit()) {
+                Ok(()) => handoff::settle(self.reader.workspace, &decided.outcome.effects, self.journal),
+                Err(error) => self.journal.problem(&problem(&format!("cannot be replaced: {error}"))),
+            }
+        }
+        Ok(decided)
+    }
+
+    fn send(&self, decided: &Decided<'_>) {
+        self.print(decided);
+    }
+
+    fn forget(&self) {
+        // If the file stays, `once` docs do not come again. The brief still does.
+        std::fs::remove_file(&self.reader.session.path).ok();
+    }
+}
+
+impl HookHost<'_, '_> {
+    /// Adds to the state what `status` and `doctor` show, and no decision depends on.
+    fn describe_session(&self, Decided { input, outcome }: &Decided<'_>, state: &mut State) {
+        let (event, details) = (input.event, self.reader.details);
+        if !matches!(event.kind, EventKind::Other) {
+            state.identify(event, self.reported_window.get().map(|window| (details.model.clone(), window)));
+        }
+        if event.agent.is_main() {
+            state.trace.harness = self.reader.harness.profile().id.into();
+            state.trace.transcript = details.transcript.clone().or(state.trace.transcript.take());
+            state.trace.follow(&event.kind, if details.is_off_record { "" } else { &outcome.context }, input.now);
+        }
+    }
+
+    /// Journals what has gone wrong, and prints the reply. Returns whether the reply has gone out.
+    fn print(&self, decided: &Decided<'_>) -> bool {
+        let outcome = &decided.outcome;
+        self.journal.problems(&outcome.problems[..outcome.problems.len().min(MOST_JOURNALLED)]);
+        outcome.skipped_restart.inspect(|why| self.journal.error("restart-skipped", why));
+        notices::of_delivery(outcome).inspect(|delivery| self.journal.debug("delivery", delivery));
+        self.writer.keep(&notices::for_user(decided));
+        if decided.input.event.is_implied {
+            return true;
+        }
+        let mut verdict = outcome.verdict.clone();
+        if let Verdict::Hold(reason) = &mut verdict {
+            judges::fit(reason, &self.reader.session.path.with_extension("report"));
+        }
+        let printed = self.writer.write(Reply {
+            verdict,
+            context: outcome.context.clone(),
+            // Without a transcript there is nothing to summarise.
+            for_summary: outcome.for_summary.filter(|_| self.reader.details.transcript.is_some()),
+            restart: outcome.restart.clone(),
+            notices: Vec::new(),
+        });
+        printed
+            .inspect_err(|error| self.journal.error("bad-stdout", &format!("the reply cannot be written: {error}")))
+            .is_ok()
+    }
+}

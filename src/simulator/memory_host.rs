@@ -1,0 +1,117 @@
+//! The engine's host where nothing is written and no program is run.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use crate::engine::handoff::HandoffInputs;
+use crate::engine::handoff::brief::Brief;
+use crate::engine::wrap_up::{JudgeRequest, JudgeResponse, JudgeResult};
+use crate::engine::{Decided, Host, Note, State};
+use crate::event::usage::Usage;
+use crate::event::{Capabilities, Event};
+use crate::facts::Facts;
+use crate::lang::{Code, Problem};
+use crate::rules::{Catalog, Doc, DocQuery};
+use crate::workspace::read_body;
+
+/// What a simulated event takes for given about the world around it.
+#[derive(Clone, Copy, Default)]
+pub struct Assumptions<'a> {
+    /// The time, in seconds since the epoch.
+    pub now: u64,
+    /// The free `category` names of the session.
+    pub categories: &'a [String],
+    /// What the harness reports of the context.
+    pub usage: Usage,
+    /// Whether the engine is told that the state of the earlier events is lost.
+    pub has_lost_state: bool,
+    /// What the judges say, by name. One that is not named here passes.
+    pub judge_results: &'a [(String, JudgeResult)],
+}
+
+/// A host whose session is a value in memory. It has no briefs and no task sheets.
+struct MemoryHost<'a, L, O> {
+    assumptions: Assumptions<'a>,
+    state: RefCell<&'a mut State>,
+    load: L,
+    observe: RefCell<O>,
+}
+
+/// Drives the engine as the hook does. `load` gives the docs, and `observe` is shown each step that is taken.
+pub fn drive_in_memory(
+    facts: &Facts<'_>,
+    harness: Capabilities,
+    assumptions: Assumptions<'_>,
+    state: &mut State,
+    load: impl Fn(&Facts<'_>, &DocQuery<'_>) -> Rc<Catalog>,
+    observe: impl FnMut(&Decided<'_>),
+) {
+    let host = MemoryHost { assumptions, state: RefCell::new(state), load, observe: RefCell::new(observe) };
+    crate::engine::drive(facts, harness, &host);
+}
+
+impl<L, O> Host for MemoryHost<'_, L, O>
+where
+    L: Fn(&Facts<'_>, &DocQuery<'_>) -> Rc<Catalog>,
+    O: FnMut(&Decided<'_>),
+{
+    fn now(&self) -> u64 {
+        self.assumptions.now
+    }
+
+    fn categories(&self) -> &[String] {
+        self.assumptions.categories
+    }
+
+    fn load(&self, facts: &Facts<'_>, query: &DocQuery<'_>) -> Rc<Catalog> {
+        (self.load)(facts, query)
+    }
+
+    fn body(&self, doc: &Doc) -> Option<String> {
+        read_body(doc)
+    }
+
+    fn notes(&self, _: &Facts<'_>) -> Vec<Note> {
+        Vec::new()
+    }
+
+    fn usage(&self, _: &Event) -> Usage {
+        self.assumptions.usage
+    }
+
+    fn handoff_inputs(&self, _: &Event) -> HandoffInputs {
+        HandoffInputs::default()
+    }
+
+    fn save_brief(&self, _: &Brief) -> Result<(), Problem> {
+        Ok(())
+    }
+
+    fn run_judges(&self, request: &JudgeRequest, _: &Event) -> JudgeResponse {
+        let assumed = |name: &String| self.assumptions.judge_results.iter().find(|(known, _)| known == name).cloned();
+        let results = request.judges.iter().map(|(name, _)| assumed(name).unwrap_or((name.clone(), JudgeResult::Pass)));
+        JudgeResponse { nudges: request.nudges, results: results.collect() }
+    }
+
+    fn peek<T>(&self, read: impl FnOnce(&State) -> T) -> Option<T> {
+        Some(read(&self.state.borrow()))
+    }
+
+    fn transact<'a>(
+        &self,
+        decide: impl FnOnce(&mut State, Option<Problem>) -> Decided<'a>,
+    ) -> Result<Decided<'a>, Problem> {
+        let lost = || Problem::without_place(Code::BadState, "the session's state is taken to be lost");
+        let decided = decide(&mut self.state.borrow_mut(), self.assumptions.has_lost_state.then(lost));
+        self.send(&decided);
+        Ok(decided)
+    }
+
+    fn send(&self, decided: &Decided<'_>) {
+        self.observe.borrow_mut()(decided);
+    }
+
+    fn forget(&self) {
+        **self.state.borrow_mut() = State::default();
+    }
+}
