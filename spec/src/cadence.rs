@@ -29,7 +29,7 @@ pub enum Moment {
 
 /// What the harness and the state folder allow.
 #[derive(Clone, Copy)]
-pub struct Abilities {
+pub struct Capabilities {
     pub asks: bool,
     pub remembers: bool,
 }
@@ -70,7 +70,7 @@ pub struct Context {
 
 impl Context {
     /// Steps 2 to 5.
-    pub fn decide(&mut self, moment: Moment, selected: &[Selected], can: Abilities) -> Due {
+    pub fn decide(&mut self, moment: Moment, selected: &[Selected], capabilities: Capabilities) -> Due {
         match moment {
             Moment::Start => return selected.iter().map(|doc| (doc.name, Verdict::Pass)).collect(),
             Moment::Prompt => self.turn += 1,
@@ -82,7 +82,7 @@ impl Context {
             Moment::SecondReport | Moment::Response => {}
         }
 
-        let enforce = |doc: &Selected| enforce_that_applies(doc.settings.enforce, moment, can);
+        let enforce = |doc: &Selected| enforce_that_applies(doc.settings.enforce, moment, capabilities);
         let is_retry = selected.iter().any(|doc| enforce(doc) == Enforce::True && self.just_refused(doc));
         let mut due = Due::new();
         for doc in selected {
@@ -132,19 +132,19 @@ impl Context {
     }
 }
 
-fn enforce_that_applies(enforce: Enforce, moment: Moment, can: Abilities) -> Enforce {
+fn enforce_that_applies(enforce: Enforce, moment: Moment, capabilities: Capabilities) -> Enforce {
     match enforce {
         _ if !matches!(moment, Moment::Call | Moment::SecondReport) => Enforce::False,
-        Enforce::True if !can.remembers => Enforce::False,
-        Enforce::Ask if !can.asks => Enforce::Always,
+        Enforce::True if !capabilities.remembers => Enforce::False,
+        Enforce::Ask if !capabilities.asks => Enforce::Always,
         _ => enforce,
     }
 }
 
 /// The main agent, or a subagent by its id.
-pub type Agent = Option<&'static str>;
+pub type AgentId = Option<&'static str>;
 
 /// Whether a compaction of `compacted` clears the context of `agent`.
-pub fn clears(compacted: Agent, agent: Agent) -> bool {
+pub fn clears(compacted: AgentId, agent: AgentId) -> bool {
     compacted.is_none() || compacted == agent
 }

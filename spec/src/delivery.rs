@@ -5,9 +5,9 @@ use std::collections::VecDeque;
 const SEPARATOR: &str = "\n\n---\n\n";
 
 /// The law that was broken.
-pub type Breach = &'static str;
+pub type BrokenLaw = &'static str;
 
-fn law(holds: bool, law: Breach) -> Result<(), Breach> {
+fn law(holds: bool, law: BrokenLaw) -> Result<(), BrokenLaw> {
     if holds { Ok(()) } else { Err(law) }
 }
 
@@ -54,7 +54,7 @@ impl Cap {
 
 /// A doc, or as much of it as the model has yet to get.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Owed<'a> {
+pub struct OutboxEntry<'a> {
     pub label: &'a str,
     pub text: &'a str,
     /// It was the i-th of its event's n due docs.
@@ -62,7 +62,7 @@ pub struct Owed<'a> {
     pub parts_read: usize,
 }
 
-impl Owed<'_> {
+impl OutboxEntry<'_> {
     fn heading(&self, cap: Cap) -> String {
         format!("[part {} of {}]\n", self.parts_read + 1, cap.shorten(self.label))
     }
@@ -96,7 +96,7 @@ impl Owed<'_> {
     }
 
     /// Reads a piece that follows `before` and does not end the doc.
-    fn read_part(&mut self, before: &str, piece: &str, cap: Cap) -> Result<(), Breach> {
+    fn read_part(&mut self, before: &str, piece: &str, cap: Cap) -> Result<(), BrokenLaw> {
         let part = piece.strip_prefix(&self.heading(cap)).ok_or("docs come in order, whole or in numbered parts")?;
         let between_lines = part.strip_suffix(&self.continues("text"));
         let text = between_lines.or(part.strip_suffix(&self.continues("line"))).ok_or("a part names the next")?;
@@ -117,11 +117,11 @@ impl Owed<'_> {
 
 /// What one context is owed, first in first out.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub struct Outbox<'a>(pub VecDeque<Owed<'a>>);
+pub struct Outbox<'a>(pub VecDeque<OutboxEntry<'a>>);
 
 impl<'a> Outbox<'a> {
     /// A doc that is still queued is not queued again.
-    pub fn queue(&mut self, docs: impl IntoIterator<Item = Owed<'a>>) {
+    pub fn queue(&mut self, docs: impl IntoIterator<Item = OutboxEntry<'a>>) {
         for doc in docs {
             if self.0.iter().all(|queued| queued.label != doc.label) {
                 self.0.push_back(doc);
@@ -130,7 +130,7 @@ impl<'a> Outbox<'a> {
     }
 
     /// Takes out what `output` delivers.
-    pub fn read(&mut self, output: &str, cap: Cap) -> Result<(), Breach> {
+    pub fn read(&mut self, output: &str, cap: Cap) -> Result<(), BrokenLaw> {
         law(cap.holds(&[output]), "nothing is over the cap")?;
         let mut before = String::new();
         for piece in output.split(SEPARATOR).filter(|_| !output.is_empty()) {
@@ -159,7 +159,12 @@ impl<'a> Outbox<'a> {
 }
 
 /// Reads a refusal's reason: the docs that refuse, a blank line and `sentence`. Returns what did not fit.
-pub fn read_refusal<'a>(refusing: &[Owed<'a>], sentence: &str, reason: &str, cap: Cap) -> Result<Outbox<'a>, Breach> {
+pub fn read_refusal<'a>(
+    refusing: &[OutboxEntry<'a>],
+    sentence: &str,
+    reason: &str,
+    cap: Cap,
+) -> Result<Outbox<'a>, BrokenLaw> {
     let ending = format!("\n\n{sentence}");
     let text = reason.strip_suffix(&ending).ok_or("a refusal ends with its sentence")?;
     let mut rest = Outbox(refusing.iter().copied().collect());
@@ -169,6 +174,6 @@ pub fn read_refusal<'a>(refusing: &[Owed<'a>], sentence: &str, reason: &str, cap
 
 /// Reads a question's reason: as much as fits of the docs that ask. It is for the user, and settles nothing that the
 /// model is owed.
-pub fn read_question(asking: &[Owed], reason: &str, cap: Cap) -> Result<(), Breach> {
+pub fn read_question(asking: &[OutboxEntry], reason: &str, cap: Cap) -> Result<(), BrokenLaw> {
     Outbox(asking.iter().copied().collect()).read(reason, cap)
 }

@@ -14,7 +14,7 @@ mod trigger;
 
 use crate::terms::{Enforce, Source};
 use config::Config;
-use doc::{Doc, Kind, Root};
+use doc::{Doc, DocKind, Root};
 use event::{Event, Moment};
 
 /// Any text that a doc or an event holds.
@@ -62,7 +62,7 @@ fn select_one(index: usize, doc: &Doc, config: &Config, event: &Event) -> Option
     }
     let hit = trigger::first(doc, config, event)?;
     let defaults = config.defaults(hit.source);
-    let is_session = doc.kind == Kind::Session;
+    let is_session = doc.kind == DocKind::Session;
 
     // A free name is a bad value in a session doc, where a bad key is ignored.
     let usable = |groups: &&Vec<Vec<Word>>| !(groups.is_empty() || (is_session && event::has_free_name(groups)));

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use crate::zones::meter::Meter;
+use crate::zones::usage::UsageState;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Ruling {
+pub enum JudgeResult {
     Pass,
     Fail,
     Broken,
@@ -27,7 +27,7 @@ pub struct Settings {
 
 /// What a judge that runs is told, beside the settings and the reading.
 #[derive(Debug, PartialEq)]
-pub struct Question {
+pub struct JudgeRequest {
     pub judge: &'static str,
     pub nudges: u32,
     pub files: Vec<&'static str>,
@@ -37,7 +37,7 @@ pub struct Question {
 #[derive(Debug, Default, PartialEq)]
 pub struct Outcome {
     pub held: bool,
-    pub asked: Vec<Question>,
+    pub requests: Vec<JudgeRequest>,
     /// The judges whose findings the agent gets.
     pub failed: Vec<&'static str>,
     /// The judges that are named to the user.
@@ -73,25 +73,26 @@ impl WrapUp {
     }
 
     /// A stop of the main agent while no task runs in the background. No other stop does anything.
-    pub fn stop(&mut self, settings: &Settings, meter: &Meter, ruling: impl Fn(&str) -> Ruling) -> Outcome {
+    pub fn stop(&mut self, settings: &Settings, usage: &UsageState, result: impl Fn(&str) -> JudgeResult) -> Outcome {
         if self.settled {
             return Outcome::default();
         }
-        let is_measured = meter.percent().is_some() && !meter.estimated;
+        let is_measured = usage.percent().is_some() && !usage.estimated;
         self.unmeasured_in_a_row = if is_measured { 0 } else { self.unmeasured_in_a_row + 1 };
         let mut outcome = Outcome { warns: self.unmeasured_in_a_row == 3, ..Outcome::default() };
-        if meter.percent() < Some(settings.at_percent) {
+        if usage.percent() < Some(settings.at_percent) {
             return outcome;
         }
 
         if self.nudges >= settings.max_nudges {
             outcome.gives_up = true;
         } else {
-            outcome.asked = settings.judges.iter().filter_map(|judge| self.question(judge)).collect();
-            let that =
-                |rule| outcome.asked.iter().map(|asked| asked.judge).filter(|name| ruling(name) == rule).collect();
-            (outcome.failed, outcome.broken) = (that(Ruling::Fail), that(Ruling::Broken));
-            outcome.held = if outcome.asked.is_empty() { self.nudges == 0 } else { !outcome.failed.is_empty() };
+            outcome.requests = settings.judges.iter().filter_map(|judge| self.request(judge)).collect();
+            let that = |rule| {
+                outcome.requests.iter().map(|request| request.judge).filter(|name| result(name) == rule).collect()
+            };
+            (outcome.failed, outcome.broken) = (that(JudgeResult::Fail), that(JudgeResult::Broken));
+            outcome.held = if outcome.requests.is_empty() { self.nudges == 0 } else { !outcome.failed.is_empty() };
         }
         self.nudges += u32::from(outcome.held);
         self.settled = !outcome.held;
@@ -99,9 +100,9 @@ impl WrapUp {
     }
 
     /// `None` if the judge does not apply.
-    fn question(&self, judge: &Judge) -> Option<Question> {
+    fn request(&self, judge: &Judge) -> Option<JudgeRequest> {
         let files: Vec<_> = self.written.iter().copied().filter(|file| (judge.covers)(file)).collect();
         let applies = (judge.covers)("") || !files.is_empty();
-        applies.then_some(Question { judge: judge.name, nudges: self.nudges, files, complete: !self.overflowed })
+        applies.then_some(JudgeRequest { judge: judge.name, nudges: self.nudges, files, complete: !self.overflowed })
     }
 }

@@ -3,12 +3,12 @@
 pub mod docs;
 pub mod gate;
 pub mod levels;
-pub mod meter;
 pub mod reports;
+pub mod usage;
 
 use levels::Levels;
-use meter::{Meter, Reading};
-use reports::{Reporting, Reports, Told};
+use reports::{ReportedZones, Reporting, ZoneReport};
+use usage::{ReportedUsage, UsageState};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Moment {
@@ -25,17 +25,24 @@ pub enum Moment {
 /// One agent in one session. No other agent's event reaches it, not even the main agent's compaction.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Context {
-    pub meter: Meter,
-    pub gate: gate::Count,
-    reports: Reports,
+    pub usage: UsageState,
+    pub gate: gate::GraceCount,
+    reported_zones: ReportedZones,
 }
 
 impl Context {
-    pub fn step(&mut self, levels: &Levels, how: Reporting, moment: Moment, reading: Reading, now: u64) -> Told {
-        self.meter.take(moment, reading, now);
-        if moment == Moment::Compaction || levels.gate(&self.meter).is_none() {
-            self.gate = gate::Count::default();
+    pub fn step(
+        &mut self,
+        levels: &Levels,
+        reporting: Reporting,
+        moment: Moment,
+        reported: ReportedUsage,
+        now: u64,
+    ) -> ZoneReport {
+        self.usage.take(moment, reported, now);
+        if moment == Moment::Compaction || levels.gate(&self.usage).is_none() {
+            self.gate = gate::GraceCount::default();
         }
-        self.reports.step(levels, how, moment, &self.meter, reading.attended)
+        self.reported_zones.step(levels, reporting, moment, &self.usage, reported.attended)
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::Word;
 use super::call::Facts;
-use super::filter::{Filters, Keys, Sieve, own_or};
+use super::filter::{Filters, Keys, PatternFilter, own_or};
 use crate::terms::{Enforce, Source};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,7 +25,7 @@ pub struct Target {
 pub struct Defaults {
     pub filters: Filters,
     pub category: Vec<Vec<Word>>,
-    pub response: Option<Sieve>,
+    pub response: Option<PatternFilter>,
     pub enforce: Option<Enforce>,
     pub target: Target,
 }
@@ -101,7 +101,10 @@ impl Defaults {
     fn over(&self, under: &Self) -> Self {
         let keys = if self.filters.keys == Keys::NONE { &under.filters.keys } else { &self.filters.keys };
         Self {
-            filters: Filters { sieve: self.filters.sieve.over(&under.filters.sieve), keys: keys.clone() },
+            filters: Filters {
+                pattern_filter: self.filters.pattern_filter.over(&under.filters.pattern_filter),
+                keys: keys.clone(),
+            },
             category: own_or(&self.category, &under.category).to_vec(),
             response: match (&self.response, &under.response) {
                 (Some(own), Some(under)) => Some(own.over(under)),

@@ -2,7 +2,7 @@
 
 use super::Word;
 use super::disk::Access;
-use super::filter::{Filters, Sieve};
+use super::filter::{Filters, PatternFilter};
 use super::pattern::Pattern;
 use crate::terms::Enforce;
 
@@ -14,7 +14,7 @@ pub enum Root {
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Kind {
+pub enum DocKind {
     #[default]
     Routed,
     Mcp,
@@ -34,7 +34,7 @@ pub struct Rule {
 #[derive(Clone, Default)]
 pub struct Doc {
     pub root: Root,
-    pub kind: Kind,
+    pub kind: DocKind,
     /// The path within the kind's folder without `.md`, or the skill's name.
     pub name: Word,
     pub blank: bool,
@@ -48,8 +48,8 @@ pub struct Doc {
     pub tool: Vec<Word>,
     pub filters: Filters,
     pub access: Vec<Word>,
-    pub content: Option<Sieve>,
-    pub response: Option<Sieve>,
+    pub content: Option<PatternFilter>,
+    pub response: Option<PatternFilter>,
     pub category: Vec<Vec<Word>>,
     pub rank: Option<i32>,
     pub enforce: Option<Enforce>,
@@ -61,8 +61,8 @@ impl Doc {
         let has_rules = !self.rules.is_empty();
         let has_trigger = has_rules
             || !(self.matches.is_empty() && self.paths.is_empty() && self.prompt.is_empty() && self.tool.is_empty());
-        let is_filtered = self.filters.sieve.patterns().next().is_some();
-        let narrowing = || self.content.iter().chain(&self.response).flat_map(Sieve::patterns);
+        let is_filtered = self.filters.pattern_filter.patterns().next().is_some();
+        let narrowing = || self.content.iter().chain(&self.response).flat_map(PatternFilter::patterns);
         let faults = [
             self.unknown_key,
             narrowing().chain(&self.prompt).any(|pattern| !pattern.reads_text()),
@@ -72,7 +72,7 @@ impl Doc {
             self.tool.contains(&"*") && !is_filtered && narrowing().next().is_none(),
             self.response.is_some() && self.enforce.is_some_and(|enforce| enforce != Enforce::False),
         ];
-        self.kind != Kind::Routed || !faults.contains(&true)
+        self.kind != DocKind::Routed || !faults.contains(&true)
     }
 
     pub fn admits(&self, access: Access) -> bool {

@@ -5,7 +5,7 @@ use super::pattern::{Pattern, Text};
 
 /// `scope` and `exclude`. A flat `scope` is one group.
 #[derive(Clone, Default, PartialEq)]
-pub struct Sieve {
+pub struct PatternFilter {
     pub scope: Vec<Vec<Pattern>>,
     pub exclude: Vec<Pattern>,
 }
@@ -20,7 +20,7 @@ pub struct Keys {
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Filters {
-    pub sieve: Sieve,
+    pub pattern_filter: PatternFilter,
     pub keys: Keys,
 }
 
@@ -29,10 +29,11 @@ impl Keys {
 }
 
 impl Filters {
-    pub const NONE: Self = Self { sieve: Sieve { scope: Vec::new(), exclude: Vec::new() }, keys: Keys::NONE };
+    pub const NONE: Self =
+        Self { pattern_filter: PatternFilter { scope: Vec::new(), exclude: Vec::new() }, keys: Keys::NONE };
 }
 
-impl Sieve {
+impl PatternFilter {
     pub fn patterns(&self) -> impl Iterator<Item = &Pattern> {
         self.scope.iter().flatten().chain(&self.exclude)
     }

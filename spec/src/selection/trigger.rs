@@ -3,9 +3,9 @@
 use super::Word;
 use super::call::{Facts, Origin, Value};
 use super::config::Config;
-use super::doc::{Doc, Kind, Root};
+use super::doc::{Doc, DocKind, Root};
 use super::event::{Event, Moment};
-use super::filter::{Filters, Keys, Sieve, own_or, reads};
+use super::filter::{Filters, Keys, PatternFilter, own_or, reads};
 use super::glob;
 use super::pattern::{Pattern, Text, wildcard};
 use crate::terms::Source;
@@ -24,22 +24,23 @@ pub struct Hit {
 
 /// The first trigger that fires and passes its `scope` and `exclude`.
 pub fn first(doc: &Doc, config: &Config, event: &Event) -> Option<Hit> {
-    let hit = |source, step| Hit { source, rank: doc.rank.filter(|_| doc.kind == Kind::Routed), step };
+    let hit = |source, step| Hit { source, rank: doc.rank.filter(|_| doc.kind == DocKind::Routed), step };
     let call = match &event.moment {
-        Moment::Start => return (doc.kind == Kind::Session).then(|| hit(Source::Session, 0)),
+        Moment::Start => return (doc.kind == DocKind::Session).then(|| hit(Source::Session, 0)),
         Moment::Prompt(prompt) => {
-            let fires = doc.kind == Kind::Routed && doc.prompt.iter().any(|pattern| pattern.is_in(prompt));
-            return (fires && doc.filters.sieve.accepts(std::slice::from_ref(prompt))).then(|| hit(Source::File, 0));
+            let fires = doc.kind == DocKind::Routed && doc.prompt.iter().any(|pattern| pattern.is_in(prompt));
+            return (fires && doc.filters.pattern_filter.accepts(std::slice::from_ref(prompt)))
+                .then(|| hit(Source::File, 0));
         }
         Moment::Before(call) | Moment::After(call, _) => call,
     };
-    let Filters { sieve, keys } = &doc.filters;
-    let view = View { call, root: doc.root, sieve, keys, default: &NO_FILTERS, hidden: Origin::Folder };
+    let Filters { pattern_filter, keys } = &doc.filters;
+    let view = View { call, root: doc.root, pattern_filter, keys, default: &NO_FILTERS, hidden: Origin::Folder };
     let passes_by_name = || view.passes(|pattern| call.names.iter().any(|name| pattern.is_in(name)));
     let by_tool = || doc.tool.iter().any(|tool| call.names.iter().any(|name| wildcard(tool, &name.raw)));
     match doc.kind {
-        Kind::Session => None,
-        Kind::Routed => {
+        DocKind::Session => None,
+        DocKind::Routed => {
             let view = View { default: &config.defaults(Source::File).filters, ..view };
             let mut ranks = view.passing_rules(doc);
             ranks.extend((by_paths(doc, call) && view.passes(|_| false)).then_some(doc.rank));
@@ -49,8 +50,10 @@ pub fn first(doc: &Doc, config: &Config, event: &Event) -> Option<Hit> {
                 Some(Hit { source: Source::File, rank: ranks.into_iter().flatten().min(), step: 0 })
             }
         }
-        Kind::Mcp => mcp_step(doc.name, config, call).filter(|_| passes_by_name()).map(|step| hit(Source::Mcp, step)),
-        Kind::Skill => {
+        DocKind::Mcp => {
+            mcp_step(doc.name, config, call).filter(|_| passes_by_name()).map(|step| hit(Source::Mcp, step))
+        }
+        DocKind::Skill => {
             let view = View { default: &config.defaults(Source::Skill).filters, hidden: Origin::Cwd, ..view };
             let by_server = doc.servers.iter().any(|name| mcp_step(name, config, call).is_some());
             let ways =
@@ -86,7 +89,7 @@ fn mcp_step(name: Word, config: &Config, call: &Facts) -> Option<usize> {
 struct View<'a> {
     call: &'a Facts,
     root: Root,
-    sieve: &'a Sieve,
+    pattern_filter: &'a PatternFilter,
     keys: &'a Keys,
     default: &'a Filters,
     /// Either the parameter `cwd` or the event's folder.
@@ -101,7 +104,7 @@ impl View<'_> {
         }
         let passing = doc.rules.iter().filter(|rule| {
             let keys = if rule.filters.keys == Keys::NONE { self.keys } else { &rule.filters.keys };
-            View { sieve: &rule.filters.sieve, keys, ..self }.fires(&rule.pattern)
+            View { pattern_filter: &rule.filters.pattern_filter, keys, ..self }.fires(&rule.pattern)
         });
         passing.map(|rule| rule.rank.or(doc.rank)).collect()
     }
@@ -140,10 +143,10 @@ impl View<'_> {
                         && pattern.is_in(&value.text)
                 })
         };
-        let Filters { sieve, keys } = self.default;
+        let Filters { pattern_filter, keys } = self.default;
         let in_scope = |pattern| is_met(pattern, &self.keys.scope, &keys.scope);
         let excludes = |pattern| is_met(pattern, &self.keys.exclude, &keys.exclude) || also_excludes(pattern);
-        own_or(&self.sieve.scope, &sieve.scope).iter().all(|group| group.iter().any(in_scope))
-            && !own_or(&self.sieve.exclude, &sieve.exclude).iter().any(excludes)
+        own_or(&self.pattern_filter.scope, &pattern_filter.scope).iter().all(|group| group.iter().any(in_scope))
+            && !own_or(&self.pattern_filter.exclude, &pattern_filter.exclude).iter().any(excludes)
     }
 }

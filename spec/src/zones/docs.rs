@@ -1,11 +1,11 @@
 //! `zone` and `driftUnit: token` of `LANGUAGE.md`, for one `smart` doc.
 
 use super::levels::Levels;
-use super::meter::Meter;
+use super::usage::UsageState;
 
 /// Whether `zone: name` accepts.
-pub fn accepts(name: &str, levels: &Levels, meter: &Meter) -> bool {
-    levels.named(name).is_some_and(|zone| levels.zone(meter) >= zone)
+pub fn accepts(name: &str, levels: &Levels, usage: &UsageState) -> bool {
+    levels.named(name).is_some_and(|zone| levels.zone(usage) >= zone)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,12 +38,12 @@ pub struct Record {
 
 impl Record {
     /// Whether a call delivers the doc.
-    pub fn call(&mut self, selects: bool, unit: Unit, threshold: i64, meter: &Meter) -> bool {
-        let distance = |then| if unit == Unit::Token { meter.size() - then } else { self.drift };
+    pub fn call(&mut self, selects: bool, unit: Unit, threshold: i64, usage: &UsageState) -> bool {
+        let distance = |then| if unit == Unit::Token { usage.size() - then } else { self.drift };
         let is_due = selects && self.delivered_at.is_none_or(|then| distance(then) >= threshold);
         self.drift = if selects || unit == Unit::Token { 0 } else { self.drift + 1 };
         if is_due {
-            self.delivered_at = Some(meter.size());
+            self.delivered_at = Some(usage.size());
         }
         is_due
     }

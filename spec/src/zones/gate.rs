@@ -1,7 +1,7 @@
 //! "The gate": which calls a full context is refused.
 
 use super::levels::Levels;
-use super::meter::Meter;
+use super::usage::UsageState;
 
 #[derive(Clone, Copy)]
 pub struct Gate {
@@ -10,7 +10,7 @@ pub struct Gate {
 }
 
 #[derive(Clone, Copy)]
-pub enum Act {
+pub enum CallKind {
     Read,
     Shell,
     /// By a writing tool or a patch, to these paths within the project.
@@ -20,18 +20,18 @@ pub enum Act {
 
 /// How many calls have used up grace.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub struct Count(u32);
+pub struct GraceCount(u32);
 
-impl Count {
+impl GraceCount {
     /// For a call that no doc refuses.
-    pub fn refuses(&mut self, levels: &Levels, meter: &Meter, act: Act, attended: bool) -> bool {
-        let Some(gate) = levels.gate(meter) else { return false };
-        let is_gated = match act {
-            Act::Read | Act::Shell => false,
-            Act::Write(paths) => paths.iter().any(|path| !path.starts_with(".agents/runtime/handoff/")),
-            Act::NewSubagent => true,
+    pub fn refuses(&mut self, levels: &Levels, usage: &UsageState, kind: CallKind, attended: bool) -> bool {
+        let Some(gate) = levels.gate(usage) else { return false };
+        let is_gated = match kind {
+            CallKind::Read | CallKind::Shell => false,
+            CallKind::Write(paths) => paths.iter().any(|path| !path.starts_with(".agents/runtime/handoff/")),
+            CallKind::NewSubagent => true,
         };
-        if !is_gated || meter.tokens.is_none() || !(attended || gate.unattended || meter.has_compacted) {
+        if !is_gated || usage.tokens.is_none() || !(attended || gate.unattended || usage.has_compacted) {
             return false;
         }
         let refuses = self.0 >= gate.grace;

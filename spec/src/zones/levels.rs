@@ -1,7 +1,7 @@
 //! "Levels": which zone a context is in, and which it nears.
 
 use super::gate::Gate;
-use super::meter::Meter;
+use super::usage::UsageState;
 
 #[derive(Clone, Copy, Default)]
 pub struct Level {
@@ -18,11 +18,11 @@ impl Level {
     }
 
     /// Whether the context would reach this level with `more` percent of its window added.
-    fn is_reached(&self, meter: &Meter, more: u64) -> bool {
+    fn is_reached(&self, usage: &UsageState, more: u64) -> bool {
         let reaches = |have: Option<u64>, need: Option<u64>| have.zip(need).is_some_and(|(have, need)| have >= need);
-        reaches(meter.percent().map(|percent| percent + more), self.percent)
-            || reaches(meter.tokens.map(|tokens| tokens + meter.window.unwrap_or(0) * more / 100), self.tokens)
-            || reaches(Some(meter.calls), self.calls)
+        reaches(usage.percent().map(|percent| percent + more), self.percent)
+            || reaches(usage.tokens.map(|tokens| tokens + usage.window.unwrap_or(0) * more / 100), self.tokens)
+            || reaches(Some(usage.calls), self.calls)
     }
 }
 
@@ -70,18 +70,18 @@ impl Levels {
         (0..=self.list.len()).find(|zone| self.name(*zone) == name)
     }
 
-    pub fn zone(&self, meter: &Meter) -> usize {
-        let reached = self.list.iter().rposition(|level| level.is_reached(meter, 0)).map_or(0, |index| index + 1);
-        let least = self.after_compaction.filter(|_| meter.has_compacted).and_then(|name| self.named(name));
+    pub fn zone(&self, usage: &UsageState) -> usize {
+        let reached = self.list.iter().rposition(|level| level.is_reached(usage, 0)).map_or(0, |index| index + 1);
+        let least = self.after_compaction.filter(|_| usage.has_compacted).and_then(|name| self.named(name));
         reached.max(least.unwrap_or(0))
     }
 
-    pub fn nears_next(&self, meter: &Meter) -> bool {
-        self.list.get(self.zone(meter)).is_some_and(|next| next.is_reached(meter, self.approach))
+    pub fn nears_next(&self, usage: &UsageState) -> bool {
+        self.list.get(self.zone(usage)).is_some_and(|next| next.is_reached(usage, self.approach))
     }
 
     /// The highest that has been reached.
-    pub fn gate(&self, meter: &Meter) -> Option<Gate> {
-        self.list[..self.zone(meter)].iter().rev().find_map(|level| level.gate)
+    pub fn gate(&self, usage: &UsageState) -> Option<Gate> {
+        self.list[..self.zone(usage)].iter().rev().find_map(|level| level.gate)
     }
 }

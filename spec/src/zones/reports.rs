@@ -2,7 +2,7 @@
 
 use super::Moment;
 use super::levels::Levels;
-use super::meter::Meter;
+use super::usage::UsageState;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Mode {
@@ -26,7 +26,7 @@ pub enum Line {
 }
 
 #[derive(Debug, Default, PartialEq)]
-pub struct Told {
+pub struct ZoneReport {
     /// That earlier lines are void.
     pub void: bool,
     pub line: Option<Line>,
@@ -35,26 +35,33 @@ pub struct Told {
 }
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub struct Reports {
+pub struct ReportedZones {
     worst_reported: usize,
     worst_reached_or_neared: usize,
     has_had_line: bool,
     owes_void: bool,
 }
 
-impl Reports {
-    pub fn step(&mut self, levels: &Levels, how: Reporting, moment: Moment, meter: &Meter, attended: bool) -> Told {
+impl ReportedZones {
+    pub fn step(
+        &mut self,
+        levels: &Levels,
+        reporting: Reporting,
+        moment: Moment,
+        usage: &UsageState,
+        attended: bool,
+    ) -> ZoneReport {
         if moment == Moment::Compaction {
             *self = Self { owes_void: self.owes_void || self.has_had_line, ..Self::default() };
         }
-        let zone = levels.zone(meter);
-        let ahead = zone + usize::from(levels.nears_next(meter));
+        let zone = levels.zone(usage);
+        let ahead = zone + usize::from(levels.nears_next(usage));
         if zone == 0 {
             self.worst_reported = 0;
             self.worst_reached_or_neared = self.worst_reached_or_neared.min(ahead);
         }
         if matches!(moment, Moment::Stop | Moment::Compaction) {
-            return Told::default();
+            return ZoneReport::default();
         }
 
         let enters = zone > self.worst_reported;
@@ -62,16 +69,16 @@ impl Reports {
         self.worst_reported = self.worst_reported.max(zone);
         self.worst_reached_or_neared = self.worst_reached_or_neared.max(ahead);
 
-        let mode = if how.mode == Mode::Operator && !attended { Mode::Crossing } else { how.mode };
+        let mode = if reporting.mode == Mode::Operator && !attended { Mode::Crossing } else { reporting.mode };
         let is_news = enters || (moment == Moment::Resume && zone > 0);
-        let is_routine = moment == Moment::Answer && (how.debug || mode == Mode::Always);
+        let is_routine = moment == Moment::Answer && (reporting.debug || mode == Mode::Always);
         let line = if is_routine || (is_news && matches!(mode, Mode::Crossing | Mode::Always)) {
-            Some(Line::Zone(if zone == 0 && meter.tokens.is_none() { "unknown" } else { levels.name(zone) }))
+            Some(Line::Zone(if zone == 0 && usage.tokens.is_none() { "unknown" } else { levels.name(zone) }))
         } else {
             (nears && mode == Mode::Crossing).then(|| Line::Nearing(levels.name(ahead)))
         };
         self.has_had_line |= line.is_some();
         let notice = (enters && mode != Mode::Off).then(|| levels.name(zone));
-        Told { void: std::mem::take(&mut self.owes_void), line, notice }
+        ZoneReport { void: std::mem::take(&mut self.owes_void), line, notice }
     }
 }

@@ -4,7 +4,9 @@ use ctxroute_spec::cadence::settings::{Layer, Mode, Unit};
 use ctxroute_spec::terms::{Enforce, Source};
 
 use crate::cadence::docs::{Doc, Docs};
-use crate::cadence::runs::{CLAUDE, CODEX, Events, Harness, Kind, Run, call, compaction, prompt, response, run, start};
+use crate::cadence::runs::{
+    CLAUDE, CODEX, Events, Harness, Run, RunKind, call, compaction, prompt, response, run, start,
+};
 use crate::cadence::session::compare;
 use crate::cadence::{layer, sized};
 use crate::report::Tally;
@@ -48,11 +50,11 @@ fn orders_of_runs() {
     }
     let tally = under(&[(200, 300)], |harness| {
         let mut runs = vec![call(&["a"]), call(&["b"]), call(&["a", "b"]), response(&[], &[]), prompt(&[])];
-        runs.extend([start(Some(1)), start(Some(2)), run("Stop", Kind::Mute), compaction()]);
+        runs.extend([start(Some(1)), start(Some(2)), run("Stop", RunKind::Mute), compaction()]);
         runs.push(if harness.is_codex() {
             call(&["a", "b"]).id("exec-1")
         } else {
-            Run { frame: Some(1), ..run("PostToolBatch", Kind::Drains) }
+            Run { frame: Some(1), ..run("PostToolBatch", RunKind::Drains) }
         });
         compare(&sets, &Events::of(harness, runs), sized(3, 5))
     });

@@ -2,11 +2,11 @@
 
 mod setup;
 
-use ctxroute_spec::wrap_up::{Judge, Ruling};
+use ctxroute_spec::wrap_up::{Judge, JudgeResult};
 use ctxroute_spec::zones::Moment::{Answer, Compaction, Prompt, Stop};
-use ctxroute_spec::zones::gate::Act;
+use ctxroute_spec::zones::gate::CallKind;
 use serde_json::{Value, json};
-use setup::Judged;
+use setup::WrapUpSetup;
 
 use crate::cadence::sized;
 use crate::zones::runs::{Run, patch, run, shell, tool, write};
@@ -23,12 +23,12 @@ fn everywhere(judges: usize) -> Vec<(Judge, Value)> {
 }
 
 /// A stop at which the judges would rule so.
-fn stop(rulings: &[Ruling]) -> Run {
-    Run { rulings: NAMES.into_iter().zip(rulings.iter().copied()).collect(), ..run(Stop) }
+fn stop(judge_results: &[JudgeResult]) -> Run {
+    Run { judge_results: NAMES.into_iter().zip(judge_results.iter().copied()).collect(), ..run(Stop) }
 }
 
 fn failing() -> Run {
-    stop(&[Ruling::Fail; 2])
+    stop(&[JudgeResult::Fail; 2])
 }
 
 fn in_background() -> Run {
@@ -36,15 +36,17 @@ fn in_background() -> Run {
 }
 
 #[test]
-fn rulings() {
-    let all = [Ruling::Pass, Ruling::Fail, Ruling::Broken];
+fn judge_results() {
+    let all = [JudgeResult::Pass, JudgeResult::Fail, JudgeResult::Broken];
     let pairs = all.map(|beta| all.map(|alpha| stop(&[alpha, beta]).at(70_000))).concat();
     let mut walks = Vec::new();
     for (judges, distinct) in [(0, 1), (1, 3), (2, 9)] {
         let events = each([&pairs[..distinct], &[run(Compaction)]].concat());
-        walks.extend([1, 2, 3].map(|max_nudges| (Judged::new(70, max_nudges, &everywhere(judges)), events.clone())));
+        walks.extend(
+            [1, 2, 3].map(|max_nudges| (WrapUpSetup::new(70, max_nudges, &everywhere(judges)), events.clone())),
+        );
     }
-    compare(&walks, sized(4, 7)).conclude("rulings at a stop", 2_300);
+    compare(&walks, sized(4, 7)).conclude("judge results at a stop", 2_300);
 }
 
 #[test]
@@ -52,7 +54,8 @@ fn between_stops() {
     let stops = [failing(), stop(&[]), failing().by("x"), in_background()].map(|stop| stop.at(70_000));
     let others = [failing().at(69_999), run(Answer), run(Compaction), run(Compaction).by("x")];
     let events = each(stops.into_iter().chain(others));
-    let walks = [(0, 2), (1, 2)].map(|(judges, most)| (Judged::new(70, most, &everywhere(judges)), events.clone()));
+    let walks =
+        [(0, 2), (1, 2)].map(|(judges, most)| (WrapUpSetup::new(70, most, &everywhere(judges)), events.clone()));
     compare(sized(&walks[1..], &walks), sized(3, 6)).conclude("events between stops", 38_000);
 }
 
@@ -61,12 +64,12 @@ fn settings() {
     let mut walks = Vec::new();
     for percent in [1, 70, 99] {
         let runs = [failing().at(percent * 1_000 - 1), failing().at(percent * 1_000), run(Prompt), run(Compaction)];
-        walks.push((Judged::new(percent, 3, &everywhere(1)), each(runs.clone())));
+        walks.push((WrapUpSetup::new(percent, 3, &everywhere(1)), each(runs.clone())));
         if percent == 70 {
-            walks.push((Judged::new(percent, 3, &everywhere(1)), each(runs.map(Run::in_codex))));
+            walks.push((WrapUpSetup::new(percent, 3, &everywhere(1)), each(runs.map(Run::in_codex))));
         }
     }
-    let [mut by_default, mut disabled] = [(); 2].map(|()| Judged::new(70, 3, &everywhere(1)));
+    let [mut by_default, mut disabled] = [(); 2].map(|()| WrapUpSetup::new(70, 3, &everywhere(1)));
     by_default.config["wrapUp"].as_object_mut().unwrap().remove("enabled");
     disabled.config["enabled"] = false.into();
     walks.extend([by_default, disabled].map(|off| (off, each([failing().at(70_000), failing()]))));
@@ -78,7 +81,7 @@ fn unmeasured_stops() {
     let stops = [failing(), failing().at(10_000), failing().at(70_000), failing().by("x"), in_background()];
     let runs = [&stops[..], &[run(Prompt).growing(70_000), run(Compaction)]].concat();
     let without_window = each(sized(&runs[2..4], &runs).iter().map(|run| run.clone().within(None)));
-    let walks = [each(runs), without_window].map(|events| (Judged::new(70, 1, &everywhere(1)), events));
+    let walks = [each(runs), without_window].map(|events| (WrapUpSetup::new(70, 1, &everywhere(1)), events));
     compare(&walks, sized(4, 7)).conclude("unmeasured stops", 15_000);
 }
 
@@ -99,7 +102,7 @@ fn perimeters() {
         write("src/billing.rs").by("x"),
         shell("echo x > notes.md", &["notes.md"]),
         shell("rm src/gone.md", &[]),
-        tool("Read", json!({"file_path": "$PROJECT/src/read.md"}), Act::Read),
+        tool("Read", json!({"file_path": "$PROJECT/src/read.md"}), CallKind::Read),
         write("src/refused.md"),
         write("src/asked.md"),
         answered(write("src/asked.md")),
@@ -110,7 +113,9 @@ fn perimeters() {
     let mut walks = Vec::new();
     for first in perimeters {
         let judges = [first, judge(1, json!({"paths": "*.rs"}), |path| path.ends_with(".rs"))];
-        walks.extend([each(claude.clone()), each(codex.clone())].map(|events| (Judged::new(70, 3, &judges), events)));
+        walks.extend(
+            [each(claude.clone()), each(codex.clone())].map(|events| (WrapUpSetup::new(70, 3, &judges), events)),
+        );
     }
     compare(&walks, sized(2, 4)).conclude("perimeters of judges", 9_400);
 }
@@ -122,7 +127,7 @@ fn a_thousand_files() {
         let writes = [patch(many)].into_iter().chain(more.into_iter().map(|file| patch(vec![file].leak())));
         let events = [writes.collect(), vec![failing().at(70_000)], vec![run(Compaction)]];
         let events = events.map(|runs: Vec<Run>| runs.into_iter().map(Run::in_codex).collect());
-        (Judged::new(70, 3, &everywhere(1)), Vec::from(events))
+        (WrapUpSetup::new(70, 3, &everywhere(1)), Vec::from(events))
     });
     compare(&walks, sized(2, 3)).conclude("a thousand written files", 180);
 }

@@ -1,7 +1,7 @@
 //! Runs of the hook: a payload for the engine, and what it means to the spec.
 
 use ctxroute::lab::{Declaration, Occasion, Tree};
-use ctxroute_spec::cadence::{Agent, Moment};
+use ctxroute_spec::cadence::{AgentId, Moment};
 use ctxroute_spec::delivery::Cap;
 use ctxroute_spec::terms::Source;
 use serde_json::{Value, json};
@@ -27,7 +27,7 @@ impl Harness {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum RunKind {
     Decides(Moment),
     Drains,
     /// It cannot reach the model.
@@ -38,9 +38,9 @@ pub enum Kind {
 #[derive(Clone)]
 pub struct Run {
     pub payload: Value,
-    pub kind: Kind,
+    pub kind: RunKind,
     pub selects: Vec<(&'static str, Source)>,
-    pub agent: Agent,
+    pub agent: AgentId,
     pub id: Option<&'static str>,
     pub parent: Option<&'static str>,
     pub frame: Option<usize>,
@@ -53,7 +53,7 @@ pub struct Run {
     pub opens: bool,
 }
 
-pub fn run(event: &str, kind: Kind) -> Run {
+pub fn run(event: &str, kind: RunKind) -> Run {
     let payload = json!({"hook_event_name": event, "session_id": "s", "cwd": "$PROJECT"});
     let (agent, id, parent, frame) = (None, None, None, None);
     Run {
@@ -77,7 +77,7 @@ fn mention(docs: &[&str]) -> String {
 }
 
 fn tool_run(event: &str, moment: Moment, docs: &[&str]) -> Run {
-    run(event, Kind::Decides(moment)).with("tool_name", "Bash").with("tool_input", json!({"command": mention(docs)}))
+    run(event, RunKind::Decides(moment)).with("tool_name", "Bash").with("tool_input", json!({"command": mention(docs)}))
 }
 
 pub fn call(docs: &[&'static str]) -> Run {
@@ -92,17 +92,19 @@ pub fn response(called: &[&'static str], answered: &[&'static str]) -> Run {
 }
 
 pub fn prompt(docs: &[&'static str]) -> Run {
-    run("UserPromptSubmit", Kind::Decides(Moment::Prompt)).with("prompt", mention(docs)).selecting(docs, Source::File)
+    run("UserPromptSubmit", RunKind::Decides(Moment::Prompt))
+        .with("prompt", mention(docs))
+        .selecting(docs, Source::File)
 }
 
 /// One of a start's declarations, where `s` is the one session doc.
 pub fn start(frame: Option<usize>) -> Run {
-    let run = run("SessionStart", Kind::Decides(Moment::Start)).with("source", "startup");
+    let run = run("SessionStart", RunKind::Decides(Moment::Start)).with("source", "startup");
     Run { frame, id: frame.map(|_| "start"), ..run.selecting(&["s"], Source::Session) }
 }
 
 pub fn compaction() -> Run {
-    run("PreCompact", Kind::Compacts).with("trigger", "auto")
+    run("PreCompact", RunKind::Compacts).with("trigger", "auto")
 }
 
 impl Run {
@@ -120,7 +122,7 @@ impl Run {
     }
 
     pub fn id(self, id: &'static str) -> Self {
-        let key = if self.kind == Kind::Decides(Moment::Prompt) { "prompt_id" } else { "tool_use_id" };
+        let key = if self.kind == RunKind::Decides(Moment::Prompt) { "prompt_id" } else { "tool_use_id" };
         Self { id: Some(id), ..self.with(key, id) }
     }
 

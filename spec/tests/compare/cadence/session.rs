@@ -6,14 +6,14 @@ use std::sync::LazyLock;
 use ctxroute::lab::{Reply, Rules, Session};
 use ctxroute_spec::cadence::reports::{Decision, Decisions};
 use ctxroute_spec::cadence::settings::Layer;
-use ctxroute_spec::cadence::{Abilities, Agent, Context, Moment, Selected, Verdict, clears, verdict};
-use ctxroute_spec::delivery::{Breach, Outbox, Owed, read_question, read_refusal};
+use ctxroute_spec::cadence::{AgentId, Capabilities, Context, Moment, Selected, Verdict, clears, verdict};
+use ctxroute_spec::delivery::{BrokenLaw, Outbox, OutboxEntry, read_question, read_refusal};
 use ctxroute_spec::terms::Enforce;
 use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
 use super::docs::{Doc, Docs};
-use super::runs::{CLAUDE, Events, Kind, Prepared, call};
+use super::runs::{CLAUDE, Events, Prepared, RunKind, call};
 use crate::explore::{Machine, Step, explore};
 use crate::report::Tally;
 
@@ -56,7 +56,7 @@ struct World<'a> {
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 struct Model<'a> {
-    contexts: BTreeMap<Agent, (Context, Outbox<'a>)>,
+    contexts: BTreeMap<AgentId, (Context, Outbox<'a>)>,
     decisions: Decisions,
     now: u64,
 }
@@ -66,7 +66,7 @@ struct Model<'a> {
 struct Expected<'a> {
     verdict: Verdict,
     /// The docs that the model is owed, old and new.
-    owed: Vec<Owed<'a>>,
+    owed: Vec<OutboxEntry<'a>>,
 }
 
 fn decision(verdict: Verdict) -> Option<&'static str> {
@@ -78,7 +78,7 @@ fn decision(verdict: Verdict) -> Option<&'static str> {
 }
 
 impl<'a> World<'a> {
-    fn run(&self, state: &mut (Session, Model<'a>), run: &Prepared) -> (Reply, Expected<'a>, Result<(), Breach>) {
+    fn run(&self, state: &mut (Session, Model<'a>), run: &Prepared) -> (Reply, Expected<'a>, Result<(), BrokenLaw>) {
         let mut fresh = Default::default();
         let (session, model) = if run.run.remembers { state } else { &mut fresh };
         let reply = session.step(&self.rules[run.run.edition], &run.occasion);
@@ -93,14 +93,14 @@ impl<'a> World<'a> {
         run: &Prepared,
         reply: &Reply,
         want: &mut Expected<'a>,
-    ) -> Result<(), Breach> {
+    ) -> Result<(), BrokenLaw> {
         let (payload, run, harness) = (run.payload, &run.run, self.events.harness);
         model.now = run.now;
-        if run.kind == Kind::Compacts {
+        if run.kind == RunKind::Compacts {
             model.contexts.retain(|agent, _| !clears(run.agent, *agent));
             model.decisions = Decisions::default();
         }
-        if matches!(run.kind, Kind::Compacts | Kind::Mute) {
+        if matches!(run.kind, RunKind::Compacts | RunKind::Mute) {
             let silent = reply.decision.is_none() && reply.reason.is_empty() && reply.context.is_empty();
             return silent.then_some(()).ok_or("a run that cannot reach the model says nothing");
         }
@@ -108,7 +108,7 @@ impl<'a> World<'a> {
         let (context, outbox) = model.contexts.entry(run.agent).or_default();
         let repeated = run.id.and_then(|_| model.decisions.repeated_by(payload, run.now)).cloned();
         let mut due = Vec::new();
-        if let (Kind::Decides(moment), None) = (run.kind, &repeated) {
+        if let (RunKind::Decides(moment), None) = (run.kind, &repeated) {
             let first = run.parent.and_then(|id| model.decisions.first_report(id, run.now));
             let moment = if first.is_some() { Moment::SecondReport } else { moment };
             let selected: Vec<_> = (run.selects.iter())
@@ -118,17 +118,18 @@ impl<'a> World<'a> {
                     Selected { name, edition, settings: self.docs.settings(name, source) }
                 })
                 .collect();
-            due = context.decide(moment, &selected, Abilities { asks: !harness.is_codex(), remembers: run.remembers });
+            due =
+                context.decide(moment, &selected, Capabilities { asks: !harness.is_codex(), remembers: run.remembers });
             if let Some(id) = run.id {
                 let (selected, reason) = (selected.iter().map(|doc| doc.name).collect(), reply.reason.clone());
                 model.decisions.add(Decision { id, payload, at: run.now, selected, verdict: verdict(&due), reason });
             }
         }
-        let owed = |keep: fn(Verdict) -> bool| -> Vec<Owed<'a>> {
+        let owed = |keep: fn(Verdict) -> bool| -> Vec<OutboxEntry<'a>> {
             let owe = |(index, (name, _)): (usize, &(&str, Verdict))| {
                 let doc = self.docs.named(name);
                 let text = &doc.bodies[doc.edition(run.edition)];
-                Owed { label: &doc.label, text, place: (index + 1, due.len()), parts_read: 0 }
+                OutboxEntry { label: &doc.label, text, place: (index + 1, due.len()), parts_read: 0 }
             };
             due.iter().enumerate().filter(|(_, doc)| keep(doc.1)).map(owe).collect()
         };

@@ -1,7 +1,7 @@
 //! Short ways to write docs, and to list every combination of choices.
 
-use ctxroute_spec::selection::doc::{Doc, Kind, Rule};
-use ctxroute_spec::selection::filter::{Filters, Keys, Sieve};
+use ctxroute_spec::selection::doc::{Doc, DocKind, Rule};
+use ctxroute_spec::selection::filter::{Filters, Keys, PatternFilter};
 use ctxroute_spec::selection::pattern::{Pattern, Regex, Text};
 use ctxroute_spec::selection::{RuleSet, Word};
 
@@ -62,8 +62,8 @@ pub fn patterns(text: Word) -> Vec<Pattern> {
 }
 
 /// The groups of `scope` have `&` between them.
-pub fn sieve(scope: Word, exclude: Word) -> Sieve {
-    Sieve { scope: scope.split_terminator('&').map(patterns).collect(), exclude: patterns(exclude) }
+pub fn pattern_filter(scope: Word, exclude: Word) -> PatternFilter {
+    PatternFilter { scope: scope.split_terminator('&').map(patterns).collect(), exclude: patterns(exclude) }
 }
 
 /// One list, or those of `match`, `scope` and `exclude` with `/` between them.
@@ -90,9 +90,9 @@ pub fn doc(triggers: Word) -> Doc {
             "tool" => doc.tool = items.collect(),
             "servers" => doc.servers = items.collect(),
             "access" => doc.access = items.collect(),
-            "mcp" => (doc.kind, doc.name) = (Kind::Mcp, value),
-            "skill" => doc.kind = Kind::Skill,
-            "session" => doc.kind = Kind::Session,
+            "mcp" => (doc.kind, doc.name) = (DocKind::Mcp, value),
+            "skill" => doc.kind = DocKind::Skill,
+            "session" => doc.kind = DocKind::Session,
             _ => panic!("no such trigger: {key}"),
         }
     }

@@ -7,8 +7,8 @@ use ctxroute_spec::selection::event::{Agent, Role};
 use ctxroute_spec::selection::filter::Filters;
 use ctxroute_spec::selection::{RuleSet, Word};
 
-use super::build::{alone, doc, filtered, leak, sieve};
-use super::events::{Sketch, What, call, line, patch, prompt, run};
+use super::build::{alone, doc, filtered, leak, pattern_filter};
+use super::events::{Action, DescribedEvent, call, line, patch, prompt, run};
 use super::render::files;
 use super::run::{Outcome, compile};
 use {Fact::*, Operator::*, Source::*};
@@ -110,7 +110,7 @@ fn reason(source: Source, fact: Fact, operator: Operator) -> Option<&'static str
 
 /// Events on which every source fires, with the fact made of `word`. All else is the same for `zz` and `qq`, but for
 /// the text that a derived value or a patch header cannot change without.
-fn events(fact: Fact, word: Word) -> Vec<Sketch> {
+fn events(fact: Fact, word: Word) -> Vec<DescribedEvent> {
     let text = |format: &str| leak(format.replace('%', word));
     let with =
         |tool, more: &[(Word, Data)]| call(tool, &[&[("file_path", Data::Text("/0/project/base"))], more].concat());
@@ -127,21 +127,27 @@ fn events(fact: Fact, word: Word) -> Vec<Sketch> {
             let headers = [Change::Delete("base"), Change::Delete(text("%/../same"))];
             vec![call("apply_patch", &[("command", patch(&headers))])]
         }
-        Folder => [plain, prompt("base"), Sketch::default()].map(|event| Sketch { folder: word, ..event }).into(),
+        Folder => [plain, prompt("base"), DescribedEvent::default()]
+            .map(|event| DescribedEvent { folder: word, ..event })
+            .into(),
         ToolName => vec![with(text("mcp__db__%"), &[])],
         SimpleCommand => vec![one("command", typed(if word == "zz" { "true ; zz" } else { "true # zz" }))],
-        TouchedPath => vec![Sketch { files: vec![text("project/%")].leak(), ..one("command", typed("cat zz")) }],
+        TouchedPath => {
+            vec![DescribedEvent { files: vec![text("project/%")].leak(), ..one("command", typed("cat zz")) }]
+        }
         WrittenText => vec![one("content", Data::Text(word))],
-        Answer => return vec![Sketch { response: Some(Ok(Data::Text(word))), ..plain }],
+        Answer => return vec![DescribedEvent { response: Some(Ok(Data::Text(word))), ..plain }],
         Prompt => vec![prompt(text("base %"))],
         Identity => {
             let agent = Agent { role: Role::Subagent(Some(word)), free_names: Vec::new() };
-            [plain, prompt("base"), Sketch::default()].map(|event| Sketch { agent: agent.clone(), ..event }).into()
+            [plain, prompt("base"), DescribedEvent::default()]
+                .map(|event| DescribedEvent { agent: agent.clone(), ..event })
+                .into()
         }
     };
-    let calls_only = calls.iter().filter(|event| matches!(event.what, What::Call(..)));
+    let calls_only = calls.iter().filter(|event| matches!(event.action, Action::Call(..)));
     let answered: Vec<_> =
-        calls_only.map(|call| Sketch { response: Some(Ok(Data::Text("done"))), ..call.clone() }).collect();
+        calls_only.map(|call| DescribedEvent { response: Some(Ok(Data::Text("done"))), ..call.clone() }).collect();
     [calls, answered].concat()
 }
 
@@ -171,10 +177,10 @@ fn probes(source: Source, operator: Operator) -> Vec<RuleSet> {
         let mut own = triggered(if operator == Trigger { needle } else { firing });
         match operator {
             Trigger => {}
-            Scope => own = filtered(own, Filters { sieve: sieve(needle, ""), ..Filters::NONE }),
-            Exclude => own = filtered(own, Filters { sieve: sieve("", needle), ..Filters::NONE }),
-            Content => own.content = Some(sieve(needle, "")),
-            Response => own.response = Some(sieve(needle, "")),
+            Scope => own = filtered(own, Filters { pattern_filter: pattern_filter(needle, ""), ..Filters::NONE }),
+            Exclude => own = filtered(own, Filters { pattern_filter: pattern_filter("", needle), ..Filters::NONE }),
+            Content => own.content = Some(pattern_filter(needle, "")),
+            Response => own.response = Some(pattern_filter(needle, "")),
             Category => own.category = vec![vec![needle]],
         }
         let mut set = alone(own);
@@ -186,8 +192,8 @@ fn probes(source: Source, operator: Operator) -> Vec<RuleSet> {
 
 #[test]
 fn every_blind_cell_has_a_reason() {
-    let twins = |fact, word| events(fact, word).iter().map(Sketch::twin).collect::<Vec<_>>();
-    let pairs = FACTS.map(|fact| (fact, twins(fact, "zz"), twins(fact, "qq")));
+    let event_pairs = |fact, word| events(fact, word).iter().map(DescribedEvent::pair).collect::<Vec<_>>();
+    let pairs = FACTS.map(|fact| (fact, event_pairs(fact, "zz"), event_pairs(fact, "qq")));
     let (mut cells, mut blind, mut wrong) = (0, 0, Vec::new());
     for (source, operator) in SOURCES.into_iter().flat_map(|source| OPERATORS.map(|operator| (source, operator))) {
         let probes: Vec<_> = probes(source, operator).iter().map(|set| compile(&files(set))).collect();

@@ -7,8 +7,8 @@ use ctxroute_spec::selection::event::{Agent, Role};
 use ctxroute_spec::selection::{RuleSet, Word};
 use ctxroute_spec::terms::{Enforce, Source};
 
-use super::build::{alone, doc, keys, lists, sieve, tier, tuples, words};
-use super::events::{Sketch, call, patch, prompt};
+use super::build::{alone, doc, keys, lists, pattern_filter, tier, tuples, words};
+use super::events::{DescribedEvent, call, patch, prompt};
 use super::run::compare;
 
 /// A doc of each source.
@@ -20,7 +20,7 @@ const SOURCES: [(Word, Source); 5] = [
     ("session", Source::Session),
 ];
 
-fn on(tool: Word, path: Word) -> Sketch {
+fn on(tool: Word, path: Word) -> DescribedEvent {
     call(tool, &[("file_path", Data::Text(path))])
 }
 
@@ -46,8 +46,11 @@ fn categories_by_agents() {
     for role in [Role::Main, Role::Subagent(None), Role::Subagent(Some("Plan")), Role::Subagent(Some("ops"))] {
         for free_names in ["", "ops", "dev", "ops dev"].map(words) {
             let agent = Agent { role, free_names };
-            events.extend([on("mcp__db__who", "hit"), Sketch::default()].map(|e| Sketch { agent: agent.clone(), ..e }));
-            events.extend(matches!(role, Role::Main).then(|| Sketch { agent, ..prompt("who hit") }));
+            events.extend(
+                [on("mcp__db__who", "hit"), DescribedEvent::default()]
+                    .map(|e| DescribedEvent { agent: agent.clone(), ..e }),
+            );
+            events.extend(matches!(role, Role::Main).then(|| DescribedEvent { agent, ..prompt("who hit") }));
         }
     }
     compare("selection: category x agents", 60_000, &sets, &events);
@@ -69,7 +72,7 @@ fn target_filters_by_tools() {
         }
         sets.push(set);
     }
-    let mut events = vec![Sketch::default(), prompt("hit"), prompt("miss")];
+    let mut events = vec![DescribedEvent::default(), prompt("hit"), prompt("miss")];
     events.push(call("apply_patch", &[("command", patch(&[Change::Update("hit")]))]));
     events.extend(words("Read Edit mcp__db__get mcp__db__put mcp__web__db").into_iter().map(|tool| on(tool, "hit")));
     compare("selection: target filter x tools", 13_000, &sets, &events);
@@ -85,7 +88,7 @@ fn user_by_project_configs() {
         |config, _| config.target.list = words("Read"),
         |config, source| config.defaults.entry(source).or_default().enforce = Some(Enforce::Always),
         |config, source| config.defaults.entry(source).or_default().enforce = Some(Enforce::False),
-        |config, source| config.defaults.entry(source).or_default().filters.sieve = sieve("", "too"),
+        |config, source| config.defaults.entry(source).or_default().filters.pattern_filter = pattern_filter("", "too"),
         |config, source| config.defaults.entry(source).or_default().filters.keys = keys("query"),
         |config, source| config.defaults.entry(source).or_default().category = vec![words("role:subagent")],
         |config, _| config.defaults.entry(Source::Tool).or_default().enforce = Some(Enforce::Ask),
@@ -108,7 +111,7 @@ fn user_by_project_configs() {
     let mut events = Vec::new();
     for [tool, path, role] in tuples([2, 3, 2], 3) {
         let agent = Agent { role: [Role::Main, Role::Subagent(Some("Plan"))][role], free_names: Vec::new() };
-        events.push(Sketch { agent, ..on(["Read", "mcp__db__set"][tool], ["a/hit", "hit/too", "miss"][path]) });
+        events.push(DescribedEvent { agent, ..on(["Read", "mcp__db__set"][tool], ["a/hit", "hit/too", "miss"][path]) });
     }
     compare("selection: user x project config", 60_000, &sets, &events);
 }
@@ -155,7 +158,7 @@ fn order_of_docs() {
         let names = words(names);
         sets.extend(placed(vec![doc(trigger); names.len()], &names, &[0; 6]));
     }
-    let mut events = vec![Sketch::default(), on("Read", "none")];
+    let mut events = vec![DescribedEvent::default(), on("Read", "none")];
     for path in words("none one two three one/two one/three") {
         events.push(call("mcp__db__get", &[("file_path", Data::Text(path)), ("op", Data::Text("drop"))]));
     }

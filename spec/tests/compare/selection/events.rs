@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::build::leak;
 
 #[derive(Clone, Default)]
-pub enum What {
+pub enum Action {
     #[default]
     Start,
     Prompt(Word),
@@ -20,8 +20,8 @@ pub enum What {
 }
 
 #[derive(Clone, Default)]
-pub struct Sketch {
-    pub what: What,
+pub struct DescribedEvent {
+    pub action: Action,
     /// Makes it the event after the call. An `Err` is the error of a call that failed.
     pub response: Option<Result<Data, Word>>,
     pub agent: Agent,
@@ -31,7 +31,7 @@ pub struct Sketch {
     pub files: &'static [Word],
 }
 
-pub struct Twin {
+pub struct EventPair {
     pub spec: Event,
     pub engine: Occasion,
     pub harness: Word,
@@ -39,15 +39,15 @@ pub struct Twin {
     pub files: &'static [Word],
 }
 
-pub fn call(tool: Word, parameters: &[(Word, Data)]) -> Sketch {
-    Sketch { what: What::Call(tool, parameters.to_vec()), ..Sketch::default() }
+pub fn call(tool: Word, parameters: &[(Word, Data)]) -> DescribedEvent {
+    DescribedEvent { action: Action::Call(tool, parameters.to_vec()), ..DescribedEvent::default() }
 }
 
-pub fn prompt(text: Word) -> Sketch {
-    Sketch { what: What::Prompt(text), ..Sketch::default() }
+pub fn prompt(text: Word) -> DescribedEvent {
+    DescribedEvent { action: Action::Prompt(text), ..DescribedEvent::default() }
 }
 
-pub fn bash(steps: &[Step]) -> Sketch {
+pub fn bash(steps: &[Step]) -> DescribedEvent {
     call("Bash", &[("command", line(steps))])
 }
 
@@ -115,8 +115,8 @@ pub fn json(data: &Data) -> Value {
     }
 }
 
-impl Sketch {
-    pub fn twin(&self) -> Twin {
+impl DescribedEvent {
+    pub fn pair(&self) -> EventPair {
         let disk = Disk { files: self.files.iter().map(|file| resolve(&PROJECT[..1], file)).collect() };
         let cwd = format!("$PROJECT/{}", self.folder);
         let mut payload = json!({"session_id": "s", "cwd": cwd.trim_end_matches('/')});
@@ -124,14 +124,14 @@ impl Sketch {
             payload["agent_id"] = json!("helper");
             kind.into_iter().for_each(|kind| payload["agent_type"] = json!(kind));
         }
-        let (name, moment) = match &self.what {
-            What::Start if matches!(self.agent.role, Role::Main) => ("SessionStart", Moment::Start),
-            What::Start => ("SubagentStart", Moment::Start),
-            What::Prompt(text) => {
+        let (name, moment) = match &self.action {
+            Action::Start if matches!(self.agent.role, Role::Main) => ("SessionStart", Moment::Start),
+            Action::Start => ("SubagentStart", Moment::Start),
+            Action::Prompt(text) => {
                 payload["prompt"] = json!(text);
                 ("UserPromptSubmit", Moment::Prompt(Text::new(text)))
             }
-            What::Call(tool, parameters) => {
+            Action::Call(tool, parameters) => {
                 payload["tool_name"] = json!(tool);
                 payload["tool_input"] = json(&Data::Map(parameters.clone()));
                 let facts = Facts::of(tool, parameters, &resolve(PROJECT, self.folder), &disk);
@@ -152,6 +152,6 @@ impl Sketch {
         let harness = if payload["tool_name"] == "apply_patch" { "codex" } else { "claude-code" };
         let mut engine = Occasion::new(harness, &payload, &Tree::new(self.files), Declaration::default()).unwrap();
         engine.categories = self.agent.free_names.iter().map(|name| name.to_string()).collect();
-        Twin { spec: Event { moment, agent: self.agent.clone() }, engine, harness, payload, files: self.files }
+        EventPair { spec: Event { moment, agent: self.agent.clone() }, engine, harness, payload, files: self.files }
     }
 }

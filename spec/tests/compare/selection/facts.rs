@@ -7,8 +7,8 @@ use ctxroute_spec::selection::pattern::{Pattern, Regex};
 use ctxroute_spec::selection::shell::{Redirect, Step};
 use ctxroute_spec::selection::{RuleSet, Word};
 
-use super::build::{alone, doc, filtered, keys, lists, sieve, tier, words};
-use super::events::{Sketch, bash, call, line_text, patch, patch_text, run};
+use super::build::{alone, doc, filtered, keys, lists, pattern_filter, tier, words};
+use super::events::{DescribedEvent, bash, call, line_text, patch, patch_text, run};
 use super::run::compare;
 
 const FILES: &[Word] = &["project/f", "project/d/f", "project/d/g.x", "project/d/d/f"];
@@ -28,7 +28,7 @@ fn probes() -> Vec<RuleSet> {
             docs.push(filtered(own, Filters { keys: keys(key), ..Filters::NONE }));
         }
     }
-    docs.extend(["text", "gone"].map(|text| Doc { content: Some(sieve(text, "")), ..doc("tool=*") }));
+    docs.extend(["text", "gone"].map(|text| Doc { content: Some(pattern_filter(text, "")), ..doc("tool=*") }));
     docs.extend(
         [
             "match=cmd:rm f",
@@ -47,7 +47,7 @@ fn probes() -> Vec<RuleSet> {
         ]
         .map(doc),
     );
-    docs.push(filtered(doc("tool=Bash"), Filters { sieve: sieve("rm", ""), ..Filters::NONE }));
+    docs.push(filtered(doc("tool=Bash"), Filters { pattern_filter: pattern_filter("rm", ""), ..Filters::NONE }));
     docs.into_iter().map(alone).collect()
 }
 
@@ -94,7 +94,7 @@ fn probes_by_shell_lines() {
     }
     lines.extend(["cd d", "git add n"].map(|first| vec![run(first), run(first), run("git rm f")]));
     lines.push(vec![Step::Subshell(vec![run("cd d")]), run("rm f")]);
-    let events: Vec<_> = lines.iter().map(|steps| Sketch { files: FILES, ..bash(steps) }).collect();
+    let events: Vec<_> = lines.iter().map(|steps| DescribedEvent { files: FILES, ..bash(steps) }).collect();
     compare("selection: facts x shell lines", 300_000, &probes(), &events);
 }
 
@@ -122,7 +122,9 @@ fn probes_by_patches_and_parameters() {
     for array in ["rm f", "git add f", "echo rm f"] {
         calls.push(call("Bash", &[("command", Data::List(array.split(' ').map(Data::Text).collect()))]));
     }
-    let events: Vec<_> =
-        calls.iter().flat_map(|call| ["", "d"].map(|folder| Sketch { folder, files: FILES, ..call.clone() })).collect();
+    let events: Vec<_> = calls
+        .iter()
+        .flat_map(|call| ["", "d"].map(|folder| DescribedEvent { folder, files: FILES, ..call.clone() }))
+        .collect();
     compare("selection: facts x patches and parameters", 90_000, &probes(), &events);
 }

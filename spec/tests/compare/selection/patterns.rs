@@ -7,8 +7,8 @@ use ctxroute_spec::selection::filter::Filters;
 use ctxroute_spec::selection::pattern::{Pattern, Regex, Text};
 use ctxroute_spec::selection::shell::Step;
 
-use super::build::{alone, doc, filtered, keys, leak, lists, sieve, tier, tuples, words};
-use super::events::{Sketch, bash, call, prompt};
+use super::build::{alone, doc, filtered, keys, leak, lists, pattern_filter, tier, tuples, words};
+use super::events::{DescribedEvent, bash, call, prompt};
 use super::run::compare;
 
 #[test]
@@ -36,8 +36,8 @@ fn globs_by_paths() {
         lists(&words("a b c.x"), tier(1, 3)).into_iter().skip(1).map(|names| format!("../{}", names.join("/")));
     let mut events = Vec::new();
     for path in inside.chain(outside).map(leak).chain(words("A/B a/b/c.x ../a/b a/../b")) {
-        events.push(Sketch { files: FILES, ..call("Read", &[("file_path", Data::Text(path))]) });
-        events.push(Sketch { files: FILES, ..bash(&[Step::Run(vec!["rm", "-r", path], Vec::new())]) });
+        events.push(DescribedEvent { files: FILES, ..call("Read", &[("file_path", Data::Text(path))]) });
+        events.push(DescribedEvent { files: FILES, ..bash(&[Step::Run(vec!["rm", "-r", path], Vec::new())]) });
     }
     compare("selection: globs x paths", 1_750_000, &sets, &events);
 }
@@ -90,7 +90,10 @@ fn prompts_by_filters() {
     let mut sets = Vec::new();
     for trigger in ["prompt=ab", "prompt=re:ab,yy", "prompt=ab;match=yy"] {
         for [scope, exclude, list] in tuples([5, 3, 2], tier(1, 3)) {
-            let filters = Filters { sieve: sieve(scopes[scope], excludes[exclude]), keys: keys(["", "query"][list]) };
+            let filters = Filters {
+                pattern_filter: pattern_filter(scopes[scope], excludes[exclude]),
+                keys: keys(["", "query"][list]),
+            };
             sets.push(alone(filtered(doc(trigger), filters)));
         }
     }

@@ -2,8 +2,8 @@
 
 use ctxroute_spec::selection::RuleSet;
 use ctxroute_spec::selection::config::{Config, Defaults, FilterMode, Target};
-use ctxroute_spec::selection::doc::{Doc, Kind, Root, Rule};
-use ctxroute_spec::selection::filter::{Filters, Keys, Sieve};
+use ctxroute_spec::selection::doc::{Doc, DocKind, Root, Rule};
+use ctxroute_spec::selection::filter::{Filters, Keys, PatternFilter};
 use ctxroute_spec::selection::pattern::{Pattern, Regex};
 use ctxroute_spec::terms::{Enforce, Source};
 use serde_json::{Map, Value, json};
@@ -18,10 +18,10 @@ pub fn files(set: &RuleSet) -> Vec<(String, String)> {
         for (index, doc) in set.docs.iter().enumerate().filter(|(_, doc)| doc.root == root) {
             let body = if doc.blank { " \n".into() } else { format!("@@{index}@@\n") };
             let within = match doc.kind {
-                Kind::Routed => "",
-                Kind::Mcp => "mcp/",
-                Kind::Session => "session/",
-                Kind::Skill => {
+                DocKind::Routed => "",
+                DocKind::Mcp => "mcp/",
+                DocKind::Session => "session/",
+                DocKind::Skill => {
                     skills.insert(doc.name.into(), entry(doc).into());
                     files.push((format!("home/.claude/commands/{}.md", doc.name), body));
                     continue;
@@ -97,7 +97,7 @@ fn name(source: Source) -> &'static str {
 fn defaults(defaults: &Defaults) -> Value {
     let mut entry = map([
         ("category", groups(defaults.category.iter().map(|list| json!(list)))),
-        ("response", defaults.response.as_ref().map(sieve).into()),
+        ("response", defaults.response.as_ref().map(pattern_filter).into()),
         ("enforce", enforce(defaults.enforce)),
     ]);
     entry.extend(filters(&defaults.filters));
@@ -131,21 +131,24 @@ fn filters(filters: &Filters) -> Map<String, Value> {
     } else {
         map([("match", json!(matches)), ("scope", json!(scope)), ("exclude", json!(exclude))]).into()
     };
-    let mut entry = sieve(&filters.sieve);
+    let mut entry = pattern_filter(&filters.pattern_filter);
     entry.extend(map([("keys", keys)]));
     entry
 }
 
-fn sieve(sieve: &Sieve) -> Map<String, Value> {
-    map([("scope", groups(sieve.scope.iter().map(|group| patterns(group)))), ("exclude", patterns(&sieve.exclude))])
+fn pattern_filter(pattern_filter: &PatternFilter) -> Map<String, Value> {
+    map([
+        ("scope", groups(pattern_filter.scope.iter().map(|group| patterns(group)))),
+        ("exclude", patterns(&pattern_filter.exclude)),
+    ])
 }
 
 /// In the short form where there is one.
-fn narrowing(key: &Option<Sieve>) -> Value {
+fn narrowing(key: &Option<PatternFilter>) -> Value {
     match key {
         None => Value::Null,
-        Some(Sieve { scope, exclude }) if scope.len() == 1 && exclude.is_empty() => patterns(&scope[0]),
-        Some(both) => sieve(both).into(),
+        Some(PatternFilter { scope, exclude }) if scope.len() == 1 && exclude.is_empty() => patterns(&scope[0]),
+        Some(both) => pattern_filter(both).into(),
     }
 }
 

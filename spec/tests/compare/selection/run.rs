@@ -10,7 +10,7 @@ use ctxroute_spec::terms::Enforce;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use super::events::{Sketch, Twin};
+use super::events::{DescribedEvent, EventPair};
 use super::render;
 use crate::report::Tally;
 
@@ -30,14 +30,14 @@ impl Outcome {
         Self { decision, docs }
     }
 
-    pub fn of_engine(rules: &Rules, event: &Twin) -> Self {
+    pub fn of_engine(rules: &Rules, event: &EventPair) -> Self {
         let reply = Session::default().step(rules, &event.engine);
         let markers = [&reply.reason, &reply.context].into_iter().flat_map(|text| text.split("@@").skip(1).step_by(2));
         Self::new(reply.decision, markers.map(|marker| marker.parse().unwrap()).collect())
     }
 
     /// In a fresh session every selected doc is due.
-    fn of_spec(set: &RuleSet, event: &Twin) -> Self {
+    fn of_spec(set: &RuleSet, event: &EventPair) -> Self {
         let selected = set.select(&event.spec);
         let some = |enforce| selected.iter().any(|doc| doc.enforce == enforce);
         let refuses = some(Enforce::True) || some(Enforce::Always) || (some(Enforce::Ask) && event.harness == "codex");
@@ -51,11 +51,11 @@ pub fn compile(files: &[(String, String)]) -> Rules {
 }
 
 /// Rule sets that are written the same count once, and so do events.
-pub fn compare(domain: &'static str, at_least: u64, sets: &[RuleSet], events: &[Sketch]) {
+pub fn compare(domain: &'static str, at_least: u64, sets: &[RuleSet], events: &[DescribedEvent]) {
     let (mut set_ids, mut event_ids) = (HashSet::new(), HashSet::new());
     let mut sets: Vec<_> = sets.par_iter().map(|set| (set, render::files(set))).collect();
     sets.retain(|(_, files)| set_ids.insert(hash(files)));
-    let mut events: Vec<Twin> = events.par_iter().map(Sketch::twin).collect();
+    let mut events: Vec<EventPair> = events.par_iter().map(DescribedEvent::pair).collect();
     events.retain(|event| event_ids.insert(hash((event.payload.to_string(), event.files, &event.engine.categories))));
     let tally = sets.par_iter().map(|(set, files)| {
         let (rules, mut tally) = (compile(files), Tally::default());
@@ -96,7 +96,7 @@ fn hash(value: impl Hash) -> u64 {
     hasher.finish()
 }
 
-fn scenario(domain: &str, files: &[(String, String)], event: &Twin, expected: &Outcome) -> Value {
+fn scenario(domain: &str, files: &[(String, String)], event: &EventPair, expected: &Outcome) -> Value {
     let existing = event.files.iter().map(|path| (path.to_string(), String::new()));
     let inject: Vec<String> = expected.docs.iter().map(usize::to_string).collect();
     let free_names = event.engine.categories.join(",");

@@ -3,13 +3,13 @@
 use ctxroute_spec::selection::Word;
 use ctxroute_spec::selection::call::{Change, Data};
 use ctxroute_spec::selection::config::Defaults;
-use ctxroute_spec::selection::doc::{Doc, Kind};
+use ctxroute_spec::selection::doc::{Doc, DocKind};
 use ctxroute_spec::selection::filter::Filters;
 use ctxroute_spec::selection::shell::{Redirect, Step};
 use ctxroute_spec::terms::{Enforce, Source};
 
-use super::build::{alone, doc, filtered, keys, leak, lists, sieve, tier, tuples, words};
-use super::events::{Sketch, bash, call, json, line, patch, prompt, run};
+use super::build::{alone, doc, filtered, keys, leak, lists, pattern_filter, tier, tuples, words};
+use super::events::{DescribedEvent, bash, call, json, line, patch, prompt, run};
 use super::run::compare;
 
 const TRIGGERS: [Word; 20] = [
@@ -36,7 +36,7 @@ const TRIGGERS: [Word; 20] = [
 ];
 
 /// Calls with at most `most` of six parameters, each one of three texts; and some in a folder, a `cd` or a patch.
-fn calls(most: usize) -> Vec<Sketch> {
+fn calls(most: usize) -> Vec<DescribedEvent> {
     let texts = ["", "ab", "AB xx", "yy"];
     let parameter = |slot: usize, text: Word| match slot {
         0 => ("file_path", Data::Text(text)),
@@ -56,8 +56,8 @@ fn calls(most: usize) -> Vec<Sketch> {
         let with = |slot| [parameter(0, "ab"), parameter(slot, text)];
         calls.extend((1..6).map(|slot| call("mcp__db__query", &with(slot))));
         calls.push(call("Bash", &[parameter(1, "ab"), parameter(0, text)]));
-        calls.push(Sketch { folder: text, ..call("mcp__db__query", &with(3)[..1]) });
-        calls.push(Sketch { folder: "ab", ..call("Bash", &with(3)[1..]) });
+        calls.push(DescribedEvent { folder: text, ..call("mcp__db__query", &with(3)[..1]) });
+        calls.push(DescribedEvent { folder: "ab", ..call("Bash", &with(3)[1..]) });
         calls.push(bash(&[run("cd ab"), run(text)]));
         calls.push(call("apply_patch", &[("command", patch(&[Change::Update("ab"), Change::AddedLine(text)]))]));
         calls.push(call("apply_patch", &[("input", patch(&[Change::Update(text), Change::AddedLine("ab")]))]));
@@ -84,7 +84,10 @@ fn trigger_by_scope_exclude_and_keys() {
     for (index, trigger) in TRIGGERS.into_iter().enumerate() {
         let most = tier(if index == 0 { 2 } else { 1 }, 3);
         for [scope, exclude, list] in tuples([scopes.len(), excludes.len(), key_lists.len()], most) {
-            let filters = Filters { sieve: sieve(scopes[scope], excludes[exclude]), keys: keys(key_lists[list]) };
+            let filters = Filters {
+                pattern_filter: pattern_filter(scopes[scope], excludes[exclude]),
+                keys: keys(key_lists[list]),
+            };
             sets.push(alone(filtered(doc(trigger), filters)));
         }
     }
@@ -93,9 +96,18 @@ fn trigger_by_scope_exclude_and_keys() {
 
 #[test]
 fn own_by_default_filters() {
-    let sieves = [sieve("", ""), sieve("xx", ""), sieve("", "xx"), sieve("yy", "yy"), sieve("ab", "yy")];
+    let pattern_filters = [
+        pattern_filter("", ""),
+        pattern_filter("xx", ""),
+        pattern_filter("", "xx"),
+        pattern_filter("yy", "yy"),
+        pattern_filter("ab", "yy"),
+    ];
     let key_lists = ["", "file_path query", "-file_path content", "-query file_path", "/content/-query"];
-    let filters = |sieve: usize, list: usize| Filters { sieve: sieves[sieve].clone(), keys: keys(key_lists[list]) };
+    let filters = |pattern_filter: usize, list: usize| Filters {
+        pattern_filter: pattern_filters[pattern_filter].clone(),
+        keys: keys(key_lists[list]),
+    };
     let mut sets = Vec::new();
     for (index, trigger) in TRIGGERS[..7].iter().enumerate() {
         for [own, own_keys, default, default_keys] in tuples([5; 4], tier(if index == 0 { 2 } else { 1 }, 4)) {
@@ -118,14 +130,15 @@ fn own_by_default_filters() {
 
 #[test]
 fn trigger_by_content_and_response() {
-    let sieves = [("", ""), ("xx", ""), ("", "xx"), ("xx,yy", "re:XX"), ("xx&yy", "")];
-    let key = |index: usize| (index > 0).then(|| sieve(sieves[index].0, sieves[index].1));
+    let pattern_filters = [("", ""), ("xx", ""), ("", "xx"), ("xx,yy", "re:XX"), ("xx&yy", "")];
+    let key = |index: usize| (index > 0).then(|| pattern_filter(pattern_filters[index].0, pattern_filters[index].1));
     let mut sets = Vec::new();
     for trigger in TRIGGERS[..tier(7, 20)].iter().chain(&["prompt=ab"]) {
         for [content, response, default, scope] in tuples([5, 5, 3, 2], tier(1, 4)) {
             let own = Doc { content: key(content), response: key(response), ..doc(trigger) };
-            if content + response + default > 0 && (content == 0 || own.kind != Kind::Skill) {
-                let mut set = alone(filtered(own, Filters { sieve: key(scope).unwrap_or_default(), keys: keys("") }));
+            if content + response + default > 0 && (content == 0 || own.kind != DocKind::Skill) {
+                let mut set =
+                    alone(filtered(own, Filters { pattern_filter: key(scope).unwrap_or_default(), keys: keys("") }));
                 let defaults = Defaults { response: key(default), ..Defaults::default() };
                 set.project.defaults.extend([Source::File, Source::Mcp, Source::Skill].map(|s| (s, defaults.clone())));
                 sets.push(set);
@@ -151,9 +164,9 @@ fn trigger_by_content_and_response() {
     let mut events = vec![prompt("ab"), prompt("ab xx")];
     for call in calls {
         // Codex has no event for a call that failed.
-        let can_fail = call.twin().harness != "codex";
+        let can_fail = call.pair().harness != "codex";
         let possible = responses.iter().filter(|response| can_fail || !matches!(response, Some(Err(_))));
-        events.extend(possible.map(|response| Sketch { response: response.clone(), ..call.clone() }));
+        events.extend(possible.map(|response| DescribedEvent { response: response.clone(), ..call.clone() }));
     }
     compare("selection: trigger x content x response", 800_000, &sets, &events);
 }
@@ -168,17 +181,17 @@ fn combinations_of_keys() {
         |own| own.tool.push("Write"),
         |own| own.tool.push("*"),
         |own| own.never = true,
-        |own| own.filters.sieve.scope = sieve("ok", "").scope,
-        |own| own.filters.sieve.exclude = sieve("", "no").exclude,
+        |own| own.filters.pattern_filter.scope = pattern_filter("ok", "").scope,
+        |own| own.filters.pattern_filter.exclude = pattern_filter("", "no").exclude,
         |own| own.filters.keys = keys("file_path"),
         |own| own.access = vec!["write"],
-        |own| own.content = Some(sieve("", "no")),
-        |own| own.response = Some(sieve("ok", "")),
+        |own| own.content = Some(pattern_filter("", "no")),
+        |own| own.response = Some(pattern_filter("ok", "")),
         |own| own.enforce = Some(Enforce::True),
         |own| own.enforce = own.enforce.map_or(Some(Enforce::False), |_| Some(Enforce::Ask)),
         |own| own.unknown_key = true,
         |own| own.blank = true,
-        |own| own.content = Some(sieve("ok,glob:ok", "")),
+        |own| own.content = Some(pattern_filter("ok,glob:ok", "")),
     ];
     let with = |mut doc: Doc, chosen: &[usize]| {
         additions.iter().zip(chosen).filter(|(_, chosen)| **chosen == 1).for_each(|(add, _)| add(&mut doc));
@@ -186,7 +199,7 @@ fn combinations_of_keys() {
     };
     let mut sets: Vec<_> = tuples([2; 18], tier(2, 5)).iter().map(|chosen| with(doc(""), chosen)).collect();
     for enforce in [Enforce::False, Enforce::True, Enforce::Always, Enforce::Ask] {
-        sets.push(alone(Doc { enforce: Some(enforce), response: Some(sieve("ok", "")), ..doc("match=ok") }));
+        sets.push(alone(Doc { enforce: Some(enforce), response: Some(pattern_filter("ok", "")), ..doc("match=ok") }));
     }
     sets.push(alone(doc("match=ok;prompt=cmd:ok")));
     for kind in ["mcp=db", "session"] {
@@ -194,13 +207,14 @@ fn combinations_of_keys() {
             sets.push(alone(Doc { never, unknown_key, blank, ..doc(kind) }));
         }
     }
-    let mut events = vec![Sketch { folder: "ok", ..Sketch::default() }, prompt("ok"), prompt("ok no")];
+    let mut events = vec![DescribedEvent { folder: "ok", ..DescribedEvent::default() }, prompt("ok"), prompt("ok no")];
     for tool in ["Write", "mcp__db__ok"] {
         for texts in lists(&words("ok no"), 2).into_iter().skip(1) {
             let parameters: Vec<_> =
                 ["file_path", "content"].into_iter().zip(texts.into_iter().map(Data::Text)).collect();
             events.extend(
-                [None, Some(Ok(Data::Text("ok")))].map(|response| Sketch { response, ..call(tool, &parameters) }),
+                [None, Some(Ok(Data::Text("ok")))]
+                    .map(|response| DescribedEvent { response, ..call(tool, &parameters) }),
             );
         }
     }

@@ -1,20 +1,20 @@
 //! A rule set with wrap-up, and what the spec expects of each reply under it.
 
 use ctxroute::lab::Reply;
-use ctxroute_spec::wrap_up::{Judge, Outcome, Question, Ruling, Settings, WrapUp};
+use ctxroute_spec::wrap_up::{Judge, JudgeRequest, JudgeResult, Outcome, Settings, WrapUp};
 use ctxroute_spec::zones::Moment;
-use ctxroute_spec::zones::meter::Meter;
+use ctxroute_spec::zones::usage::UsageState;
 use serde_json::{Value, json};
 
 use crate::zones::runs::{Run, findings};
 use crate::zones::walk::{Setup, same};
 
-pub struct Judged {
+pub struct WrapUpSetup {
     settings: Settings,
     pub config: Value,
 }
 
-impl Judged {
+impl WrapUpSetup {
     /// Each judge comes with the keys of its perimeter. A setting that has its default is left out of the config.
     pub fn new(at_percent: u64, max_nudges: u32, judges: &[(Judge, Value)]) -> Self {
         let mut config = json!({"enabled": true, "message": "<{percent}>"});
@@ -31,23 +31,23 @@ impl Judged {
         Self { settings, config: json!({"zones": {"report": "off"}, "wrapUp": config}) }
     }
 
-    fn stdin(&self, question: &Question, meter: &Meter, cwd: &str) -> Value {
-        let files: Vec<_> = question.files.iter().map(|file| format!("{cwd}/{file}")).collect();
+    fn stdin(&self, request: &JudgeRequest, usage: &UsageState, cwd: &str) -> Value {
+        let files: Vec<_> = request.files.iter().map(|file| format!("{cwd}/{file}")).collect();
         json!({
-            "version": 2, "sessionId": "s", "cwd": cwd, "atPercent": self.settings.at_percent, "nudges": question.nudges,
-            "context": {"tokens": meter.tokens, "window": meter.window, "percent": meter.percent()},
-            "touched": {"files": files, "complete": question.complete},
+            "version": 2, "sessionId": "s", "cwd": cwd, "atPercent": self.settings.at_percent, "nudges": request.nudges,
+            "context": {"tokens": usage.tokens, "window": usage.window, "percent": usage.percent()},
+            "touched": {"files": files, "complete": request.complete},
         })
     }
 
-    fn read(&self, outcome: &Outcome, meter: &Meter, reply: &Reply) -> Result<(), String> {
+    fn read(&self, outcome: &Outcome, usage: &UsageState, reply: &Reply) -> Result<(), String> {
         let ran = reply.judges.iter().map(|judge| &*judge.0).collect::<Vec<_>>();
-        same("the judges", ran, outcome.asked.iter().map(|question| question.judge).collect())?;
-        for ((_, stdin), question) in reply.judges.iter().zip(&outcome.asked) {
-            same("the input", stdin, &self.stdin(question, meter, stdin["cwd"].as_str().unwrap_or("")))?;
+        same("the judges", ran, outcome.requests.iter().map(|request| request.judge).collect())?;
+        for ((_, stdin), request) in reply.judges.iter().zip(&outcome.requests) {
+            same("the input", stdin, &self.stdin(request, usage, stdin["cwd"].as_str().unwrap_or("")))?;
         }
         if outcome.held {
-            same("the message first", reply.reason.contains(&format!("<{}>", meter.percent().unwrap())), true)?;
+            same("the message first", reply.reason.contains(&format!("<{}>", usage.percent().unwrap())), true)?;
         }
         let notice =
             |words: &[&str]| reply.notices.iter().filter(|text| words.iter().all(|word| text.contains(word))).count();
@@ -64,9 +64,9 @@ impl Judged {
     }
 }
 
-impl Setup for Judged {
+impl Setup for WrapUpSetup {
     /// The meter is the main agent's.
-    type Model = (Meter, WrapUp);
+    type Model = (UsageState, WrapUp);
 
     fn config(&self) -> Value {
         self.config.clone()
@@ -76,10 +76,10 @@ impl Setup for Judged {
         vec!["match: refused\nenforce: always".into(), "match: asked\nenforce: ask".into()]
     }
 
-    fn check(&self, (meter, wrap_up): &mut Self::Model, run: &Run, now: u64, reply: &Reply) -> Result<bool, String> {
+    fn check(&self, (usage, wrap_up): &mut Self::Model, run: &Run, now: u64, reply: &Reply) -> Result<bool, String> {
         let is_on = self.config["enabled"] != false && self.config["wrapUp"]["enabled"] == true;
         if run.agent.is_none() {
-            meter.take(run.moment, run.reading, now);
+            usage.take(run.moment, run.reported, now);
         }
         let (mut outcome, mut decision) = (Outcome::default(), None);
         match run.moment {
@@ -88,14 +88,15 @@ impl Setup for Judged {
             Moment::Call | Moment::Answer => run.writes.iter().for_each(|file| wrap_up.write(file)),
             Moment::Compaction if run.agent.is_none() => wrap_up.compact(),
             Moment::Stop if is_on && run.agent.is_none() && run.payload["background_tasks"] == json!([]) => {
-                let ruling =
-                    |name: &str| run.rulings.iter().find(|own| own.0 == name).map_or(Ruling::Pass, |own| own.1);
-                outcome = wrap_up.stop(&self.settings, meter, ruling);
+                let result = |name: &str| {
+                    run.judge_results.iter().find(|own| own.0 == name).map_or(JudgeResult::Pass, |own| own.1)
+                };
+                outcome = wrap_up.stop(&self.settings, usage, result);
                 decision = outcome.held.then_some("block");
             }
             _ => {}
         }
         same("the decision", reply.decision, decision)?;
-        self.read(&outcome, meter, reply).map(|()| outcome != Outcome::default())
+        self.read(&outcome, usage, reply).map(|()| outcome != Outcome::default())
     }
 }

@@ -14,7 +14,7 @@ fn selecting() -> Run {
 }
 
 fn with(doc: Doc, mode: Mode) -> Zones {
-    Zones { doc: Some(doc), how: Reporting { mode, debug: false }, ..Zones::default() }
+    Zones { doc: Some(doc), reporting: Reporting { mode, debug: false }, ..Zones::default() }
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The domains of the gate.
 
 use ctxroute_spec::zones::Moment::{Answer, Compaction, Prompt};
-use ctxroute_spec::zones::gate::{Act, Gate};
+use ctxroute_spec::zones::gate::{CallKind, Gate};
 use ctxroute_spec::zones::levels::Levels;
 use serde_json::json;
 
@@ -43,14 +43,14 @@ fn calls() {
         write(SHEET),
         write(".agents/runtime/handoffs/task.md"),
         write("key-doc.rs"),
-        tool("Edit", json!({"file_path": "$PROJECT/a.rs", "new_string": "x"}), Act::Write(&["a.rs"])),
+        tool("Edit", json!({"file_path": "$PROJECT/a.rs", "new_string": "x"}), CallKind::Write(&["a.rs"])),
         tool(
             "Write",
             json!({"file_path": "$PROJECT/.agents/runtime/handoff/../a.rs"}),
-            Act::Write(&[".agents/runtime/a.rs"]),
+            CallKind::Write(&[".agents/runtime/a.rs"]),
         ),
-        tool("Agent", json!({"prompt": "go"}), Act::NewSubagent),
-        tool("Read", json!({"file_path": "$PROJECT/a.rs"}), Act::Read),
+        tool("Agent", json!({"prompt": "go"}), CallKind::NewSubagent),
+        tool("Read", json!({"file_path": "$PROJECT/a.rs"}), CallKind::Read),
         shell("echo x > a.rs", &["a.rs"]),
     ];
     let codex = [patch(&["a.rs"]), patch(&[SHEET]), patch(&[SHEET, "a.rs"]), patch(&["key-doc.rs"]), shell("ls", &[])];
@@ -69,7 +69,7 @@ fn calls() {
 
 /// A gate that is reached without a figure: by calls, by `afterCompaction`, or by an estimate.
 #[test]
-fn unknown_readings() {
+fn unknown_usage() {
     let events =
         each([write("a.rs"), write("a.rs").at(10_000), run(Answer), run(Prompt).growing(80_000), run(Compaction)]);
     let walks = [(Some(1), None), (None, Some("red"))].map(|(calls, after_compaction)| {
@@ -77,5 +77,5 @@ fn unknown_readings() {
         (zones.levels.list[1].calls, zones.levels.after_compaction) = (calls, after_compaction);
         (zones, events.clone())
     });
-    compare(&walks, sized(4, 6)).conclude("the gate without a figure", 2_900);
+    compare(&walks, sized(4, 6)).conclude("the gate without measured usage", 2_900);
 }

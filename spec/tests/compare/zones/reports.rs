@@ -9,8 +9,8 @@ use super::setup::Zones;
 use super::walk::{Events, compare, each};
 use crate::cadence::sized;
 
-fn prompts(figures: &[u64]) -> Vec<Run> {
-    figures.iter().map(|tokens| run(Prompt).at(*tokens)).collect()
+fn prompts(usages: &[u64]) -> Vec<Run> {
+    usages.iter().map(|tokens| run(Prompt).at(*tokens)).collect()
 }
 
 /// A prompt at, and just below, each level and each margin.
@@ -18,8 +18,8 @@ fn edges(levels: &Levels, window: Option<u64>) -> Events {
     let share = |percent: u64| window.map(|window| (window * percent).div_ceil(100));
     let marks = levels.list.iter().flat_map(|level| [level.percent.and_then(share), level.tokens]).flatten();
     let margin = share(levels.approach).unwrap_or(0);
-    let figures: Vec<_> = marks.flat_map(|mark| [mark - margin - 1, mark - margin, mark - 1, mark]).collect();
-    each(prompts(&figures).into_iter().map(|run| run.within(window)))
+    let usages: Vec<_> = marks.flat_map(|mark| [mark - margin - 1, mark - margin, mark - 1, mark]).collect();
+    each(prompts(&usages).into_iter().map(|run| run.within(window)))
 }
 
 fn under(levels: Levels) -> Zones {
@@ -44,7 +44,7 @@ fn modes() {
         for (debug, attended) in [(false, true), (false, false), (true, true)] {
             let answers = [run(Answer).at(10_000), run(Answer).at(75_000), run(Answer)];
             let runs = prompts(&[55_000, 80_000]).into_iter().chain(answers).chain([run(Compaction).at(80_000)]);
-            let zones = Zones { how: Reporting { mode, debug }, ..Zones::default() };
+            let zones = Zones { reporting: Reporting { mode, debug }, ..Zones::default() };
             walks.push((zones, each(runs.map(|run| run.attended(attended)))));
         }
     }
@@ -59,7 +59,8 @@ fn moments() {
     let restart = vec![run(Compaction).at(80_000), run(Start).with("source", "compact").pausing(60)];
     let events = [each(runs), vec![restart]].concat();
     let modes = [Mode::Crossing, Mode::Always, Mode::Operator, Mode::Off];
-    let walks = modes.map(|mode| (Zones { how: Reporting { mode, debug: false }, ..Zones::default() }, events.clone()));
+    let walks =
+        modes.map(|mode| (Zones { reporting: Reporting { mode, debug: false }, ..Zones::default() }, events.clone()));
     compare(&walks[..1], sized(3, 6))
         .merge(compare(&walks[1..], sized(2, 6)))
         .conclude("moments of zone reports", 15_000);
@@ -117,12 +118,12 @@ fn figures() {
 }
 
 #[test]
-fn old_figures() {
+fn old_measurements() {
     let start = |pause| run(Start).with("source", "compact").at(80_000).pausing(pause);
     let mut events = each(prompts(&[79_999, 80_000]));
     events.extend(each([run(Prompt).pausing(1), run(Compaction).pausing(9), run(Compaction).at(80_000).pausing(10)]));
     events.push(vec![run(Compaction).pausing(60), start(10)]);
-    compare(&[(Zones::default(), events)], sized(4, 6)).conclude("old figures after a compaction", 7_000);
+    compare(&[(Zones::default(), events)], sized(4, 6)).conclude("old measurements after a compaction", 7_000);
 }
 
 #[test]

@@ -1,11 +1,11 @@
 //! Runs of the hook that carry a reading: an occasion for the engine, and what it means to the spec.
 
 use ctxroute::lab::{self, Declaration, Occasion, Tree};
-use ctxroute_spec::cadence::Agent;
-use ctxroute_spec::wrap_up::Ruling;
+use ctxroute_spec::cadence::AgentId;
+use ctxroute_spec::wrap_up::JudgeResult;
 use ctxroute_spec::zones::Moment;
-use ctxroute_spec::zones::gate::Act;
-use ctxroute_spec::zones::meter::Reading;
+use ctxroute_spec::zones::gate::CallKind;
+use ctxroute_spec::zones::usage::ReportedUsage;
 use serde_json::{Value, json};
 
 pub const WINDOW: u64 = 100_000;
@@ -15,12 +15,12 @@ pub struct Run {
     pub harness: &'static str,
     pub payload: Value,
     pub moment: Moment,
-    pub agent: Agent,
-    pub reading: Reading,
-    pub act: Act,
+    pub agent: AgentId,
+    pub reported: ReportedUsage,
+    pub kind: CallKind,
     /// The files that the call creates or modifies, by any means.
     pub writes: &'static [&'static str],
-    pub rulings: Vec<(&'static str, Ruling)>,
+    pub judge_results: Vec<(&'static str, JudgeResult)>,
     /// The seconds from this run to the next.
     pub pause: u64,
 }
@@ -41,29 +41,29 @@ pub fn run(moment: Moment) -> Run {
     for (key, value) in [("hook_event_name", event), ("session_id", "s"), ("cwd", "$PROJECT")] {
         payload[key] = value.into();
     }
-    let reading = Reading { figure: None, window: Some(WINDOW), growth: 0, attended: true };
+    let reported = ReportedUsage { measured: None, window: Some(WINDOW), growth: 0, attended: true };
     // Unless a domain says otherwise, no figure comes soon enough after a compaction to be taken for an old one.
     let pause = if moment == Moment::Compaction { 60 } else { 0 };
-    let (harness, agent, act) = ("claude-code", None, Act::Shell);
-    Run { harness, payload, moment, agent, reading, act, writes: &[], rulings: Vec::new(), pause }
+    let (harness, agent, kind) = ("claude-code", None, CallKind::Shell);
+    Run { harness, payload, moment, agent, reported, kind, writes: &[], judge_results: Vec::new(), pause }
 }
 
-pub fn tool(name: &str, input: Value, act: Act) -> Run {
-    let writes = if let Act::Write(files) = act { files } else { &[] };
-    Run { act, writes, ..run(Moment::Call).with("tool_name", name).with("tool_input", input) }
+pub fn tool(name: &str, input: Value, kind: CallKind) -> Run {
+    let writes = if let CallKind::Write(files) = kind { files } else { &[] };
+    Run { kind, writes, ..run(Moment::Call).with("tool_name", name).with("tool_input", input) }
 }
 
 pub fn write(file: &'static str) -> Run {
-    tool("Write", json!({"file_path": format!("$PROJECT/{file}"), "content": "x"}), Act::Write(vec![file].leak()))
+    tool("Write", json!({"file_path": format!("$PROJECT/{file}"), "content": "x"}), CallKind::Write(vec![file].leak()))
 }
 
 pub fn patch(files: &'static [&'static str]) -> Run {
     let added: String = files.iter().map(|file| format!("*** Add File: {file}\n+x\n")).collect();
-    tool("apply_patch", json!({"command": format!("*** Begin Patch\n{added}*** End Patch")}), Act::Write(files))
+    tool("apply_patch", json!({"command": format!("*** Begin Patch\n{added}*** End Patch")}), CallKind::Write(files))
 }
 
 pub fn shell(command: &str, writes: &'static [&'static str]) -> Run {
-    Run { writes, ..tool("Bash", json!({"command": command}), Act::Shell) }
+    Run { writes, ..tool("Bash", json!({"command": command}), CallKind::Shell) }
 }
 
 pub fn findings(judge: &str) -> String {
@@ -77,19 +77,19 @@ impl Run {
     }
 
     pub fn at(self, tokens: u64) -> Self {
-        Self { reading: Reading { figure: Some(tokens), ..self.reading }, ..self }
+        Self { reported: ReportedUsage { measured: Some(tokens), ..self.reported }, ..self }
     }
 
     pub fn growing(self, growth: u64) -> Self {
-        Self { reading: Reading { growth, ..self.reading }, ..self }
+        Self { reported: ReportedUsage { growth, ..self.reported }, ..self }
     }
 
     pub fn within(self, window: Option<u64>) -> Self {
-        Self { reading: Reading { window, ..self.reading }, ..self }
+        Self { reported: ReportedUsage { window, ..self.reported }, ..self }
     }
 
     pub fn attended(self, attended: bool) -> Self {
-        Self { reading: Reading { attended, ..self.reading }, ..self }
+        Self { reported: ReportedUsage { attended, ..self.reported }, ..self }
     }
 
     pub fn pausing(self, pause: u64) -> Self {
@@ -112,23 +112,24 @@ impl Run {
     pub fn occasion(&self, now: u64) -> Occasion {
         let declaration = Declaration { frame: None, context_cap: None, reason_cap: None };
         let mut occasion = Occasion::new(self.harness, &self.payload, &Tree::new(&[""; 0]), declaration).unwrap();
-        let Reading { figure, window, growth, attended } = self.reading;
-        occasion.reading = Some(lab::Reading { tokens: figure, window, growth, attended });
+        let ReportedUsage { measured, window, growth, attended } = self.reported;
+        occasion.reading = Some(lab::Reading { tokens: measured, window, growth, attended });
         occasion.now = 1_000_000 + now;
-        let ruling = |judge, ruling| match ruling {
-            Ruling::Pass => lab::Ruling::Pass,
-            Ruling::Fail => lab::Ruling::Fail(findings(judge)),
-            Ruling::Broken => lab::Ruling::Broken("it cannot start".into()),
+        let result = |judge, result| match result {
+            JudgeResult::Pass => lab::Ruling::Pass,
+            JudgeResult::Fail => lab::Ruling::Fail(findings(judge)),
+            JudgeResult::Broken => lab::Ruling::Broken("it cannot start".into()),
         };
-        occasion.rulings = self.rulings.iter().map(|&(judge, own)| (judge.into(), ruling(judge, own))).collect();
+        occasion.rulings = self.judge_results.iter().map(|&(judge, own)| (judge.into(), result(judge, own))).collect();
         occasion
     }
 
     /// As a step of a scenario.
     pub fn describe(&self, now: u64) -> Value {
-        let Reading { figure, window, growth, attended } = self.reading;
-        let reading = json!({"tokens": figure, "window": window, "growth": growth, "attended": attended});
-        let rulings: Value = self.rulings.iter().map(|(judge, ruling)| (*judge, format!("{ruling:?}"))).collect();
-        json!({"harness": self.harness, "payload": self.payload, "reading": reading, "rulings": rulings, "now": now})
+        let ReportedUsage { measured, window, growth, attended } = self.reported;
+        let usage = json!({"tokens": measured, "window": window, "growth": growth, "attended": attended});
+        let judge_results: Value =
+            self.judge_results.iter().map(|(judge, result)| (*judge, format!("{result:?}"))).collect();
+        json!({"harness": self.harness, "payload": self.payload, "usage": usage, "judge_results": judge_results, "now": now})
     }
 }

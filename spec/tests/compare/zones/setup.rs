@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ctxroute::lab::Reply;
-use ctxroute_spec::cadence::{Agent, clears};
+use ctxroute_spec::cadence::{AgentId, clears};
 use ctxroute_spec::zones::docs::{Layer, Record, accepts, cascade};
 use ctxroute_spec::zones::levels::{Level, Levels};
 use ctxroute_spec::zones::reports::{Line, Reporting};
@@ -29,7 +29,7 @@ pub struct Zones {
     pub levels: Levels,
     /// The levels are written out if this is `None` and they are not the default ones.
     pub preset: Option<&'static str>,
-    pub how: Reporting,
+    pub reporting: Reporting,
     pub figures: Option<Vec<&'static str>>,
     pub doc: Option<Doc>,
     pub disabled: bool,
@@ -57,15 +57,15 @@ fn written(levels: &Levels) -> Value {
 }
 
 impl Setup for Zones {
-    type Model = BTreeMap<Agent, (Context, Record)>;
+    type Model = BTreeMap<AgentId, (Context, Record)>;
 
     /// A setting that has its default is left out, so that the defaults are compared too.
     fn config(&self) -> Value {
-        let Self { levels, how, .. } = self;
+        let Self { levels, reporting, .. } = self;
         let is_own = self.preset.is_none() && written(levels) != written(&Levels::default());
         let mut config = json!({"enabled": self.disabled.then_some(false), "zones": {
-            "report": (how.mode != Default::default()).then(|| word(how.mode)),
-            "debug": how.debug.then_some(true),
+            "report": (reporting.mode != Default::default()).then(|| word(reporting.mode)),
+            "debug": reporting.debug.then_some(true),
             "levels": is_own.then(|| written(levels)),
             "preset": self.preset,
             "approach": (levels.approach != 5).then_some(levels.approach),
@@ -103,26 +103,26 @@ impl Setup for Zones {
             }
         }
         let (context, record) = model.entry(run.agent).or_default();
-        let told = context.step(&self.levels, self.how, run.moment, run.reading, now);
-        let (meter, is_call) = (&context.meter, run.moment == Moment::Call);
+        let report = context.step(&self.levels, self.reporting, run.moment, run.reported, now);
+        let (usage, is_call) = (&context.usage, run.moment == Moment::Call);
 
         let selects = is_call && run.mentions("key-doc");
         let delivers = match self.doc {
             Some(Doc::Refusing) => selects,
-            Some(Doc::InZone(name)) => selects && accepts(name, &self.levels, meter),
+            Some(Doc::InZone(name)) => selects && accepts(name, &self.levels, usage),
             Some(Doc::Smart(layers)) if is_call => {
                 let (unit, threshold) = cascade(layers);
-                record.call(selects, unit, threshold.unwrap(), meter)
+                record.call(selects, unit, threshold.unwrap(), usage)
             }
             _ => false,
         };
         let refuses = (selects && matches!(self.doc, Some(Doc::Refusing)))
-            || (is_call && context.gate.refuses(&self.levels, meter, run.act, run.reading.attended));
+            || (is_call && context.gate.refuses(&self.levels, usage, run.kind, run.reported.attended));
         same("the decision", reply.decision, refuses.then_some("deny"))?;
         same("a reason", !reply.reason.is_empty(), refuses)?;
         same("the doc", [&reply.reason, &reply.context].iter().any(|text| text.contains("@@doc@@")), delivers)?;
 
-        let head = told.line.map(|line| match line {
+        let head = report.line.map(|line| match line {
             Line::Zone(name) => format!("zone={name}"),
             Line::Nearing(name) => format!("nearing={name}"),
         });
@@ -130,11 +130,11 @@ impl Setup for Zones {
         let lines = zone_lines(ahead_of_docs);
         same("the lines", lines.iter().map(|line| line.0).collect(), Vec::from_iter(head.as_deref()))?;
         for (_, rest) in lines {
-            check_figures(rest, meter, self.figures.as_deref().unwrap_or(&["percent", "tokens", "window"]))?;
+            check_figures(rest, usage, self.figures.as_deref().unwrap_or(&["percent", "tokens", "window"]))?;
         }
-        same("a void line", ahead_of_docs.contains("void"), told.void)?;
-        let notice = told.notice.filter(|_| run.agent.is_none());
+        same("a void line", ahead_of_docs.contains("void"), report.void)?;
+        let notice = report.notice.filter(|_| run.agent.is_none());
         same("the notices", notices(reply), Vec::from_iter(notice))?;
-        Ok(refuses || delivers || told.void || head.is_some() || notice.is_some())
+        Ok(refuses || delivers || report.void || head.is_some() || notice.is_some())
     }
 }

@@ -1,7 +1,7 @@
 //! Reads the facts out of a report, whatever its wording.
 
 use ctxroute::lab::Reply;
-use ctxroute_spec::zones::meter::Meter;
+use ctxroute_spec::zones::usage::UsageState;
 
 use super::walk::same;
 
@@ -22,16 +22,16 @@ pub fn notices(reply: &Reply) -> Vec<&str> {
 }
 
 /// The percentage is exact. Tokens may be rounded either way, to thousands.
-pub fn check_figures(rest: &str, meter: &Meter, chosen: &[&str]) -> Result<(), String> {
+pub fn check_figures(rest: &str, usage: &UsageState, chosen: &[&str]) -> Result<(), String> {
     let figures = rest.strip_prefix(" (").and_then(|rest| rest.split(')').next()).unwrap_or("");
     let numbers = |unit| figures.split([' ', ',']).filter_map(move |word| word.strip_suffix(unit)?.parse::<u64>().ok());
-    let shown = |name, value: Option<u64>| value.filter(|_| chosen.contains(&name) && meter.tokens.is_some());
-    same("the percentage", numbers('%').collect(), Vec::from_iter(shown("percent", meter.percent())))?;
+    let shown = |name, value: Option<u64>| value.filter(|_| chosen.contains(&name) && usage.tokens.is_some());
+    same("the percentage", numbers('%').collect(), Vec::from_iter(shown("percent", usage.percent())))?;
 
-    let sizes: Vec<_> = [shown("tokens", meter.tokens), shown("window", meter.window)].into_iter().flatten().collect();
+    let sizes: Vec<_> = [shown("tokens", usage.tokens), shown("window", usage.window)].into_iter().flatten().collect();
     let unrounded = |(index, thousands): (usize, u64)| {
         sizes.get(index).copied().filter(|size| size.abs_diff(thousands * 1_000) < 1_000).unwrap_or(thousands * 1_000)
     };
     same("the tokens", &numbers('k').enumerate().map(unrounded).collect(), &sizes)?;
-    same("`estimated`", figures.contains("estimated"), meter.estimated)
+    same("`estimated`", figures.contains("estimated"), usage.estimated)
 }

@@ -88,6 +88,6 @@ impl<S: Setup> Machine for World<'_, S> {
             steps.push(run.describe(now));
             now += run.pause;
         }
-        json!({"id": "spec-readings", "files": self.files.iter().cloned().collect::<Value>(), "steps": steps})
+        json!({"id": "spec-usage", "files": self.files.iter().cloned().collect::<Value>(), "steps": steps})
     }
 }

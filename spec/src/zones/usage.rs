@@ -4,8 +4,8 @@ use super::Moment;
 
 /// What the harness gives at one event.
 #[derive(Clone, Copy)]
-pub struct Reading {
-    pub figure: Option<u64>,
+pub struct ReportedUsage {
+    pub measured: Option<u64>,
     /// The usable one.
     pub window: Option<u64>,
     /// The size of the event's prompt or answer.
@@ -14,7 +14,7 @@ pub struct Reading {
 }
 
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub struct Meter {
+pub struct UsageState {
     /// `None` while the reading is unknown.
     pub tokens: Option<u64>,
     pub estimated: bool,
@@ -22,9 +22,9 @@ pub struct Meter {
     pub calls: u64,
     pub has_compacted: bool,
     /// The last figure that was believed since the last compaction.
-    figure: Option<u64>,
+    measured: Option<u64>,
     /// The last figure before the last compaction.
-    old_figure: Option<u64>,
+    old_measured: Option<u64>,
     /// The time of that compaction, or of the start that followed it.
     compacted_at: u64,
     awaits_start: bool,
@@ -32,27 +32,28 @@ pub struct Meter {
     correction: i64,
 }
 
-impl Meter {
-    pub fn take(&mut self, moment: Moment, reading: Reading, now: u64) {
+impl UsageState {
+    pub fn take(&mut self, moment: Moment, reported: ReportedUsage, now: u64) {
         if moment == Moment::Start && std::mem::take(&mut self.awaits_start) {
             self.compacted_at = now;
         }
-        self.window = reading.window;
+        self.window = reported.window;
         self.calls += u64::from(moment == Moment::Answer);
 
-        let is_old = |figure| now <= self.compacted_at + 10 && self.old_figure.is_some_and(|old| figure >= old);
-        if let Some(figure) = reading.figure.filter(|figure| self.figure.is_some() || !is_old(*figure)) {
-            if self.figure.is_none() {
-                self.correction = figure as i64 - self.tokens.unwrap_or(0) as i64;
+        let is_old = |measured| now <= self.compacted_at + 10 && self.old_measured.is_some_and(|old| measured >= old);
+        if let Some(measured) = reported.measured.filter(|measured| self.measured.is_some() || !is_old(*measured)) {
+            if self.measured.is_none() {
+                self.correction = measured as i64 - self.tokens.unwrap_or(0) as i64;
             }
-            (self.tokens, self.figure, self.estimated) = (Some(figure), Some(figure), false);
-        } else if reading.growth > 0 {
-            (self.tokens, self.estimated) = (Some(self.tokens.unwrap_or(0) + reading.growth), true);
+            (self.tokens, self.measured, self.estimated) = (Some(measured), Some(measured), false);
+        } else if reported.growth > 0 {
+            (self.tokens, self.estimated) = (Some(self.tokens.unwrap_or(0) + reported.growth), true);
         }
 
         if moment == Moment::Compaction {
-            let old_figure = self.figure.or(self.old_figure);
-            *self = Self { has_compacted: true, old_figure, compacted_at: now, awaits_start: true, ..Self::default() };
+            let old_measured = self.measured.or(self.old_measured);
+            *self =
+                Self { has_compacted: true, old_measured, compacted_at: now, awaits_start: true, ..Self::default() };
         }
     }
 
