@@ -1,4 +1,4 @@
-//! "Cadence": which of the selected docs are due, and what becomes of the call.
+//! The section "Cadence" of `LANGUAGE.md`: which of the selected docs are due, and what verdict a call gets.
 
 pub mod reports;
 pub mod settings;
@@ -12,11 +12,12 @@ use settings::{Mode, Settings, Unit};
 #[derive(Clone, Copy)]
 pub struct Selected {
     pub name: &'static str,
-    /// Differs when the body does.
+    /// A number for the doc's body. It changes when the body does, because an edited doc loses its record.
     pub edition: usize,
     pub settings: Settings,
 }
 
+/// The kinds of event that cadence tells apart.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Moment {
     Start,
@@ -27,14 +28,14 @@ pub enum Moment {
     Response,
 }
 
-/// What the harness and the state folder allow.
+/// Whether the harness can put a call to the user and whether state can be kept. `enforce` depends on both.
 #[derive(Clone, Copy)]
 pub struct Capabilities {
     pub asks: bool,
     pub remembers: bool,
 }
 
-/// The later outranks the earlier.
+/// What a doc does to a call. A later variant outranks an earlier one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Verdict {
     #[default]
@@ -47,10 +48,12 @@ pub enum Verdict {
 /// The due docs in order, each with its own verdict.
 pub type Due = Vec<(&'static str, Verdict)>;
 
+/// Returns the verdict on the call, which is the strongest of its docs' verdicts.
 pub fn verdict(due: &Due) -> Verdict {
     due.iter().map(|doc| doc.1).max().unwrap_or_default()
 }
 
+/// What a context remembers of a doc from the last event that selected it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Record {
     edition: usize,
@@ -61,7 +64,7 @@ struct Record {
     just_refused: bool,
 }
 
-/// One agent in one session.
+/// The cadence state of one agent in one session: its turn counter and its record of each doc.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Context {
     turn: u32,
@@ -69,7 +72,7 @@ pub struct Context {
 }
 
 impl Context {
-    /// Steps 2 to 5.
+    /// Returns the due docs and updates the records, by steps 2 to 5 of "Cadence". Step 1 is selection.
     pub fn decide(&mut self, moment: Moment, selected: &[Selected], capabilities: Capabilities) -> Due {
         match moment {
             Moment::Start => return selected.iter().map(|doc| (doc.name, Verdict::Pass)).collect(),
@@ -141,7 +144,7 @@ fn enforce_that_applies(enforce: Enforce, moment: Moment, capabilities: Capabili
     }
 }
 
-/// The main agent, or a subagent by its id.
+/// The id of a subagent, or `None` for the main agent.
 pub type AgentId = Option<&'static str>;
 
 /// Whether a compaction of `compacted` clears the context of `agent`.

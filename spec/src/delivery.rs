@@ -1,17 +1,18 @@
-//! `docs/delivery.md` as a reader: it puts docs together again from outputs, and names the law that an output breaks.
+//! Delivery, as `docs/delivery.md` describes it, in the form of a reader. It puts docs together again from the engine's
+//! outputs, and names the law that an output breaks.
 
 use std::collections::VecDeque;
 
 const SEPARATOR: &str = "\n\n---\n\n";
 
-/// The law that was broken.
+/// The wording of the law of delivery that an output broke.
 pub type BrokenLaw = &'static str;
 
 fn law(holds: bool, law: BrokenLaw) -> Result<(), BrokenLaw> {
     if holds { Ok(()) } else { Err(law) }
 }
 
-/// The size of one output.
+/// The greatest size of one output, in the unit that the harness counts.
 #[derive(Clone, Copy)]
 pub enum Cap {
     Utf16(usize),
@@ -31,7 +32,7 @@ impl Cap {
         }
     }
 
-    /// What is left beside `text`.
+    /// Returns the room that is left beside `text`.
     pub fn less(self, text: &str) -> Self {
         match self {
             Self::Utf16(limit) => Self::Utf16(limit - self.measure(text)),
@@ -43,7 +44,7 @@ impl Cap {
         texts.iter().map(|text| self.measure(text)).sum::<usize>() <= self.limit()
     }
 
-    /// A label that is longer than a quarter of the cap is shortened to its end.
+    /// Shortens a label to its end if it is longer than a quarter of the cap.
     fn shorten(self, mut label: &str) -> &str {
         while self.measure(label) > self.limit() / 4 {
             label = &label[label.ceil_char_boundary(1)..];
@@ -52,12 +53,12 @@ impl Cap {
     }
 }
 
-/// A doc, or as much of it as the model has yet to get.
+/// A queued doc, with the part of its text that the model has not been sent yet.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct OutboxEntry<'a> {
     pub label: &'a str,
     pub text: &'a str,
-    /// It was the i-th of its event's n due docs.
+    /// The pair `(i, n)`, where the doc was the `i`th of its event's `n` due docs.
     pub place: (usize, usize),
     pub parts_read: usize,
 }
@@ -67,12 +68,13 @@ impl OutboxEntry<'_> {
         format!("[part {} of {}]\n", self.parts_read + 1, cap.shorten(self.label))
     }
 
-    /// `what` is `text` after a cut between lines, and `line` after one within a line.
+    /// Returns the line that ends a part. `what` is `text` after a cut between lines, and `line` after one within a
+    /// line.
     fn continues(&self, what: &str) -> String {
         format!("\n[{what} continues in part {}]", self.parts_read + 2)
     }
 
-    /// The piece that ends the doc.
+    /// Returns the piece of output that would deliver all the rest of the doc.
     fn last_piece(&self, cap: Cap) -> String {
         let heading = if self.parts_read == 0 { String::new() } else { self.heading(cap) };
         let (i, n) = self.place;
@@ -85,7 +87,7 @@ impl OutboxEntry<'_> {
         end < self.text.len() && cap.holds(&[before, &self.heading(cap), &self.text[..end], &self.continues("text")])
     }
 
-    /// Where the line that holds the offset `at` ends.
+    /// Returns the end of the line that holds the offset `at`.
     fn line_end(&self, at: usize) -> usize {
         self.text[at..].find('\n').map_or(self.text.len(), |length| at + length)
     }
@@ -115,12 +117,12 @@ impl OutboxEntry<'_> {
     }
 }
 
-/// What one context is owed, first in first out.
+/// The docs that are queued for one context, oldest first.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Outbox<'a>(pub VecDeque<OutboxEntry<'a>>);
 
 impl<'a> Outbox<'a> {
-    /// A doc that is still queued is not queued again.
+    /// Adds docs at the back. A doc that is still queued is not queued again.
     pub fn queue(&mut self, docs: impl IntoIterator<Item = OutboxEntry<'a>>) {
         for doc in docs {
             if self.0.iter().all(|queued| queued.label != doc.label) {
@@ -129,7 +131,7 @@ impl<'a> Outbox<'a> {
         }
     }
 
-    /// Takes out what `output` delivers.
+    /// Checks one output against the queue, and takes out what it delivers.
     pub fn read(&mut self, output: &str, cap: Cap) -> Result<(), BrokenLaw> {
         law(cap.holds(&[output]), "nothing is over the cap")?;
         let mut before = String::new();
@@ -150,7 +152,7 @@ impl<'a> Outbox<'a> {
         law(!more_fits, "an output takes as much as fits")
     }
 
-    /// Puts the rest of a refusal's reason ahead of everything else, but for the docs that are still queued.
+    /// Puts what did not fit a refusal's reason at the front, except for the docs that are still queued.
     pub fn queue_first(&mut self, rest: Self) {
         let waiting = self.0.len();
         self.queue(rest.0);
@@ -172,8 +174,8 @@ pub fn read_refusal<'a>(
     Ok(rest)
 }
 
-/// Reads a question's reason: as much as fits of the docs that ask. It is for the user, and settles nothing that the
-/// model is owed.
+/// Reads a question's reason, which holds as much as fits of the docs that ask. It is shown to the user, so it takes
+/// nothing out of the model's outbox.
 pub fn read_question(asking: &[OutboxEntry], reason: &str, cap: Cap) -> Result<(), BrokenLaw> {
     Outbox(asking.iter().copied().collect()).read(reason, cap)
 }

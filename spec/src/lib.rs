@@ -1,4 +1,5 @@
-//! `LANGUAGE.md` as definitions: short, naive, and with nothing in common with the engine.
+//! The manual of ctxroute as short, naive definitions. They share no code with the engine, so that the tests in
+//! `tests/compare` can check one against the other.
 
 pub mod cadence;
 pub mod delivery;

@@ -28,16 +28,18 @@ pub struct RuleSet {
     pub project: Config,
 }
 
+/// A doc that an event selects.
 pub struct Selected {
-    /// An index into `RuleSet::docs`.
+    /// The doc's index in `RuleSet::docs`.
     pub doc: usize,
-    /// What applies to this event: nothing, unless it is a call.
+    /// The `enforce` that applies to this event. It is `False` unless the event is a call.
     pub enforce: Enforce,
     hit: trigger::Hit,
 }
 
 impl RuleSet {
-    /// The selected docs, in order.
+    /// Returns the selected docs in the order of delivery. A doc of the user's is tried under the user's config alone
+    /// first, so that a project cannot silence or weaken one that has `enforce`.
     pub fn select(&self, event: &Event) -> Vec<Selected> {
         let merged = self.project.over(&self.user);
         let mut selected = Vec::new();
@@ -88,7 +90,7 @@ fn select_one(index: usize, doc: &Doc, config: &Config, event: &Event) -> Option
     })
 }
 
-/// The last sort key. MCP docs and skills need none: the sort is stable.
+/// Returns the last sort key. MCP docs and skills need none, because the sort is stable.
 fn tie(source: Source, name: Word) -> Vec<Vec<u16>> {
     let path = format!("{name}.md");
     match source {

@@ -1,9 +1,10 @@
-//! `docs/wrap-up.md`: which stops are held, and what the judges are asked.
+//! Wrap-up, as `docs/wrap-up.md` describes it: which stops are held, and what the judges are asked.
 
 use std::collections::BTreeSet;
 
 use crate::zones::usage::UsageState;
 
+/// How the run of a judge ended. A broken judge is one that could not start or finish, and it holds nothing.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum JudgeResult {
     Pass,
@@ -11,6 +12,7 @@ pub enum JudgeResult {
     Broken,
 }
 
+/// A program of `wrapUp.judges`, which checks the agent's work at a stop.
 #[derive(Clone, Copy)]
 pub struct Judge {
     pub name: &'static str,
@@ -18,6 +20,7 @@ pub struct Judge {
     pub covers: fn(&str) -> bool,
 }
 
+/// The keys of `wrapUp` that decide whether a stop is held, with every default filled in.
 #[derive(Clone)]
 pub struct Settings {
     pub at_percent: u64,
@@ -25,7 +28,7 @@ pub struct Settings {
     pub judges: Vec<Judge>,
 }
 
-/// What a judge that runs is told, beside the settings and the reading.
+/// The input of a judge that runs, apart from the settings and the usage, which are the same for every judge.
 #[derive(Debug, PartialEq)]
 pub struct JudgeRequest {
     pub judge: &'static str,
@@ -34,6 +37,7 @@ pub struct JudgeRequest {
     pub complete: bool,
 }
 
+/// What wrap-up does at one stop.
 #[derive(Debug, Default, PartialEq)]
 pub struct Outcome {
     pub held: bool,
@@ -42,13 +46,13 @@ pub struct Outcome {
     pub failed: Vec<&'static str>,
     /// The judges that are named to the user.
     pub broken: Vec<&'static str>,
-    /// The user is told that `maxNudges` stops have been held.
+    /// Whether the user is told that `maxNudges` stops have been held.
     pub gives_up: bool,
-    /// The user is told that nothing is measured.
+    /// Whether the user is warned that the usage is not measured.
     pub warns: bool,
 }
 
-/// One session.
+/// The wrap-up state of one session: the stops that were held and the files that were written.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct WrapUp {
     nudges: u32,
@@ -59,7 +63,8 @@ pub struct WrapUp {
 }
 
 impl WrapUp {
-    /// By any agent, in a call that was neither refused nor put to the user, or that has answered.
+    /// Records a file that any agent wrote, in a call that was neither refused nor put to the user, or that has
+    /// answered.
     pub fn write(&mut self, file: &'static str) {
         if self.written.len() < 1_000 {
             self.written.insert(file);
@@ -67,12 +72,12 @@ impl WrapUp {
         self.overflowed |= !self.written.contains(file);
     }
 
-    /// Of the main agent.
+    /// Resets the count of held stops and unsettles the context, as a compaction of the main agent does.
     pub fn compact(&mut self) {
         (self.nudges, self.settled) = (0, false);
     }
 
-    /// A stop of the main agent while no task runs in the background. No other stop does anything.
+    /// Decides a stop of the main agent while no task runs in the background. No other stop does anything.
     pub fn stop(&mut self, settings: &Settings, usage: &UsageState, result: impl Fn(&str) -> JudgeResult) -> Outcome {
         if self.settled {
             return Outcome::default();
@@ -99,7 +104,7 @@ impl WrapUp {
         outcome
     }
 
-    /// `None` if the judge does not apply.
+    /// Returns the input for a judge, or `None` if its perimeter covers neither the folder nor a written file.
     fn request(&self, judge: &Judge) -> Option<JudgeRequest> {
         let files: Vec<_> = self.written.iter().copied().filter(|file| (judge.covers)(file)).collect();
         let applies = (judge.covers)("") || !files.is_empty();

@@ -1,4 +1,4 @@
-//! `docs/zones.md`: what one agent's context is told, and is refused, as it fills.
+//! Zones, as `docs/zones.md` describes them: what one agent is told, and is refused, as its usage grows.
 
 pub mod docs;
 pub mod gate;
@@ -10,6 +10,7 @@ use levels::Levels;
 use reports::{ReportedZones, Reporting, ZoneReport};
 use usage::{ReportedUsage, UsageState};
 
+/// The kinds of event at which the usage is read. `Answer` follows one call, and `Batch` a group of calls.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Moment {
     Start,
@@ -22,7 +23,7 @@ pub enum Moment {
     Compaction,
 }
 
-/// One agent in one session. No other agent's event reaches it, not even the main agent's compaction.
+/// The zone state of one agent in one session. No other agent's event changes it, not even the main agent's compaction.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Context {
     pub usage: UsageState,
@@ -31,6 +32,8 @@ pub struct Context {
 }
 
 impl Context {
+    /// Takes in the usage at one event and returns the report. The gate is asked separately, because a call that a doc
+    /// refuses does not use up grace.
     pub fn step(
         &mut self,
         levels: &Levels,

@@ -5,7 +5,7 @@ use super::Verdict;
 const KEPT_SECONDS: u64 = 60;
 const KEPT_EVENTS: usize = 64;
 
-/// What was made of an event that has an id.
+/// The decision on an event that has an id. It is kept so that a repeat of the event gets the same reply.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Decision {
     pub id: &'static str,
@@ -25,13 +25,13 @@ impl Decisions {
         self.0.push(decision);
     }
 
-    /// The decision whose verdict and reason this report repeats. A repeat has no docs of its own.
+    /// Finds the earlier decision on the same payload. A repeat gets that verdict and reason, and no docs of its own.
     pub fn repeated_by(&self, payload: &str, now: u64) -> Option<&Decision> {
         self.kept(now).find(|decision| decision.payload == payload)
     }
 
-    /// The decision on the call `id`. While it is kept, a call that names `id` as its parent is a second report, and
-    /// does not select the same docs again.
+    /// Finds the decision on the call `id`. While that is kept, a call that names `id` as its parent is a second
+    /// report, and does not select the same docs again.
     pub fn first_report(&self, id: &str, now: u64) -> Option<&Decision> {
         self.kept(now).find(|decision| decision.id == id)
     }

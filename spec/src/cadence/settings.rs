@@ -2,6 +2,7 @@
 
 use crate::terms::{Enforce, Source};
 
+/// A value of the key `mode`: a selected doc is due every time, once in a context, or after it has drifted.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Mode {
     Dumb,
@@ -9,12 +10,14 @@ pub enum Mode {
     Smart,
 }
 
+/// A value of `driftUnit`. The unit `token` needs the context's usage, so `zones::docs` defines it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Unit {
     Tool,
     Turn,
 }
 
+/// The cadence keys of one doc, with every default filled in.
 #[derive(Clone, Copy)]
 pub struct Settings {
     pub mode: Mode,
@@ -23,7 +26,7 @@ pub struct Settings {
     pub enforce: Enforce,
 }
 
-/// What one place sets: a doc, `defaults.SOURCE`, or the top of the config.
+/// The cadence keys that one place sets: a doc, `defaults.SOURCE`, or the top of the config.
 #[derive(Clone, Copy, Default)]
 pub struct Layer {
     pub mode: Option<Mode>,
@@ -32,6 +35,7 @@ pub struct Layer {
     pub enforce: Option<Enforce>,
 }
 
+/// Takes each setting from the doc, else from its source's defaults, else from the global or the built-in value.
 pub fn cascade(source: Source, own: Layer, defaults: Layer, global: Layer) -> Settings {
     let mode = if source == Source::Skill { Mode::Once } else { global.mode.unwrap_or(Mode::Smart) };
     Settings {

@@ -1,4 +1,4 @@
-//! "The facts of a call".
+//! The section "The facts of a call" of `LANGUAGE.md`: what a rule can ask of one use of a tool.
 
 use super::Word;
 use super::disk::{Access, Disk, Path, Touch, resolve};
@@ -19,11 +19,11 @@ pub enum Data {
     Map(Vec<(Word, Data)>),
     Line(Word, Vec<Step>),
     Patch(Word, Vec<Change>),
-    /// A string that holds JSON.
+    /// A string that holds JSON, as text and as structure.
     Json(Word, Box<Data>),
 }
 
-/// A part of a patch.
+/// A header or a changed line of a patch.
 #[derive(Clone, Copy)]
 pub enum Change {
     Add(Word),
@@ -34,16 +34,18 @@ pub enum Change {
     RemovedLine(Word),
 }
 
+/// A string of a call that patterns can be tried on, with its nearest object key.
 pub struct Value {
     pub key: Word,
     pub text: Text,
     pub origin: Origin,
 }
 
+/// Where a value comes from, which decides the triggers and filters that see it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Origin {
     Plain,
-    /// At or below a content key.
+    /// A value at or below a content key.
     Content,
     /// The parameter `cwd`, which skills do not see.
     Cwd,
@@ -53,11 +55,12 @@ pub enum Origin {
     Patch,
 }
 
+/// Everything that a rule can ask of one call.
 #[derive(Default)]
 pub struct Facts {
     /// The tool's own name, and its Claude Code names.
     pub names: Vec<Text>,
-    /// The server and the tool.
+    /// The server and the tool, if this is a call of an MCP tool.
     pub mcp: Option<(Word, Word)>,
     pub parameters: Vec<(Word, Data)>,
     pub values: Vec<Value>,
@@ -68,7 +71,7 @@ pub struct Facts {
 }
 
 impl Data {
-    /// The strings of a response.
+    /// Returns the strings in a response, which are what the key `response` reads.
     pub fn strings(&self) -> Vec<Text> {
         match self {
             Self::Text(text) | Self::Line(text, _) | Self::Patch(text, _) => vec![Text::new(text)],
@@ -158,7 +161,7 @@ impl Facts {
         files.iter().map(|(file, _)| Text::new(file)).collect()
     }
 
-    /// The text or number at a dotted path in the parameters.
+    /// Returns the text or number at a dotted path in the parameters.
     pub fn at(&self, dotted: &str) -> Option<String> {
         fn find(entries: &[(Word, Data)], dotted: &str) -> Option<String> {
             let (first, rest) = dotted.split_once('.').map_or((dotted, None), |(first, rest)| (first, Some(rest)));

@@ -1,4 +1,4 @@
-//! "Commands": the `cmd:` pattern.
+//! The `cmd:` pattern, from the section "Commands" of `LANGUAGE.md`.
 
 use super::Word;
 use super::pattern::wildcard;

@@ -1,4 +1,4 @@
-//! The part of a config that bears on selection, and "The target filter".
+//! The part of a config that bears on selection, including the target filter.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -8,6 +8,7 @@ use super::call::Facts;
 use super::filter::{Filters, Keys, PatternFilter, own_or};
 use crate::terms::{Enforce, Source};
 
+/// A value of `filterMode`, which says whether docs are dropped on the listed calls or on all others.
 #[derive(Clone, Copy, PartialEq)]
 pub enum FilterMode {
     None,
@@ -15,12 +16,14 @@ pub enum FilterMode {
     Whitelist,
 }
 
+/// A target filter: `filterMode`, and the tools and MCP servers of `filterList`.
 #[derive(Clone, Default, PartialEq)]
 pub struct Target {
     pub mode: Option<FilterMode>,
     pub list: Vec<Word>,
 }
 
+/// The keys of `defaults.SOURCE`, which a doc of that source takes where it sets none.
 #[derive(Clone, Default, PartialEq)]
 pub struct Defaults {
     pub filters: Filters,
@@ -30,12 +33,12 @@ pub struct Defaults {
     pub target: Target,
 }
 
-/// An empty list stands for an absent key.
+/// The config of one root as it is written, or two of them merged. An empty list stands for an absent key.
 #[derive(Clone, Default)]
 pub struct Config {
     pub enabled: Option<bool>,
     pub target: Target,
-    /// `servers.NAME.subToolParam`, by name.
+    /// The value of `servers.NAME.subToolParam` for each server's name.
     pub sub_tool_params: BTreeMap<Word, Word>,
     pub defaults: BTreeMap<Source, Defaults>,
 }
@@ -53,7 +56,7 @@ impl Config {
         self.defaults.get(&source).unwrap_or(&NO_DEFAULTS)
     }
 
-    /// Maps merge, and lists and scalars replace.
+    /// Merges this config over another one: maps merge, and lists and scalars replace.
     pub fn over(&self, under: &Self) -> Cow<'_, Self> {
         if under.is_empty() {
             return Cow::Borrowed(self);

@@ -1,13 +1,14 @@
-//! Paths, and the files that exist. There are no links here.
+//! Paths, and the files that exist. Symbolic links are left out.
 
 use super::Word;
 use super::pattern::wildcard;
 
-/// The names from the top of the file system down.
+/// An absolute path, as its names from the top of the file system down.
 pub type Path = Vec<Word>;
 
 pub const PROJECT: &[Word] = &["0", "project"];
 
+/// What a call does to a path.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Access {
     Read,
@@ -16,12 +17,14 @@ pub enum Access {
     Delete,
 }
 
+/// A path that a call touches, with its access.
 pub struct Touch {
     pub path: Path,
     pub access: Access,
     pub is_folder: bool,
 }
 
+/// The files that exist. A folder exists if it holds a file or leads to the project.
 pub struct Disk {
     pub files: Vec<Path>,
 }
@@ -56,7 +59,7 @@ impl Disk {
         self.touch(path, access)
     }
 
-    /// The path as typed and, if it is a wildcard, each file that it may stand for.
+    /// Returns the path as typed and, if it is a wildcard, each file that it may stand for.
     pub fn expand(&self, path: Path) -> Vec<Path> {
         let fits = |file: &&Path| {
             **file != path

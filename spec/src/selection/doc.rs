@@ -1,4 +1,4 @@
-//! "Kinds of doc" and "Keys".
+//! A doc and its keys, from the sections "Kinds of doc" and "Keys" of `LANGUAGE.md`.
 
 use super::Word;
 use super::disk::Access;
@@ -6,6 +6,7 @@ use super::filter::{Filters, PatternFilter};
 use super::pattern::Pattern;
 use crate::terms::Enforce;
 
+/// The folder of docs and config that a doc comes from. The variants stand in the order in which docs sort.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Root {
     User,
@@ -13,6 +14,7 @@ pub enum Root {
     Project,
 }
 
+/// The kind of a doc, which follows from where it is kept and decides what can select it.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum DocKind {
     #[default]
@@ -30,7 +32,7 @@ pub struct Rule {
     pub rank: Option<i32>,
 }
 
-/// An empty list stands for an absent key.
+/// A doc, or a skill's entry, with its header already parsed. An empty list stands for an absent key.
 #[derive(Clone, Default)]
 pub struct Doc {
     pub root: Root,
@@ -56,7 +58,7 @@ pub struct Doc {
 }
 
 impl Doc {
-    /// Only a routed doc can be invalid.
+    /// Whether the keys go together. Only a routed doc can be invalid, since other docs ignore a bad key.
     pub fn is_valid(&self) -> bool {
         let has_rules = !self.rules.is_empty();
         let has_trigger = has_rules

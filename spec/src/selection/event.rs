@@ -1,31 +1,36 @@
-//! What can happen, and who is acting: `category`.
+//! Events as selection sees them, and the key `category`, which asks who is acting.
 
 use super::Word;
 use super::call::Facts;
 use super::pattern::Text;
 
+/// One report from the harness: what happens, and in which agent.
 pub struct Event {
     pub moment: Moment,
     pub agent: Agent,
 }
 
+/// The kinds of event that can select a doc, each with its facts.
 pub enum Moment {
-    /// Of a session or a subagent.
+    /// The start of a session or a subagent.
     Start,
     Prompt(Text),
+    /// A call that is about to be made.
     Before(Facts),
-    /// With the strings of the response.
+    /// A call that has answered, with the strings of its response.
     After(Facts, Vec<Text>),
 }
 
+/// Whether an agent is the main one or a subagent.
 #[derive(Clone, Copy, Default)]
 pub enum Role {
     #[default]
     Main,
-    /// With its type, if that is known.
+    /// A subagent, with its type if that is known.
     Subagent(Option<Word>),
 }
 
+/// What `category` can ask of an agent: its role, and the free names in `CTXROUTE_CATEGORIES`.
 #[derive(Clone, Default)]
 pub struct Agent {
     pub role: Role,
@@ -33,7 +38,7 @@ pub struct Agent {
 }
 
 impl Agent {
-    /// `None` if nobody can tell.
+    /// Whether the agent carries a name. It is `None` for a `type:` name if the subagent's type is unknown.
     fn carries(&self, name: &str) -> Option<bool> {
         match (self.role, name.strip_prefix("type:")) {
             (Role::Subagent(own), Some(wanted)) => own.map(|own| own == wanted),

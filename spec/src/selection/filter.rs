@@ -1,16 +1,16 @@
-//! "Filters": `scope`, `exclude` and `keys`.
+//! The section "Filters" of `LANGUAGE.md`: `scope`, `exclude` and `keys`.
 
 use super::Word;
 use super::pattern::{Pattern, Text};
 
-/// `scope` and `exclude`. A flat `scope` is one group.
+/// The patterns of `scope` and `exclude`. A flat `scope` is held as one group.
 #[derive(Clone, Default, PartialEq)]
 pub struct PatternFilter {
     pub scope: Vec<Vec<Pattern>>,
     pub exclude: Vec<Pattern>,
 }
 
-/// A list for each operator.
+/// The value of `keys`: the lists that choose what `match`, `scope` and `exclude` read.
 #[derive(Clone, Default, PartialEq)]
 pub struct Keys {
     pub matches: Vec<Word>,
@@ -18,6 +18,7 @@ pub struct Keys {
     pub exclude: Vec<Word>,
 }
 
+/// The filters of a doc, of an entry of `rules`, or of a source's defaults.
 #[derive(Clone, Default, PartialEq)]
 pub struct Filters {
     pub pattern_filter: PatternFilter,
@@ -38,7 +39,7 @@ impl PatternFilter {
         self.scope.iter().flatten().chain(&self.exclude)
     }
 
-    /// Over some texts alone: a prompt, the written text or a response.
+    /// Whether the filter accepts these texts alone, which are a prompt, the written text or a response.
     pub fn accepts(&self, texts: &[Text]) -> bool {
         let is_met = |pattern: &Pattern| texts.iter().any(|text| pattern.is_in(text));
         self.scope.iter().all(|group| group.iter().any(is_met)) && !self.exclude.iter().any(is_met)

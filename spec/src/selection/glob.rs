@@ -1,4 +1,4 @@
-//! "Globs". Braces do not nest here.
+//! The section "Globs" of `LANGUAGE.md`. Nested braces are left out.
 
 use super::disk::{Access, PROJECT, Touch};
 use super::doc::Root;
@@ -10,7 +10,7 @@ struct Plain<'a> {
     parts: Vec<&'a str>,
 }
 
-/// The glob matches the path, or something that goes with a deleted folder.
+/// Whether the glob matches the path, or could match something that is deleted with that folder.
 pub fn meets(glob: &str, root: Root, touch: &Touch) -> bool {
     any_plain(glob, &|plain| plain.matches(root, touch) || plain.reaches_into(touch))
 }

@@ -1,4 +1,4 @@
-//! "Patterns".
+//! The section "Patterns" of `LANGUAGE.md`: the four kinds of pattern, and what meets each.
 
 use super::Word;
 use super::call::Facts;
@@ -18,7 +18,8 @@ impl Text {
     }
 }
 
-/// The regexes of the form `(?i)^(?:one|two)$`, with each part optional.
+/// A regex of the form `(?i)^(?:one|two)$`, with each part optional. The form is narrow so that the spec needs no regex
+/// library.
 #[derive(Clone, Default, PartialEq)]
 pub struct Regex {
     pub ignore_case: bool,
@@ -27,6 +28,7 @@ pub struct Regex {
     pub at_end: bool,
 }
 
+/// A pattern of a trigger or a filter. Its prefix (none, `re:`, `glob:` or `cmd:`) chooses the variant.
 #[derive(Clone, PartialEq)]
 pub enum Pattern {
     Text(Text),
@@ -54,7 +56,7 @@ impl Pattern {
         matches!(self, Self::Text(_) | Self::Regex(_))
     }
 
-    /// Never for `glob:` and `cmd:`.
+    /// Whether the pattern is found in a text. `glob:` and `cmd:` never are, because they read no text.
     pub fn is_in(&self, text: &Text) -> bool {
         match self {
             Self::Text(part) => text.folded.contains(&part.folded),
@@ -63,7 +65,7 @@ impl Pattern {
         }
     }
 
-    /// Only for `glob:` and `cmd:`.
+    /// Whether a call's paths or commands meet the pattern, which only `glob:` and `cmd:` can be.
     pub fn is_met_by(&self, call: &Facts, root: Root) -> bool {
         match self {
             Self::Glob(glob) => call.touched.iter().any(|touch| glob::meets(glob, root, touch)),
@@ -72,7 +74,7 @@ impl Pattern {
         }
     }
 
-    /// Whether the git rule spares it.
+    /// Whether the pattern starts with `git` and a blank, so that a line of git commands does not mute it.
     pub fn starts_with_git(&self) -> bool {
         match self {
             Self::Text(text) => text.raw.starts_with("git "),
@@ -84,7 +86,7 @@ impl Pattern {
     }
 }
 
-/// The whole text matches, with `*` for any run of characters.
+/// Whether the pattern matches the whole text, with `*` for any run of characters.
 pub fn wildcard(pattern: &str, text: &str) -> bool {
     match pattern.split_once('*') {
         None => pattern == text,

@@ -1,4 +1,5 @@
-//! What a shell line runs, derives, touches and writes. The line is given as its structure.
+//! What a shell line runs, derives, touches and writes. The line is given as its structure, so that the spec needs no
+//! shell parser.
 
 use super::Word;
 use super::call::{Change, Facts, Origin};
@@ -6,17 +7,19 @@ use super::command::{base_name, is_option};
 use super::disk::{Access, Disk, Path, resolve};
 use super::pattern::Text;
 
+/// One part of a shell line.
 #[derive(Clone)]
 pub enum Step {
-    /// A simple command's words, unquoted.
+    /// A simple command, with its unquoted words and its redirections.
     Run(Vec<Word>, Vec<Redirect>),
-    /// A wrapper's own words, and those of the command that it wraps.
+    /// A wrapper such as `sudo`, with its own words and those of the command that it wraps.
     Wrap(Vec<Word>, Vec<Word>),
     Subshell(Vec<Step>),
-    /// `sh -c`, with its string as text and as structure.
+    /// A call of `sh -c`, with its string as text and as structure.
     Script(Word, Vec<Step>),
 }
 
+/// A redirection of a simple command, with its file or its text.
 #[derive(Clone)]
 pub enum Redirect {
     From(Word),
@@ -28,7 +31,7 @@ pub enum Redirect {
     Patch(Word, Vec<Change>),
 }
 
-/// Where a command runs.
+/// The folder in which the next command runs, which a `cd` changes.
 #[derive(Clone)]
 struct Shell<'a> {
     folder: Path,
@@ -108,7 +111,7 @@ impl Shell<'_> {
         }
     }
 
-    /// The table of "Touched paths", for the words of one command.
+    /// Adds the paths that one command touches, by the table under "Touched paths" in `LANGUAGE.md`.
     fn touch(&self, words: &[Word], facts: &mut Facts) {
         let disk = self.disk;
         let (folder, program, arguments) = match words {

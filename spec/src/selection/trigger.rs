@@ -1,4 +1,4 @@
-//! "Triggers", each with the filters that it must pass.
+//! The section "Triggers" of `LANGUAGE.md`: when each trigger fires, and the filters that it must then pass.
 
 use super::Word;
 use super::call::{Facts, Origin, Value};
@@ -15,14 +15,15 @@ const CANDIDATE_KEYS: [Word; 8] =
 
 static NO_FILTERS: Filters = Filters::NONE;
 
+/// A trigger that fired and passed its filters, with what is needed to sort its doc.
 pub struct Hit {
     pub source: Source,
     pub rank: Option<i32>,
-    /// Which of the ways of an MCP doc or a skill it was, in their order.
+    /// The position of the trigger among those of an MCP doc or a skill, which breaks ties in the order.
     pub step: usize,
 }
 
-/// The first trigger that fires and passes its `scope` and `exclude`.
+/// Returns the first trigger that fires and passes its `scope` and `exclude`.
 pub fn first(doc: &Doc, config: &Config, event: &Event) -> Option<Hit> {
     let hit = |source, step| Hit { source, rank: doc.rank.filter(|_| doc.kind == DocKind::Routed), step };
     let call = match &event.moment {
@@ -71,7 +72,7 @@ fn by_paths(doc: &Doc, call: &Facts) -> bool {
     })
 }
 
-/// 0 if the name is the call's `SERVER`, 1 if `SERVER/TOOL`, and 2 if `SERVER/SUB`.
+/// Returns 0 if the name is the call's `SERVER`, 1 if it is `SERVER/TOOL`, and 2 if it is `SERVER/SUB`.
 fn mcp_step(name: Word, config: &Config, call: &Facts) -> Option<usize> {
     let (server, tool) = call.mcp?;
     if name == server {
@@ -92,12 +93,12 @@ struct View<'a> {
     pattern_filter: &'a PatternFilter,
     keys: &'a Keys,
     default: &'a Filters,
-    /// Either the parameter `cwd` or the event's folder.
+    /// The value that this trigger does not see: the parameter `cwd` for a skill's `match`, else the event's folder.
     hidden: Origin,
 }
 
 impl View<'_> {
-    /// The rank of each rule of `rules`, else of `match`, that passes.
+    /// Returns the rank of each rule that passes. The rules are those of `rules`, else those of `match`.
     fn passing_rules(self, doc: &Doc) -> Vec<Option<i32>> {
         if doc.rules.is_empty() {
             return doc.matches.iter().filter(|pattern| self.fires(pattern)).map(|_| doc.rank).collect();
@@ -133,7 +134,8 @@ impl View<'_> {
             && self.passes(|pattern| met().any(|text| pattern.is_in(text)))
     }
 
-    /// `also_excludes` tries a pattern on what `exclude` sees whatever `keys` says.
+    /// Whether `scope` and `exclude` accept the call. `also_excludes` tries a pattern on the texts that `exclude` sees
+    /// whatever `keys` says.
     fn passes(&self, also_excludes: impl Fn(&Pattern) -> bool) -> bool {
         let is_met = |pattern: &Pattern, own: &[Word], default: &[Word]| {
             pattern.is_met_by(self.call, self.root)

@@ -1,29 +1,32 @@
-//! "The gate": which calls a full context is refused.
+//! The section "The gate" of `docs/zones.md`: which calls are refused in a context that is nearly full.
 
 use super::levels::Levels;
 use super::usage::UsageState;
 
+/// The `gate` of a level: how many gated calls still pass, and whether it acts when nobody attends.
 #[derive(Clone, Copy)]
 pub struct Gate {
     pub grace: u32,
     pub unattended: bool,
 }
 
+/// What a call does, as far as the gate tells calls apart.
 #[derive(Clone, Copy)]
 pub enum CallKind {
     Read,
     Shell,
-    /// By a writing tool or a patch, to these paths within the project.
+    /// A write by a writing tool or a patch, to these paths within the project.
     Write(&'static [&'static str]),
     NewSubagent,
 }
 
-/// How many calls have used up grace.
+/// The number of calls that have used up grace.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct GraceCount(u32);
 
 impl GraceCount {
-    /// For a call that no doc refuses.
+    /// Returns whether the gate refuses a call, and counts a gated call that passes. It must not be asked about a call
+    /// that a doc refuses, because such a call is not counted.
     pub fn refuses(&mut self, levels: &Levels, usage: &UsageState, kind: CallKind, attended: bool) -> bool {
         let Some(gate) = levels.gate(usage) else { return false };
         let is_gated = match kind {

@@ -1,8 +1,9 @@
-//! "Levels": which zone a context is in, and which it nears.
+//! The section "Levels" of `docs/zones.md`: which zone a context is in, and which level it nears.
 
 use super::gate::Gate;
 use super::usage::UsageState;
 
+/// A configured threshold. A context reaches it by any one of `percent`, `tokens` and `calls`.
 #[derive(Clone, Copy, Default)]
 pub struct Level {
     pub name: &'static str,
@@ -26,9 +27,10 @@ impl Level {
     }
 }
 
-/// A zone is a number: 0 lies below the first level, and `n` starts at the `n`th.
+/// The levels in force, lowest first. A zone is a number: 0 lies below the first level, and `n` starts at the `n`th.
 #[derive(Clone)]
 pub struct Levels {
+    /// The name of zone 0.
     pub lowest: &'static str,
     pub list: Vec<Level>,
     pub approach: u64,
@@ -80,7 +82,7 @@ impl Levels {
         self.list.get(self.zone(usage)).is_some_and(|next| next.is_reached(usage, self.approach))
     }
 
-    /// The highest that has been reached.
+    /// Returns the gate of the highest level that has been reached and has one.
     pub fn gate(&self, usage: &UsageState) -> Option<Gate> {
         self.list[..self.zone(usage)].iter().rev().find_map(|level| level.gate)
     }

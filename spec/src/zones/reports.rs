@@ -1,9 +1,10 @@
-//! "Reports": when the model and the user hear of a zone.
+//! The section "Reports" of `docs/zones.md`: when the model and the user are told of a zone.
 
 use super::Moment;
 use super::levels::Levels;
 use super::usage::UsageState;
 
+/// A value of `zones.report`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Mode {
     #[default]
@@ -13,27 +14,31 @@ pub enum Mode {
     Off,
 }
 
+/// The settings `zones.report` and `zones.debug`, which together say when a report is made.
 #[derive(Clone, Copy, Default)]
 pub struct Reporting {
     pub mode: Mode,
     pub debug: bool,
 }
 
+/// A line for the model, which names the zone that the context is in or the level that it nears.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Line {
     Zone(&'static str),
     Nearing(&'static str),
 }
 
+/// What the model and the user are told of the zone at one event.
 #[derive(Debug, Default, PartialEq)]
 pub struct ZoneReport {
-    /// That earlier lines are void.
+    /// Whether the model is told that the lines from before a compaction are void.
     pub void: bool,
     pub line: Option<Line>,
     /// The zone that the user is told of, if the context is the main agent's.
     pub notice: Option<&'static str>,
 }
 
+/// What has been reported to one context, so that no crossing is reported twice.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct ReportedZones {
     worst_reported: usize,

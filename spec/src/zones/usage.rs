@@ -1,38 +1,42 @@
-//! "The reading": how full a context is.
+//! Usage, as `docs/zones.md` describes it: how many tokens a context holds, measured or estimated.
 
 use super::Moment;
 
-/// What the harness gives at one event.
+/// What the harness reports of a context at one event.
 #[derive(Clone, Copy)]
 pub struct ReportedUsage {
+    /// The measured usage in tokens, if the harness gives it.
     pub measured: Option<u64>,
-    /// The usable one.
+    /// The usable window: the usage at which the harness compacts the context.
     pub window: Option<u64>,
-    /// The size of the event's prompt or answer.
+    /// The size in tokens of the event's prompt or answer, which an estimate adds when nothing is measured.
     pub growth: u64,
+    /// Whether a person can see notices.
     pub attended: bool,
 }
 
+/// What is known of one context's usage after the events so far.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct UsageState {
-    /// `None` while the reading is unknown.
+    /// The usage, or `None` while it is unknown.
     pub tokens: Option<u64>,
     pub estimated: bool,
     pub window: Option<u64>,
     pub calls: u64,
     pub has_compacted: bool,
-    /// The last figure that was believed since the last compaction.
+    /// The last measurement that was believed since the last compaction.
     measured: Option<u64>,
-    /// The last figure before the last compaction.
+    /// The last measurement before the last compaction. It is kept because the harness may report it again.
     old_measured: Option<u64>,
-    /// The time of that compaction, or of the start that followed it.
+    /// The time of the last compaction, or of the start that followed it.
     compacted_at: u64,
     awaits_start: bool,
-    /// The step from the estimate to the first figure.
+    /// The step from the estimate to the first measurement, which does not count as growth.
     correction: i64,
 }
 
 impl UsageState {
+    /// Takes in what the harness reports at one event. `now` is in seconds.
     pub fn take(&mut self, moment: Moment, reported: ReportedUsage, now: u64) {
         if moment == Moment::Start && std::mem::take(&mut self.awaits_start) {
             self.compacted_at = now;
@@ -61,7 +65,7 @@ impl UsageState {
         Some(self.tokens? * 100 / self.window?)
     }
 
-    /// A number whose differences are the growth of the context.
+    /// Returns a number whose differences are the growth of the context.
     pub fn size(&self) -> i64 {
         self.tokens.unwrap_or(0) as i64 - self.correction
     }

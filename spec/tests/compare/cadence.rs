@@ -1,4 +1,4 @@
-//! Cadence: every sequence of events, under every small setting.
+//! Compares cadence over every sequence of events, under every small setting.
 
 pub mod docs;
 pub mod runs;
@@ -23,7 +23,7 @@ pub fn layer(mode: Mode, unit: Unit, threshold: u32, enforce: Enforce) -> Layer 
     Layer { mode: Some(mode), threshold: Some(threshold), unit: Some(unit), enforce: Some(enforce) }
 }
 
-/// Every mode, and for `smart` both units with each threshold, under each `enforce`.
+/// Returns every mode, and for `smart` both units with each threshold, under each `enforce`.
 fn layers(thresholds: &[u32], enforces: &[Enforce]) -> Vec<Layer> {
     let smart = thresholds.iter().flat_map(|&n| [(Mode::Smart, Unit::Tool, n), (Mode::Smart, Unit::Turn, n)]);
     let cadences = [(Mode::Dumb, Unit::Tool, 1), (Mode::Once, Unit::Tool, 1)].into_iter().chain(smart);
@@ -34,13 +34,13 @@ fn product<T>(left: &[Layer], right: &[Layer], make: impl Fn(Layer, Layer) -> T)
     left.iter().flat_map(|a| right.iter().map(|b| make(*a, *b))).collect()
 }
 
-/// Docs `a` and `b` over all `layers`. The quick tier keeps `b` dumb.
+/// Returns docs `a` and `b` with every pair of cadences. The quick tier keeps `b` dumb.
 fn pairs(thresholds: &[u32], shape: impl Fn(Doc) -> Doc) -> Vec<Docs> {
     let all = layers(sized(&[2], thresholds), &ENFORCES);
     product(&all, sized(&all[..4], &all), |a, b| Docs::of([shape(Doc::new("a", a)), shape(Doc::new("b", b))]))
 }
 
-/// Doc `a` over all `layers`, beside `other`.
+/// Returns doc `a` with every cadence, each time beside `other`.
 fn singles(other: Doc) -> Vec<Docs> {
     let all = layers(sized(&[1], &[1, 2]), &ENFORCES);
     all.into_iter().map(|a| Docs::of([Doc::new("a", a), other.clone()])).collect()
@@ -74,7 +74,7 @@ fn prompt_docs() {
     compare(&pairs(&[2], |doc| doc.also("prompt")), &events, sized(3, 7)).conclude("cadence of prompt docs", 330_000);
 }
 
-/// `a` is decided on the response and `b` before the call. An `enforce` reaches both from the defaults.
+/// Doc `a` is decided on the response and doc `b` before the call. An `enforce` reaches both from the defaults.
 #[test]
 fn response_docs() {
     let all: Vec<_> = layers(&[1, 2], &ENFORCES[..1]).into_iter().map(|own| Layer { enforce: None, ..own }).collect();
@@ -93,7 +93,7 @@ fn response_docs() {
     compare(&sets, &events, sized(4, 9)).conclude("cadence of response docs", 50_000);
 }
 
-/// A call that selects `a` under `source`.
+/// Returns a call that selects doc `a` under `source`.
 fn call_as(source: Source) -> Run {
     let bare = |tool: &str| call(&[]).with("tool_name", tool).with("tool_input", json!({}));
     let run = match source {

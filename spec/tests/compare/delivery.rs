@@ -1,4 +1,4 @@
-//! Delivery: every order of runs over small docs and caps, and every size across the boundaries.
+//! Compares delivery over every order of runs with small docs and caps, and over every size near a boundary.
 
 use ctxroute_spec::cadence::settings::{Layer, Mode, Unit};
 use ctxroute_spec::terms::{Enforce, Source};
@@ -15,20 +15,20 @@ use crate::report::Tally;
 const TEXTURES: [&str; 6] =
     ["ab\n", "é😀\n\n語", "0123456789 abcdefghijklmnopqrstuvwxyz 語😀\n", "0123456789", "aé語😀", "😀"];
 
-/// A dumb doc of its marker, `length` characters of `texture`, and `tail`.
+/// Returns a `dumb` doc whose body is its marker, `length` characters of `texture`, and `tail`.
 fn doc(name: &'static str, enforce: Enforce, texture: &str, length: usize, tail: &str) -> Doc {
     let text: String = texture.chars().cycle().take(length).collect();
     Doc::new(name, layer(Mode::Dumb, Unit::Tool, 1, enforce)).saying(format!("@@{name}@@{text}{tail}"))
 }
 
-/// Both harnesses under each pair of caps.
+/// Adds up the tallies of both harnesses under each pair of caps.
 fn under(caps: &[(usize, usize)], tally: impl Fn(Harness) -> Tally) -> Tally {
     let harnesses =
         caps.iter().flat_map(|&caps| [CLAUDE, CODEX].map(|harness| Harness { caps: Some(caps), ..harness }));
     harnesses.map(tally).fold(Tally::default(), Tally::merge)
 }
 
-/// Each of `firsts`, and then runs that drain until nothing is left.
+/// Compares sessions that open with one of `firsts`, and then drain the outbox until nothing is left.
 fn drained(harness: Harness, firsts: &[Run], sets: &[Docs]) -> Tally {
     let firsts = firsts.iter().map(|first| Run { opens: true, ..first.clone() });
     compare(sets, &Events::of(harness, firsts.chain([response(&[], &[])])), 100)
@@ -70,7 +70,7 @@ fn outboxes_of_subagents() {
         .conclude("delivery to subagents", 2_000);
 }
 
-/// `a` takes every length, and `b` has to fit in what is left, or to wait.
+/// Doc `a` takes every length, and doc `b` has to fit in what is left, or to wait.
 #[test]
 fn sizes_of_docs() {
     let mut sets = Vec::new();

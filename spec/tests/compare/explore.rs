@@ -7,13 +7,14 @@ use serde_json::Value;
 
 use crate::report::Tally;
 
+/// The result of giving one event to both sides.
 pub enum Step {
     /// The event cannot happen in this state.
     Impossible,
     Agreed {
         fires: bool,
     },
-    /// What the engine did instead.
+    /// The sides differ, and the text says what the engine did.
     Disagreed(String),
 }
 
@@ -24,9 +25,9 @@ pub trait Machine {
 
     fn events(&self) -> usize;
     fn step(&self, state: &mut Self::State, event: usize) -> Step;
-    /// Equal only for states from which both sides will behave alike.
+    /// Returns a key that is equal only for states from which both sides will behave alike.
     fn key(&self, state: &Self::State) -> Self::Key;
-    /// A scenario that holds what the spec expects of these events.
+    /// Returns a scenario that holds what the spec expects of these events.
     fn scenario(&self, events: &[usize]) -> Value;
 }
 

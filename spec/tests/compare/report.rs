@@ -9,28 +9,29 @@ pub fn quick() -> bool {
     std::env::var_os("CTXROUTE_QUICK").is_some()
 }
 
-/// Straight to the stream, which the test harness does not capture.
+/// Writes a line straight to stderr, because the test runner would capture `eprintln!`.
 fn show(line: &str) {
     std::io::stderr().write_all(format!("{line}\n").as_bytes()).unwrap();
 }
 
+/// The counts of one domain, and its smallest disagreement.
 #[derive(Default)]
 pub struct Tally {
     cases: u64,
     fired: u64,
     disagreements: u64,
-    /// A line for a scenario file, and what the engine did instead.
+    /// The smallest disagreement, as a line for a scenario file and what the engine did instead.
     smallest: Option<(String, String)>,
 }
 
 impl Tally {
-    /// One distinct case. It fires if the spec has it deliver something.
+    /// Counts one distinct case. It fires if the spec has it deliver something.
     pub fn count(&mut self, fires: bool) {
         self.cases += 1;
         self.fired += u64::from(fires);
     }
 
-    /// `scenario` holds what the spec expects.
+    /// Records a disagreement. `scenario` holds what the spec expects, and `engine` what the engine did.
     pub fn disagree(&mut self, scenario: &Value, engine: String) {
         if quick() {
             show(&format!("the engine gave {engine} in\n{scenario}"));
@@ -53,7 +54,7 @@ impl Tally {
         self.smallest = self.smallest.take().into_iter().chain(other).min_by_key(|case| (case.0.len(), case.clone()));
     }
 
-    /// Prints the figures. Fails on a disagreement, and if the domain has shrunk or is nearly all one way.
+    /// Prints the counts. Fails on a disagreement, and if the domain has shrunk or is nearly all one way.
     pub fn conclude(self, domain: &str, at_least: u64) {
         let share = 100.0 * self.fired as f64 / self.cases as f64;
         show(&format!("{domain}: {} cases, {share:.1}% fire", self.cases));

@@ -1,4 +1,5 @@
-//! Selection: each domain is a list of rule sets, each of which meets each of a list of events in a fresh session.
+//! Compares selection. Each domain is a list of rule sets, each of which meets each of a list of events in a fresh
+//! session.
 
 mod build;
 mod cells;

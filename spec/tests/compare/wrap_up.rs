@@ -1,4 +1,4 @@
-//! Wrap-up: every sequence of stops, rulings, writes and compactions.
+//! Compares wrap-up over every sequence of stops, judge results, writes and compactions.
 
 mod setup;
 
@@ -22,7 +22,7 @@ fn everywhere(judges: usize) -> Vec<(Judge, Value)> {
     (0..judges).map(|index| judge(index, json!({}), |_| true)).collect()
 }
 
-/// A stop at which the judges would rule so.
+/// Returns a stop at which the judges, if they run, give these results.
 fn stop(judge_results: &[JudgeResult]) -> Run {
     Run { judge_results: NAMES.into_iter().zip(judge_results.iter().copied()).collect(), ..run(Stop) }
 }

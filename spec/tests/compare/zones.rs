@@ -1,4 +1,4 @@
-//! Zones: every sequence of readings and compactions, for reports, the gate and docs.
+//! Compares zones over every sequence of usages and compactions, for reports, the gate and docs.
 
 mod docs;
 mod gate;

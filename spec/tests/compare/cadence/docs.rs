@@ -1,4 +1,4 @@
-//! Rule sets: files for the engine, and settings for the spec.
+//! Rule sets for cadence, each as files for the engine and as settings for the spec.
 
 use std::fmt::Debug;
 
@@ -9,17 +9,17 @@ use serde_json::{Map, Value, json};
 #[derive(Clone)]
 pub struct Doc {
     pub name: &'static str,
-    /// `File` stands for any routed doc.
+    /// The kind of doc, where `File` stands for any routed doc.
     pub kind: Source,
     pub label: String,
     pub triggers: Map<String, Value>,
     pub own: Layer,
-    /// One for each edition. The last holds for later ones.
+    /// The body in each edition of the docs. The last one holds for later editions too.
     pub bodies: Vec<String>,
 }
 
 impl Doc {
-    /// A routed doc that a call selects by mentioning it.
+    /// Returns a routed doc that a call selects by mentioning it.
     pub fn new(name: &'static str, own: Layer) -> Self {
         Self::of_kind(name, Source::File, own)
     }

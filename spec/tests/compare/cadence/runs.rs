@@ -1,4 +1,4 @@
-//! Runs of the hook: a payload for the engine, and what it means to the spec.
+//! Runs of the hook, each as a payload for the engine and as what it means to the spec.
 
 use ctxroute::lab::{Declaration, Occasion, Tree};
 use ctxroute_spec::cadence::{AgentId, Moment};
@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 #[derive(Clone, Copy)]
 pub struct Harness {
     pub name: &'static str,
-    /// Of the context and of the reason.
+    /// The caps on the context and on the reason, in the place of the harness's own.
     pub caps: Option<(usize, usize)>,
 }
 
@@ -30,7 +30,7 @@ impl Harness {
 pub enum RunKind {
     Decides(Moment),
     Drains,
-    /// It cannot reach the model.
+    /// A run that cannot reach the model.
     Mute,
     Compacts,
 }
@@ -44,12 +44,12 @@ pub struct Run {
     pub id: Option<&'static str>,
     pub parent: Option<&'static str>,
     pub frame: Option<usize>,
-    /// Seconds into the session.
+    /// The time of the run, in seconds from the start of the session.
     pub now: u64,
     pub remembers: bool,
     /// Which edition of the docs is on disk.
     pub edition: usize,
-    /// It happens only as a session's first run.
+    /// Whether the run can happen only as a session's first.
     pub opens: bool,
 }
 
@@ -71,7 +71,7 @@ pub fn run(event: &str, kind: RunKind) -> Run {
     }
 }
 
-/// The text that fires the triggers of these docs.
+/// Returns the text that fires the triggers of these docs.
 fn mention(docs: &[&str]) -> String {
     docs.iter().fold("run".to_owned(), |text, doc| format!("{text} key-{doc}"))
 }
@@ -84,7 +84,7 @@ pub fn call(docs: &[&'static str]) -> Run {
     tool_run("PreToolUse", Moment::Call, docs).selecting(docs, Source::File)
 }
 
-/// The answer to a call that mentions `called`, which in turn mentions `answered`.
+/// Returns the response to a call that mentions `called`. The response itself mentions `answered`.
 pub fn response(called: &[&'static str], answered: &[&'static str]) -> Run {
     let both: Vec<_> = called.iter().copied().filter(|doc| answered.contains(doc)).collect();
     let run = tool_run("PostToolUse", Moment::Response, called);
@@ -97,7 +97,7 @@ pub fn prompt(docs: &[&'static str]) -> Run {
         .selecting(docs, Source::File)
 }
 
-/// One of a start's declarations, where `s` is the one session doc.
+/// Returns the run of one of the hooks that are declared for a start. It selects the one session doc, `s`.
 pub fn start(frame: Option<usize>) -> Run {
     let run = run("SessionStart", RunKind::Decides(Moment::Start)).with("source", "startup");
     Run { frame, id: frame.map(|_| "start"), ..run.selecting(&["s"], Source::Session) }

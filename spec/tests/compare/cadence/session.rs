@@ -65,7 +65,7 @@ struct Model<'a> {
 #[derive(Default)]
 struct Expected<'a> {
     verdict: Verdict,
-    /// The docs that the model is owed, old and new.
+    /// The docs that the model has yet to get, from earlier events and from this one.
     owed: Vec<OutboxEntry<'a>>,
 }
 
@@ -203,8 +203,9 @@ impl<'a> Machine for World<'a> {
         (session.stored(), model.clone())
     }
 
-    /// A step that broke a law expects every doc that is owed. `caps`, `frame`, `now` and `remembers` appear where a
-    /// replay needs more than the default declaration, the real clock and a sound state folder.
+    /// Writes the events as a scenario, in which a step that broke a law expects every queued doc. `caps`, `frame`,
+    /// `now` and `remembers` appear where a replay needs more than the default declaration, the real clock and a sound
+    /// state folder.
     fn scenario(&self, events: &[usize]) -> Value {
         let (mut state, mut steps, mut edition, mut about) = (Self::State::default(), Vec::new(), 0, "");
         for prepared in events.iter().flat_map(|event| &self.events.list[*event]) {

@@ -15,7 +15,7 @@ pub fn tier<T>(small: T, full: T) -> T {
     if quick() { small } else { full }
 }
 
-/// Every tuple of indices below `sizes` in which at most `most` are not 0.
+/// Returns every tuple of indices below `sizes` in which at most `most` are not 0.
 pub fn tuples<const N: usize>(sizes: [usize; N], most: usize) -> Vec<[usize; N]> {
     (0..N).fold(vec![[0; N]], |tuples, axis| {
         let vary = |tuple: [usize; N]| {
@@ -30,7 +30,7 @@ pub fn tuples<const N: usize>(sizes: [usize; N], most: usize) -> Vec<[usize; N]>
     })
 }
 
-/// Every list of at most `longest` items, the empty one first.
+/// Returns every list of at most `longest` items, the empty one first.
 pub fn lists<T: Clone>(items: &[T], longest: usize) -> Vec<Vec<T>> {
     let mut all = vec![Vec::new()];
     if longest > 0 {
@@ -41,12 +41,12 @@ pub fn lists<T: Clone>(items: &[T], longest: usize) -> Vec<Vec<T>> {
     all
 }
 
-/// The words between blanks.
+/// Splits a text at its blanks.
 pub fn words(text: Word) -> Vec<Word> {
     text.split_whitespace().collect()
 }
 
-/// A `re:` here is one literal.
+/// Reads one pattern by its prefix. What follows `re:` is taken as one literal.
 pub fn pattern(text: Word) -> Pattern {
     match text.split_once(':') {
         Some(("re", literal)) => Pattern::Regex(Regex { literals: vec![literal], ..Regex::default() }),
@@ -56,17 +56,17 @@ pub fn pattern(text: Word) -> Pattern {
     }
 }
 
-/// Patterns with commas between them.
+/// Reads patterns that have commas between them.
 pub fn patterns(text: Word) -> Vec<Pattern> {
     text.split_terminator(',').map(pattern).collect()
 }
 
-/// The groups of `scope` have `&` between them.
+/// Reads a `scope`, whose groups have `&` between them, and an `exclude`.
 pub fn pattern_filter(scope: Word, exclude: Word) -> PatternFilter {
     PatternFilter { scope: scope.split_terminator('&').map(patterns).collect(), exclude: patterns(exclude) }
 }
 
-/// One list, or those of `match`, `scope` and `exclude` with `/` between them.
+/// Reads `keys` as one list, or as those of `match`, `scope` and `exclude` with `/` between them.
 pub fn keys(text: Word) -> Keys {
     let list = |index| words(text.split('/').nth(index).unwrap_or(text));
     Keys { matches: list(0), scope: list(1), exclude: list(2) }
@@ -76,7 +76,7 @@ pub fn rule(text: Word) -> Rule {
     Rule { pattern: pattern(text), filters: Filters::NONE, rank: None }
 }
 
-/// A doc from its triggers, as in `skill;match=a,b;tool=Read`. An MCP doc is `mcp=NAME`.
+/// Reads a doc from its triggers, as in `skill;match=a,b;tool=Read`. An MCP doc is `mcp=NAME`.
 pub fn doc(triggers: Word) -> Doc {
     let mut doc = Doc { name: "doc", ..Doc::default() };
     for trigger in triggers.split_terminator(';') {

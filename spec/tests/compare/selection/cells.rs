@@ -1,4 +1,5 @@
-//! Every source, fact and operator: does changing only that fact change the outcome through that operator?
+//! Asks of every source, fact and operator whether changing only that fact changes the outcome through that operator. A
+//! cell of this table in which it does not is blind, and needs a written reason.
 
 use std::io::Write;
 
@@ -75,7 +76,7 @@ const FACTS: [Fact; 14] = [
 ];
 const OPERATORS: [Operator; 6] = [Trigger, Scope, Exclude, Content, Response, Category];
 
-/// Why a cell is blind, if it is.
+/// Returns the reason why a cell is blind, or `None` if it should not be.
 fn reason(source: Source, fact: Fact, operator: Operator) -> Option<&'static str> {
     Some(match (source, fact, operator) {
         (_, Identity, Category) => return None,
@@ -108,8 +109,8 @@ fn reason(source: Source, fact: Fact, operator: Operator) -> Option<&'static str
     })
 }
 
-/// Events on which every source fires, with the fact made of `word`. All else is the same for `zz` and `qq`, but for
-/// the text that a derived value or a patch header cannot change without.
+/// Returns events on which every source fires, with the fact made of `word`. All else is the same for `zz` and `qq`,
+/// except for the text that a derived value or a patch header cannot change without.
 fn events(fact: Fact, word: Word) -> Vec<DescribedEvent> {
     let text = |format: &str| leak(format.replace('%', word));
     let with =
@@ -151,7 +152,7 @@ fn events(fact: Fact, word: Word) -> Vec<DescribedEvent> {
     [calls, answered].concat()
 }
 
-/// Docs of the source that look for `zz` through the operator, with each kind of pattern.
+/// Returns docs of the source that look for `zz` through the operator, with each kind of pattern.
 fn probes(source: Source, operator: Operator) -> Vec<RuleSet> {
     let (template, firing) = match source {
         ByMatch => ("match=%", "base"),

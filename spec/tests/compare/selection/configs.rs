@@ -1,4 +1,4 @@
-//! Where the config and other docs come in: `category`, the target filter, the two roots, and order.
+//! The domains in which the config and other docs matter: `category`, the target filter, the two roots, and order.
 
 use ctxroute_spec::selection::call::{Change, Data};
 use ctxroute_spec::selection::config::{Config, FilterMode, Target};
@@ -149,7 +149,7 @@ fn order_of_docs() {
             sets.extend(placed(docs.clone(), &["m", "z", "a"], &roots));
         }
     }
-    // Names on which code units, bytes, folders and the alphabet disagree.
+    // These names sort differently by code units, by bytes, by folders and by the alphabet.
     for (trigger, names) in [
         ("match=one", "a a-b a/b B \u{ff5e} \u{1f600}"),
         ("tool=mcp__*", "a a-b a/b B \u{ff5e} \u{1f600}"),

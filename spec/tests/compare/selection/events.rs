@@ -19,10 +19,11 @@ pub enum Action {
     Call(Word, Vec<(Word, Data)>),
 }
 
+/// An event as a domain describes it, from which the form for each side is made.
 #[derive(Clone, Default)]
 pub struct DescribedEvent {
     pub action: Action,
-    /// Makes it the event after the call. An `Err` is the error of a call that failed.
+    /// The response, which makes this the event after the call. An `Err` is the error of a call that failed.
     pub response: Option<Result<Data, Word>>,
     pub agent: Agent,
     /// The event's folder, within the project.
@@ -31,6 +32,7 @@ pub struct DescribedEvent {
     pub files: &'static [Word],
 }
 
+/// One event in the form that the spec takes and in the form that the engine takes.
 pub struct EventPair {
     pub spec: Event,
     pub engine: Occasion,
@@ -51,7 +53,7 @@ pub fn bash(steps: &[Step]) -> DescribedEvent {
     call("Bash", &[("command", line(steps))])
 }
 
-/// A simple command whose words have no blanks.
+/// Returns a simple command whose words have no blanks.
 pub fn run(words: Word) -> Step {
     Step::Run(words.split(' ').collect(), Vec::new())
 }
@@ -64,7 +66,7 @@ pub fn patch(changes: &[Change]) -> Data {
     Data::Patch(patch_text(changes), changes.to_vec())
 }
 
-/// The steps are joined by `&&`, and heredoc bodies follow the line.
+/// Writes a shell line. The steps are joined by `&&`, and heredoc bodies follow the line.
 pub fn line_text(steps: &[Step]) -> Word {
     let mut bodies = String::new();
     let line = list(steps, &mut bodies);

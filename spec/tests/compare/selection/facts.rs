@@ -13,7 +13,7 @@ use super::run::compare;
 
 const FILES: &[Word] = &["project/f", "project/d/f", "project/d/g.x", "project/d/d/f"];
 
-/// Docs that each ask for one fact.
+/// Returns docs that each ask for one fact.
 fn probes() -> Vec<RuleSet> {
     let mut docs = Vec::new();
     for path in words("/f /n d/f d/n d/g.x d/d/f null") {

@@ -1,4 +1,4 @@
-//! Each kind of pattern, and each kind of name, against all that it could be tried on.
+//! Compares each kind of pattern, and each kind of name, on all that it could be tried on.
 
 use ctxroute_spec::selection::Word;
 use ctxroute_spec::selection::call::Data;

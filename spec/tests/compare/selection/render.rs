@@ -8,7 +8,7 @@ use ctxroute_spec::selection::pattern::{Pattern, Regex};
 use ctxroute_spec::terms::{Enforce, Source};
 use serde_json::{Map, Value, json};
 
-/// Each body is `@@INDEX@@`.
+/// Returns the path and text of each file. A doc's body is `@@INDEX@@`, so that a reply shows which docs it holds.
 pub fn files(set: &RuleSet) -> Vec<(String, String)> {
     let mut files = Vec::new();
     for (root, folder, own) in
@@ -40,7 +40,7 @@ pub fn files(set: &RuleSet) -> Vec<(String, String)> {
     files
 }
 
-/// Without the keys that are null or empty.
+/// Builds a map without the keys whose values are null or empty.
 fn map<'a>(entries: impl IntoIterator<Item = (&'a str, Value)>) -> Map<String, Value> {
     let is_absent = |value: &Value| [Value::Null, json!([]), json!({})].contains(value);
     entries.into_iter().filter(|(_, value)| !is_absent(value)).map(|(key, value)| (key.into(), value)).collect()
@@ -143,7 +143,7 @@ fn pattern_filter(pattern_filter: &PatternFilter) -> Map<String, Value> {
     ])
 }
 
-/// In the short form where there is one.
+/// Writes `content` or `response`, in the short form where there is one.
 fn narrowing(key: &Option<PatternFilter>) -> Value {
     match key {
         None => Value::Null,
@@ -152,7 +152,7 @@ fn narrowing(key: &Option<PatternFilter>) -> Value {
     }
 }
 
-/// One group is written flat.
+/// Writes a list of groups. A single group is written flat.
 fn groups(groups: impl Iterator<Item = Value>) -> Value {
     let mut groups: Vec<Value> = groups.collect();
     if groups.len() == 1 { groups.remove(0) } else { groups.into() }

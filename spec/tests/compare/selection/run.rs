@@ -17,7 +17,7 @@ use crate::report::Tally;
 #[derive(Debug, PartialEq)]
 pub struct Outcome {
     decision: Option<&'static str>,
-    /// In the order of delivery, or sorted if there is a decision.
+    /// The indices of the delivered docs, in the order of delivery, or sorted if there is a decision.
     docs: Vec<usize>,
 }
 
@@ -36,7 +36,7 @@ impl Outcome {
         Self::new(reply.decision, markers.map(|marker| marker.parse().unwrap()).collect())
     }
 
-    /// In a fresh session every selected doc is due.
+    /// Works out the outcome from selection alone, because in a fresh session every selected doc is due.
     fn of_spec(set: &RuleSet, event: &EventPair) -> Self {
         let selected = set.select(&event.spec);
         let some = |enforce| selected.iter().any(|doc| doc.enforce == enforce);
@@ -50,7 +50,7 @@ pub fn compile(files: &[(String, String)]) -> Rules {
     Rules::compile(&files.iter().map(|(path, text)| (path.as_str(), text.as_str())).collect::<Vec<_>>())
 }
 
-/// Rule sets that are written the same count once, and so do events.
+/// Compares every rule set on every event. Rule sets that are written the same count once, and so do events.
 pub fn compare(domain: &'static str, at_least: u64, sets: &[RuleSet], events: &[DescribedEvent]) {
     let (mut set_ids, mut event_ids) = (HashSet::new(), HashSet::new());
     let mut sets: Vec<_> = sets.par_iter().map(|set| (set, render::files(set))).collect();

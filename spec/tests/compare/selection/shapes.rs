@@ -35,7 +35,8 @@ const TRIGGERS: [Word; 20] = [
     "skill;match=glob:ab*;servers=db/query",
 ];
 
-/// Calls with at most `most` of six parameters, each one of three texts; and some in a folder, a `cd` or a patch.
+/// Returns calls with at most `most` of six parameters, each one of three texts, and some more calls in a folder, after
+/// a `cd` or with a patch.
 fn calls(most: usize) -> Vec<DescribedEvent> {
     let texts = ["", "ab", "AB xx", "yy"];
     let parameter = |slot: usize, text: Word| match slot {

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use crate::zones::runs::{Run, findings};
 use crate::zones::walk::{Setup, same};
 
+/// The wrap-up settings of one walk, for the spec and as a config for the engine.
 pub struct WrapUpSetup {
     settings: Settings,
     pub config: Value,
@@ -65,7 +66,7 @@ impl WrapUpSetup {
 }
 
 impl Setup for WrapUpSetup {
-    /// The meter is the main agent's.
+    /// The main agent's usage, and the session's wrap-up state.
     type Model = (UsageState, WrapUp);
 
     fn config(&self) -> Value {

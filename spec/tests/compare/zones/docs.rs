@@ -1,4 +1,4 @@
-//! The domains of docs that use the reading.
+//! The domains of docs that depend on the context's usage.
 
 use ctxroute_spec::zones::Moment::{Call, Compaction, Prompt};
 use ctxroute_spec::zones::docs::{Layer, Unit, cascade};
@@ -35,7 +35,7 @@ fn drift_by_token() {
     compare(&[(zones, each(measured.into_iter().chain(others)))], sized(4, 6)).conclude("drift by token", 10_000);
 }
 
-/// Each level has either unit or none, and a threshold of its own or none.
+/// The doc, the defaults and the global config each set either unit or none, and a threshold or none.
 #[test]
 fn inherited_thresholds() {
     let layers = |n| {

@@ -10,7 +10,7 @@ use super::setup::{Doc, Zones};
 use super::walk::{compare, each};
 use crate::cadence::sized;
 
-/// The default levels, with these graces at yellow and at red.
+/// Returns the default levels, with these graces at yellow and at red.
 fn gated(graces: [Option<u32>; 2], unattended: bool) -> Zones {
     let mut levels = Levels::default();
     for (level, grace) in levels.list.iter_mut().zip(graces) {
@@ -67,7 +67,7 @@ fn calls() {
     compare(&walks, sized(3, 6)).conclude("calls at the gate", 32_000);
 }
 
-/// A gate that is reached without a figure: by calls, by `afterCompaction`, or by an estimate.
+/// The gate is reached without a measurement here: by calls, by `afterCompaction`, or by an estimate.
 #[test]
 fn unknown_usage() {
     let events =

@@ -1,4 +1,4 @@
-//! The domains of reports.
+//! The domains of zone reports.
 
 use ctxroute_spec::zones::Moment::{Answer, Batch, Call, Compaction, Prompt, Resume, Start, Stop};
 use ctxroute_spec::zones::levels::{Level, Levels};
@@ -13,7 +13,7 @@ fn prompts(usages: &[u64]) -> Vec<Run> {
     usages.iter().map(|tokens| run(Prompt).at(*tokens)).collect()
 }
 
-/// A prompt at, and just below, each level and each margin.
+/// Returns a prompt at, and one just below, each level and each point from which a level is neared.
 fn edges(levels: &Levels, window: Option<u64>) -> Events {
     let share = |percent: u64| window.map(|window| (window * percent).div_ceil(100));
     let marks = levels.list.iter().flat_map(|level| [level.percent.and_then(share), level.tokens]).flatten();

@@ -1,4 +1,4 @@
-//! Runs of the hook that carry a reading: an occasion for the engine, and what it means to the spec.
+//! Runs of the hook that carry a usage, each as an event for the engine and as what it means to the spec.
 
 use ctxroute::lab::{self, Declaration, Occasion, Tree};
 use ctxroute_spec::cadence::AgentId;
@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 pub const WINDOW: u64 = 100_000;
 
+/// One run of the hook: its payload, and what the spec needs to know of it.
 #[derive(Clone)]
 pub struct Run {
     pub harness: &'static str,
@@ -42,7 +43,7 @@ pub fn run(moment: Moment) -> Run {
         payload[key] = value.into();
     }
     let reported = ReportedUsage { measured: None, window: Some(WINDOW), growth: 0, attended: true };
-    // Unless a domain says otherwise, no figure comes soon enough after a compaction to be taken for an old one.
+    // By default a minute follows a compaction, so that no measurement is taken for one from before it.
     let pause = if moment == Moment::Compaction { 60 } else { 0 };
     let (harness, agent, kind) = ("claude-code", None, CallKind::Shell);
     Run { harness, payload, moment, agent, reported, kind, writes: &[], judge_results: Vec::new(), pause }
@@ -124,7 +125,7 @@ impl Run {
         occasion
     }
 
-    /// As a step of a scenario.
+    /// Writes the run as a step of a scenario.
     pub fn describe(&self, now: u64) -> Value {
         let ReportedUsage { measured, window, growth, attended } = self.reported;
         let usage = json!({"tokens": measured, "window": window, "growth": growth, "attended": attended});

@@ -17,17 +17,19 @@ use super::walk::{Setup, same};
 /// A doc that a call selects by mentioning `key-doc`.
 #[derive(Clone, Copy)]
 pub enum Doc {
+    /// A doc with `enforce: always`.
     Refusing,
-    /// `dumb`, with this `zone`.
+    /// A `dumb` doc with this `zone`.
     InZone(&'static str),
-    /// `smart`, under its own layer, `defaults.file` and the global layer.
+    /// A `smart` doc, under its own layer, `defaults.file` and the global layer.
     Smart([Layer; 3]),
 }
 
+/// The zone settings of one walk, and the doc that it has, if any.
 #[derive(Clone, Default)]
 pub struct Zones {
     pub levels: Levels,
-    /// The levels are written out if this is `None` and they are not the default ones.
+    /// The preset to name in the config. Without one, the levels are written out unless they are the default ones.
     pub preset: Option<&'static str>,
     pub reporting: Reporting,
     pub figures: Option<Vec<&'static str>>,
@@ -59,7 +61,7 @@ fn written(levels: &Levels) -> Value {
 impl Setup for Zones {
     type Model = BTreeMap<AgentId, (Context, Record)>;
 
-    /// A setting that has its default is left out, so that the defaults are compared too.
+    /// Writes the config. A setting that has its default is left out, so that the defaults are compared too.
     fn config(&self) -> Value {
         let Self { levels, reporting, .. } = self;
         let is_own = self.preset.is_none() && written(levels) != written(&Levels::default());

@@ -9,19 +9,20 @@ fn first_word(text: &str) -> (&str, &str) {
     text.split_at(text.find(|c: char| !c.is_alphanumeric() && c != '=').unwrap_or(text.len()))
 }
 
-/// The `zone=NAME` or `nearing=NAME` of each report, and what follows it.
+/// Returns the `zone=NAME` or `nearing=NAME` of each report, and what follows it.
 pub fn zone_lines(text: &str) -> Vec<(&str, &str)> {
     let lines = text.lines().filter_map(|line| line.strip_prefix("[ctxroute] ")).map(first_word);
     lines.filter(|line| line.0.starts_with("zone=") || line.0.starts_with("nearing=")).collect()
 }
 
-/// The zone of each notice, or all of a notice that names none.
+/// Returns the zone that each notice names, or all of a notice that names none.
 pub fn notices(reply: &Reply) -> Vec<&str> {
     let texts = reply.notices.iter();
     texts.map(|text| text.split_once("the context is ").map_or(&**text, |parts| first_word(parts.1).0)).collect()
 }
 
-/// The percentage is exact. Tokens may be rounded either way, to thousands.
+/// Checks the numbers that `zones.figures` chooses for a report. The percentage must be exact, and tokens may be
+/// rounded either way to thousands.
 pub fn check_figures(rest: &str, usage: &UsageState, chosen: &[&str]) -> Result<(), String> {
     let figures = rest.strip_prefix(" (").and_then(|rest| rest.split(')').next()).unwrap_or("");
     let numbers = |unit| figures.split([' ', ',']).filter_map(move |word| word.strip_suffix(unit)?.parse::<u64>().ok());

@@ -16,9 +16,9 @@ pub trait Setup: Sync {
     type Model: Clone + Default + Eq + Hash;
 
     fn config(&self) -> Value;
-    /// Each is a header. The body is `@@doc@@`.
+    /// Returns the header of each doc. Every body is `@@doc@@`.
     fn docs(&self) -> Vec<String>;
-    /// Whether the spec has the run say anything, or else how the reply differs from it.
+    /// Advances the spec by one run. Returns whether it has the run say anything, or else how the reply differs.
     fn check(&self, model: &mut Self::Model, run: &Run, now: u64, reply: &Reply) -> Result<bool, String>;
 }
 
@@ -54,7 +54,7 @@ struct World<'a, S> {
 }
 
 impl<S: Setup> Machine for World<'_, S> {
-    /// The last is the time.
+    /// The engine's state, the spec's state, and the time in seconds.
     type State = (Session, S::Model, u64);
     type Key = (Vec<u8>, S::Model, u64);
 
