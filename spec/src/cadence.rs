@@ -10,8 +10,9 @@ use settings::{Mode, Settings, Unit};
 
 /// A doc that an event selects, with the settings of the source that selected it.
 #[derive(Clone, Copy)]
-pub struct Selected {
-    pub name: &'static str,
+pub struct Selected<Name = &'static str> {
+    /// Any value that tells the doc from all others, since its record is kept under it.
+    pub name: Name,
     /// A number for the doc's body. It changes when the body does, because an edited doc loses its record.
     pub edition: usize,
     pub settings: Settings,
@@ -46,10 +47,10 @@ pub enum Verdict {
 }
 
 /// The due docs in order, each with its own verdict.
-pub type Due = Vec<(&'static str, Verdict)>;
+pub type Due<Name> = Vec<(Name, Verdict)>;
 
 /// Returns the verdict on the call, which is the strongest of its docs' verdicts.
-pub fn verdict(due: &Due) -> Verdict {
+pub fn verdict<Name>(due: &Due<Name>) -> Verdict {
     due.iter().map(|doc| doc.1).max().unwrap_or_default()
 }
 
@@ -66,14 +67,14 @@ struct Record {
 
 /// The cadence state of one agent in one session: its turn counter and its record of each doc.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub struct Context {
+pub struct Context<Name = &'static str> {
     turn: u32,
-    records: BTreeMap<&'static str, Record>,
+    records: BTreeMap<Name, Record>,
 }
 
-impl Context {
+impl<Name: Copy + Ord> Context<Name> {
     /// Returns the due docs and updates the records, by steps 2 to 5 of "Cadence". Step 1 is selection.
-    pub fn decide(&mut self, moment: Moment, selected: &[Selected], capabilities: Capabilities) -> Due {
+    pub fn decide(&mut self, moment: Moment, selected: &[Selected<Name>], capabilities: Capabilities) -> Due<Name> {
         match moment {
             Moment::Start => return selected.iter().map(|doc| (doc.name, Verdict::Pass)).collect(),
             Moment::Prompt => self.turn += 1,
@@ -85,7 +86,7 @@ impl Context {
             Moment::SecondReport | Moment::Response => {}
         }
 
-        let enforce = |doc: &Selected| enforce_that_applies(doc.settings.enforce, moment, capabilities);
+        let enforce = |doc: &Selected<Name>| enforce_that_applies(doc.settings.enforce, moment, capabilities);
         let is_retry = selected.iter().any(|doc| enforce(doc) == Enforce::True && self.just_refused(doc));
         let mut due = Due::new();
         for doc in selected {
@@ -112,15 +113,15 @@ impl Context {
         due
     }
 
-    fn record(&self, doc: &Selected) -> Option<&Record> {
-        self.records.get(doc.name).filter(|record| record.edition == doc.edition)
+    fn record(&self, doc: &Selected<Name>) -> Option<&Record> {
+        self.records.get(&doc.name).filter(|record| record.edition == doc.edition)
     }
 
-    fn just_refused(&self, doc: &Selected) -> bool {
+    fn just_refused(&self, doc: &Selected<Name>) -> bool {
         self.record(doc).is_some_and(|record| record.just_refused)
     }
 
-    fn is_due(&self, doc: &Selected, moment: Moment) -> bool {
+    fn is_due(&self, doc: &Selected<Name>, moment: Moment) -> bool {
         let Some(record) = self.record(doc) else { return true };
         let own_call = u32::from(moment == Moment::Response);
         let distance = match doc.settings.unit {

@@ -12,7 +12,9 @@ pub mod pattern;
 pub mod shell;
 mod trigger;
 
+use crate::cadence::settings::{Settings, cascade};
 use crate::terms::{Enforce, Source};
+use crate::zones::usage::UsageState;
 use config::Config;
 use doc::{Doc, DocKind, Root};
 use event::{Event, Moment};
@@ -32,23 +34,25 @@ pub struct RuleSet {
 pub struct Selected {
     /// The doc's index in `RuleSet::docs`.
     pub doc: usize,
-    /// The `enforce` that applies to this event. It is `False` unless the event is a call.
-    pub enforce: Enforce,
+    /// The doc's cadence under the config that selected it. Its `enforce` is `False` unless the event is a call.
+    pub cadence: Settings,
     hit: trigger::Hit,
 }
 
 impl RuleSet {
     /// Returns the selected docs in the order of delivery. A doc of the user's is tried under the user's config alone
     /// first, so that a project cannot silence or weaken one that has `enforce`.
-    pub fn select(&self, event: &Event) -> Vec<Selected> {
+    ///
+    /// `usage` has the harness's window, because each config works out its own window and zone from it.
+    pub fn select(&self, event: &Event, usage: &UsageState) -> Vec<Selected> {
         let merged = self.project.over(&self.user);
         let mut selected = Vec::new();
         for (index, doc) in self.docs.iter().enumerate() {
             let guarded = (doc.root == Root::User)
-                .then(|| select_one(index, doc, &self.user, event))
+                .then(|| select_one(index, doc, &self.user, event, usage))
                 .flatten()
-                .filter(|selected| selected.enforce != Enforce::False);
-            selected.extend(guarded.or_else(|| select_one(index, doc, &merged, event)));
+                .filter(|selected| selected.cadence.enforce != Enforce::False);
+            selected.extend(guarded.or_else(|| select_one(index, doc, &merged, event, usage)));
         }
         selected.sort_by_key(|Selected { doc, hit, .. }| {
             let doc = &self.docs[*doc];
@@ -58,7 +62,7 @@ impl RuleSet {
     }
 }
 
-fn select_one(index: usize, doc: &Doc, config: &Config, event: &Event) -> Option<Selected> {
+fn select_one(index: usize, doc: &Doc, config: &Config, event: &Event, usage: &UsageState) -> Option<Selected> {
     if config.enabled == Some(false) || doc.blank || doc.never || !doc.is_valid() {
         return None;
     }
@@ -71,6 +75,8 @@ fn select_one(index: usize, doc: &Doc, config: &Config, event: &Event) -> Option
     let category = [&doc.category, &defaults.category].into_iter().find(usable);
     let category_accepts = category.is_none_or(|groups| groups.iter().all(|group| event.agent.passes(group)));
 
+    let zone_accepts = is_session || doc.zone.is_none_or(|name| config.zones.accepts(name, usage));
+
     let response = doc.response.as_ref().or(defaults.response.as_ref());
     let content_accepts = |written| doc.content.as_ref().is_none_or(|content| content.accepts(written));
     let moment_accepts = match (&event.moment, response) {
@@ -82,12 +88,11 @@ fn select_one(index: usize, doc: &Doc, config: &Config, event: &Event) -> Option
         }
         _ => false,
     };
-    let enforce = doc.enforce.or(defaults.enforce).filter(|_| matches!(event.moment, Moment::Before(_)));
-    (category_accepts && moment_accepts).then_some(Selected {
-        doc: index,
-        enforce: enforce.unwrap_or(Enforce::False),
-        hit,
-    })
+    let mut cadence = cascade(hit.source, doc.cadence, defaults.cadence, config.cadence);
+    if !matches!(event.moment, Moment::Before(_)) {
+        cadence.enforce = Enforce::False;
+    }
+    (category_accepts && zone_accepts && moment_accepts).then_some(Selected { doc: index, cadence, hit })
 }
 
 /// Returns the last sort key. MCP docs and skills need none, because the sort is stable.

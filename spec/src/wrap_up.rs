@@ -28,12 +28,47 @@ pub struct Settings {
     pub judges: Vec<Judge>,
 }
 
+/// The `wrapUp` key of one root as it is written, or of two merged.
+#[derive(Clone, Default)]
+pub struct Config {
+    pub enabled: Option<bool>,
+    pub at_percent: Option<u64>,
+    pub max_nudges: Option<u32>,
+    pub judges: Vec<Judge>,
+}
+
+impl Config {
+    pub fn is_empty(&self) -> bool {
+        self.enabled.is_none() && self.at_percent.is_none() && self.max_nudges.is_none() && self.judges.is_empty()
+    }
+
+    /// Merges this config over another one. `judges` is a map, so the judges of both are kept. Two judges of the same
+    /// name are left out of the spec.
+    pub fn over(&self, under: &Self) -> Self {
+        Self {
+            enabled: self.enabled.or(under.enabled),
+            at_percent: self.at_percent.or(under.at_percent),
+            max_nudges: self.max_nudges.or(under.max_nudges),
+            judges: [&under.judges[..], &self.judges].concat(),
+        }
+    }
+
+    /// Fills in the defaults, or returns `None` if wrap-up is off.
+    pub fn settings(&self) -> Option<Settings> {
+        (self.enabled == Some(true)).then(|| Settings {
+            at_percent: self.at_percent.unwrap_or(70),
+            max_nudges: self.max_nudges.unwrap_or(3),
+            judges: self.judges.clone(),
+        })
+    }
+}
+
 /// The input of a judge that runs, apart from the settings and the usage, which are the same for every judge.
 #[derive(Debug, PartialEq)]
 pub struct JudgeRequest {
     pub judge: &'static str,
     pub nudges: u32,
-    pub files: Vec<&'static str>,
+    pub files: Vec<String>,
     pub complete: bool,
 }
 
@@ -58,16 +93,16 @@ pub struct WrapUp {
     nudges: u32,
     settled: bool,
     unmeasured_in_a_row: u32,
-    written: BTreeSet<&'static str>,
+    written: BTreeSet<String>,
     overflowed: bool,
 }
 
 impl WrapUp {
     /// Records a file that any agent wrote, in a call that was neither refused nor put to the user, or that has
     /// answered.
-    pub fn write(&mut self, file: &'static str) {
+    pub fn write(&mut self, file: &str) {
         if self.written.len() < 1_000 {
-            self.written.insert(file);
+            self.written.insert(file.into());
         }
         self.overflowed |= !self.written.contains(file);
     }
@@ -106,7 +141,7 @@ impl WrapUp {
 
     /// Returns the input for a judge, or `None` if its perimeter covers neither the folder nor a written file.
     fn request(&self, judge: &Judge) -> Option<JudgeRequest> {
-        let files: Vec<_> = self.written.iter().copied().filter(|file| (judge.covers)(file)).collect();
+        let files: Vec<_> = self.written.iter().filter(|file| (judge.covers)(file)).cloned().collect();
         let applies = (judge.covers)("") || !files.is_empty();
         applies.then_some(JudgeRequest { judge: judge.name, nudges: self.nudges, files, complete: !self.overflowed })
     }

@@ -27,12 +27,26 @@ pub struct Settings {
 }
 
 /// The cadence keys that one place sets: a doc, `defaults.SOURCE`, or the top of the config.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Layer {
     pub mode: Option<Mode>,
     pub threshold: Option<u32>,
     pub unit: Option<Unit>,
     pub enforce: Option<Enforce>,
+}
+
+impl Layer {
+    pub const NONE: Self = Self { mode: None, threshold: None, unit: None, enforce: None };
+
+    /// Merges this layer of one config over the same layer of another.
+    pub fn over(self, under: Self) -> Self {
+        Self {
+            mode: self.mode.or(under.mode),
+            threshold: self.threshold.or(under.threshold),
+            unit: self.unit.or(under.unit),
+            enforce: self.enforce.or(under.enforce),
+        }
+    }
 }
 
 /// Takes each setting from the doc, else from its source's defaults, else from the global or the built-in value.

@@ -8,7 +8,7 @@ use super::shell::{self, Step};
 const CONTENT_KEYS: [Word; 4] = ["content", "body", "old_string", "new_string"];
 const WRITTEN_KEYS: [Word; 3] = ["content", "new_string", "new_source"];
 const PATH_KEYS: [Word; 3] = ["file_path", "path", "notebook_path"];
-const WRITING_TOOLS: [Word; 4] = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
+pub(crate) const WRITING_TOOLS: [Word; 4] = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
 
 /// A parameter or a response. A string that has a structure is held both as text and as that structure.
 #[derive(Clone)]

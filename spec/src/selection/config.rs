@@ -1,4 +1,4 @@
-//! The part of a config that bears on selection, including the target filter.
+//! The config of a root, how two of them merge, and the target filter.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -6,7 +6,9 @@ use std::collections::BTreeMap;
 use super::Word;
 use super::call::Facts;
 use super::filter::{Filters, Keys, PatternFilter, own_or};
-use crate::terms::{Enforce, Source};
+use crate::cadence::settings::Layer;
+use crate::terms::Source;
+use crate::{wrap_up, zones};
 
 /// A value of `filterMode`, which says whether docs are dropped on the listed calls or on all others.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,7 +31,7 @@ pub struct Defaults {
     pub filters: Filters,
     pub category: Vec<Vec<Word>>,
     pub response: Option<PatternFilter>,
-    pub enforce: Option<Enforce>,
+    pub cadence: Layer,
     pub target: Target,
 }
 
@@ -41,13 +43,17 @@ pub struct Config {
     /// The value of `servers.NAME.subToolParam` for each server's name.
     pub sub_tool_params: BTreeMap<Word, Word>,
     pub defaults: BTreeMap<Source, Defaults>,
+    /// The global cadence keys: `mode`, `defaultThreshold` and `defaultDriftUnit`.
+    pub cadence: Layer,
+    pub zones: zones::config::Config,
+    pub wrap_up: wrap_up::Config,
 }
 
 static NO_DEFAULTS: Defaults = Defaults {
     filters: Filters::NONE,
     category: Vec::new(),
     response: None,
-    enforce: None,
+    cadence: Layer::NONE,
     target: Target { mode: None, list: Vec::new() },
 };
 
@@ -67,6 +73,9 @@ impl Config {
             target: self.target.over(&under.target),
             sub_tool_params: under.sub_tool_params.clone().into_iter().chain(self.sub_tool_params.clone()).collect(),
             defaults: sources.map(|&source| (source, self.defaults(source).over(under.defaults(source)))).collect(),
+            cadence: self.cadence.over(under.cadence),
+            zones: self.zones.over(&under.zones),
+            wrap_up: self.wrap_up.over(&under.wrap_up),
         })
     }
 
@@ -75,6 +84,9 @@ impl Config {
             && self.target == Target::default()
             && self.sub_tool_params.is_empty()
             && self.defaults.is_empty()
+            && self.cadence == Layer::NONE
+            && self.zones == zones::config::Config::default()
+            && self.wrap_up.is_empty()
     }
 
     /// Whether the target filter lets the docs of a source through.
@@ -113,7 +125,7 @@ impl Defaults {
                 (Some(own), Some(under)) => Some(own.over(under)),
                 (own, under) => own.clone().or(under.clone()),
             },
-            enforce: self.enforce.or(under.enforce),
+            cadence: self.cadence.over(under.cadence),
             target: self.target.over(&under.target),
         }
     }

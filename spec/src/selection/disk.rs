@@ -24,6 +24,13 @@ pub struct Touch {
     pub is_folder: bool,
 }
 
+impl Touch {
+    /// Returns the path within the project, or the absolute path if it lies outside.
+    pub fn name(&self) -> String {
+        self.path.strip_prefix(PROJECT).map_or(format!("/{}", self.path.join("/")), |inside| inside.join("/"))
+    }
+}
+
 /// The files that exist. A folder exists if it holds a file or leads to the project.
 pub struct Disk {
     pub files: Vec<Path>,

@@ -4,6 +4,7 @@ use super::Word;
 use super::disk::Access;
 use super::filter::{Filters, PatternFilter};
 use super::pattern::Pattern;
+use crate::cadence::settings::Layer;
 use crate::terms::Enforce;
 
 /// The folder of docs and config that a doc comes from. The variants stand in the order in which docs sort.
@@ -54,7 +55,8 @@ pub struct Doc {
     pub response: Option<PatternFilter>,
     pub category: Vec<Vec<Word>>,
     pub rank: Option<i32>,
-    pub enforce: Option<Enforce>,
+    pub zone: Option<Word>,
+    pub cadence: Layer,
 }
 
 impl Doc {
@@ -72,7 +74,7 @@ impl Doc {
             has_rules && (!self.matches.is_empty() || is_filtered),
             !self.access.is_empty() && self.paths.is_empty(),
             self.tool.contains(&"*") && !is_filtered && narrowing().next().is_none(),
-            self.response.is_some() && self.enforce.is_some_and(|enforce| enforce != Enforce::False),
+            self.response.is_some() && self.cadence.enforce.is_some_and(|enforce| enforce != Enforce::False),
         ];
         self.kind != DocKind::Routed || !faults.contains(&true)
     }

@@ -10,7 +10,7 @@ pub struct Event {
     pub agent: Agent,
 }
 
-/// The kinds of event that can select a doc, each with its facts.
+/// The kinds of event, each with its facts. A stop and a compaction select no docs.
 pub enum Moment {
     /// The start of a session or a subagent.
     Start,
@@ -19,6 +19,11 @@ pub enum Moment {
     Before(Facts),
     /// A call that has answered, with the strings of its response.
     After(Facts, Vec<Text>),
+    /// The end of an agent's turn.
+    Stop {
+        has_background_tasks: bool,
+    },
+    Compaction,
 }
 
 /// Whether an agent is the main one or a subagent.

@@ -34,6 +34,7 @@ pub fn first(doc: &Doc, config: &Config, event: &Event) -> Option<Hit> {
                 .then(|| hit(Source::File, 0));
         }
         Moment::Before(call) | Moment::After(call, _) => call,
+        Moment::Stop { .. } | Moment::Compaction => return None,
     };
     let Filters { pattern_filter, keys } = &doc.filters;
     let view = View { call, root: doc.root, pattern_filter, keys, default: &NO_FILTERS, hidden: Origin::Folder };

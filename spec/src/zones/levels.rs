@@ -4,7 +4,7 @@ use super::gate::Gate;
 use super::usage::UsageState;
 
 /// A configured threshold. A context reaches it by any one of `percent`, `tokens` and `calls`.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Level {
     pub name: &'static str,
     pub percent: Option<u64>,

@@ -61,6 +61,11 @@ impl UsageState {
         }
     }
 
+    /// Returns the same usage in another window.
+    pub fn within(&self, window: Option<u64>) -> Self {
+        Self { window, ..self.clone() }
+    }
+
     pub fn percent(&self) -> Option<u64> {
         Some(self.tokens? * 100 / self.window?)
     }

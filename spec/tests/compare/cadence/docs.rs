@@ -104,7 +104,8 @@ fn word(value: impl Debug) -> String {
     format!("{value:?}").to_lowercase()
 }
 
-fn keys(layer: Layer, threshold: &str, unit: &str) -> Map<String, Value> {
+/// Writes a layer's cadence keys. `threshold` and `unit` are the names that those two keys have in its place.
+pub fn keys(layer: Layer, threshold: &str, unit: &str) -> Map<String, Value> {
     let enforce = layer.enforce.map(word).map(|word| word.parse().map_or(json!(word), Value::Bool));
     let values = [
         ("mode", layer.mode.map(|mode| word(mode).into())),

@@ -1,9 +1,11 @@
 //! Short ways to write docs, and to list every combination of choices.
 
+use ctxroute_spec::cadence::settings::Layer;
 use ctxroute_spec::selection::doc::{Doc, DocKind, Rule};
 use ctxroute_spec::selection::filter::{Filters, Keys, PatternFilter};
 use ctxroute_spec::selection::pattern::{Pattern, Regex, Text};
 use ctxroute_spec::selection::{RuleSet, Word};
+use ctxroute_spec::terms::Enforce;
 
 use crate::report::quick;
 
@@ -103,6 +105,11 @@ pub fn doc(triggers: Word) -> Doc {
 pub fn filtered(mut doc: Doc, filters: Filters) -> Doc {
     *doc.rules.first_mut().map_or(&mut doc.filters, |rule| &mut rule.filters) = filters;
     doc
+}
+
+/// Returns cadence keys of which only `enforce` may be set.
+pub fn enforcing(enforce: Option<Enforce>) -> Layer {
+    Layer { enforce, ..Layer::NONE }
 }
 
 pub fn alone(doc: Doc) -> RuleSet {

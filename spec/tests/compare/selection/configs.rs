@@ -7,7 +7,7 @@ use ctxroute_spec::selection::event::{Agent, Role};
 use ctxroute_spec::selection::{RuleSet, Word};
 use ctxroute_spec::terms::{Enforce, Source};
 
-use super::build::{alone, doc, keys, lists, pattern_filter, tier, tuples, words};
+use super::build::{alone, doc, enforcing, keys, lists, pattern_filter, tier, tuples, words};
 use super::events::{DescribedEvent, call, patch, prompt};
 use super::run::compare;
 
@@ -86,12 +86,12 @@ fn user_by_project_configs() {
         |config, _| config.enabled = Some(true),
         |config, _| config.target = Target { mode: Some(FilterMode::Blacklist), list: words("db") },
         |config, _| config.target.list = words("Read"),
-        |config, source| config.defaults.entry(source).or_default().enforce = Some(Enforce::Always),
-        |config, source| config.defaults.entry(source).or_default().enforce = Some(Enforce::False),
+        |config, source| config.defaults.entry(source).or_default().cadence.enforce = Some(Enforce::Always),
+        |config, source| config.defaults.entry(source).or_default().cadence.enforce = Some(Enforce::False),
         |config, source| config.defaults.entry(source).or_default().filters.pattern_filter = pattern_filter("", "too"),
         |config, source| config.defaults.entry(source).or_default().filters.keys = keys("query"),
         |config, source| config.defaults.entry(source).or_default().category = vec![words("role:subagent")],
-        |config, _| config.defaults.entry(Source::Tool).or_default().enforce = Some(Enforce::Ask),
+        |config, _| config.defaults.entry(Source::Tool).or_default().cadence.enforce = Some(Enforce::Ask),
         |config, _| config.defaults.entry(Source::File).or_default().category = vec![words("role:main")],
     ];
     let docs = [("match=hit;tool=Read", Source::File), SOURCES[1], SOURCES[2], SOURCES[3]];
@@ -101,8 +101,11 @@ fn user_by_project_configs() {
         let varied = [user, project, kind, enforce, root].iter().filter(|&&index| index != 0).count();
         if tier(varied < 2 || (user + kind + root == 0) || (kind + root == 0 && enforce == 1), true) {
             let (trigger, source) = docs[kind];
-            let mut set =
-                alone(Doc { root: [Root::User, Root::Project][root], enforce: enforces[enforce], ..doc(trigger) });
+            let mut set = alone(Doc {
+                root: [Root::User, Root::Project][root],
+                cadence: enforcing(enforces[enforce]),
+                ..doc(trigger)
+            });
             settings[user](&mut set.user, source);
             settings[project](&mut set.project, source);
             sets.push(set);

@@ -5,8 +5,10 @@ use ctxroute_spec::selection::config::{Config, Defaults, FilterMode, Target};
 use ctxroute_spec::selection::doc::{Doc, DocKind, Root, Rule};
 use ctxroute_spec::selection::filter::{Filters, Keys, PatternFilter};
 use ctxroute_spec::selection::pattern::{Pattern, Regex};
-use ctxroute_spec::terms::{Enforce, Source};
+use ctxroute_spec::terms::Source;
 use serde_json::{Map, Value, json};
+
+use crate::cadence::docs::keys as cadence_keys;
 
 /// Returns the path and text of each file. A doc's body is `@@INDEX@@`, so that a reply shows which docs it holds.
 pub fn files(set: &RuleSet) -> Vec<(String, String)> {
@@ -61,8 +63,8 @@ fn entry(doc: &Doc) -> Map<String, Value> {
         ("response", narrowing(&doc.response)),
         ("category", groups(doc.category.iter().map(|list| json!(list)))),
         ("rank", json!(doc.rank)),
-        ("enforce", enforce(doc.enforce)),
     ]);
+    entry.extend(cadence_keys(doc.cadence, "threshold", "driftUnit"));
     entry.extend(filters(&doc.filters));
     entry
 }
@@ -98,8 +100,8 @@ fn defaults(defaults: &Defaults) -> Value {
     let mut entry = map([
         ("category", groups(defaults.category.iter().map(|list| json!(list)))),
         ("response", defaults.response.as_ref().map(pattern_filter).into()),
-        ("enforce", enforce(defaults.enforce)),
     ]);
+    entry.extend(cadence_keys(defaults.cadence, "threshold", "driftUnit"));
     entry.extend(filters(&defaults.filters));
     entry.extend(target(&defaults.target));
     entry.into()
@@ -112,16 +114,6 @@ fn target(target: &Target) -> Map<String, Value> {
         FilterMode::Whitelist => "whitelist",
     });
     map([("filterMode", json!(mode)), ("filterList", json!(target.list))])
-}
-
-fn enforce(enforce: Option<Enforce>) -> Value {
-    match enforce {
-        None => Value::Null,
-        Some(Enforce::False) => json!(false),
-        Some(Enforce::True) => json!(true),
-        Some(Enforce::Always) => json!("always"),
-        Some(Enforce::Ask) => json!("ask"),
-    }
 }
 
 fn filters(filters: &Filters) -> Map<String, Value> {

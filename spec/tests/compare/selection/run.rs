@@ -7,6 +7,7 @@ use std::sync::Mutex;
 use ctxroute::lab::{Rules, Session};
 use ctxroute_spec::selection::RuleSet;
 use ctxroute_spec::terms::Enforce;
+use ctxroute_spec::zones::usage::UsageState;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
@@ -38,8 +39,8 @@ impl Outcome {
 
     /// Works out the outcome from selection alone, because in a fresh session every selected doc is due.
     fn of_spec(set: &RuleSet, event: &EventPair) -> Self {
-        let selected = set.select(&event.spec);
-        let some = |enforce| selected.iter().any(|doc| doc.enforce == enforce);
+        let selected = set.select(&event.spec, &UsageState::default());
+        let some = |enforce| selected.iter().any(|doc| doc.cadence.enforce == enforce);
         let refuses = some(Enforce::True) || some(Enforce::Always) || (some(Enforce::Ask) && event.harness == "codex");
         let decision = if refuses { Some("deny") } else { some(Enforce::Ask).then_some("ask") };
         Self::new(decision, selected.iter().map(|selected| selected.doc).collect())

@@ -8,7 +8,7 @@ use ctxroute_spec::selection::filter::Filters;
 use ctxroute_spec::selection::shell::{Redirect, Step};
 use ctxroute_spec::terms::{Enforce, Source};
 
-use super::build::{alone, doc, filtered, keys, leak, lists, pattern_filter, tier, tuples, words};
+use super::build::{alone, doc, enforcing, filtered, keys, leak, lists, pattern_filter, tier, tuples, words};
 use super::events::{DescribedEvent, bash, call, json, line, patch, prompt, run};
 use super::run::compare;
 
@@ -188,8 +188,8 @@ fn combinations_of_keys() {
         |own| own.access = vec!["write"],
         |own| own.content = Some(pattern_filter("", "no")),
         |own| own.response = Some(pattern_filter("ok", "")),
-        |own| own.enforce = Some(Enforce::True),
-        |own| own.enforce = own.enforce.map_or(Some(Enforce::False), |_| Some(Enforce::Ask)),
+        |own| own.cadence.enforce = Some(Enforce::True),
+        |own| own.cadence.enforce = own.cadence.enforce.map_or(Some(Enforce::False), |_| Some(Enforce::Ask)),
         |own| own.unknown_key = true,
         |own| own.blank = true,
         |own| own.content = Some(pattern_filter("ok,glob:ok", "")),
@@ -200,7 +200,11 @@ fn combinations_of_keys() {
     };
     let mut sets: Vec<_> = tuples([2; 18], tier(2, 5)).iter().map(|chosen| with(doc(""), chosen)).collect();
     for enforce in [Enforce::False, Enforce::True, Enforce::Always, Enforce::Ask] {
-        sets.push(alone(Doc { enforce: Some(enforce), response: Some(pattern_filter("ok", "")), ..doc("match=ok") }));
+        sets.push(alone(Doc {
+            cadence: enforcing(Some(enforce)),
+            response: Some(pattern_filter("ok", "")),
+            ..doc("match=ok")
+        }));
     }
     sets.push(alone(doc("match=ok;prompt=cmd:ok")));
     for kind in ["mcp=db", "session"] {

@@ -43,11 +43,11 @@ fn calls() {
         write(SHEET),
         write(".agents/runtime/handoffs/task.md"),
         write("key-doc.rs"),
-        tool("Edit", json!({"file_path": "$PROJECT/a.rs", "new_string": "x"}), CallKind::Write(&["a.rs"])),
+        tool("Edit", json!({"file_path": "$PROJECT/a.rs", "new_string": "x"}), CallKind::Write(vec!["a.rs".into()])),
         tool(
             "Write",
             json!({"file_path": "$PROJECT/.agents/runtime/handoff/../a.rs"}),
-            CallKind::Write(&[".agents/runtime/a.rs"]),
+            CallKind::Write(vec![".agents/runtime/a.rs".into()]),
         ),
         tool("Agent", json!({"prompt": "go"}), CallKind::NewSubagent),
         tool("Read", json!({"file_path": "$PROJECT/a.rs"}), CallKind::Read),

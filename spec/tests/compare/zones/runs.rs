@@ -20,7 +20,7 @@ pub struct Run {
     pub reported: ReportedUsage,
     pub kind: CallKind,
     /// The files that the call creates or modifies, by any means.
-    pub writes: &'static [&'static str],
+    pub writes: Vec<String>,
     pub judge_results: Vec<(&'static str, JudgeResult)>,
     /// The seconds from this run to the next.
     pub pause: u64,
@@ -46,25 +46,33 @@ pub fn run(moment: Moment) -> Run {
     // By default a minute follows a compaction, so that no measurement is taken for one from before it.
     let pause = if moment == Moment::Compaction { 60 } else { 0 };
     let (harness, agent, kind) = ("claude-code", None, CallKind::Shell);
-    Run { harness, payload, moment, agent, reported, kind, writes: &[], judge_results: Vec::new(), pause }
+    Run { harness, payload, moment, agent, reported, kind, writes: Vec::new(), judge_results: Vec::new(), pause }
 }
 
 pub fn tool(name: &str, input: Value, kind: CallKind) -> Run {
-    let writes = if let CallKind::Write(files) = kind { files } else { &[] };
+    let writes = if let CallKind::Write(files) = &kind { files.clone() } else { Vec::new() };
     Run { kind, writes, ..run(Moment::Call).with("tool_name", name).with("tool_input", input) }
 }
 
+fn owned(files: &[&str]) -> Vec<String> {
+    files.iter().map(ToString::to_string).collect()
+}
+
 pub fn write(file: &'static str) -> Run {
-    tool("Write", json!({"file_path": format!("$PROJECT/{file}"), "content": "x"}), CallKind::Write(vec![file].leak()))
+    tool("Write", json!({"file_path": format!("$PROJECT/{file}"), "content": "x"}), CallKind::Write(owned(&[file])))
 }
 
-pub fn patch(files: &'static [&'static str]) -> Run {
+pub fn patch(files: &[&str]) -> Run {
     let added: String = files.iter().map(|file| format!("*** Add File: {file}\n+x\n")).collect();
-    tool("apply_patch", json!({"command": format!("*** Begin Patch\n{added}*** End Patch")}), CallKind::Write(files))
+    tool(
+        "apply_patch",
+        json!({"command": format!("*** Begin Patch\n{added}*** End Patch")}),
+        CallKind::Write(owned(files)),
+    )
 }
 
-pub fn shell(command: &str, writes: &'static [&'static str]) -> Run {
-    Run { writes, ..tool("Bash", json!({"command": command}), CallKind::Shell) }
+pub fn shell(command: &str, writes: &[&str]) -> Run {
+    Run { writes: owned(writes), ..tool("Bash", json!({"command": command}), CallKind::Shell) }
 }
 
 pub fn findings(judge: &str) -> String {

@@ -119,7 +119,7 @@ impl Setup for Zones {
             _ => false,
         };
         let refuses = (selects && matches!(self.doc, Some(Doc::Refusing)))
-            || (is_call && context.gate.refuses(&self.levels, usage, run.kind, run.reported.attended));
+            || (is_call && context.gate.refuses(&self.levels, usage, &run.kind, run.reported.attended));
         same("the decision", reply.decision, refuses.then_some("deny"))?;
         same("a reason", !reply.reason.is_empty(), refuses)?;
         same("the doc", [&reply.reason, &reply.context].iter().any(|text| text.contains("@@doc@@")), delivers)?;
