@@ -6,6 +6,7 @@ pub mod settings;
 use std::collections::BTreeMap;
 
 use crate::terms::Enforce;
+use crate::zones::usage::UsageState;
 use settings::{Mode, Settings, Unit};
 
 /// A doc that an event selects, with the settings of the source that selected it.
@@ -62,6 +63,8 @@ struct Record {
     drifts: bool,
     drift: u32,
     turn: u32,
+    /// The value of `UsageState::size` when the doc was last delivered.
+    size: i64,
     just_refused: bool,
 }
 
@@ -74,7 +77,13 @@ pub struct Context<Name = &'static str> {
 
 impl<Name: Copy + Ord> Context<Name> {
     /// Returns the due docs and updates the records, by steps 2 to 5 of "Cadence". Step 1 is selection.
-    pub fn decide(&mut self, moment: Moment, selected: &[Selected<Name>], capabilities: Capabilities) -> Due<Name> {
+    pub fn decide(
+        &mut self,
+        moment: Moment,
+        selected: &[Selected<Name>],
+        usage: &UsageState,
+        capabilities: Capabilities,
+    ) -> Due<Name> {
         match moment {
             Moment::Start => return selected.iter().map(|doc| (doc.name, Verdict::Pass)).collect(),
             Moment::Prompt => self.turn += 1,
@@ -90,14 +99,15 @@ impl<Name: Copy + Ord> Context<Name> {
         let is_retry = selected.iter().any(|doc| enforce(doc) == Enforce::True && self.just_refused(doc));
         let mut due = Due::new();
         for doc in selected {
-            let is_due = self.is_due(doc, moment);
+            let is_due = self.is_due(doc, moment, usage);
             let verdict = match enforce(doc) {
                 Enforce::Always => Verdict::RefuseAlways,
                 Enforce::Ask => Verdict::Ask,
                 Enforce::True if is_due && !is_retry => Verdict::RefuseOnce,
                 Enforce::True | Enforce::False => Verdict::Pass,
             };
-            if is_due || verdict != Verdict::Pass {
+            let is_delivered = is_due || verdict != Verdict::Pass;
+            if is_delivered {
                 due.push((doc.name, verdict));
             }
             if doc.settings.mode != Mode::Dumb || enforce(doc) != Enforce::False {
@@ -106,7 +116,8 @@ impl<Name: Copy + Ord> Context<Name> {
                     _ => self.just_refused(doc),
                 };
                 let drifts = doc.settings.mode == Mode::Smart && doc.settings.unit == Unit::Tool;
-                let record = Record { edition: doc.edition, drifts, drift: 0, turn: self.turn, just_refused };
+                let size = self.record(doc).filter(|_| !is_delivered).map_or(usage.size(), |record| record.size);
+                let record = Record { edition: doc.edition, drifts, drift: 0, turn: self.turn, size, just_refused };
                 self.records.insert(doc.name, record);
             }
         }
@@ -121,17 +132,18 @@ impl<Name: Copy + Ord> Context<Name> {
         self.record(doc).is_some_and(|record| record.just_refused)
     }
 
-    fn is_due(&self, doc: &Selected<Name>, moment: Moment) -> bool {
+    fn is_due(&self, doc: &Selected<Name>, moment: Moment, usage: &UsageState) -> bool {
         let Some(record) = self.record(doc) else { return true };
         let own_call = u32::from(moment == Moment::Response);
         let distance = match doc.settings.unit {
-            Unit::Tool => record.drift.saturating_sub(own_call),
-            Unit::Turn => self.turn - record.turn,
+            Unit::Tool => record.drift.saturating_sub(own_call).into(),
+            Unit::Turn => (self.turn - record.turn).into(),
+            Unit::Token => usage.size() - record.size,
         };
         match doc.settings.mode {
             Mode::Dumb => true,
             Mode::Once => false,
-            Mode::Smart => distance >= doc.settings.threshold,
+            Mode::Smart => distance >= i64::from(doc.settings.threshold),
         }
     }
 }

@@ -12,6 +12,8 @@ pub mod pattern;
 pub mod shell;
 mod trigger;
 
+use std::borrow::Cow;
+
 use crate::cadence::settings::{Settings, cascade};
 use crate::terms::{Enforce, Source};
 use crate::zones::usage::UsageState;
@@ -40,12 +42,17 @@ pub struct Selected {
 }
 
 impl RuleSet {
+    /// Returns the project's config merged over the user's.
+    pub fn merged(&self) -> Cow<'_, Config> {
+        self.project.over(&self.user)
+    }
+
     /// Returns the selected docs in the order of delivery. A doc of the user's is tried under the user's config alone
     /// first, so that a project cannot silence or weaken one that has `enforce`.
     ///
     /// `usage` has the harness's window, because each config works out its own window and zone from it.
     pub fn select(&self, event: &Event, usage: &UsageState) -> Vec<Selected> {
-        let merged = self.project.over(&self.user);
+        let merged = self.merged();
         let mut selected = Vec::new();
         for (index, doc) in self.docs.iter().enumerate() {
             let guarded = (doc.root == Root::User)
@@ -63,7 +70,7 @@ impl RuleSet {
 }
 
 fn select_one(index: usize, doc: &Doc, config: &Config, event: &Event, usage: &UsageState) -> Option<Selected> {
-    if config.enabled == Some(false) || doc.blank || doc.never || !doc.is_valid() {
+    if !config.is_enabled() || doc.blank || doc.never || !doc.is_valid() {
         return None;
     }
     let hit = trigger::first(doc, config, event)?;
@@ -80,7 +87,7 @@ fn select_one(index: usize, doc: &Doc, config: &Config, event: &Event, usage: &U
     let response = doc.response.as_ref().or(defaults.response.as_ref());
     let content_accepts = |written| doc.content.as_ref().is_none_or(|content| content.accepts(written));
     let moment_accepts = match (&event.moment, response) {
-        (Moment::Start, _) => true,
+        (Moment::Start { .. }, _) => true,
         (Moment::Prompt(_), None) => content_accepts(&[]),
         (Moment::Before(call), None) => content_accepts(&call.written) && config.targets(hit.source, call),
         (Moment::After(call, answer), Some(response)) => {

@@ -1,25 +1,19 @@
-//! One event of a session, from its usage to its verdict. The other modules each define one part of a decision, and
-//! this one says how the parts meet.
+//! What one event does to a session. The other modules each define one part of that, and [`step`] says how they meet.
 //!
-//! Each doc is evaluated under one config, which also gives the zone for its `zone` key: a doc of the user's that has
-//! `enforce` first under the user's config alone, and otherwise under the merged one. Reports, the gate and wrap-up
-//! always use the merged config.
-//!
-//! Resumed sessions, batches of calls, repeated reports, edited docs, `driftUnit: token` and the cutting of long docs
-//! are left out. Their own modules define them.
+//! Every output is taken to have room for all of its docs, and every event to come once. [`crate::delivery`] defines
+//! how a long doc is cut, and [`crate::cadence::reports`] what becomes of an event that comes twice.
 
 use std::collections::BTreeMap;
 
-use crate::cadence::{self, AgentId, Capabilities};
+use crate::cadence::{self, AgentId, Capabilities, Due};
 use crate::selection::RuleSet;
-use crate::selection::call::Facts;
-use crate::selection::disk::{Access, Touch};
+use crate::selection::config::Config;
+use crate::selection::disk::Access;
 use crate::selection::event::{Event, Moment};
 use crate::wrap_up::{self, JudgeResult, WrapUp};
 use crate::zones;
-use crate::zones::gate::CallKind;
-use crate::zones::reports::{Mode, Reporting, ZoneReport};
-use crate::zones::usage::ReportedUsage;
+use crate::zones::reports::{Reporting, ZoneReport};
+use crate::zones::usage::{ReportedUsage, UsageState};
 
 /// One event, with everything outside the session that its outcome depends on.
 pub struct Input<'a> {
@@ -50,86 +44,119 @@ pub enum Verdict {
     Hold,
 }
 
-/// The reply to one event.
+/// The reply to one event. Docs are named by their indices in `RuleSet::docs`, in the order of delivery.
 pub struct Outcome {
     pub verdict: Verdict,
-    /// The docs that are delivered, in order, as indices into `RuleSet::docs`.
-    pub docs: Vec<usize>,
+    /// The docs in the reason for a refusal or a question.
+    pub reason: Vec<usize>,
+    /// The docs that the model gets through the outbox, after the zone report.
+    pub outbox: Vec<usize>,
     pub report: ZoneReport,
+    /// The usage that the report and the judges are given.
+    pub usage: UsageState,
     pub wrap_up: wrap_up::Outcome,
 }
 
 /// Decides one event, and updates the session's state.
+///
+/// Zone reports, the gate and wrap-up follow the merged config. Each doc follows the config that
+/// [`RuleSet::select`] evaluates it under, which also gives the zone for its `zone` key.
 pub fn step(rules: &RuleSet, input: &Input, state: &mut State) -> Outcome {
-    let &Input { event, agent, usage: reported, .. } = input;
-    let merged = rules.project.over(&rules.user);
-    let is_enabled = merged.enabled != Some(false);
-    let (zone_moment, cadence_moment) = moments(&event.moment);
-
-    // The usage is tracked even if the merged config turns everything off, because the user's docs may need it.
-    let context = state.zones.entry(agent).or_default();
-    let levels = merged.zones.levels(reported.window);
-    let mode = if is_enabled { merged.zones.report.unwrap_or_default() } else { Mode::Off };
-    let usage = ReportedUsage { window: merged.zones.window(reported.window), ..reported };
-    let mut report = context.step(&levels, Reporting { mode, debug: false }, zone_moment, usage, input.now);
-    report.notice = report.notice.filter(|_| agent.is_none());
-
-    // Selection gets the harness's window, since each doc's own config decides whether to override it.
-    let selected: Vec<_> = (rules.select(event, &context.usage.within(reported.window)).iter())
-        .map(|selected| cadence::Selected { name: selected.doc, edition: 0, settings: selected.cadence })
-        .collect();
-    let decide = |moment| state.cadence.entry(agent).or_default().decide(moment, &selected, input.capabilities);
-    let due = cadence_moment.map(decide).unwrap_or_default();
-    let mut verdict = match cadence::verdict(&due) {
-        cadence::Verdict::Pass => Verdict::Pass,
-        cadence::Verdict::Ask => Verdict::Ask,
+    let config = rules.merged();
+    let (usage, report) = state.read_usage(&config, input);
+    let due = state.due_docs(rules, input, &usage);
+    let verdict = match cadence::verdict(&due) {
+        // A call that a doc refuses does not reach the gate, so it uses up no grace.
         cadence::Verdict::RefuseOnce | cadence::Verdict::RefuseAlways => Verdict::Refuse,
+        _ if state.gate_refuses(&config, input) => Verdict::Refuse,
+        cadence::Verdict::Ask => Verdict::Ask,
+        cadence::Verdict::Pass => Verdict::Pass,
     };
-
-    // A call that a doc refuses never reaches the gate, so it uses up no grace.
-    if let Moment::Before(call) = &event.moment
-        && is_enabled
-        && verdict != Verdict::Refuse
-        && context.gate.refuses(&levels, &context.usage, &CallKind::of(call), reported.attended)
-    {
-        verdict = Verdict::Refuse;
-    }
-
-    let mut wrap_up = wrap_up::Outcome::default();
-    match &event.moment {
-        Moment::Before(call) | Moment::After(call, _) if verdict == Verdict::Pass => {
-            written_files(call).for_each(|file| state.wrap_up.write(&file));
-        }
-        Moment::Stop { has_background_tasks: false } if is_enabled && agent.is_none() => {
-            if let Some(settings) = merged.wrap_up.settings() {
-                wrap_up = state.wrap_up.stop(&settings, &context.usage, input.judge_result);
-                verdict = if wrap_up.held { Verdict::Hold } else { Verdict::Pass };
-            }
-        }
-        Moment::Compaction => {
-            state.cadence.retain(|other, _| !cadence::clears(agent, *other));
-            if agent.is_none() {
-                state.wrap_up.compact();
-            }
-        }
-        _ => {}
-    }
-    Outcome { verdict, docs: due.iter().map(|(doc, _)| *doc).collect(), report, wrap_up }
+    let wrap_up = state.wrap_up(&config, input, &usage, verdict);
+    let verdict = if wrap_up.held { Verdict::Hold } else { verdict };
+    let (reason, outbox) = deliver(&due, verdict);
+    Outcome { verdict, reason, outbox, report, usage, wrap_up }
 }
 
-/// Returns the kind of an event as zones see it, and as cadence does if the event can select docs.
-fn moments(moment: &Moment) -> (zones::Moment, Option<cadence::Moment>) {
-    match moment {
-        Moment::Start => (zones::Moment::Start, Some(cadence::Moment::Start)),
-        Moment::Prompt(_) => (zones::Moment::Prompt, Some(cadence::Moment::Prompt)),
-        Moment::Before(_) => (zones::Moment::Call, Some(cadence::Moment::Call)),
-        Moment::After(..) => (zones::Moment::Answer, Some(cadence::Moment::Response)),
-        Moment::Stop { .. } => (zones::Moment::Stop, None),
-        Moment::Compaction => (zones::Moment::Compaction, None),
+impl State {
+    /// Takes in the usage and makes the zone report. The usage is kept even if the merged config has `enabled: false`,
+    /// because a doc of the user's may still depend on it.
+    fn read_usage(&mut self, config: &Config, input: &Input) -> (UsageState, ZoneReport) {
+        let moment = match input.event.moment {
+            Moment::Start { resumes: false } => zones::Moment::Start,
+            Moment::Start { resumes: true } => zones::Moment::Resume,
+            Moment::Prompt(_) => zones::Moment::Prompt,
+            Moment::Before(_) => zones::Moment::Call,
+            Moment::After(..) => zones::Moment::Answer,
+            Moment::Batch => zones::Moment::Batch,
+            Moment::Stop { .. } => zones::Moment::Stop,
+            Moment::Compaction => zones::Moment::Compaction,
+        };
+        let levels = config.zones.levels(input.usage.window);
+        let reporting = if config.is_enabled() { config.zones.reporting() } else { Reporting::OFF };
+        let reported = ReportedUsage { window: config.zones.window(input.usage.window), ..input.usage };
+        let context = self.zones.entry(input.agent).or_default();
+        let report = context.step(&levels, reporting, moment, reported, input.now);
+        // The user is told only of the main agent's zone.
+        (context.usage.clone(), ZoneReport { notice: report.notice.filter(|_| input.agent.is_none()), ..report })
+    }
+
+    /// Selects the docs, and returns those that cadence makes due. A compaction clears the records of docs instead.
+    fn due_docs(&mut self, rules: &RuleSet, input: &Input, usage: &UsageState) -> Due<usize> {
+        let moment = match input.event.moment {
+            Moment::Start { .. } => cadence::Moment::Start,
+            Moment::Prompt(_) => cadence::Moment::Prompt,
+            Moment::Before(_) => cadence::Moment::Call,
+            Moment::After(..) => cadence::Moment::Response,
+            Moment::Batch | Moment::Stop { .. } => return Due::new(),
+            Moment::Compaction => {
+                self.cadence.retain(|agent, _| !cadence::clears(input.agent, *agent));
+                return Due::new();
+            }
+        };
+        // Selection gets the harness's window, so that the project's `zones.window` cannot reach the user's config.
+        let selected: Vec<_> = (rules.select(input.event, &usage.within(input.usage.window)).iter())
+            .map(|selected| cadence::Selected { name: selected.doc, edition: 0, settings: selected.cadence })
+            .collect();
+        self.cadence.entry(input.agent).or_default().decide(moment, &selected, usage, input.capabilities)
+    }
+
+    /// Returns whether the event is a call that the gate refuses. A gated call that passes uses up grace.
+    fn gate_refuses(&mut self, config: &Config, input: &Input) -> bool {
+        let Moment::Before(call) = &input.event.moment else { return false };
+        let zones::Context { gate, usage, .. } = self.zones.entry(input.agent).or_default();
+        config.is_enabled() && gate.refuses(&config.zones.levels(input.usage.window), usage, call, input.usage.attended)
+    }
+
+    /// Records the files that any agent writes, and decides the main agent's stops. `verdict` is that of the docs and
+    /// the gate, since a call that is refused or put to the user has not written anything yet.
+    fn wrap_up(&mut self, config: &Config, input: &Input, usage: &UsageState, verdict: Verdict) -> wrap_up::Outcome {
+        let Some(settings) = config.wrap_up.settings().filter(|_| config.is_enabled()) else {
+            return wrap_up::Outcome::default();
+        };
+        match &input.event.moment {
+            Moment::Before(call) | Moment::After(call, _) if verdict == Verdict::Pass => {
+                let written =
+                    call.touched.iter().filter(|touch| matches!(touch.access, Access::Create | Access::Modify));
+                written.for_each(|touch| self.wrap_up.write(&touch.name()));
+            }
+            Moment::Compaction if input.agent.is_none() => self.wrap_up.compact(),
+            Moment::Stop { has_background_tasks: false } if input.agent.is_none() => {
+                return self.wrap_up.stop(&settings, usage, input.judge_result);
+            }
+            _ => {}
+        }
+        wrap_up::Outcome::default()
     }
 }
 
-/// Returns the files that a call creates or modifies, which are the ones that judges are told of.
-fn written_files(call: &Facts) -> impl Iterator<Item = String> {
-    call.touched.iter().filter(|touch| matches!(touch.access, Access::Create | Access::Modify)).map(Touch::name)
+/// Divides the due docs into those of the reason and those of the outbox. The reason for a question is shown to the
+/// user, so the model gets the docs that ask through the outbox too.
+fn deliver(due: &Due<usize>, verdict: Verdict) -> (Vec<usize>, Vec<usize>) {
+    let docs = |keep: fn(cadence::Verdict) -> bool| due.iter().filter(|doc| keep(doc.1)).map(|doc| doc.0).collect();
+    match verdict {
+        Verdict::Refuse => (docs(|own| own > cadence::Verdict::Ask), docs(|own| own <= cadence::Verdict::Ask)),
+        Verdict::Ask => (docs(|own| own == cadence::Verdict::Ask), docs(|_| true)),
+        Verdict::Pass | Verdict::Hold => (Vec::new(), docs(|_| true)),
+    }
 }

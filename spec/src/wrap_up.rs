@@ -16,11 +16,13 @@ pub enum JudgeResult {
 #[derive(Clone, Copy)]
 pub struct Judge {
     pub name: &'static str,
+    /// The keys of the judge's perimeter, as a JSON object. The spec does not parse them, and uses `covers` instead.
+    pub perimeter: &'static str,
     /// Whether the perimeter covers a path within the session's folder. The empty path is that folder.
     pub covers: fn(&str) -> bool,
 }
 
-/// The keys of `wrapUp` that decide whether a stop is held, with every default filled in.
+/// The keys of `wrapUp` that decide whether a stop is held, after the defaults have been applied.
 #[derive(Clone)]
 pub struct Settings {
     pub at_percent: u64,
@@ -53,7 +55,7 @@ impl Config {
         }
     }
 
-    /// Fills in the defaults, or returns `None` if wrap-up is off.
+    /// Applies the defaults, or returns `None` if wrap-up is off.
     pub fn settings(&self) -> Option<Settings> {
         (self.enabled == Some(true)).then(|| Settings {
             at_percent: self.at_percent.unwrap_or(70),

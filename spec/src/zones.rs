@@ -1,7 +1,6 @@
 //! Zones, as `docs/zones.md` describes them: what one agent is told, and is refused, as its usage grows.
 
 pub mod config;
-pub mod docs;
 pub mod gate;
 pub mod levels;
 pub mod reports;

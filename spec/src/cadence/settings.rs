@@ -10,14 +10,15 @@ pub enum Mode {
     Smart,
 }
 
-/// A value of `driftUnit`. The unit `token` needs the context's usage, so `zones::docs` defines it.
+/// A value of the key `driftUnit`, which says whether a doc's `threshold` counts calls, turns or tokens.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Unit {
     Tool,
     Turn,
+    Token,
 }
 
-/// The cadence keys of one doc, with every default filled in.
+/// The cadence keys of one doc, after the defaults have been applied.
 #[derive(Clone, Copy)]
 pub struct Settings {
     pub mode: Mode,
@@ -49,13 +50,18 @@ impl Layer {
     }
 }
 
-/// Takes each setting from the doc, else from its source's defaults, else from the global or the built-in value.
+/// Takes each setting from the doc, else from its source's defaults, else from the global or the built-in value. A
+/// threshold is taken only from a place that agrees with the doc on whether the unit is `token`.
 pub fn cascade(source: Source, own: Layer, defaults: Layer, global: Layer) -> Settings {
     let mode = if source == Source::Skill { Mode::Once } else { global.mode.unwrap_or(Mode::Smart) };
+    let places = [own, defaults, global];
+    let unit_at = |place: usize| places[place..].iter().find_map(|layer| layer.unit).unwrap_or(Unit::Tool);
+    let in_tokens = |place| unit_at(place) == Unit::Token;
+    let threshold = (0..3).filter(|&place| in_tokens(place) == in_tokens(0)).find_map(|place| places[place].threshold);
     Settings {
         mode: own.mode.or(defaults.mode).unwrap_or(mode),
-        threshold: own.threshold.or(defaults.threshold).or(global.threshold).unwrap_or(4),
-        unit: own.unit.or(defaults.unit).or(global.unit).unwrap_or(Unit::Tool),
+        threshold: threshold.unwrap_or(if in_tokens(0) { 50_000 } else { 4 }),
+        unit: unit_at(0),
         enforce: own.enforce.or(defaults.enforce).unwrap_or(Enforce::False),
     }
 }

@@ -58,6 +58,10 @@ static NO_DEFAULTS: Defaults = Defaults {
 };
 
 impl Config {
+    pub fn is_enabled(&self) -> bool {
+        self.enabled != Some(false)
+    }
+
     pub fn defaults(&self, source: Source) -> &Defaults {
         self.defaults.get(&source).unwrap_or(&NO_DEFAULTS)
     }

@@ -67,7 +67,7 @@ impl Doc {
             || !(self.matches.is_empty() && self.paths.is_empty() && self.prompt.is_empty() && self.tool.is_empty());
         let is_filtered = self.filters.pattern_filter.patterns().next().is_some();
         let narrowing = || self.content.iter().chain(&self.response).flat_map(PatternFilter::patterns);
-        let faults = [
+        let mistakes = [
             self.unknown_key,
             narrowing().chain(&self.prompt).any(|pattern| !pattern.reads_text()),
             has_trigger == self.never,
@@ -76,7 +76,7 @@ impl Doc {
             self.tool.contains(&"*") && !is_filtered && narrowing().next().is_none(),
             self.response.is_some() && self.cadence.enforce.is_some_and(|enforce| enforce != Enforce::False),
         ];
-        self.kind != DocKind::Routed || !faults.contains(&true)
+        self.kind != DocKind::Routed || !mistakes.contains(&true)
     }
 
     pub fn admits(&self, access: Access) -> bool {

@@ -10,15 +10,19 @@ pub struct Event {
     pub agent: Agent,
 }
 
-/// The kinds of event, each with its facts. A stop and a compaction select no docs.
+/// The kinds of event, each with its facts. A batch, a stop and a compaction select no docs.
 pub enum Moment {
-    /// The start of a session or a subagent.
-    Start,
+    /// The start of a session or a subagent, which may be that of an earlier session that is resumed.
+    Start {
+        resumes: bool,
+    },
     Prompt(Text),
     /// A call that is about to be made.
     Before(Facts),
     /// A call that has answered, with the strings of its response.
     After(Facts, Vec<Text>),
+    /// The end of a group of calls.
+    Batch,
     /// The end of an agent's turn.
     Stop {
         has_background_tasks: bool,

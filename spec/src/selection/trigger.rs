@@ -27,14 +27,14 @@ pub struct Hit {
 pub fn first(doc: &Doc, config: &Config, event: &Event) -> Option<Hit> {
     let hit = |source, step| Hit { source, rank: doc.rank.filter(|_| doc.kind == DocKind::Routed), step };
     let call = match &event.moment {
-        Moment::Start => return (doc.kind == DocKind::Session).then(|| hit(Source::Session, 0)),
+        Moment::Start { .. } => return (doc.kind == DocKind::Session).then(|| hit(Source::Session, 0)),
         Moment::Prompt(prompt) => {
             let fires = doc.kind == DocKind::Routed && doc.prompt.iter().any(|pattern| pattern.is_in(prompt));
             return (fires && doc.filters.pattern_filter.accepts(std::slice::from_ref(prompt)))
                 .then(|| hit(Source::File, 0));
         }
         Moment::Before(call) | Moment::After(call, _) => call,
-        Moment::Stop { .. } | Moment::Compaction => return None,
+        Moment::Batch | Moment::Stop { .. } | Moment::Compaction => return None,
     };
     let Filters { pattern_filter, keys } = &doc.filters;
     let view = View { call, root: doc.root, pattern_filter, keys, default: &NO_FILTERS, hidden: Origin::Folder };

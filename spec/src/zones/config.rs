@@ -1,18 +1,20 @@
 //! The `zones` key of a config, and the levels and window that follow from it.
 
-use super::docs;
 use super::levels::{Level, Levels};
-use super::reports::Mode;
+use super::reports::{Mode, Reporting};
 use super::usage::UsageState;
 
-/// The `zones` key of one root as it is written, or of two merged. `approach`, `figures` and `debug` are left out.
+/// The `zones` key of one root as it is written, or of two merged.
 #[derive(Clone, Default, PartialEq)]
 pub struct Config {
     pub levels: Option<Vec<Level>>,
     pub preset: Option<&'static str>,
     pub window: Option<u64>,
     pub after_compaction: Option<&'static str>,
+    pub approach: Option<u64>,
     pub report: Option<Mode>,
+    pub debug: Option<bool>,
+    pub figures: Option<Vec<&'static str>>,
 }
 
 impl Config {
@@ -23,7 +25,10 @@ impl Config {
             preset: self.preset.or(under.preset),
             window: self.window.or(under.window),
             after_compaction: self.after_compaction.or(under.after_compaction),
+            approach: self.approach.or(under.approach),
             report: self.report.or(under.report),
+            debug: self.debug.or(under.debug),
+            figures: self.figures.clone().or(under.figures.clone()),
         }
     }
 
@@ -37,11 +42,17 @@ impl Config {
     pub fn levels(&self, reported: Option<u64>) -> Levels {
         let preset = || Levels::preset(self.preset?, self.window(reported));
         let levels = self.levels.clone().map(Levels::of).or_else(preset).unwrap_or_default();
-        Levels { after_compaction: self.after_compaction, ..levels }
+        Levels { approach: self.approach.unwrap_or(levels.approach), after_compaction: self.after_compaction, ..levels }
     }
 
-    /// Whether a doc with `zone: name` may be selected under this config. `usage` has the harness's window.
+    pub fn reporting(&self) -> Reporting {
+        Reporting { mode: self.report.unwrap_or_default(), debug: self.debug == Some(true) }
+    }
+
+    /// Whether a doc with `zone: name` may be selected under this config, which it may in that zone and in any worse
+    /// one. `usage` has the harness's window.
     pub fn accepts(&self, name: &str, usage: &UsageState) -> bool {
-        docs::accepts(name, &self.levels(usage.window), &usage.within(self.window(usage.window)))
+        let (levels, usage) = (self.levels(usage.window), usage.within(self.window(usage.window)));
+        levels.named(name).is_some_and(|zone| levels.zone(&usage) >= zone)
     }
 }

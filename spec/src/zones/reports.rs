@@ -4,7 +4,7 @@ use super::Moment;
 use super::levels::Levels;
 use super::usage::UsageState;
 
-/// A value of `zones.report`.
+/// A value of `zones.report`, which says who is told of a context's zone, and when.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Mode {
     #[default]
@@ -15,10 +15,14 @@ pub enum Mode {
 }
 
 /// The settings `zones.report` and `zones.debug`, which together say when a report is made.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Reporting {
     pub mode: Mode,
     pub debug: bool,
+}
+
+impl Reporting {
+    pub const OFF: Self = Self { mode: Mode::Off, debug: false };
 }
 
 /// A line for the model, which names the zone that the context is in or the level that it nears.

@@ -4,7 +4,7 @@ mod cadence;
 mod delivery;
 mod explore;
 mod report;
-
 mod selection;
+mod step;
 mod wrap_up;
 mod zones;

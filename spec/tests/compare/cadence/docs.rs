@@ -6,6 +6,8 @@ use ctxroute_spec::cadence::settings::{Layer, Settings, cascade};
 use ctxroute_spec::terms::Source;
 use serde_json::{Map, Value, json};
 
+/// A doc of a cadence domain. Its triggers are written only for the engine, since each run tells the spec which docs it
+/// selects.
 #[derive(Clone)]
 pub struct Doc {
     pub name: &'static str,
@@ -53,6 +55,7 @@ impl Doc {
     }
 }
 
+/// The docs of one walk, with the cadence keys of the project's config.
 #[derive(Clone, Default)]
 pub struct Docs {
     pub docs: Vec<Doc>,
@@ -100,7 +103,8 @@ impl Docs {
     }
 }
 
-fn word(value: impl Debug) -> String {
+/// Writes a variant as the word that stands for it in a header or a config.
+pub fn word(value: impl Debug) -> String {
     format!("{value:?}").to_lowercase()
 }
 

@@ -9,6 +9,7 @@ use ctxroute_spec::cadence::settings::Layer;
 use ctxroute_spec::cadence::{AgentId, Capabilities, Context, Moment, Selected, Verdict, clears, verdict};
 use ctxroute_spec::delivery::{BrokenLaw, Outbox, OutboxEntry, read_question, read_refusal};
 use ctxroute_spec::terms::Enforce;
+use ctxroute_spec::zones::usage::UsageState;
 use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
@@ -118,8 +119,8 @@ impl<'a> World<'a> {
                     Selected { name, edition, settings: self.docs.settings(name, source) }
                 })
                 .collect();
-            due =
-                context.decide(moment, &selected, Capabilities { asks: !harness.is_codex(), remembers: run.remembers });
+            let capabilities = Capabilities { asks: !harness.is_codex(), remembers: run.remembers };
+            due = context.decide(moment, &selected, &UsageState::default(), capabilities);
             if let Some(id) = run.id {
                 let (selected, reason) = (selected.iter().map(|doc| doc.name).collect(), reply.reason.clone());
                 model.decisions.add(Decision { id, payload, at: run.now, selected, verdict: verdict(&due), reason });

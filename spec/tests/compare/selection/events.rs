@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 
 use super::build::leak;
 
+/// What happens at a described event: a start, a prompt with its text, or a call with its tool and parameters.
 #[derive(Clone, Default)]
 pub enum Action {
     #[default]
@@ -127,8 +128,10 @@ impl DescribedEvent {
             kind.into_iter().for_each(|kind| payload["agent_type"] = json!(kind));
         }
         let (name, moment) = match &self.action {
-            Action::Start if matches!(self.agent.role, Role::Main) => ("SessionStart", Moment::Start),
-            Action::Start => ("SubagentStart", Moment::Start),
+            Action::Start if matches!(self.agent.role, Role::Main) => {
+                ("SessionStart", Moment::Start { resumes: false })
+            }
+            Action::Start => ("SubagentStart", Moment::Start { resumes: false }),
             Action::Prompt(text) => {
                 payload["prompt"] = json!(text);
                 ("UserPromptSubmit", Moment::Prompt(Text::new(text)))

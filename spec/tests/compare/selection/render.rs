@@ -6,9 +6,12 @@ use ctxroute_spec::selection::doc::{Doc, DocKind, Root, Rule};
 use ctxroute_spec::selection::filter::{Filters, Keys, PatternFilter};
 use ctxroute_spec::selection::pattern::{Pattern, Regex};
 use ctxroute_spec::terms::Source;
+use ctxroute_spec::zones::gate::Gate;
+use ctxroute_spec::zones::levels::Level;
+use ctxroute_spec::{wrap_up, zones};
 use serde_json::{Map, Value, json};
 
-use crate::cadence::docs::keys as cadence_keys;
+use crate::cadence::docs::{keys as cadence_keys, word};
 
 /// Returns the path and text of each file. A doc's body is `@@INDEX@@`, so that a reply shows which docs it holds.
 pub fn files(set: &RuleSet) -> Vec<(String, String)> {
@@ -63,6 +66,7 @@ fn entry(doc: &Doc) -> Map<String, Value> {
         ("response", narrowing(&doc.response)),
         ("category", groups(doc.category.iter().map(|list| json!(list)))),
         ("rank", json!(doc.rank)),
+        ("zone", json!(doc.zone)),
     ]);
     entry.extend(cadence_keys(doc.cadence, "threshold", "driftUnit"));
     entry.extend(filters(&doc.filters));
@@ -81,9 +85,55 @@ fn config(config: &Config) -> Map<String, Value> {
         ("enabled", json!(config.enabled)),
         ("servers", map(servers).into()),
         ("defaults", map(config.defaults.iter().map(|(source, own)| (name(*source), defaults(own)))).into()),
+        ("zones", zones(&config.zones)),
+        ("wrapUp", wrap_up(&config.wrap_up)),
     ]);
+    entry.extend(cadence_keys(config.cadence, "defaultThreshold", "defaultDriftUnit"));
     entry.extend(target(&config.target));
     entry
+}
+
+fn zones(zones: &zones::config::Config) -> Value {
+    let entry = map([
+        ("levels", zones.levels.iter().flatten().map(level).collect()),
+        ("preset", json!(zones.preset)),
+        ("window", json!(zones.window)),
+        ("afterCompaction", json!(zones.after_compaction)),
+        ("approach", json!(zones.approach)),
+        ("report", json!(zones.report.map(word))),
+        ("debug", json!(zones.debug)),
+        ("figures", json!(zones.figures)),
+    ]);
+    entry.into()
+}
+
+/// Writes a level. A key of its gate that has the default value is left out, so that the defaults are compared too.
+fn level(&Level { name, percent, tokens, calls, gate }: &Level) -> Value {
+    let mut entry =
+        map([("name", json!(name)), ("percent", json!(percent)), ("tokens", json!(tokens)), ("calls", json!(calls))]);
+    if let Some(Gate { grace, unattended }) = gate {
+        let keys =
+            [("grace", json!((grace != 20).then_some(grace))), ("unattended", json!(unattended.then_some(true)))];
+        entry.insert("gate".into(), map(keys).into());
+    }
+    entry.into()
+}
+
+/// Writes `wrapUp`. Its message is `<PERCENT>`, so that a reply shows where the message stands.
+fn wrap_up(wrap_up: &wrap_up::Config) -> Value {
+    let judges = wrap_up.judges.iter().map(|judge| {
+        let mut entry: Value = serde_json::from_str(judge.perimeter).unwrap();
+        entry["command"] = json!(["true"]);
+        (judge.name, entry)
+    });
+    let entry = map([
+        ("enabled", json!(wrap_up.enabled)),
+        ("message", json!((!wrap_up.is_empty()).then_some("<{percent}>"))),
+        ("atPercent", json!(wrap_up.at_percent)),
+        ("maxNudges", json!(wrap_up.max_nudges)),
+        ("judges", map(judges).into()),
+    ]);
+    entry.into()
 }
 
 fn name(source: Source) -> &'static str {

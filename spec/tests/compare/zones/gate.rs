@@ -1,22 +1,27 @@
 //! The domains of the gate.
 
+use ctxroute_spec::selection::RuleSet;
+use ctxroute_spec::selection::call::Data;
+use ctxroute_spec::selection::doc::Doc;
+use ctxroute_spec::terms::Enforce;
 use ctxroute_spec::zones::Moment::{Answer, Compaction, Prompt};
-use ctxroute_spec::zones::gate::{CallKind, Gate};
+use ctxroute_spec::zones::gate::Gate;
 use ctxroute_spec::zones::levels::Levels;
-use serde_json::json;
 
-use super::runs::{Run, patch, run, shell, tool, write};
-use super::setup::{Doc, Zones};
-use super::walk::{compare, each};
+use super::{Zones, disabled, under};
 use crate::cadence::sized;
+use crate::selection::build::{doc, enforcing};
+use crate::step::runs::{Run, file_path, patch, run, shell, tool, write};
+use crate::step::walk::{compare, each};
 
-/// Returns the default levels, with these graces at yellow and at red.
-fn gated(graces: [Option<u32>; 2], unattended: bool) -> Zones {
-    let mut levels = Levels::default();
-    for (level, grace) in levels.list.iter_mut().zip(graces) {
+/// Returns the default levels with these graces at yellow and at red, and a doc that refuses a call on `key-doc`.
+fn gated(graces: [Option<u32>; 2], unattended: bool) -> RuleSet {
+    let mut levels = Levels::default().list;
+    for (level, grace) in levels.iter_mut().zip(graces) {
         level.gate = grace.map(|grace| Gate { grace, unattended });
     }
-    Zones { levels, doc: Some(Doc::Refusing), ..Zones::default() }
+    let docs = vec![Doc { cadence: enforcing(Some(Enforce::Always)), ..doc("match=key-doc") }];
+    RuleSet { docs, ..under(Zones { levels: Some(levels), ..Zones::default() }) }
 }
 
 #[test]
@@ -30,7 +35,7 @@ fn graces() {
             walks.push((gated(graces, unattended), each(runs.iter().map(|run| run.clone().attended(attended)))));
         }
     }
-    walks.push((Zones { disabled: true, ..gated([Some(0), None], false) }, each(runs)));
+    walks.push((disabled(gated([Some(0), None], false)), each(runs)));
     compare(&walks, sized(3, 6)).conclude("graces of the gate", 56_000);
 }
 
@@ -43,17 +48,13 @@ fn calls() {
         write(SHEET),
         write(".agents/runtime/handoffs/task.md"),
         write("key-doc.rs"),
-        tool("Edit", json!({"file_path": "$PROJECT/a.rs", "new_string": "x"}), CallKind::Write(vec!["a.rs".into()])),
-        tool(
-            "Write",
-            json!({"file_path": "$PROJECT/.agents/runtime/handoff/../a.rs"}),
-            CallKind::Write(vec![".agents/runtime/a.rs".into()]),
-        ),
-        tool("Agent", json!({"prompt": "go"}), CallKind::NewSubagent),
-        tool("Read", json!({"file_path": "$PROJECT/a.rs"}), CallKind::Read),
-        shell("echo x > a.rs", &["a.rs"]),
+        tool("Edit", &[file_path("a.rs"), ("new_string", Data::Text("x"))]),
+        tool("Write", &[file_path(".agents/runtime/handoff/../a.rs")]),
+        tool("Agent", &[("prompt", Data::Text("go"))]),
+        tool("Read", &[file_path("a.rs")]),
+        shell("echo x", Some("a.rs")),
     ];
-    let codex = [patch(&["a.rs"]), patch(&[SHEET]), patch(&[SHEET, "a.rs"]), patch(&["key-doc.rs"]), shell("ls", &[])];
+    let codex = [patch(&["a.rs"]), patch(&[SHEET]), patch(&[SHEET, "a.rs"]), patch(&["key-doc.rs"]), shell("ls", None)];
     let mut walks = Vec::new();
     for calls in [claude, codex.map(Run::in_codex).into()] {
         let compaction = Run { harness: calls[0].harness, ..run(Compaction) };
@@ -73,9 +74,10 @@ fn unknown_usage() {
     let events =
         each([write("a.rs"), write("a.rs").at(10_000), run(Answer), run(Prompt).growing(80_000), run(Compaction)]);
     let walks = [(Some(1), None), (None, Some("red"))].map(|(calls, after_compaction)| {
-        let mut zones = gated([None, Some(1)], false);
-        (zones.levels.list[1].calls, zones.levels.after_compaction) = (calls, after_compaction);
-        (zones, events.clone())
+        let mut set = gated([None, Some(1)], false);
+        set.project.zones.levels.as_mut().unwrap()[1].calls = calls;
+        set.project.zones.after_compaction = after_compaction;
+        (set, events.clone())
     });
     compare(&walks, sized(4, 6)).conclude("the gate without measured usage", 2_900);
 }

@@ -1,20 +1,22 @@
 //! The domains of zone reports.
 
+use ctxroute_spec::selection::RuleSet;
 use ctxroute_spec::zones::Moment::{Answer, Batch, Call, Compaction, Prompt, Resume, Start, Stop};
-use ctxroute_spec::zones::levels::{Level, Levels};
-use ctxroute_spec::zones::reports::{Mode, Reporting};
+use ctxroute_spec::zones::levels::Level;
+use ctxroute_spec::zones::reports::Mode;
 
-use super::runs::{Run, WINDOW, run};
-use super::setup::Zones;
-use super::walk::{Events, compare, each};
+use super::{Zones, disabled, under};
 use crate::cadence::sized;
+use crate::step::runs::{Run, WINDOW, run};
+use crate::step::walk::{Events, compare, each};
 
 fn prompts(usages: &[u64]) -> Vec<Run> {
     usages.iter().map(|tokens| run(Prompt).at(*tokens)).collect()
 }
 
 /// Returns a prompt at, and one just below, each level and each point from which a level is neared.
-fn edges(levels: &Levels, window: Option<u64>) -> Events {
+fn edges(zones: &Zones, window: Option<u64>) -> Events {
+    let levels = zones.levels(window);
     let share = |percent: u64| window.map(|window| (window * percent).div_ceil(100));
     let marks = levels.list.iter().flat_map(|level| [level.percent.and_then(share), level.tokens]).flatten();
     let margin = share(levels.approach).unwrap_or(0);
@@ -22,19 +24,20 @@ fn edges(levels: &Levels, window: Option<u64>) -> Events {
     each(prompts(&usages).into_iter().map(|run| run.within(window)))
 }
 
-fn under(levels: Levels) -> Zones {
-    Zones { levels, ..Zones::default() }
+/// Returns `zones` with these two keys. A key that has its default is left out, so that the defaults are compared too.
+fn reporting(mode: Mode, debug: bool) -> Zones {
+    Zones { report: (mode != Mode::default()).then_some(mode), debug: debug.then_some(true), ..Zones::default() }
 }
 
 #[test]
 fn crossings() {
     let walk = |approach| {
-        let levels = Levels { approach, ..Levels::default() };
-        let events = [edges(&levels, Some(WINDOW)), each([run(Compaction).at(60_000)])].concat();
-        (under(levels), events)
+        let zones = Zones { approach, ..Zones::default() };
+        let events = [edges(&zones, Some(WINDOW)), each([run(Compaction).at(60_000)])].concat();
+        (under(zones), events)
     };
-    let others = compare(&[0, 15].map(walk), sized(2, 6));
-    compare(&[walk(5)], sized(3, 6)).merge(others).conclude("zone crossings", 79_000);
+    let others = compare(&[Some(0), Some(15)].map(walk), sized(2, 6));
+    compare(&[walk(None)], sized(3, 6)).merge(others).conclude("zone crossings", 79_000);
 }
 
 #[test]
@@ -44,11 +47,10 @@ fn modes() {
         for (debug, attended) in [(false, true), (false, false), (true, true)] {
             let answers = [run(Answer).at(10_000), run(Answer).at(75_000), run(Answer)];
             let runs = prompts(&[55_000, 80_000]).into_iter().chain(answers).chain([run(Compaction).at(80_000)]);
-            let zones = Zones { reporting: Reporting { mode, debug }, ..Zones::default() };
-            walks.push((zones, each(runs.map(|run| run.attended(attended)))));
+            walks.push((under(reporting(mode, debug)), each(runs.map(|run| run.attended(attended)))));
         }
     }
-    walks.push((Zones { disabled: true, ..Zones::default() }, walks[0].1.clone()));
+    walks.push((disabled(RuleSet::default()), walks[0].1.clone()));
     compare(&walks, sized(3, 6)).conclude("modes of zone reports", 32_000);
 }
 
@@ -59,8 +61,7 @@ fn moments() {
     let restart = vec![run(Compaction).at(80_000), run(Start).with("source", "compact").pausing(60)];
     let events = [each(runs), vec![restart]].concat();
     let modes = [Mode::Crossing, Mode::Always, Mode::Operator, Mode::Off];
-    let walks =
-        modes.map(|mode| (Zones { reporting: Reporting { mode, debug: false }, ..Zones::default() }, events.clone()));
+    let walks = modes.map(|mode| (under(reporting(mode, false)), events.clone()));
     compare(&walks[..1], sized(3, 6))
         .merge(compare(&walks[1..], sized(2, 6)))
         .conclude("moments of zone reports", 15_000);
@@ -71,7 +72,7 @@ fn estimates() {
     let grown = [run(Prompt).growing(5_000), run(Answer).growing(55_000), run(Prompt), run(Compaction)];
     let events = each(prompts(&[54_999, 75_000]).into_iter().chain(grown));
     let walks = [None, Some("yellow"), Some("red")]
-        .map(|after_compaction| (under(Levels { after_compaction, ..Levels::default() }), events.clone()));
+        .map(|after_compaction| (under(Zones { after_compaction, ..Zones::default() }), events.clone()));
     compare(&walks, sized(3, 6)).conclude("estimates and afterCompaction", 15_000);
 }
 
@@ -81,10 +82,10 @@ fn kinds_of_level() {
     let large = Level { name: "large", tokens: Some(40_000), ..Level::default() };
     let any = Level { tokens: Some(70_000), calls: Some(4), ..Level::at("any", 60) };
     let walks = [None, Some(WINDOW), Some(200_000)].map(|window| {
-        let levels = Levels::of([long, large, any]);
+        let zones = Zones { levels: Some(vec![long, large, any]), ..Zones::default() };
         let others = each([run(Answer), run(Call), run(Compaction).at(40_000)].map(|run| run.within(window)));
-        let events = [edges(&levels, window), others].concat();
-        (under(levels), events)
+        let events = [edges(&zones, window), others].concat();
+        (under(zones), events)
     });
     compare(&walks, sized(2, 4)).conclude("levels by percent, tokens and calls", 23_000);
 }
@@ -94,27 +95,27 @@ fn presets() {
     let mut walks = Vec::new();
     for preset in ["pf-handoff", "context-brake", "context-guard"] {
         for window in [None, Some(WINDOW), Some(300_000), Some(301_000), Some(900_000)] {
-            let levels = Levels::preset(preset, window).unwrap();
-            let events = [edges(&levels, window), each([run(Prompt).at(260_000).within(window)])].concat();
-            walks.push((Zones { preset: Some(preset), ..under(levels) }, events));
+            let zones = Zones { preset: Some(preset), ..Zones::default() };
+            let events = [edges(&zones, window), each([run(Prompt).at(260_000).within(window)])].concat();
+            walks.push((under(zones), events));
         }
     }
     compare(&walks, sized(1, 2)).conclude("presets of zones", 2_700);
 }
 
 #[test]
-fn figures() {
-    let levels = Levels::of([Level { name: "large", tokens: Some(60_000), ..Level::default() }]);
+fn numbers_in_reports() {
+    let levels = vec![Level { name: "large", tokens: Some(60_000), ..Level::default() }];
     let mut walks = Vec::new();
     for set in 1..8 {
         let names = ["percent", "tokens", "window"].into_iter().enumerate();
         let figures = Some(names.filter(|(bit, _)| set >> bit & 1 == 1).map(|name| name.1).collect());
         let runs = [prompts(&[10_000, 59_999, 228_000]), vec![run(Prompt).growing(61_000)]].concat();
-        let zones = Zones { figures, ..under(levels.clone()) };
+        let rules = under(Zones { figures, levels: Some(levels.clone()), ..Zones::default() });
         walks
-            .extend([None, Some(367_000)].map(|n| (zones.clone(), each(runs.iter().map(|run| run.clone().within(n))))));
+            .extend([None, Some(367_000)].map(|n| (rules.clone(), each(runs.iter().map(|run| run.clone().within(n))))));
     }
-    compare(&walks, sized(2, 3)).conclude("figures of zone reports", 1_000);
+    compare(&walks, sized(2, 3)).conclude("numbers in zone reports", 1_000);
 }
 
 #[test]
@@ -123,7 +124,7 @@ fn old_measurements() {
     let mut events = each(prompts(&[79_999, 80_000]));
     events.extend(each([run(Prompt).pausing(1), run(Compaction).pausing(9), run(Compaction).at(80_000).pausing(10)]));
     events.push(vec![run(Compaction).pausing(60), start(10)]);
-    compare(&[(Zones::default(), events)], sized(4, 6)).conclude("old measurements after a compaction", 7_000);
+    compare(&[(RuleSet::default(), events)], sized(4, 6)).conclude("old measurements after a compaction", 7_000);
 }
 
 #[test]
@@ -131,5 +132,5 @@ fn subagents() {
     let runs = [run(Call).at(10_000), run(Call).at(60_000), run(Call), run(Compaction).at(60_000)];
     let start = run(Start).with("hook_event_name", "SubagentStart").at(80_000).by("y");
     let events = each(runs.clone().into_iter().chain(runs.map(|run| run.by("x"))).chain([start]));
-    compare(&[(Zones::default(), events)], sized(3, 6)).conclude("zones of subagents", 18_000);
+    compare(&[(RuleSet::default(), events)], sized(3, 6)).conclude("zones of subagents", 18_000);
 }

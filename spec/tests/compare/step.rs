@@ -1,0 +1,5 @@
+//! Compares whole sessions with the spec's `step`. The domains of zones and of wrap-up use these modules too.
+
+mod reply;
+pub mod runs;
+pub mod walk;
