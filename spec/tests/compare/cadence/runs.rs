@@ -6,6 +6,7 @@ use ctxroute_spec::delivery::Cap;
 use ctxroute_spec::terms::Source;
 use serde_json::{Value, json};
 
+/// The harness that a walk's payloads come from, and the room that its outputs have.
 #[derive(Clone, Copy)]
 pub struct Harness {
     pub name: &'static str,
@@ -26,15 +27,19 @@ impl Harness {
     }
 }
 
+/// What a run of the hook does to a context's docs.
 #[derive(Clone, Copy, PartialEq)]
 pub enum RunKind {
+    /// A run that selects docs, and then delivers from the outbox.
     Decides(Moment),
+    /// A run that only delivers from the outbox.
     Drains,
     /// A run that cannot reach the model.
     Mute,
     Compacts,
 }
 
+/// One run of the hook: its payload for the engine, and what the spec needs to know of it.
 #[derive(Clone)]
 pub struct Run {
     pub payload: Value,

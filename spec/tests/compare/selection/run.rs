@@ -15,6 +15,7 @@ use super::events::{DescribedEvent, EventPair};
 use super::render;
 use crate::report::Tally;
 
+/// What one side does with an event in a fresh session: its decision on a call, and the docs that it delivers.
 #[derive(Debug, PartialEq)]
 pub struct Outcome {
     decision: Option<&'static str>,
