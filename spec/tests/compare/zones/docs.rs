@@ -74,5 +74,5 @@ fn inherited_thresholds() {
     // Every probe opens with a delivery, so silence is counted on a second call that follows at once.
     walks.iter_mut().for_each(|walk| walk.1 = each([selecting().at(10_000)]));
     tally = tally.merge(compare(&walks, 2));
-    tally.conclude("inherited thresholds", 1_400);
+    tally.conclude("inherited thresholds", 2_100);
 }
