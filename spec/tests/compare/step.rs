@@ -2,4 +2,5 @@
 
 mod reply;
 pub mod runs;
+mod together;
 pub mod walk;
