@@ -53,7 +53,7 @@ fn events(harness: &'static str, write: fn(&'static str) -> Run) -> Events {
 fn docs_gate_and_wrap_up() {
     let (claude, codex) = (events("claude-code", write), events("codex", |file| patch(&[file])));
     // Each pair is the first doc's zone and the gate's grace.
-    let pairs = [(Some("red"), 1), (Some("red"), 0), (Some("yellow"), 0), (None, 0)];
+    let pairs = [(Some("red"), 1), (Some("red"), 0), (Some("yellow"), 0), (None, 0), (Some("yellow"), 1), (None, 1)];
     let mut walks = Vec::new();
     for enforce in [Enforce::False, Enforce::True, Enforce::Always, Enforce::Ask] {
         for &(zone, grace) in sized(&pairs[..1], &pairs) {
@@ -61,5 +61,5 @@ fn docs_gate_and_wrap_up() {
         }
         walks.push((rules(Some("red"), enforce, 1), codex.clone()));
     }
-    compare(&walks, sized(3, 5)).conclude("docs, the gate and wrap-up together", 200_000);
+    compare(&walks, sized(3, 5)).conclude("docs, the gate and wrap-up together", 337_000);
 }
