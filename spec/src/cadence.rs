@@ -1,4 +1,4 @@
-//! "Cadence": which of the selected docs are due, and what becomes of the call.
+//! The section "Cadence" of `LANGUAGE.md`: which of the selected docs are due, and what verdict a call gets.
 
 pub mod reports;
 pub mod settings;
@@ -6,17 +6,20 @@ pub mod settings;
 use std::collections::BTreeMap;
 
 use crate::terms::Enforce;
+use crate::zones::usage::UsageState;
 use settings::{Mode, Settings, Unit};
 
 /// A doc that an event selects, with the settings of the source that selected it.
 #[derive(Clone, Copy)]
-pub struct Selected {
-    pub name: &'static str,
-    /// Differs when the body does.
+pub struct Selected<Name = &'static str> {
+    /// Any value that tells the doc from all others, since its record is kept under it.
+    pub name: Name,
+    /// A number for the doc's body. It changes when the body does, because an edited doc loses its record.
     pub edition: usize,
     pub settings: Settings,
 }
 
+/// The kinds of event that cadence tells apart.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Moment {
     Start,
@@ -27,14 +30,14 @@ pub enum Moment {
     Response,
 }
 
-/// What the harness and the state folder allow.
+/// Whether the harness can put a call to the user and whether state can be kept. `enforce` depends on both.
 #[derive(Clone, Copy)]
-pub struct Abilities {
+pub struct Capabilities {
     pub asks: bool,
     pub remembers: bool,
 }
 
-/// The later outranks the earlier.
+/// What a doc does to a call. A later variant outranks an earlier one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Verdict {
     #[default]
@@ -45,12 +48,14 @@ pub enum Verdict {
 }
 
 /// The due docs in order, each with its own verdict.
-pub type Due = Vec<(&'static str, Verdict)>;
+pub type Due<Name> = Vec<(Name, Verdict)>;
 
-pub fn verdict(due: &Due) -> Verdict {
+/// Returns the verdict on the call, which is the strongest of its docs' verdicts.
+pub fn verdict<Name>(due: &Due<Name>) -> Verdict {
     due.iter().map(|doc| doc.1).max().unwrap_or_default()
 }
 
+/// What a context remembers of a doc from the last event that selected it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Record {
     edition: usize,
@@ -58,19 +63,27 @@ struct Record {
     drifts: bool,
     drift: u32,
     turn: u32,
+    /// The value of `UsageState::size` when the doc was last delivered.
+    size: i64,
     just_refused: bool,
 }
 
-/// One agent in one session.
+/// The cadence state of one agent in one session: its turn counter and its record of each doc.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub struct Context {
+pub struct Context<Name = &'static str> {
     turn: u32,
-    records: BTreeMap<&'static str, Record>,
+    records: BTreeMap<Name, Record>,
 }
 
-impl Context {
-    /// Steps 2 to 5.
-    pub fn decide(&mut self, moment: Moment, selected: &[Selected], can: Abilities) -> Due {
+impl<Name: Copy + Ord> Context<Name> {
+    /// Returns the due docs and updates the records, by steps 2 to 5 of "Cadence". Step 1 is selection.
+    pub fn decide(
+        &mut self,
+        moment: Moment,
+        selected: &[Selected<Name>],
+        usage: &UsageState,
+        capabilities: Capabilities,
+    ) -> Due<Name> {
         match moment {
             Moment::Start => return selected.iter().map(|doc| (doc.name, Verdict::Pass)).collect(),
             Moment::Prompt => self.turn += 1,
@@ -82,18 +95,19 @@ impl Context {
             Moment::SecondReport | Moment::Response => {}
         }
 
-        let enforce = |doc: &Selected| enforce_that_applies(doc.settings.enforce, moment, can);
+        let enforce = |doc: &Selected<Name>| enforce_that_applies(doc.settings.enforce, moment, capabilities);
         let is_retry = selected.iter().any(|doc| enforce(doc) == Enforce::True && self.just_refused(doc));
         let mut due = Due::new();
         for doc in selected {
-            let is_due = self.is_due(doc, moment);
+            let is_due = self.is_due(doc, moment, usage);
             let verdict = match enforce(doc) {
                 Enforce::Always => Verdict::RefuseAlways,
                 Enforce::Ask => Verdict::Ask,
                 Enforce::True if is_due && !is_retry => Verdict::RefuseOnce,
                 Enforce::True | Enforce::False => Verdict::Pass,
             };
-            if is_due || verdict != Verdict::Pass {
+            let is_delivered = is_due || verdict != Verdict::Pass;
+            if is_delivered {
                 due.push((doc.name, verdict));
             }
             if doc.settings.mode != Mode::Dumb || enforce(doc) != Enforce::False {
@@ -102,49 +116,51 @@ impl Context {
                     _ => self.just_refused(doc),
                 };
                 let drifts = doc.settings.mode == Mode::Smart && doc.settings.unit == Unit::Tool;
-                let record = Record { edition: doc.edition, drifts, drift: 0, turn: self.turn, just_refused };
+                let size = self.record(doc).filter(|_| !is_delivered).map_or(usage.size(), |record| record.size);
+                let record = Record { edition: doc.edition, drifts, drift: 0, turn: self.turn, size, just_refused };
                 self.records.insert(doc.name, record);
             }
         }
         due
     }
 
-    fn record(&self, doc: &Selected) -> Option<&Record> {
-        self.records.get(doc.name).filter(|record| record.edition == doc.edition)
+    fn record(&self, doc: &Selected<Name>) -> Option<&Record> {
+        self.records.get(&doc.name).filter(|record| record.edition == doc.edition)
     }
 
-    fn just_refused(&self, doc: &Selected) -> bool {
+    fn just_refused(&self, doc: &Selected<Name>) -> bool {
         self.record(doc).is_some_and(|record| record.just_refused)
     }
 
-    fn is_due(&self, doc: &Selected, moment: Moment) -> bool {
+    fn is_due(&self, doc: &Selected<Name>, moment: Moment, usage: &UsageState) -> bool {
         let Some(record) = self.record(doc) else { return true };
         let own_call = u32::from(moment == Moment::Response);
         let distance = match doc.settings.unit {
-            Unit::Tool => record.drift.saturating_sub(own_call),
-            Unit::Turn => self.turn - record.turn,
+            Unit::Tool => record.drift.saturating_sub(own_call).into(),
+            Unit::Turn => (self.turn - record.turn).into(),
+            Unit::Token => usage.size() - record.size,
         };
         match doc.settings.mode {
             Mode::Dumb => true,
             Mode::Once => false,
-            Mode::Smart => distance >= doc.settings.threshold,
+            Mode::Smart => distance >= i64::from(doc.settings.threshold),
         }
     }
 }
 
-fn enforce_that_applies(enforce: Enforce, moment: Moment, can: Abilities) -> Enforce {
+fn enforce_that_applies(enforce: Enforce, moment: Moment, capabilities: Capabilities) -> Enforce {
     match enforce {
         _ if !matches!(moment, Moment::Call | Moment::SecondReport) => Enforce::False,
-        Enforce::True if !can.remembers => Enforce::False,
-        Enforce::Ask if !can.asks => Enforce::Always,
+        Enforce::True if !capabilities.remembers => Enforce::False,
+        Enforce::Ask if !capabilities.asks => Enforce::Always,
         _ => enforce,
     }
 }
 
-/// The main agent, or a subagent by its id.
-pub type Agent = Option<&'static str>;
+/// The id of a subagent, or `None` for the main agent.
+pub type AgentId = Option<&'static str>;
 
 /// Whether a compaction of `compacted` clears the context of `agent`.
-pub fn clears(compacted: Agent, agent: Agent) -> bool {
+pub fn clears(compacted: AgentId, agent: AgentId) -> bool {
     compacted.is_none() || compacted == agent
 }

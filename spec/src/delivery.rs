@@ -1,17 +1,18 @@
-//! `docs/delivery.md` as a reader: it puts docs together again from outputs, and names the law that an output breaks.
+//! Delivery, as `docs/delivery.md` describes it, in the form of a reader. It puts docs together again from the engine's
+//! outputs, and names the law that an output breaks.
 
 use std::collections::VecDeque;
 
 const SEPARATOR: &str = "\n\n---\n\n";
 
-/// The law that was broken.
-pub type Breach = &'static str;
+/// The wording of the law of delivery that an output broke.
+pub type BrokenLaw = &'static str;
 
-fn law(holds: bool, law: Breach) -> Result<(), Breach> {
+fn law(holds: bool, law: BrokenLaw) -> Result<(), BrokenLaw> {
     if holds { Ok(()) } else { Err(law) }
 }
 
-/// The size of one output.
+/// The greatest size of one output, in the unit that the harness counts.
 #[derive(Clone, Copy)]
 pub enum Cap {
     Utf16(usize),
@@ -31,7 +32,7 @@ impl Cap {
         }
     }
 
-    /// What is left beside `text`.
+    /// Returns the room that is left beside `text`.
     pub fn less(self, text: &str) -> Self {
         match self {
             Self::Utf16(limit) => Self::Utf16(limit - self.measure(text)),
@@ -43,7 +44,7 @@ impl Cap {
         texts.iter().map(|text| self.measure(text)).sum::<usize>() <= self.limit()
     }
 
-    /// A label that is longer than a quarter of the cap is shortened to its end.
+    /// Shortens a label to its end if it is longer than a quarter of the cap.
     fn shorten(self, mut label: &str) -> &str {
         while self.measure(label) > self.limit() / 4 {
             label = &label[label.ceil_char_boundary(1)..];
@@ -52,27 +53,28 @@ impl Cap {
     }
 }
 
-/// A doc, or as much of it as the model has yet to get.
+/// A queued doc, with the part of its text that the model has not been sent yet.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Owed<'a> {
+pub struct OutboxEntry<'a> {
     pub label: &'a str,
     pub text: &'a str,
-    /// It was the i-th of its event's n due docs.
+    /// The pair `(i, n)`, where the doc was the `i`th of its event's `n` due docs.
     pub place: (usize, usize),
     pub parts_read: usize,
 }
 
-impl Owed<'_> {
+impl OutboxEntry<'_> {
     fn heading(&self, cap: Cap) -> String {
         format!("[part {} of {}]\n", self.parts_read + 1, cap.shorten(self.label))
     }
 
-    /// `what` is `text` after a cut between lines, and `line` after one within a line.
+    /// Returns the line that ends a part. `what` is `text` after a cut between lines, and `line` after one within a
+    /// line.
     fn continues(&self, what: &str) -> String {
         format!("\n[{what} continues in part {}]", self.parts_read + 2)
     }
 
-    /// The piece that ends the doc.
+    /// Returns the piece of output that would deliver all the rest of the doc.
     fn last_piece(&self, cap: Cap) -> String {
         let heading = if self.parts_read == 0 { String::new() } else { self.heading(cap) };
         let (i, n) = self.place;
@@ -85,7 +87,7 @@ impl Owed<'_> {
         end < self.text.len() && cap.holds(&[before, &self.heading(cap), &self.text[..end], &self.continues("text")])
     }
 
-    /// Where the line that holds the offset `at` ends.
+    /// Returns the end of the line that holds the offset `at`.
     fn line_end(&self, at: usize) -> usize {
         self.text[at..].find('\n').map_or(self.text.len(), |length| at + length)
     }
@@ -96,7 +98,7 @@ impl Owed<'_> {
     }
 
     /// Reads a piece that follows `before` and does not end the doc.
-    fn read_part(&mut self, before: &str, piece: &str, cap: Cap) -> Result<(), Breach> {
+    fn read_part(&mut self, before: &str, piece: &str, cap: Cap) -> Result<(), BrokenLaw> {
         let part = piece.strip_prefix(&self.heading(cap)).ok_or("docs come in order, whole or in numbered parts")?;
         let between_lines = part.strip_suffix(&self.continues("text"));
         let text = between_lines.or(part.strip_suffix(&self.continues("line"))).ok_or("a part names the next")?;
@@ -115,13 +117,13 @@ impl Owed<'_> {
     }
 }
 
-/// What one context is owed, first in first out.
+/// The docs that are queued for one context, oldest first.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub struct Outbox<'a>(pub VecDeque<Owed<'a>>);
+pub struct Outbox<'a>(pub VecDeque<OutboxEntry<'a>>);
 
 impl<'a> Outbox<'a> {
-    /// A doc that is still queued is not queued again.
-    pub fn queue(&mut self, docs: impl IntoIterator<Item = Owed<'a>>) {
+    /// Adds docs at the back. A doc that is still queued is not queued again.
+    pub fn queue(&mut self, docs: impl IntoIterator<Item = OutboxEntry<'a>>) {
         for doc in docs {
             if self.0.iter().all(|queued| queued.label != doc.label) {
                 self.0.push_back(doc);
@@ -129,8 +131,8 @@ impl<'a> Outbox<'a> {
         }
     }
 
-    /// Takes out what `output` delivers.
-    pub fn read(&mut self, output: &str, cap: Cap) -> Result<(), Breach> {
+    /// Checks one output against the queue, and takes out what it delivers.
+    pub fn read(&mut self, output: &str, cap: Cap) -> Result<(), BrokenLaw> {
         law(cap.holds(&[output]), "nothing is over the cap")?;
         let mut before = String::new();
         for piece in output.split(SEPARATOR).filter(|_| !output.is_empty()) {
@@ -150,7 +152,7 @@ impl<'a> Outbox<'a> {
         law(!more_fits, "an output takes as much as fits")
     }
 
-    /// Puts the rest of a refusal's reason ahead of everything else, but for the docs that are still queued.
+    /// Puts what did not fit a refusal's reason at the front, except for the docs that are still queued.
     pub fn queue_first(&mut self, rest: Self) {
         let waiting = self.0.len();
         self.queue(rest.0);
@@ -159,7 +161,12 @@ impl<'a> Outbox<'a> {
 }
 
 /// Reads a refusal's reason: the docs that refuse, a blank line and `sentence`. Returns what did not fit.
-pub fn read_refusal<'a>(refusing: &[Owed<'a>], sentence: &str, reason: &str, cap: Cap) -> Result<Outbox<'a>, Breach> {
+pub fn read_refusal<'a>(
+    refusing: &[OutboxEntry<'a>],
+    sentence: &str,
+    reason: &str,
+    cap: Cap,
+) -> Result<Outbox<'a>, BrokenLaw> {
     let ending = format!("\n\n{sentence}");
     let text = reason.strip_suffix(&ending).ok_or("a refusal ends with its sentence")?;
     let mut rest = Outbox(refusing.iter().copied().collect());
@@ -167,8 +174,8 @@ pub fn read_refusal<'a>(refusing: &[Owed<'a>], sentence: &str, reason: &str, cap
     Ok(rest)
 }
 
-/// Reads a question's reason: as much as fits of the docs that ask. It is for the user, and settles nothing that the
-/// model is owed.
-pub fn read_question(asking: &[Owed], reason: &str, cap: Cap) -> Result<(), Breach> {
+/// Reads a question's reason, which holds as much as fits of the docs that ask. It is shown to the user, so it takes
+/// nothing out of the model's outbox.
+pub fn read_question(asking: &[OutboxEntry], reason: &str, cap: Cap) -> Result<(), BrokenLaw> {
     Outbox(asking.iter().copied().collect()).read(reason, cap)
 }

@@ -1,15 +1,16 @@
-//! `docs/zones.md`: what one agent's context is told, and is refused, as it fills.
+//! Zones, as `docs/zones.md` describes them: what one agent is told, and is refused, as its usage grows.
 
-pub mod docs;
+pub mod config;
 pub mod gate;
 pub mod levels;
-pub mod meter;
 pub mod reports;
+pub mod usage;
 
 use levels::Levels;
-use meter::{Meter, Reading};
-use reports::{Reporting, Reports, Told};
+use reports::{ReportedZones, Reporting, ZoneReport};
+use usage::{ReportedUsage, UsageState};
 
+/// The kinds of event at which the usage is read. `Answer` follows one call, and `Batch` a group of calls.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Moment {
     Start,
@@ -22,20 +23,29 @@ pub enum Moment {
     Compaction,
 }
 
-/// One agent in one session. No other agent's event reaches it, not even the main agent's compaction.
+/// The zone state of one agent in one session. No other agent's event changes it, not even the main agent's compaction.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Context {
-    pub meter: Meter,
-    pub gate: gate::Count,
-    reports: Reports,
+    pub usage: UsageState,
+    pub gate: gate::GraceCount,
+    reported_zones: ReportedZones,
 }
 
 impl Context {
-    pub fn step(&mut self, levels: &Levels, how: Reporting, moment: Moment, reading: Reading, now: u64) -> Told {
-        self.meter.take(moment, reading, now);
-        if moment == Moment::Compaction || levels.gate(&self.meter).is_none() {
-            self.gate = gate::Count::default();
+    /// Takes in the usage at one event and returns the report. The gate is asked separately, because a call that a doc
+    /// refuses does not use up grace.
+    pub fn step(
+        &mut self,
+        levels: &Levels,
+        reporting: Reporting,
+        moment: Moment,
+        reported: ReportedUsage,
+        now: u64,
+    ) -> ZoneReport {
+        self.usage.take(moment, reported, now);
+        if moment == Moment::Compaction || levels.gate(&self.usage).is_none() {
+            self.gate = gate::GraceCount::default();
         }
-        self.reports.step(levels, how, moment, &self.meter, reading.attended)
+        self.reported_zones.step(levels, reporting, moment, &self.usage, reported.attended)
     }
 }

@@ -1,13 +1,16 @@
-//! The part of a config that bears on selection, and "The target filter".
+//! The config of a root, how two of them merge, and the target filter.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::Word;
 use super::call::Facts;
-use super::filter::{Filters, Keys, Sieve, own_or};
-use crate::terms::{Enforce, Source};
+use super::filter::{Filters, Keys, PatternFilter, own_or};
+use crate::cadence::settings::Layer;
+use crate::terms::Source;
+use crate::{wrap_up, zones};
 
+/// A value of `filterMode`, which says whether docs are dropped on the listed calls or on all others.
 #[derive(Clone, Copy, PartialEq)]
 pub enum FilterMode {
     None,
@@ -15,45 +18,55 @@ pub enum FilterMode {
     Whitelist,
 }
 
+/// A target filter: `filterMode`, and the tools and MCP servers of `filterList`.
 #[derive(Clone, Default, PartialEq)]
 pub struct Target {
     pub mode: Option<FilterMode>,
     pub list: Vec<Word>,
 }
 
+/// The keys of `defaults.SOURCE`, which a doc of that source takes where it sets none.
 #[derive(Clone, Default, PartialEq)]
 pub struct Defaults {
     pub filters: Filters,
     pub category: Vec<Vec<Word>>,
-    pub response: Option<Sieve>,
-    pub enforce: Option<Enforce>,
+    pub response: Option<PatternFilter>,
+    pub cadence: Layer,
     pub target: Target,
 }
 
-/// An empty list stands for an absent key.
+/// The config of one root as it is written, or two of them merged. An empty list stands for an absent key.
 #[derive(Clone, Default)]
 pub struct Config {
     pub enabled: Option<bool>,
     pub target: Target,
-    /// `servers.NAME.subToolParam`, by name.
+    /// The value of `servers.NAME.subToolParam` for each server's name.
     pub sub_tool_params: BTreeMap<Word, Word>,
     pub defaults: BTreeMap<Source, Defaults>,
+    /// The global cadence keys: `mode`, `defaultThreshold` and `defaultDriftUnit`.
+    pub cadence: Layer,
+    pub zones: zones::config::Config,
+    pub wrap_up: wrap_up::Config,
 }
 
 static NO_DEFAULTS: Defaults = Defaults {
     filters: Filters::NONE,
     category: Vec::new(),
     response: None,
-    enforce: None,
+    cadence: Layer::NONE,
     target: Target { mode: None, list: Vec::new() },
 };
 
 impl Config {
+    pub fn is_enabled(&self) -> bool {
+        self.enabled != Some(false)
+    }
+
     pub fn defaults(&self, source: Source) -> &Defaults {
         self.defaults.get(&source).unwrap_or(&NO_DEFAULTS)
     }
 
-    /// Maps merge, and lists and scalars replace.
+    /// Merges this config over another one: maps merge, and lists and scalars replace.
     pub fn over(&self, under: &Self) -> Cow<'_, Self> {
         if under.is_empty() {
             return Cow::Borrowed(self);
@@ -64,6 +77,9 @@ impl Config {
             target: self.target.over(&under.target),
             sub_tool_params: under.sub_tool_params.clone().into_iter().chain(self.sub_tool_params.clone()).collect(),
             defaults: sources.map(|&source| (source, self.defaults(source).over(under.defaults(source)))).collect(),
+            cadence: self.cadence.over(under.cadence),
+            zones: self.zones.over(&under.zones),
+            wrap_up: self.wrap_up.over(&under.wrap_up),
         })
     }
 
@@ -72,6 +88,9 @@ impl Config {
             && self.target == Target::default()
             && self.sub_tool_params.is_empty()
             && self.defaults.is_empty()
+            && self.cadence == Layer::NONE
+            && self.zones == zones::config::Config::default()
+            && self.wrap_up.is_empty()
     }
 
     /// Whether the target filter lets the docs of a source through.
@@ -101,13 +120,16 @@ impl Defaults {
     fn over(&self, under: &Self) -> Self {
         let keys = if self.filters.keys == Keys::NONE { &under.filters.keys } else { &self.filters.keys };
         Self {
-            filters: Filters { sieve: self.filters.sieve.over(&under.filters.sieve), keys: keys.clone() },
+            filters: Filters {
+                pattern_filter: self.filters.pattern_filter.over(&under.filters.pattern_filter),
+                keys: keys.clone(),
+            },
             category: own_or(&self.category, &under.category).to_vec(),
             response: match (&self.response, &under.response) {
                 (Some(own), Some(under)) => Some(own.over(under)),
                 (own, under) => own.clone().or(under.clone()),
             },
-            enforce: self.enforce.or(under.enforce),
+            cadence: self.cadence.over(under.cadence),
             target: self.target.over(&under.target),
         }
     }

@@ -1,16 +1,16 @@
-//! "Filters": `scope`, `exclude` and `keys`.
+//! The section "Filters" of `LANGUAGE.md`: `scope`, `exclude` and `keys`.
 
 use super::Word;
 use super::pattern::{Pattern, Text};
 
-/// `scope` and `exclude`. A flat `scope` is one group.
+/// The patterns of `scope` and `exclude`. A flat `scope` is held as one group.
 #[derive(Clone, Default, PartialEq)]
-pub struct Sieve {
+pub struct PatternFilter {
     pub scope: Vec<Vec<Pattern>>,
     pub exclude: Vec<Pattern>,
 }
 
-/// A list for each operator.
+/// The value of `keys`: the lists that choose what `match`, `scope` and `exclude` read.
 #[derive(Clone, Default, PartialEq)]
 pub struct Keys {
     pub matches: Vec<Word>,
@@ -18,9 +18,10 @@ pub struct Keys {
     pub exclude: Vec<Word>,
 }
 
+/// The filters of a doc, of an entry of `rules`, or of a source's defaults.
 #[derive(Clone, Default, PartialEq)]
 pub struct Filters {
-    pub sieve: Sieve,
+    pub pattern_filter: PatternFilter,
     pub keys: Keys,
 }
 
@@ -29,15 +30,16 @@ impl Keys {
 }
 
 impl Filters {
-    pub const NONE: Self = Self { sieve: Sieve { scope: Vec::new(), exclude: Vec::new() }, keys: Keys::NONE };
+    pub const NONE: Self =
+        Self { pattern_filter: PatternFilter { scope: Vec::new(), exclude: Vec::new() }, keys: Keys::NONE };
 }
 
-impl Sieve {
+impl PatternFilter {
     pub fn patterns(&self) -> impl Iterator<Item = &Pattern> {
         self.scope.iter().flatten().chain(&self.exclude)
     }
 
-    /// Over some texts alone: a prompt, the written text or a response.
+    /// Whether the filter accepts these texts alone, which are a prompt, the written text or a response.
     pub fn accepts(&self, texts: &[Text]) -> bool {
         let is_met = |pattern: &Pattern| texts.iter().any(|text| pattern.is_in(text));
         self.scope.iter().all(|group| group.iter().any(is_met)) && !self.exclude.iter().any(is_met)

@@ -1,37 +1,35 @@
-//! "The gate": which calls a full context is refused.
+//! The section "The gate" of `docs/zones.md`: which calls are refused in a context that is nearly full.
 
 use super::levels::Levels;
-use super::meter::Meter;
+use super::usage::UsageState;
+use crate::selection::call::{Facts, WRITING_TOOLS};
+use crate::selection::disk::Touch;
 
-#[derive(Clone, Copy)]
+/// The `gate` of a level: how many gated calls still pass, and whether it acts when nobody attends.
+#[derive(Clone, Copy, PartialEq)]
 pub struct Gate {
     pub grace: u32,
     pub unattended: bool,
 }
 
-#[derive(Clone, Copy)]
-pub enum Act {
-    Read,
-    Shell,
-    /// By a writing tool or a patch, to these paths within the project.
-    Write(&'static [&'static str]),
-    NewSubagent,
+/// Whether a call is of a kind that the gate counts: a new subagent, or a write outside the folder of task sheets. A
+/// patch is a write because its tool also has the name `Edit`.
+fn is_gated(call: &Facts) -> bool {
+    let is_one_of = |tools: &[&str]| call.names.iter().any(|name| tools.contains(&name.raw.as_str()));
+    let is_sheet = |touch: &Touch| touch.name().starts_with(".agents/runtime/handoff/");
+    is_one_of(&["Agent"]) || (is_one_of(&WRITING_TOOLS) && !call.touched.iter().all(is_sheet))
 }
 
-/// How many calls have used up grace.
+/// The number of calls that have used up grace.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub struct Count(u32);
+pub struct GraceCount(u32);
 
-impl Count {
-    /// For a call that no doc refuses.
-    pub fn refuses(&mut self, levels: &Levels, meter: &Meter, act: Act, attended: bool) -> bool {
-        let Some(gate) = levels.gate(meter) else { return false };
-        let is_gated = match act {
-            Act::Read | Act::Shell => false,
-            Act::Write(paths) => paths.iter().any(|path| !path.starts_with(".agents/runtime/handoff/")),
-            Act::NewSubagent => true,
-        };
-        if !is_gated || meter.tokens.is_none() || !(attended || gate.unattended || meter.has_compacted) {
+impl GraceCount {
+    /// Returns whether the gate refuses a call, and counts a gated call that passes. It must not be asked about a call
+    /// that a doc refuses, because such a call is not counted.
+    pub fn refuses(&mut self, levels: &Levels, usage: &UsageState, call: &Facts, attended: bool) -> bool {
+        let Some(gate) = levels.gate(usage) else { return false };
+        if !is_gated(call) || usage.tokens.is_none() || !(attended || gate.unattended || usage.has_compacted) {
             return false;
         }
         let refuses = self.0 >= gate.grace;

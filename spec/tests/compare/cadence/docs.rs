@@ -1,4 +1,4 @@
-//! Rule sets: files for the engine, and settings for the spec.
+//! Rule sets for cadence, each as files for the engine and as settings for the spec.
 
 use std::fmt::Debug;
 
@@ -6,20 +6,22 @@ use ctxroute_spec::cadence::settings::{Layer, Settings, cascade};
 use ctxroute_spec::terms::Source;
 use serde_json::{Map, Value, json};
 
+/// A doc of a cadence domain. Its triggers are written only for the engine, since each run tells the spec which docs it
+/// selects.
 #[derive(Clone)]
 pub struct Doc {
     pub name: &'static str,
-    /// `File` stands for any routed doc.
+    /// The kind of doc, where `File` stands for any routed doc.
     pub kind: Source,
     pub label: String,
     pub triggers: Map<String, Value>,
     pub own: Layer,
-    /// One for each edition. The last holds for later ones.
+    /// The body in each edition of the docs. The last one holds for later editions too.
     pub bodies: Vec<String>,
 }
 
 impl Doc {
-    /// A routed doc that a call selects by mentioning it.
+    /// Returns a routed doc that a call selects by mentioning it.
     pub fn new(name: &'static str, own: Layer) -> Self {
         Self::of_kind(name, Source::File, own)
     }
@@ -53,6 +55,7 @@ impl Doc {
     }
 }
 
+/// The docs of one walk, with the cadence keys of the project's config.
 #[derive(Clone, Default)]
 pub struct Docs {
     pub docs: Vec<Doc>,
@@ -100,11 +103,13 @@ impl Docs {
     }
 }
 
-fn word(value: impl Debug) -> String {
+/// Writes a variant as the word that stands for it in a header or a config.
+pub fn word(value: impl Debug) -> String {
     format!("{value:?}").to_lowercase()
 }
 
-fn keys(layer: Layer, threshold: &str, unit: &str) -> Map<String, Value> {
+/// Writes a layer's cadence keys. `threshold` and `unit` are the names that those two keys have in its place.
+pub fn keys(layer: Layer, threshold: &str, unit: &str) -> Map<String, Value> {
     let enforce = layer.enforce.map(word).map(|word| word.parse().map_or(json!(word), Value::Bool));
     let values = [
         ("mode", layer.mode.map(|mode| word(mode).into())),

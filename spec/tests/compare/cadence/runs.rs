@@ -1,15 +1,16 @@
-//! Runs of the hook: a payload for the engine, and what it means to the spec.
+//! Runs of the hook, each as a payload for the engine and as what it means to the spec.
 
 use ctxroute::lab::{Declaration, Occasion, Tree};
-use ctxroute_spec::cadence::{Agent, Moment};
+use ctxroute_spec::cadence::{AgentId, Moment};
 use ctxroute_spec::delivery::Cap;
 use ctxroute_spec::terms::Source;
 use serde_json::{Value, json};
 
+/// The harness that a walk's payloads come from, and the room that its outputs have.
 #[derive(Clone, Copy)]
 pub struct Harness {
     pub name: &'static str,
-    /// Of the context and of the reason.
+    /// The caps on the context and on the reason, in the place of the harness's own.
     pub caps: Option<(usize, usize)>,
 }
 
@@ -26,34 +27,38 @@ impl Harness {
     }
 }
 
+/// What a run of the hook does to a context's docs.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum RunKind {
+    /// A run that selects docs, and then delivers from the outbox.
     Decides(Moment),
+    /// A run that only delivers from the outbox.
     Drains,
-    /// It cannot reach the model.
+    /// A run that cannot reach the model.
     Mute,
     Compacts,
 }
 
+/// One run of the hook: its payload for the engine, and what the spec needs to know of it.
 #[derive(Clone)]
 pub struct Run {
     pub payload: Value,
-    pub kind: Kind,
+    pub kind: RunKind,
     pub selects: Vec<(&'static str, Source)>,
-    pub agent: Agent,
+    pub agent: AgentId,
     pub id: Option<&'static str>,
     pub parent: Option<&'static str>,
     pub frame: Option<usize>,
-    /// Seconds into the session.
+    /// The time of the run, in seconds from the start of the session.
     pub now: u64,
     pub remembers: bool,
     /// Which edition of the docs is on disk.
     pub edition: usize,
-    /// It happens only as a session's first run.
+    /// Whether the run can happen only as a session's first.
     pub opens: bool,
 }
 
-pub fn run(event: &str, kind: Kind) -> Run {
+pub fn run(event: &str, kind: RunKind) -> Run {
     let payload = json!({"hook_event_name": event, "session_id": "s", "cwd": "$PROJECT"});
     let (agent, id, parent, frame) = (None, None, None, None);
     Run {
@@ -71,20 +76,20 @@ pub fn run(event: &str, kind: Kind) -> Run {
     }
 }
 
-/// The text that fires the triggers of these docs.
+/// Returns the text that fires the triggers of these docs.
 fn mention(docs: &[&str]) -> String {
     docs.iter().fold("run".to_owned(), |text, doc| format!("{text} key-{doc}"))
 }
 
 fn tool_run(event: &str, moment: Moment, docs: &[&str]) -> Run {
-    run(event, Kind::Decides(moment)).with("tool_name", "Bash").with("tool_input", json!({"command": mention(docs)}))
+    run(event, RunKind::Decides(moment)).with("tool_name", "Bash").with("tool_input", json!({"command": mention(docs)}))
 }
 
 pub fn call(docs: &[&'static str]) -> Run {
     tool_run("PreToolUse", Moment::Call, docs).selecting(docs, Source::File)
 }
 
-/// The answer to a call that mentions `called`, which in turn mentions `answered`.
+/// Returns the response to a call that mentions `called`. The response itself mentions `answered`.
 pub fn response(called: &[&'static str], answered: &[&'static str]) -> Run {
     let both: Vec<_> = called.iter().copied().filter(|doc| answered.contains(doc)).collect();
     let run = tool_run("PostToolUse", Moment::Response, called);
@@ -92,17 +97,19 @@ pub fn response(called: &[&'static str], answered: &[&'static str]) -> Run {
 }
 
 pub fn prompt(docs: &[&'static str]) -> Run {
-    run("UserPromptSubmit", Kind::Decides(Moment::Prompt)).with("prompt", mention(docs)).selecting(docs, Source::File)
+    run("UserPromptSubmit", RunKind::Decides(Moment::Prompt))
+        .with("prompt", mention(docs))
+        .selecting(docs, Source::File)
 }
 
-/// One of a start's declarations, where `s` is the one session doc.
+/// Returns the run of one of the hooks that are declared for a start. It selects the one session doc, `s`.
 pub fn start(frame: Option<usize>) -> Run {
-    let run = run("SessionStart", Kind::Decides(Moment::Start)).with("source", "startup");
+    let run = run("SessionStart", RunKind::Decides(Moment::Start)).with("source", "startup");
     Run { frame, id: frame.map(|_| "start"), ..run.selecting(&["s"], Source::Session) }
 }
 
 pub fn compaction() -> Run {
-    run("PreCompact", Kind::Compacts).with("trigger", "auto")
+    run("PreCompact", RunKind::Compacts).with("trigger", "auto")
 }
 
 impl Run {
@@ -120,7 +127,7 @@ impl Run {
     }
 
     pub fn id(self, id: &'static str) -> Self {
-        let key = if self.kind == Kind::Decides(Moment::Prompt) { "prompt_id" } else { "tool_use_id" };
+        let key = if self.kind == RunKind::Decides(Moment::Prompt) { "prompt_id" } else { "tool_use_id" };
         Self { id: Some(id), ..self.with(key, id) }
     }
 

@@ -1,9 +1,11 @@
 //! Short ways to write docs, and to list every combination of choices.
 
-use ctxroute_spec::selection::doc::{Doc, Kind, Rule};
-use ctxroute_spec::selection::filter::{Filters, Keys, Sieve};
+use ctxroute_spec::cadence::settings::Layer;
+use ctxroute_spec::selection::doc::{Doc, DocKind, Rule};
+use ctxroute_spec::selection::filter::{Filters, Keys, PatternFilter};
 use ctxroute_spec::selection::pattern::{Pattern, Regex, Text};
 use ctxroute_spec::selection::{RuleSet, Word};
+use ctxroute_spec::terms::Enforce;
 
 use crate::report::quick;
 
@@ -15,7 +17,7 @@ pub fn tier<T>(small: T, full: T) -> T {
     if quick() { small } else { full }
 }
 
-/// Every tuple of indices below `sizes` in which at most `most` are not 0.
+/// Returns every tuple of indices below `sizes` in which at most `most` are not 0.
 pub fn tuples<const N: usize>(sizes: [usize; N], most: usize) -> Vec<[usize; N]> {
     (0..N).fold(vec![[0; N]], |tuples, axis| {
         let vary = |tuple: [usize; N]| {
@@ -30,7 +32,7 @@ pub fn tuples<const N: usize>(sizes: [usize; N], most: usize) -> Vec<[usize; N]>
     })
 }
 
-/// Every list of at most `longest` items, the empty one first.
+/// Returns every list of at most `longest` items, the empty one first.
 pub fn lists<T: Clone>(items: &[T], longest: usize) -> Vec<Vec<T>> {
     let mut all = vec![Vec::new()];
     if longest > 0 {
@@ -41,12 +43,12 @@ pub fn lists<T: Clone>(items: &[T], longest: usize) -> Vec<Vec<T>> {
     all
 }
 
-/// The words between blanks.
+/// Splits a text at its blanks.
 pub fn words(text: Word) -> Vec<Word> {
     text.split_whitespace().collect()
 }
 
-/// A `re:` here is one literal.
+/// Reads one pattern by its prefix. What follows `re:` is taken as one literal.
 pub fn pattern(text: Word) -> Pattern {
     match text.split_once(':') {
         Some(("re", literal)) => Pattern::Regex(Regex { literals: vec![literal], ..Regex::default() }),
@@ -56,17 +58,17 @@ pub fn pattern(text: Word) -> Pattern {
     }
 }
 
-/// Patterns with commas between them.
+/// Reads patterns that have commas between them.
 pub fn patterns(text: Word) -> Vec<Pattern> {
     text.split_terminator(',').map(pattern).collect()
 }
 
-/// The groups of `scope` have `&` between them.
-pub fn sieve(scope: Word, exclude: Word) -> Sieve {
-    Sieve { scope: scope.split_terminator('&').map(patterns).collect(), exclude: patterns(exclude) }
+/// Reads a `scope`, whose groups have `&` between them, and an `exclude`.
+pub fn pattern_filter(scope: Word, exclude: Word) -> PatternFilter {
+    PatternFilter { scope: scope.split_terminator('&').map(patterns).collect(), exclude: patterns(exclude) }
 }
 
-/// One list, or those of `match`, `scope` and `exclude` with `/` between them.
+/// Reads `keys` as one list, or as those of `match`, `scope` and `exclude` with `/` between them.
 pub fn keys(text: Word) -> Keys {
     let list = |index| words(text.split('/').nth(index).unwrap_or(text));
     Keys { matches: list(0), scope: list(1), exclude: list(2) }
@@ -76,7 +78,7 @@ pub fn rule(text: Word) -> Rule {
     Rule { pattern: pattern(text), filters: Filters::NONE, rank: None }
 }
 
-/// A doc from its triggers, as in `skill;match=a,b;tool=Read`. An MCP doc is `mcp=NAME`.
+/// Reads a doc from its triggers, as in `skill;match=a,b;tool=Read`. An MCP doc is `mcp=NAME`.
 pub fn doc(triggers: Word) -> Doc {
     let mut doc = Doc { name: "doc", ..Doc::default() };
     for trigger in triggers.split_terminator(';') {
@@ -90,9 +92,9 @@ pub fn doc(triggers: Word) -> Doc {
             "tool" => doc.tool = items.collect(),
             "servers" => doc.servers = items.collect(),
             "access" => doc.access = items.collect(),
-            "mcp" => (doc.kind, doc.name) = (Kind::Mcp, value),
-            "skill" => doc.kind = Kind::Skill,
-            "session" => doc.kind = Kind::Session,
+            "mcp" => (doc.kind, doc.name) = (DocKind::Mcp, value),
+            "skill" => doc.kind = DocKind::Skill,
+            "session" => doc.kind = DocKind::Session,
             _ => panic!("no such trigger: {key}"),
         }
     }
@@ -103,6 +105,11 @@ pub fn doc(triggers: Word) -> Doc {
 pub fn filtered(mut doc: Doc, filters: Filters) -> Doc {
     *doc.rules.first_mut().map_or(&mut doc.filters, |rule| &mut rule.filters) = filters;
     doc
+}
+
+/// Returns cadence keys of which only `enforce` may be set.
+pub fn enforcing(enforce: Option<Enforce>) -> Layer {
+    Layer { enforce, ..Layer::NONE }
 }
 
 pub fn alone(doc: Doc) -> RuleSet {

@@ -1,4 +1,4 @@
-//! Where the config and other docs come in: `category`, the target filter, the two roots, and order.
+//! The domains in which the config and other docs matter: `category`, the target filter, the two roots, and order.
 
 use ctxroute_spec::selection::call::{Change, Data};
 use ctxroute_spec::selection::config::{Config, FilterMode, Target};
@@ -7,8 +7,8 @@ use ctxroute_spec::selection::event::{Agent, Role};
 use ctxroute_spec::selection::{RuleSet, Word};
 use ctxroute_spec::terms::{Enforce, Source};
 
-use super::build::{alone, doc, keys, lists, sieve, tier, tuples, words};
-use super::events::{Sketch, call, patch, prompt};
+use super::build::{alone, doc, enforcing, keys, lists, pattern_filter, tier, tuples, words};
+use super::events::{DescribedEvent, call, patch, prompt};
 use super::run::compare;
 
 /// A doc of each source.
@@ -20,7 +20,7 @@ const SOURCES: [(Word, Source); 5] = [
     ("session", Source::Session),
 ];
 
-fn on(tool: Word, path: Word) -> Sketch {
+fn on(tool: Word, path: Word) -> DescribedEvent {
     call(tool, &[("file_path", Data::Text(path))])
 }
 
@@ -46,8 +46,11 @@ fn categories_by_agents() {
     for role in [Role::Main, Role::Subagent(None), Role::Subagent(Some("Plan")), Role::Subagent(Some("ops"))] {
         for free_names in ["", "ops", "dev", "ops dev"].map(words) {
             let agent = Agent { role, free_names };
-            events.extend([on("mcp__db__who", "hit"), Sketch::default()].map(|e| Sketch { agent: agent.clone(), ..e }));
-            events.extend(matches!(role, Role::Main).then(|| Sketch { agent, ..prompt("who hit") }));
+            events.extend(
+                [on("mcp__db__who", "hit"), DescribedEvent::default()]
+                    .map(|e| DescribedEvent { agent: agent.clone(), ..e }),
+            );
+            events.extend(matches!(role, Role::Main).then(|| DescribedEvent { agent, ..prompt("who hit") }));
         }
     }
     compare("selection: category x agents", 60_000, &sets, &events);
@@ -69,7 +72,7 @@ fn target_filters_by_tools() {
         }
         sets.push(set);
     }
-    let mut events = vec![Sketch::default(), prompt("hit"), prompt("miss")];
+    let mut events = vec![DescribedEvent::default(), prompt("hit"), prompt("miss")];
     events.push(call("apply_patch", &[("command", patch(&[Change::Update("hit")]))]));
     events.extend(words("Read Edit mcp__db__get mcp__db__put mcp__web__db").into_iter().map(|tool| on(tool, "hit")));
     compare("selection: target filter x tools", 13_000, &sets, &events);
@@ -83,12 +86,12 @@ fn user_by_project_configs() {
         |config, _| config.enabled = Some(true),
         |config, _| config.target = Target { mode: Some(FilterMode::Blacklist), list: words("db") },
         |config, _| config.target.list = words("Read"),
-        |config, source| config.defaults.entry(source).or_default().enforce = Some(Enforce::Always),
-        |config, source| config.defaults.entry(source).or_default().enforce = Some(Enforce::False),
-        |config, source| config.defaults.entry(source).or_default().filters.sieve = sieve("", "too"),
+        |config, source| config.defaults.entry(source).or_default().cadence.enforce = Some(Enforce::Always),
+        |config, source| config.defaults.entry(source).or_default().cadence.enforce = Some(Enforce::False),
+        |config, source| config.defaults.entry(source).or_default().filters.pattern_filter = pattern_filter("", "too"),
         |config, source| config.defaults.entry(source).or_default().filters.keys = keys("query"),
         |config, source| config.defaults.entry(source).or_default().category = vec![words("role:subagent")],
-        |config, _| config.defaults.entry(Source::Tool).or_default().enforce = Some(Enforce::Ask),
+        |config, _| config.defaults.entry(Source::Tool).or_default().cadence.enforce = Some(Enforce::Ask),
         |config, _| config.defaults.entry(Source::File).or_default().category = vec![words("role:main")],
     ];
     let docs = [("match=hit;tool=Read", Source::File), SOURCES[1], SOURCES[2], SOURCES[3]];
@@ -98,8 +101,11 @@ fn user_by_project_configs() {
         let varied = [user, project, kind, enforce, root].iter().filter(|&&index| index != 0).count();
         if tier(varied < 2 || (user + kind + root == 0) || (kind + root == 0 && enforce == 1), true) {
             let (trigger, source) = docs[kind];
-            let mut set =
-                alone(Doc { root: [Root::User, Root::Project][root], enforce: enforces[enforce], ..doc(trigger) });
+            let mut set = alone(Doc {
+                root: [Root::User, Root::Project][root],
+                cadence: enforcing(enforces[enforce]),
+                ..doc(trigger)
+            });
             settings[user](&mut set.user, source);
             settings[project](&mut set.project, source);
             sets.push(set);
@@ -108,7 +114,7 @@ fn user_by_project_configs() {
     let mut events = Vec::new();
     for [tool, path, role] in tuples([2, 3, 2], 3) {
         let agent = Agent { role: [Role::Main, Role::Subagent(Some("Plan"))][role], free_names: Vec::new() };
-        events.push(Sketch { agent, ..on(["Read", "mcp__db__set"][tool], ["a/hit", "hit/too", "miss"][path]) });
+        events.push(DescribedEvent { agent, ..on(["Read", "mcp__db__set"][tool], ["a/hit", "hit/too", "miss"][path]) });
     }
     compare("selection: user x project config", 60_000, &sets, &events);
 }
@@ -146,7 +152,7 @@ fn order_of_docs() {
             sets.extend(placed(docs.clone(), &["m", "z", "a"], &roots));
         }
     }
-    // Names on which code units, bytes, folders and the alphabet disagree.
+    // These names sort differently by code units, by bytes, by folders and by the alphabet.
     for (trigger, names) in [
         ("match=one", "a a-b a/b B \u{ff5e} \u{1f600}"),
         ("tool=mcp__*", "a a-b a/b B \u{ff5e} \u{1f600}"),
@@ -155,7 +161,7 @@ fn order_of_docs() {
         let names = words(names);
         sets.extend(placed(vec![doc(trigger); names.len()], &names, &[0; 6]));
     }
-    let mut events = vec![Sketch::default(), on("Read", "none")];
+    let mut events = vec![DescribedEvent::default(), on("Read", "none")];
     for path in words("none one two three one/two one/three") {
         events.push(call("mcp__db__get", &[("file_path", Data::Text(path)), ("op", Data::Text("drop"))]));
     }

@@ -11,18 +11,20 @@ use serde_json::{Value, json};
 
 use super::build::leak;
 
+/// What happens at a described event: a start, a prompt with its text, or a call with its tool and parameters.
 #[derive(Clone, Default)]
-pub enum What {
+pub enum Action {
     #[default]
     Start,
     Prompt(Word),
     Call(Word, Vec<(Word, Data)>),
 }
 
+/// An event as a domain describes it, from which the form for each side is made.
 #[derive(Clone, Default)]
-pub struct Sketch {
-    pub what: What,
-    /// Makes it the event after the call. An `Err` is the error of a call that failed.
+pub struct DescribedEvent {
+    pub action: Action,
+    /// The response, which makes this the event after the call. An `Err` is the error of a call that failed.
     pub response: Option<Result<Data, Word>>,
     pub agent: Agent,
     /// The event's folder, within the project.
@@ -31,7 +33,8 @@ pub struct Sketch {
     pub files: &'static [Word],
 }
 
-pub struct Twin {
+/// One event in the form that the spec takes and in the form that the engine takes.
+pub struct EventPair {
     pub spec: Event,
     pub engine: Occasion,
     pub harness: Word,
@@ -39,19 +42,19 @@ pub struct Twin {
     pub files: &'static [Word],
 }
 
-pub fn call(tool: Word, parameters: &[(Word, Data)]) -> Sketch {
-    Sketch { what: What::Call(tool, parameters.to_vec()), ..Sketch::default() }
+pub fn call(tool: Word, parameters: &[(Word, Data)]) -> DescribedEvent {
+    DescribedEvent { action: Action::Call(tool, parameters.to_vec()), ..DescribedEvent::default() }
 }
 
-pub fn prompt(text: Word) -> Sketch {
-    Sketch { what: What::Prompt(text), ..Sketch::default() }
+pub fn prompt(text: Word) -> DescribedEvent {
+    DescribedEvent { action: Action::Prompt(text), ..DescribedEvent::default() }
 }
 
-pub fn bash(steps: &[Step]) -> Sketch {
+pub fn bash(steps: &[Step]) -> DescribedEvent {
     call("Bash", &[("command", line(steps))])
 }
 
-/// A simple command whose words have no blanks.
+/// Returns a simple command whose words have no blanks.
 pub fn run(words: Word) -> Step {
     Step::Run(words.split(' ').collect(), Vec::new())
 }
@@ -64,7 +67,7 @@ pub fn patch(changes: &[Change]) -> Data {
     Data::Patch(patch_text(changes), changes.to_vec())
 }
 
-/// The steps are joined by `&&`, and heredoc bodies follow the line.
+/// Writes a shell line. The steps are joined by `&&`, and heredoc bodies follow the line.
 pub fn line_text(steps: &[Step]) -> Word {
     let mut bodies = String::new();
     let line = list(steps, &mut bodies);
@@ -115,8 +118,8 @@ pub fn json(data: &Data) -> Value {
     }
 }
 
-impl Sketch {
-    pub fn twin(&self) -> Twin {
+impl DescribedEvent {
+    pub fn pair(&self) -> EventPair {
         let disk = Disk { files: self.files.iter().map(|file| resolve(&PROJECT[..1], file)).collect() };
         let cwd = format!("$PROJECT/{}", self.folder);
         let mut payload = json!({"session_id": "s", "cwd": cwd.trim_end_matches('/')});
@@ -124,14 +127,16 @@ impl Sketch {
             payload["agent_id"] = json!("helper");
             kind.into_iter().for_each(|kind| payload["agent_type"] = json!(kind));
         }
-        let (name, moment) = match &self.what {
-            What::Start if matches!(self.agent.role, Role::Main) => ("SessionStart", Moment::Start),
-            What::Start => ("SubagentStart", Moment::Start),
-            What::Prompt(text) => {
+        let (name, moment) = match &self.action {
+            Action::Start if matches!(self.agent.role, Role::Main) => {
+                ("SessionStart", Moment::Start { resumes: false })
+            }
+            Action::Start => ("SubagentStart", Moment::Start { resumes: false }),
+            Action::Prompt(text) => {
                 payload["prompt"] = json!(text);
                 ("UserPromptSubmit", Moment::Prompt(Text::new(text)))
             }
-            What::Call(tool, parameters) => {
+            Action::Call(tool, parameters) => {
                 payload["tool_name"] = json!(tool);
                 payload["tool_input"] = json(&Data::Map(parameters.clone()));
                 let facts = Facts::of(tool, parameters, &resolve(PROJECT, self.folder), &disk);
@@ -152,6 +157,6 @@ impl Sketch {
         let harness = if payload["tool_name"] == "apply_patch" { "codex" } else { "claude-code" };
         let mut engine = Occasion::new(harness, &payload, &Tree::new(self.files), Declaration::default()).unwrap();
         engine.categories = self.agent.free_names.iter().map(|name| name.to_string()).collect();
-        Twin { spec: Event { moment, agent: self.agent.clone() }, engine, harness, payload, files: self.files }
+        EventPair { spec: Event { moment, agent: self.agent.clone() }, engine, harness, payload, files: self.files }
     }
 }

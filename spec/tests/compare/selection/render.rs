@@ -2,13 +2,18 @@
 
 use ctxroute_spec::selection::RuleSet;
 use ctxroute_spec::selection::config::{Config, Defaults, FilterMode, Target};
-use ctxroute_spec::selection::doc::{Doc, Kind, Root, Rule};
-use ctxroute_spec::selection::filter::{Filters, Keys, Sieve};
+use ctxroute_spec::selection::doc::{Doc, DocKind, Root, Rule};
+use ctxroute_spec::selection::filter::{Filters, Keys, PatternFilter};
 use ctxroute_spec::selection::pattern::{Pattern, Regex};
-use ctxroute_spec::terms::{Enforce, Source};
+use ctxroute_spec::terms::Source;
+use ctxroute_spec::zones::gate::Gate;
+use ctxroute_spec::zones::levels::Level;
+use ctxroute_spec::{wrap_up, zones};
 use serde_json::{Map, Value, json};
 
-/// Each body is `@@INDEX@@`.
+use crate::cadence::docs::{keys as cadence_keys, word};
+
+/// Returns the path and text of each file. A doc's body is `@@INDEX@@`, so that a reply shows which docs it holds.
 pub fn files(set: &RuleSet) -> Vec<(String, String)> {
     let mut files = Vec::new();
     for (root, folder, own) in
@@ -18,10 +23,10 @@ pub fn files(set: &RuleSet) -> Vec<(String, String)> {
         for (index, doc) in set.docs.iter().enumerate().filter(|(_, doc)| doc.root == root) {
             let body = if doc.blank { " \n".into() } else { format!("@@{index}@@\n") };
             let within = match doc.kind {
-                Kind::Routed => "",
-                Kind::Mcp => "mcp/",
-                Kind::Session => "session/",
-                Kind::Skill => {
+                DocKind::Routed => "",
+                DocKind::Mcp => "mcp/",
+                DocKind::Session => "session/",
+                DocKind::Skill => {
                     skills.insert(doc.name.into(), entry(doc).into());
                     files.push((format!("home/.claude/commands/{}.md", doc.name), body));
                     continue;
@@ -40,7 +45,7 @@ pub fn files(set: &RuleSet) -> Vec<(String, String)> {
     files
 }
 
-/// Without the keys that are null or empty.
+/// Builds a map without the keys whose values are null or empty.
 fn map<'a>(entries: impl IntoIterator<Item = (&'a str, Value)>) -> Map<String, Value> {
     let is_absent = |value: &Value| [Value::Null, json!([]), json!({})].contains(value);
     entries.into_iter().filter(|(_, value)| !is_absent(value)).map(|(key, value)| (key.into(), value)).collect()
@@ -61,8 +66,9 @@ fn entry(doc: &Doc) -> Map<String, Value> {
         ("response", narrowing(&doc.response)),
         ("category", groups(doc.category.iter().map(|list| json!(list)))),
         ("rank", json!(doc.rank)),
-        ("enforce", enforce(doc.enforce)),
+        ("zone", json!(doc.zone)),
     ]);
+    entry.extend(cadence_keys(doc.cadence, "threshold", "driftUnit"));
     entry.extend(filters(&doc.filters));
     entry
 }
@@ -79,9 +85,55 @@ fn config(config: &Config) -> Map<String, Value> {
         ("enabled", json!(config.enabled)),
         ("servers", map(servers).into()),
         ("defaults", map(config.defaults.iter().map(|(source, own)| (name(*source), defaults(own)))).into()),
+        ("zones", zones(&config.zones)),
+        ("wrapUp", wrap_up(&config.wrap_up)),
     ]);
+    entry.extend(cadence_keys(config.cadence, "defaultThreshold", "defaultDriftUnit"));
     entry.extend(target(&config.target));
     entry
+}
+
+fn zones(zones: &zones::config::Config) -> Value {
+    let entry = map([
+        ("levels", zones.levels.iter().flatten().map(level).collect()),
+        ("preset", json!(zones.preset)),
+        ("window", json!(zones.window)),
+        ("afterCompaction", json!(zones.after_compaction)),
+        ("approach", json!(zones.approach)),
+        ("report", json!(zones.report.map(word))),
+        ("debug", json!(zones.debug)),
+        ("figures", json!(zones.figures)),
+    ]);
+    entry.into()
+}
+
+/// Writes a level. A key of its gate that has the default value is left out, so that the defaults are compared too.
+fn level(&Level { name, percent, tokens, calls, gate }: &Level) -> Value {
+    let mut entry =
+        map([("name", json!(name)), ("percent", json!(percent)), ("tokens", json!(tokens)), ("calls", json!(calls))]);
+    if let Some(Gate { grace, unattended }) = gate {
+        let keys =
+            [("grace", json!((grace != 20).then_some(grace))), ("unattended", json!(unattended.then_some(true)))];
+        entry.insert("gate".into(), map(keys).into());
+    }
+    entry.into()
+}
+
+/// Writes `wrapUp`. Its message is `<PERCENT>`, so that a reply shows where the message stands.
+fn wrap_up(wrap_up: &wrap_up::Config) -> Value {
+    let judges = wrap_up.judges.iter().map(|judge| {
+        let mut entry: Value = serde_json::from_str(judge.perimeter).unwrap();
+        entry["command"] = json!(["true"]);
+        (judge.name, entry)
+    });
+    let entry = map([
+        ("enabled", json!(wrap_up.enabled)),
+        ("message", json!((!wrap_up.is_empty()).then_some("<{percent}>"))),
+        ("atPercent", json!(wrap_up.at_percent)),
+        ("maxNudges", json!(wrap_up.max_nudges)),
+        ("judges", map(judges).into()),
+    ]);
+    entry.into()
 }
 
 fn name(source: Source) -> &'static str {
@@ -97,9 +149,9 @@ fn name(source: Source) -> &'static str {
 fn defaults(defaults: &Defaults) -> Value {
     let mut entry = map([
         ("category", groups(defaults.category.iter().map(|list| json!(list)))),
-        ("response", defaults.response.as_ref().map(sieve).into()),
-        ("enforce", enforce(defaults.enforce)),
+        ("response", defaults.response.as_ref().map(pattern_filter).into()),
     ]);
+    entry.extend(cadence_keys(defaults.cadence, "threshold", "driftUnit"));
     entry.extend(filters(&defaults.filters));
     entry.extend(target(&defaults.target));
     entry.into()
@@ -114,16 +166,6 @@ fn target(target: &Target) -> Map<String, Value> {
     map([("filterMode", json!(mode)), ("filterList", json!(target.list))])
 }
 
-fn enforce(enforce: Option<Enforce>) -> Value {
-    match enforce {
-        None => Value::Null,
-        Some(Enforce::False) => json!(false),
-        Some(Enforce::True) => json!(true),
-        Some(Enforce::Always) => json!("always"),
-        Some(Enforce::Ask) => json!("ask"),
-    }
-}
-
 fn filters(filters: &Filters) -> Map<String, Value> {
     let Keys { matches, scope, exclude } = &filters.keys;
     let keys = if matches == scope && scope == exclude {
@@ -131,25 +173,28 @@ fn filters(filters: &Filters) -> Map<String, Value> {
     } else {
         map([("match", json!(matches)), ("scope", json!(scope)), ("exclude", json!(exclude))]).into()
     };
-    let mut entry = sieve(&filters.sieve);
+    let mut entry = pattern_filter(&filters.pattern_filter);
     entry.extend(map([("keys", keys)]));
     entry
 }
 
-fn sieve(sieve: &Sieve) -> Map<String, Value> {
-    map([("scope", groups(sieve.scope.iter().map(|group| patterns(group)))), ("exclude", patterns(&sieve.exclude))])
+fn pattern_filter(pattern_filter: &PatternFilter) -> Map<String, Value> {
+    map([
+        ("scope", groups(pattern_filter.scope.iter().map(|group| patterns(group)))),
+        ("exclude", patterns(&pattern_filter.exclude)),
+    ])
 }
 
-/// In the short form where there is one.
-fn narrowing(key: &Option<Sieve>) -> Value {
+/// Writes `content` or `response`, in the short form where there is one.
+fn narrowing(key: &Option<PatternFilter>) -> Value {
     match key {
         None => Value::Null,
-        Some(Sieve { scope, exclude }) if scope.len() == 1 && exclude.is_empty() => patterns(&scope[0]),
-        Some(both) => sieve(both).into(),
+        Some(PatternFilter { scope, exclude }) if scope.len() == 1 && exclude.is_empty() => patterns(&scope[0]),
+        Some(both) => pattern_filter(both).into(),
     }
 }
 
-/// One group is written flat.
+/// Writes a list of groups. A single group is written flat.
 fn groups(groups: impl Iterator<Item = Value>) -> Value {
     let mut groups: Vec<Value> = groups.collect();
     if groups.len() == 1 { groups.remove(0) } else { groups.into() }
