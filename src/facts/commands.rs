@@ -2,14 +2,14 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use serde_json::Value as Json;
 
 use super::shell::{self, Simple, Step, Word};
 use super::values::Value;
 use super::wrappers::{self, Wrapped};
-use crate::limits::{LONGEST_PATH, SHELL_LEVELS, SHELL_SECONDS};
+use crate::limits::{LONGEST_PATH, SHELL_LEVELS};
 
 pub const COMMAND_KEY: &str = "command";
 
@@ -62,8 +62,7 @@ impl Commands {
     pub fn of_input(input: &Json, folder: Option<&str>) -> Self {
         let folder: Option<Arc<str>> = folder.filter(|folder| folder.len() <= LONGEST_PATH).map(Into::into);
         let mut commands = Self { folders: Vec::from_iter(folder.clone()), ..Self::default() };
-        let allowance =
-            Allowance { deadline: Instant::now() + Duration::from_secs(SHELL_SECONDS), levels: SHELL_LEVELS };
+        let allowance = Allowance { deadline: shell::deadline(), levels: SHELL_LEVELS };
         let mut pending = vec![("", input)];
         while let Some((key, json)) = pending.pop() {
             match json {

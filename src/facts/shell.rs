@@ -1,12 +1,11 @@
 //! The shell parser, behind one function. Nothing is executed or expanded.
 
 use std::ops::ControlFlow;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use tree_sitter::Node;
-use tree_sitter::ParseOptions;
-use tree_sitter::ParseState;
-use tree_sitter::Parser;
+use tree_sitter::{Node, ParseOptions, ParseState, Parser};
+
+use crate::limits::SHELL_SECONDS;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Word {
@@ -42,6 +41,11 @@ pub struct Script {
     pub steps: Vec<Step>,
     /// If the line does not parse, `steps` has what could be read.
     pub broken: bool,
+}
+
+/// The time by which all the shell lines of a call that is read now must have been parsed.
+pub fn deadline() -> Instant {
+    Instant::now() + Duration::from_secs(SHELL_SECONDS)
 }
 
 /// `None` if the parser has not finished by the deadline.

@@ -76,7 +76,9 @@ fn set(plan: &mut Plan, setup: &Setup<'_>, harness: &dyn Harness, scope: Scope, 
             WiringKind::Plugin(source) => {
                 own(plan, setup, scope, owned::plugin(setup, profile, scope, site, source, here))?
             }
-            WiringKind::Commands { .. } => declare(plan, setup, harness, scope, site, (here && cover.is_none(), here))?,
+            WiringKind::Commands { .. } => {
+                declare(plan, setup, harness, scope, site, Parts { hooks: here && cover.is_none(), status_line: here })?
+            }
         }
     }
     if let Some(site) = sites.first().filter(|_| profile.skips_ignored && scope == Scope::Personal) {
@@ -95,25 +97,31 @@ fn set(plan: &mut Plan, setup: &Setup<'_>, harness: &dyn Harness, scope: Scope, 
     files.try_for_each(|file| own(plan, setup, scope, file))
 }
 
+/// What a settings file is to hold of ours.
+struct Parts {
+    hooks: bool,
+    status_line: bool,
+}
+
 fn declare(
     plan: &mut Plan,
     setup: &Setup<'_>,
     harness: &dyn Harness,
     scope: Scope,
     site: &Site,
-    (with_hooks, with_line): (bool, bool),
+    parts: Parts,
 ) -> Result<()> {
     let purpose = format!("hooks for {}", harness.profile().name);
     // A status line cannot be limited to one repository.
     let beneath = harness.beneath_status_line(setup.workspace, scope).filter(|_| !matches!(site.form, Form::OnlyIn(_)));
-    let with_line = with_line && setup.with_status_line && beneath.is_some();
+    let with_line = parts.status_line && setup.with_status_line && beneath.is_some();
     // A file that has nothing of ours need not parse.
-    if !(with_hooks || with_line || plan.text_of(&site.path).contains(wiring::PROGRAM)) {
+    if !(parts.hooks || with_line || plan.text_of(&site.path).contains(wiring::PROGRAM)) {
         plan.forget(&site.path);
         return keep_out_of_git(plan, setup, &site.path, scope, false);
     }
     refuse_cloned_link(setup, &site.path)?;
-    let entries = if with_hooks { setup.entries(harness, &site.form) } else { Vec::new() };
+    let entries = if parts.hooks { setup.entries(harness, &site.form) } else { Vec::new() };
     let owns = |command: &str| site.owns(command);
     plan.edit(&site.path, &purpose, &settings::HOOKS, |text| {
         settings::set(text, harness.profile().kind, &owns, &entries)
@@ -123,7 +131,7 @@ fn declare(
         let program = with_line.then_some(setup.program.as_path());
         plan.edit(&site.path, &purpose, &settings::HOOKS, |text| statusline::set(text, program, hidden.as_ref()))?;
     }
-    keep_out_of_git(plan, setup, &site.path, scope, with_hooks || with_line)
+    keep_out_of_git(plan, setup, &site.path, scope, parts.hooks || with_line)
 }
 
 fn own(plan: &mut Plan, setup: &Setup<'_>, scope: Scope, file: Owned) -> Result<()> {

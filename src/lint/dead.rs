@@ -1,13 +1,15 @@
 //! Rules that can never fire. A finding here is certain, or nearly so; not all such rules are found.
 
 use super::{File, filters_of, finding};
+use crate::config::Settings;
 use crate::facts::split_mcp;
 use crate::lang::category::Trait;
 use crate::lang::key::DocKind;
 use crate::lang::paths::AccessWord;
 use crate::lang::pattern::Test;
-use crate::lang::rule::PatternFilter;
+use crate::lang::rule::{Enforce, PatternFilter};
 use crate::lang::{Code, Diagnostic, Header, Key, Pattern, Span};
+use crate::rules::doc_settings::resolve;
 use crate::text::fold;
 
 fn never(span: Span, why: String, help: &str) -> Diagnostic {
@@ -41,13 +43,22 @@ pub fn check(file: &File<'_>, header: &Header) -> Vec<Diagnostic> {
     found.extend(filters_of(header).filter_map(|(_, filter)| contradiction(filter)));
     found.extend(wrong_event(file, header));
     found.extend(nobody(file, header));
-    let zones = &file.root_folders.root.settings.zones;
-    if let Some(name) = header.zone.as_ref().filter(|name| zones.place_of(&name.text).is_none()) {
-        let known = crate::words::listed(zones.levels(None).iter().map(|level| &level.name));
-        found.push(never(name.span, format!("no zone is named `{}`", name.text), &format!("the zones are {known}")));
-    }
+    found.extend(unknown_zone(file, header));
     found.extend(unreachable_name(file));
     found
+}
+
+fn unknown_zone(file: &File<'_>, header: &Header) -> Option<Diagnostic> {
+    let (root, name) = (&file.root_folders.root, header.zone.as_ref()?);
+    let sources = super::inert::sources(file.lowered.kind, header);
+    let is_guard =
+        |own: &&Settings| sources.iter().any(|it| resolve(&header.options, *it, own).enforce != Enforce::Off);
+    // A guard of the user's also goes by the user's own levels, whatever the project's are.
+    let mut all = root.own_settings.as_deref().filter(is_guard).into_iter().chain([&*root.settings]);
+    all.all(|settings| settings.zones.place_of(&name.text).is_none()).then(|| {
+        let known = crate::words::listed(root.settings.zones.levels(None).iter().map(|level| &level.name));
+        never(name.span, format!("no zone is named `{}`", name.text), &format!("the zones are {known}"))
+    })
 }
 
 fn swallowed_triggers(header: &Header) -> Vec<Diagnostic> {

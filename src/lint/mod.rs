@@ -40,8 +40,13 @@ impl<'a> File<'a> {
     fn read(root_folders: &'a RootFolders, doc_folder: &'a DocFolder, name: String) -> Result<Self, Box<Problem>> {
         let path = doc_folder.folder.join(&name);
         let bytes = platform::read(&path, limits::DOC_BYTES).map_err(|error| platform::unreadable(&path, &error))?;
-        let (text, lowered) = read_doc(&bytes, doc_folder.format);
-        Ok(Self { doc_folder, root_folders, name, text, lowered })
+        Ok(Self::with_contents(root_folders, doc_folder, name, &bytes))
+    }
+
+    /// The doc of this name as it would be with these bytes, whatever its file holds.
+    fn with_contents(root_folders: &'a RootFolders, doc_folder: &'a DocFolder, name: String, bytes: &[u8]) -> Self {
+        let (text, lowered) = read_doc(bytes, doc_folder.format);
+        Self { doc_folder, root_folders, name, text, lowered }
     }
 
     pub fn path(&self) -> PathBuf {

@@ -1,7 +1,7 @@
 //! What shows only beside the repository's files, or beside the other docs.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -16,6 +16,7 @@ use crate::lang::{Code, Header, Key, Pattern, Problem, Span};
 use crate::os_path::slashed;
 use crate::text::{hash, lowercase};
 use crate::workspace::Workspace;
+use crate::workspace::ignored::unignored_folders;
 
 /// The globs that trigger a doc. The user's are for any project, and an example shows what a glob is waiting for.
 fn globs<'a>(file: &'a File<'_>) -> Vec<(&'a Glob, &'a str, Span)> {
@@ -36,19 +37,7 @@ fn globs<'a>(file: &'a File<'_>) -> Vec<(&'a Glob, &'a str, Span)> {
 
 /// Every name in the folders that git does not ignore, in lower case. A folder's ends in a slash.
 fn listing(top: &Path) -> (Vec<String>, Vec<String>) {
-    let mut walk = ignore::WalkBuilder::new(top);
-    let folders = walk
-        .hidden(false)
-        .ignore(false)
-        .parents(false)
-        .require_git(false)
-        .filter_entry(|entry| entry.file_name() != ".git")
-        .build();
-    let folders: std::collections::HashSet<_> = folders
-        .flatten()
-        .filter(|it| it.file_type().is_some_and(|kind| kind.is_dir()))
-        .map(ignore::DirEntry::into_path)
-        .collect();
+    let folders: HashSet<_> = unignored_folders(top).collect();
     let (mut names, mut unopened) = (Vec::new(), Vec::new());
     for entry in folders.iter().flat_map(|folder| folder.read_dir()).flatten().flatten() {
         let (path, is_file) = (entry.path(), entry.file_type().is_ok_and(|kind| kind.is_file()));

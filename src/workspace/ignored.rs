@@ -63,3 +63,12 @@ fn verdict(base: &Path, lines: &str, folder: &Path) -> Option<bool> {
     let ignore = builder.build().ok()?;
     Some(ignore.matched(folder, true)).filter(|found| !found.is_none()).map(|found| found.is_ignore())
 }
+
+/// `top` and every folder below it that git does not ignore, without `.git` itself.
+pub fn unignored_folders(top: &Path) -> impl Iterator<Item = PathBuf> {
+    let is_wanted =
+        |entry: &ignore::DirEntry| entry.file_type().is_some_and(|kind| kind.is_dir()) && entry.file_name() != ".git";
+    let mut walk = ignore::WalkBuilder::new(top);
+    let folders = walk.hidden(false).ignore(false).parents(false).require_git(false).filter_entry(is_wanted).build();
+    folders.flatten().map(ignore::DirEntry::into_path)
+}

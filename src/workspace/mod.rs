@@ -4,7 +4,7 @@ pub mod assemble;
 mod body;
 mod config_files;
 pub mod doc_folder;
-mod ignored;
+pub mod ignored;
 pub mod index;
 pub mod index_cache;
 pub mod packages;

@@ -1,14 +1,11 @@
 //! Finds the folders below a project's top that have docs of their own.
 
-use std::collections::BTreeSet;
-use std::collections::HashSet;
-use std::path::Path;
-use std::path::PathBuf;
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
 
-use crate::platform;
-use crate::platform::Env;
-use crate::workspace::ignored::is_ignored;
-use crate::workspace::project::Project;
+use super::ignored::{is_ignored, unignored_folders};
+use super::project::Project;
+use crate::platform::{self, Env};
 
 /// Those at or above `paths`. A package is a folder that has one of `marks`.
 pub fn above(env: &Env, project: &Project, paths: &[&Path], marks: &[&str]) -> BTreeSet<PathBuf> {
@@ -25,12 +22,7 @@ pub fn above(env: &Env, project: &Project, paths: &[&Path], marks: &[&str]) -> B
 
 /// All of them.
 pub fn all(env: &Env, project: &Project, marks: &[&str]) -> BTreeSet<PathBuf> {
-    let is_own_folder =
-        |entry: &ignore::DirEntry| entry.file_type().is_some_and(|kind| kind.is_dir()) && entry.file_name() != ".git";
-    let mut walk = ignore::WalkBuilder::new(&project.real_top);
-    let folders =
-        walk.hidden(false).ignore(false).parents(false).require_git(false).filter_entry(is_own_folder).build();
-    folders.flatten().filter_map(|entry| package_at(env, project, entry.path(), marks)).collect()
+    unignored_folders(&project.real_top).filter_map(|folder| package_at(env, project, &folder, marks)).collect()
 }
 
 /// The package's path within the project. One that is ignored or in another repository is somebody else's.

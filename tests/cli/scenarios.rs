@@ -1,5 +1,7 @@
 //! Replays the scenarios of `corpus/scenarios/` through the hook, `explain` and `test`, which must all agree.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
@@ -52,21 +54,19 @@ fn described(payload: &Value) -> Option<Value> {
     Some(step)
 }
 
-/// The steps of a `ctxroute test` scenario that expects what `explain` has reported. `None` if it cannot say them.
+/// The steps of a `ctxroute test` scenario that expects what `explain` has reported of each payload of one session.
 ///
-/// Such a scenario is one session on unchanging files, with one subagent of each type, in which every call is reported
-/// once. A step with a `response` stands for the call and its answer.
-fn scenario(steps: &[Value], reports: &[Value]) -> Option<Vec<Value>> {
-    let payloads = || steps.iter().map(|step| &step["payload"]);
-    let distinct =
-        |key: &str| payloads().map(|it| it[key].to_string()).collect::<std::collections::BTreeSet<_>>().len();
+/// `None` if no scenario can say them. A scenario has one subagent of each type, reports every call once, and has only
+/// prompts that the user typed. A step with a `response` stands for the call and its answer.
+fn scenario(session: &[(&Value, Value)]) -> Option<Vec<Value>> {
+    let payloads = || session.iter().map(|(payload, _)| *payload);
+    let distinct = |key: &str| payloads().map(|it| it[key].to_string()).collect::<BTreeSet<_>>().len();
     let is_repeated = |it: &Value| !it["tool_use_id"].is_null() && payloads().filter(|other| *other == it).count() > 1;
-    let is_plain = |step: &Value| step["files"].is_null() && step["payload"]["parent_tool_use_id"].is_null();
-    (distinct("session_id") == 1 && distinct("agent_id") == distinct("agent_type")).then_some(())?;
-    (steps.iter().all(is_plain) && !payloads().any(is_repeated)).then_some(())?;
+    let is_second_report = |it: &Value| !it["parent_tool_use_id"].is_null() || is_repeated(it);
+    (distinct("agent_id") == distinct("agent_type") && !payloads().any(is_second_report)).then_some(())?;
     let mut scenario: Vec<Value> = Vec::new();
-    for (payload, report) in payloads().zip(reports) {
-        let mut step = described(payload)?;
+    for (payload, report) in session {
+        let mut step = described(payload).filter(|step| step["prompt"].is_null() || report["facts"] != json!([]))?;
         if step["response"].is_string() {
             let is_its_call = |call: &Value| ["tool", "input", "agent"].iter().all(|key| call[key] == step[key]);
             scenario.pop().filter(|call| call["response"].is_null() && is_its_call(call))?;
@@ -88,7 +88,7 @@ fn play(case: &Value) -> bool {
         world.sh(&format!("git init -q . && {}", case["setup"].as_str().unwrap_or("true")));
         world.set("CLAUDE_PROJECT_DIR", "$PROJECT");
     }
-    let (steps, mut reports) = (case["steps"].as_array().unwrap(), Vec::new());
+    let (steps, mut sessions) = (case["steps"].as_array().unwrap(), BTreeMap::<_, Vec<_>>::new());
     for (number, step) in (1..).zip(steps) {
         write_files(&world, &step["files"]);
         let place = format!("{}, step {number}", case["id"]);
@@ -97,7 +97,7 @@ fn play(case: &Value) -> bool {
         let verdict = [("", "pass"), ("deny", "refuse"), ("ask", "ask")].into_iter().find(|it| it.0 == reply.decision);
         let told = ["verdict", "reason", "context"].map(|key| explained[key].as_str().unwrap());
         assert_eq!(told, [verdict.unwrap().1, &reply.reason, &reply.context], "{place}: `explain` differs");
-        reports.push(explained);
+        sessions.entry(step["payload"]["session_id"].as_str()).or_default().push((&step["payload"], explained));
         let (mut delivered, mut expected) =
             (reply.markers(), serde_json::from_value::<Vec<String>>(step["inject"].clone()).unwrap());
         assert_eq!(reply.decision, step["decision"].as_str().unwrap_or_default(), "{place}");
@@ -110,10 +110,15 @@ fn play(case: &Value) -> bool {
         }
         assert_eq!(delivered, expected, "{place}");
     }
-    let Some(scenario) = scenario(steps, &reports) else { return false };
-    world.write("~/scenario.yaml", world.expand(&json!({"harness": harness, "steps": scenario}).to_string()));
-    let tested = world.run(&["test", "$TOP/home/scenario.yaml"]);
-    assert_eq!(tested.stdout, format!("{} passed, 0 failed\n", scenario.len()), "{}: `test` differs", case["id"]);
+    // `test` runs in one project, on files that do not change.
+    let is_fixed = steps.iter().all(|step| step["files"].is_null()) && !case["setup"].to_string().contains("worktree");
+    let scenarios: Option<Vec<_>> = sessions.values().map(|session| scenario(session)).collect();
+    let Some(scenarios) = scenarios.filter(|_| is_fixed) else { return false };
+    for steps in scenarios {
+        world.write("~/scenario.yaml", world.expand(&json!({"harness": harness, "steps": steps}).to_string()));
+        let tested = world.run(&["test", "$TOP/home/scenario.yaml"]);
+        assert_eq!(tested.stdout, format!("{} passed, 0 failed\n", steps.len()), "{}: `test` differs", case["id"]);
+    }
     true
 }
 
@@ -127,12 +132,12 @@ fn play_all(lines: &str, count: usize, by_test: usize) {
 
 #[test]
 fn compat() {
-    play_all(include_str!("../../corpus/scenarios/compat.jsonl"), 284, 999);
+    play_all(include_str!("../../corpus/scenarios/compat.jsonl"), 284, 278);
 }
 
 #[test]
 fn corrections() {
-    play_all(include_str!("../../corpus/scenarios/corrections.jsonl"), 29, 999);
+    play_all(include_str!("../../corpus/scenarios/corrections.jsonl"), 29, 28);
 }
 
 #[test]

@@ -43,6 +43,7 @@ fn no_zones_of_a_project_move_a_guard_of_the_users() {
         world.write(".ctxroute/config.yaml", format!("zones: {zones}\n"));
         let reply = world.hook(&at(85_000, write("src/a.rs")));
         assert_eq!((reply.decision.as_str(), reply.markers()), ("deny", vec!["guard".to_owned()]), "{zones}");
+        assert!(!world.run(&["lint"]).stdout.contains("guard.md"), "{zones}");
     }
 }
 

@@ -8,7 +8,8 @@ mod subjects;
 mod transcripts;
 mod variants;
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
@@ -24,6 +25,9 @@ pub struct Options {
     /// Time this binary instead of building one
     #[arg(long, value_name = "PATH")]
     binary: Option<PathBuf>,
+    /// Time each case against the same case on this other binary, such as the last release
+    #[arg(long, value_name = "PATH")]
+    against: Option<PathBuf>,
     /// How many times to run each side of a case
     #[arg(long, default_value_t = 300, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
@@ -36,21 +40,34 @@ pub fn run(options: Options) -> Result<()> {
     let cases: Vec<_> = CASES.iter().filter(|case| is_wanted(case.subject.name)).collect();
     ensure!(!cases.is_empty(), "the filters select no case");
     let binary = cargo::binary(options.binary.as_deref(), "release")?;
+    // A binary that has just been written starts faster than one that is paged in anew, so both are copied.
+    let (copies, other) = (tempfile::tempdir()?, options.against.as_deref());
+    let copy = |from: &Path, folder: &str| {
+        let to = copies.path().join(folder).join("ctxroute");
+        fs::create_dir(copies.path().join(folder))?;
+        fs::copy(from, &to).with_context(|| format!("cannot copy `{}`", from.display())).map(|_| to)
+    };
+    let other = other.map(|other| copy(other, "b")).transpose()?;
+    let binary = if other.is_some() { copy(&binary, "a")? } else { binary };
 
     row(["Case", "Median", "Against", "Median", "Ratio", "Target", "Peak"]);
     row(["---", "--:", "---", "--:", "--:", "--:", "--:"]);
     for case in cases {
-        let lab = Lab::new(&binary)?;
-        let (subject, baseline) = (&case.subject, &case.baseline);
-        let medians = measure::compare((subject.set_up)(&lab)?, (baseline.set_up)(&lab)?, options.runs)
+        let (lab, other_lab) = (Lab::new(&binary)?, other.as_deref().map(Lab::new).transpose()?);
+        let subject = &case.subject;
+        let (baseline, baseline_name, baseline_lab) = match &other_lab {
+            Some(other_lab) => (subject, "the other binary", other_lab),
+            None => (&case.baseline, case.baseline.name, &lab),
+        };
+        let medians = measure::compare((subject.set_up)(&lab)?, (baseline.set_up)(baseline_lab)?, options.runs)
             .with_context(|| format!("case `{}`", subject.name))?;
         row([
             subject.name,
             &format!("{:.2} ms", medians.subject * 1e3),
-            baseline.name,
+            baseline_name,
             &format!("{:.2} ms", medians.baseline * 1e3),
             &format!("{:.2}×", medians.ratio),
-            &case.target.map_or(String::new(), |target| {
+            &case.target.filter(|_| other.is_none()).map_or(String::new(), |target| {
                 format!("{target}×{}", if medians.ratio > target { " missed" } else { "" })
             }),
             &format!("{:.1} MB", medians.peak as f64 / 1e6),
