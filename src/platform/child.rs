@@ -1,4 +1,4 @@
-//! Runs somebody else's program, within bounds of time and output.
+//! Runs another program, such as a judge or git, with limits on its time and its output.
 
 use std::io::{Read, Write};
 use std::process::{Command, ExitStatus, Stdio};
@@ -12,6 +12,7 @@ use crate::platform;
 /// How long a program's own children may keep its output open once it has exited.
 const LINGER: Duration = Duration::from_millis(200);
 
+/// The exit status and the output of a program that has ended by itself.
 pub struct Ended {
     pub status: ExitStatus,
     pub stdout: String,
@@ -47,14 +48,17 @@ impl Capture {
     }
 }
 
-/// An error says why there is no result. The program and its children are then gone.
+/// Runs a command to its end, with `stdin` as its input.
+///
+/// An error says why there is no result: the program could not start, took too long or printed too much. The program
+/// and its children have then been killed.
 pub fn run(command: &mut Command, stdin: Vec<u8>, timeout: Duration) -> Result<Ended, String> {
     let program = command.get_program().to_string_lossy().into_owned();
     let spawned =
         platform::in_own_group(command).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
     let mut child = spawned.map_err(|error| format!("`{program}` cannot be started: {error}"))?;
     let input = child.stdin.take();
-    // A program need not read its input.
+    // A program need not read its input, so a thread writes it and a failure is ignored.
     thread::spawn(move || input.map(|mut input| input.write_all(&stdin)));
     let streams = [Capture::start(child.stdout.take()), Capture::start(child.stderr.take())];
     let (began, mut exited) = (Instant::now(), None);

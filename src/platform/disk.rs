@@ -6,10 +6,10 @@ use crate::facts::disk::{Disk, Found};
 use crate::os_path::clean;
 use crate::platform;
 
-/// A wildcard is matched against no more of a folder than this.
+/// The most entries that are listed of one folder, which bounds the cost of expanding a wildcard.
 const MOST_NAMES: usize = 10_000;
 
-/// The path with every link followed. Its end need not exist.
+/// The path with every link followed. Its last parts need not exist.
 pub fn resolve(path: &Path) -> PathBuf {
     let real =
         path.ancestors().find_map(|start| Some(platform::real(start).ok()?.join(path.strip_prefix(start).ok()?)));

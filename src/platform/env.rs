@@ -12,7 +12,7 @@ pub struct Env {
     pub variables: Vec<(OsString, OsString)>,
     /// The working folder. `None` if it has been deleted.
     pub cwd: Option<PathBuf>,
-    /// The file of this program.
+    /// The path of this program's executable.
     pub program: Option<PathBuf>,
     pub parent_pid: Option<u32>,
     /// The user's home folder. It is empty if the system names none.
@@ -60,7 +60,7 @@ impl Env {
         self.get(name).filter(|value| !value.is_empty()).map(PathBuf::from)
     }
 
-    /// Where `PATH` has a program.
+    /// Looks a program up in `PATH`.
     pub fn find_program(&self, name: &str) -> Option<PathBuf> {
         which::which_in(name, self.get("PATH"), self.cwd.as_deref().unwrap_or(Path::new("."))).ok()
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::{Env, child};
 
-/// How long a git command may take where no person waits for it at every key.
+/// The usual time limit of a git command. It is too long for what a person waits for at every keystroke.
 pub const PATIENCE: Duration = Duration::from_secs(3);
 
 /// A git command that takes no lock, and starts no file monitor that the repository's config names.
@@ -16,7 +16,7 @@ pub fn command(env: &Env, folder: &Path, args: &[&str]) -> Command {
     git
 }
 
-/// What git prints in a folder, or else what it says of its failure.
+/// Runs git in a folder and returns its stdout. An error is its stderr, or says why it did not run to its end.
 pub fn output(env: &Env, folder: &Path, args: &[&str], patience: Duration) -> Result<String, String> {
     let ended = child::run(&mut command(env, folder, args), Vec::new(), patience)?;
     if ended.status.success() { Ok(ended.stdout) } else { Err(ended.stderr.trim().to_owned()) }

@@ -1,4 +1,4 @@
-//! Files, paths and processes: the one place for all that differs between operating systems.
+//! Files, processes, the clock and the environment. Apart from `os_path`, only this module knows the operating system.
 
 pub mod child;
 pub mod disk;
@@ -22,16 +22,17 @@ pub use stdout::Stdout;
 pub use system::{Folder, in_own_group, kill_group, replace};
 pub use threads::with_helpers;
 
-/// What a file looked like: an edit of any kind changes it.
+/// A fingerprint of a file's metadata, by which any edit can be detected without reading the file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stamp {
+    /// A hash of the file's identity, size and times.
     pub hash: u64,
     /// When the file last changed, since the epoch.
     pub changed: Duration,
 }
 
 impl Stamp {
-    /// `None` if nothing is there. Follows links.
+    /// The stamp of the file or folder at `path`, following links. `None` if nothing is there.
     pub fn of(path: &Path) -> Option<Self> {
         system::stamp(path)
     }
@@ -46,7 +47,7 @@ pub fn now() -> Duration {
     SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default()
 }
 
-/// Sleeps in short turns until `is_pending` says no, or for `patience` at most.
+/// Polls until `is_pending` returns false, for `patience` at most.
 pub fn wait_while(patience: Duration, is_pending: impl Fn() -> bool) {
     let began = Instant::now();
     while is_pending() && began.elapsed() < patience {
@@ -54,7 +55,7 @@ pub fn wait_while(patience: Duration, is_pending: impl Fn() -> bool) {
     }
 }
 
-/// Opens a regular file. Anything else is an error, since a pipe or a device might never end.
+/// Opens a regular file, and returns its length too. Anything else is an error: a pipe or a device might never end.
 pub fn open(path: &Path) -> io::Result<(File, u64)> {
     let file = system::reading().open(path)?;
     let metadata = file.metadata()?;
@@ -76,7 +77,7 @@ pub fn read(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Whether an error says only that a path leads nowhere.
+/// Whether an error says only that nothing is at the path.
 pub fn is_absent(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }
@@ -95,7 +96,9 @@ pub fn open_private(path: &Path, options: &mut fs::OpenOptions) -> io::Result<Fi
     })
 }
 
-/// Writes through a link, in one step, and keeps the file's permissions. With no `text`, deletes the file.
+/// Writes a file, or deletes it if `text` is `None`. A link is followed, and not replaced.
+///
+/// A file that exists is replaced in one step, and keeps its permissions.
 pub fn put(path: &Path, text: Option<&str>) -> io::Result<()> {
     match (real(path), text) {
         (Ok(real), None) => fs::remove_file(real),
@@ -113,12 +116,12 @@ pub fn put(path: &Path, text: Option<&str>) -> io::Result<()> {
     }
 }
 
-/// A name for a process. Where the system tells when it started, no later process has the same.
+/// A name for a process: its id and, where the system tells it, its start time, since ids are reused.
 pub fn process_name(id: u32) -> String {
     format!("{id}:{}", system::started(id).unwrap_or_default())
 }
 
-/// Whether the process of that name is known to be gone.
+/// Whether the process with this [`process_name`] is known to be gone.
 pub fn has_ended(name: &str) -> bool {
     name.split(':')
         .next()

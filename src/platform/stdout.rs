@@ -1,6 +1,6 @@
-//! The standard output, for a reply that must be known to have gone out.
+//! The standard output, for a reply that must be known to have been written.
 //!
-//! Before `main`, Rust's runtime opens `/dev/null` in the place of a closed one, and every write then seems to succeed.
+//! If stdout is closed, Rust's runtime opens `/dev/null` in its place before `main`, and every write seems to succeed.
 
 use std::io;
 use std::io::Write;
@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering;
 
 static WAS_CLOSED: AtomicBool = AtomicBool::new(false);
 
-/// The standard output. Writing to it fails if it was closed at the start, which is known on Linux alone.
+/// The standard output. Writing to it fails if it was closed at the start, which is detected only on Linux.
 pub struct Stdout;
 
 impl Write for Stdout {
@@ -26,13 +26,13 @@ impl Write for Stdout {
     }
 }
 
-// The functions in this section run before the runtime does. This one makes one system call, and needs nothing set up.
+// Functions in `.init_array` run before Rust's runtime starts. This one is a single system call, and needs no setup.
 #[cfg(target_os = "linux")]
 #[used]
 #[unsafe(link_section = ".init_array")]
-static LOOK: extern "C" fn() = {
-    extern "C" fn look() {
+static CHECK_STDOUT: extern "C" fn() = {
+    extern "C" fn check_stdout() {
         WAS_CLOSED.store(rustix::io::fcntl_getfd(rustix::stdio::stdout()).is_err(), Ordering::Relaxed);
     }
-    look
+    check_stdout
 };

@@ -2,7 +2,9 @@
 
 use std::thread;
 
-/// Runs `work` on this thread, and on one more for each spare processor, up to `helpers`. It must not count on those.
+/// Runs `work` on this thread, and on one helper thread for each spare processor, up to `helpers` of them.
+///
+/// There may be no helper at all, so one run of `work` must be able to do everything.
 pub fn with_helpers(helpers: usize, work: impl Fn() + Sync) {
     let (spare, move_there) = spare_processors();
     let help = || {
@@ -18,9 +20,9 @@ pub fn with_helpers(helpers: usize, work: impl Fn() + Sync) {
     });
 }
 
-/// Their number, and what moves the calling thread to them.
+/// The number of processors besides this thread's, and a function that moves the calling thread onto them.
 ///
-/// Linux may queue a new thread behind its parent until the next tick, by when the work is done.
+/// Without the move, Linux may queue a new thread behind its parent until the next tick, by when the work is done.
 #[cfg(target_os = "linux")]
 fn spare_processors() -> (usize, impl Fn() + Sync) {
     use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};

@@ -1,4 +1,4 @@
-//! Linux, macOS and their kin.
+//! The system-specific half of `platform` on Linux, macOS and other Unix systems.
 
 use std::fs;
 use std::io;
@@ -44,12 +44,12 @@ fn stamp_at(folder: impl AsFd, name: impl rustix::path::Arg) -> Option<Stamp> {
     Some(Stamp::new(identity, changed))
 }
 
-/// So that the program's children can be killed with it.
+/// Makes the command start a process group of its own, so that its children can be killed with it.
 pub fn in_own_group(command: &mut Command) -> &mut Command {
     std::os::unix::process::CommandExt::process_group(command, 0)
 }
 
-/// They may all have ended already.
+/// Kills a child and its process group. Errors are ignored, since they may all have ended already.
 pub fn kill_group(child: &mut Child) {
     rustix::process::kill_process_group(rustix::process::Pid::from_child(child), rustix::process::Signal::KILL).ok();
     child.wait().ok();
@@ -61,6 +61,7 @@ pub fn parent_process() -> Option<u32> {
     Some(std::os::unix::process::parent_id())
 }
 
+/// Whether the system says that no process has this id.
 pub fn is_gone(id: u32) -> bool {
     let process = i32::try_from(id).ok().and_then(rustix::process::Pid::from_raw);
     process.is_some_and(|process| rustix::process::test_kill_process(process) == Err(rustix::io::Errno::SRCH))
@@ -79,12 +80,13 @@ pub fn replace(new: &Path, path: &Path) -> io::Result<()> {
     fs::rename(new, path)
 }
 
-/// In clock ticks since boot. `None` on a system without `/proc`.
+/// When a process started, in clock ticks since boot. `None` if it is gone, or the system has no `/proc`.
 pub fn started(id: u32) -> Option<String> {
     let stat = fs::read_to_string(format!("/proc/{id}/stat")).ok()?;
     stat.rsplit(')').next()?.split_whitespace().nth(19).map(str::to_owned)
 }
 
+/// Options that open a file for reading. They do not block, so opening a pipe cannot hang.
 pub fn reading() -> fs::OpenOptions {
     let mut options = fs::OpenOptions::new();
     options.read(true).custom_flags(OFlags::NONBLOCK.bits() as i32);

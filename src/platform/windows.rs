@@ -1,4 +1,4 @@
-//! Windows.
+//! The system-specific half of `platform` on Windows. It has the same items as `unix.rs`, which describes them.
 
 use std::fs;
 use std::io;
@@ -11,6 +11,7 @@ use std::time::UNIX_EPOCH;
 
 use crate::platform::Stamp;
 
+/// A folder whose files are stamped by name. On Windows it holds only the path.
 pub struct Folder(PathBuf);
 
 impl Folder {
@@ -63,7 +64,7 @@ pub fn reading() -> fs::OpenOptions {
     options
 }
 
-/// What is made in the user's profile is private by inheritance.
+/// Sets no permissions: a folder in the user's profile inherits private ones.
 pub fn private_dir() -> fs::DirBuilder {
     fs::DirBuilder::new()
 }

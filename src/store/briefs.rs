@@ -38,14 +38,14 @@ impl Briefs {
         self.folder.join(format!("{id}.json"))
     }
 
-    /// The newest first. Those that have expired are deleted, and those that cannot be read are left and named.
+    /// All briefs, newest first. Expired ones are deleted, and unreadable ones are kept and added to `unreadable`.
     pub fn all(&self, now: u64, unreadable: &mut Vec<UnreadableBrief>) -> Vec<Brief> {
         super::prune(&self.folder, |path| os_path::has_ending(path, &["draft"]));
         let files = self.folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
         let mut briefs = Vec::new();
         for file in files.filter(|file| os_path::has_ending(file, &["json"])) {
             match versioned::read::<Brief>(&file) {
-                // If it cannot be deleted now, it is passed over again the next time.
+                // If the file cannot be deleted now, it is skipped again the next time.
                 Ok(brief) if brief.has_expired(now) => _ = std::fs::remove_file(file),
                 Ok(brief) => briefs
                     .push(Brief { has_ended: brief.terminal.as_deref().is_some_and(platform::has_ended), ..brief }),
@@ -57,7 +57,7 @@ impl Briefs {
     }
 
     pub fn save(&self, brief: &Brief) -> io::Result<()> {
-        // Two sessions may take up one brief at the same time. One lock serves the whole folder.
+        // Two sessions may load the same brief at the same time. One lock serves the whole folder.
         versioned::write(&Lock::take(&self.folder)?, &self.file(&brief.id), brief)
     }
 

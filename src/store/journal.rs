@@ -1,4 +1,4 @@
-//! The record of what went wrong. It holds no prompt, command or file text.
+//! The journal, which records what went wrong. It holds no prompt, command or file text.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -16,13 +16,14 @@ const VERSION: u32 = 1;
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Entry {
     pub version: u32,
-    /// In seconds since the epoch.
+    /// When the entry was written, in seconds since the epoch.
     pub time: u64,
     pub level: LogLevel,
     pub code: String,
     pub detail: String,
 }
 
+/// Appends to the journal and to the log of compactions in the state folder, and rotates their files by size.
 pub struct Journal {
     folder: PathBuf,
     settings: JournalSettings,
@@ -33,12 +34,12 @@ impl Journal {
         Self { folder: state_dir.to_owned(), settings: *settings }
     }
 
-    /// The current file is generation 0.
+    /// The path of one file of a log. Generation 0 is the current file, and higher ones are older.
     fn file(&self, log: &str, generation: u64) -> PathBuf {
         self.folder.join(if generation == 0 { format!("{log}.jsonl") } else { format!("{log}.{generation}.jsonl") })
     }
 
-    /// The log of compactions lies beside the journal, and rotates as it does.
+    /// Adds an entry to the log of compactions, which lies beside the journal and rotates as it does.
     pub fn compaction(&self, mut entry: serde_json::Value) {
         (entry["version"], entry["time"]) = (VERSION.into(), platform::now().as_secs().into());
         if let Err(error) = self.write("compactions", &entry) {
@@ -46,7 +47,7 @@ impl Journal {
         }
     }
 
-    /// The entries of the last two files. A line that cannot be read is passed over.
+    /// The entries of the journal's two newest files, oldest first. A line that cannot be parsed is skipped.
     pub fn recent(&self) -> Vec<Entry> {
         let files =
             [1, 0].map(|generation| platform::read(&self.file("journal", generation), usize::MAX).unwrap_or_default());
@@ -61,12 +62,14 @@ impl Journal {
         problems.iter().for_each(|problem| self.problem(problem));
     }
 
+    /// Records an error. If the journal cannot be written, the error goes to stderr, so that it is not lost.
     pub fn error(&self, code: &str, detail: &str) {
         if let Err(error) = self.append(LogLevel::Error, code, detail) {
             writeln!(io::stderr(), "ctxroute: {code}: {detail} (the journal cannot be written: {error})").ok();
         }
     }
 
+    /// Records a detail, if the settings ask for the debug level.
     pub fn debug(&self, code: &str, detail: &str) {
         if self.settings.level == LogLevel::Debug {
             self.append(LogLevel::Debug, code, detail).ok();
@@ -93,7 +96,9 @@ impl Journal {
         platform::open_private(&self.file(log, 0), std::fs::File::options().append(true))?.write_all(line.as_bytes())
     }
 
-    /// A file may be missing, or another run may be rotating too.
+    /// Makes each file of a log one generation older, and deletes the oldest.
+    ///
+    /// Errors are ignored: a file may be missing, or another run may be rotating too.
     fn rotate(&self, log: &str) {
         let oldest = self.settings.kept_files - 1;
         std::fs::remove_file(self.file(log, oldest)).ok();

@@ -1,4 +1,4 @@
-//! The lock that the writers of one stored file take turns at.
+//! The lock that lets only one process at a time write a stored file.
 
 use std::fs::File;
 use std::fs::TryLockError;
@@ -41,7 +41,9 @@ impl Lock {
         }
     }
 
-    /// Locks it however long that takes, for a holder that may be asking a person. A long wait calls `announce`.
+    /// Locks the file however long that takes, since the holder may be waiting for a person's answer.
+    ///
+    /// `announce` is called once the wait has become longer than [`Lock::take`] allows.
     pub fn wait_for(path: &Path, announce: impl FnOnce()) -> io::Result<Self> {
         match Self::take(path) {
             Err(error) if error.kind() == io::ErrorKind::TimedOut => {

@@ -11,10 +11,10 @@ pub mod windows;
 use std::path::Path;
 use std::time::Duration;
 
-/// How long a session's state and an unused index are kept.
+/// How long an unchanged file, such as a session's state or an index, is kept before it is pruned.
 const KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 60 * 60);
 
-/// Deletes the files of a folder that `is_ours` and that have not changed for [`KEPT_FOR`].
+/// Deletes the files of a folder that `is_ours` accepts and that have not changed for [`KEPT_FOR`].
 pub fn prune(folder: &Path, is_ours: impl Fn(&Path) -> bool) {
     for entry in folder.read_dir().into_iter().flatten().flatten() {
         let idle =

@@ -1,4 +1,4 @@
-//! The state file of one session, and its lock.
+//! The state file of each session, its lock, and the files that lie beside it.
 
 use std::fs::File;
 use std::io;
@@ -16,6 +16,7 @@ impl Versioned for State {
     const VERSION: u32 = 1;
 }
 
+/// The file that holds one session's [`State`]. The session's other files differ from it only in their extension.
 pub struct SessionFile {
     pub path: PathBuf,
 }
@@ -24,7 +25,7 @@ pub fn folder(state_dir: &Path) -> PathBuf {
     state_dir.join("sessions")
 }
 
-/// Deletes what idle sessions left behind.
+/// Deletes the state of sessions that have long been idle, and then the files that lay beside it.
 pub fn prune(state_dir: &Path) {
     let is_left_over = |path: &Path| !path.with_extension("").with_extension("json").exists();
     super::prune(&folder(state_dir), |path| os_path::has_ending(path, &["json"]));
@@ -33,7 +34,7 @@ pub fn prune(state_dir: &Path) {
     });
 }
 
-/// Those of the last 30 minutes.
+/// The sessions whose state has changed within [`ACTIVE_FOR`].
 pub fn active(state_dir: &Path) -> Vec<SessionFile> {
     let paths = folder(state_dir).read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
     let is_recent = |path: &PathBuf| {
@@ -46,11 +47,12 @@ pub fn active(state_dir: &Path) -> Vec<SessionFile> {
 }
 
 impl SessionFile {
+    /// The file of the session with this id. The name is a hash, since an id may hold any characters.
     pub fn new(state_dir: &Path, session: &str) -> Self {
         Self { path: folder(state_dir).join(format!("{:032x}.json", xxhash_rust::xxh3::xxh3_128(session.as_bytes()))) }
     }
 
-    /// Needs no lock: the file is replaced in one step.
+    /// Reads the state. This needs no lock, since the file is replaced in one step.
     pub fn read(&self) -> Result<State, ReadError> {
         versioned::read(&self.path)
     }
@@ -59,14 +61,14 @@ impl SessionFile {
         Lock::take(&self.path)
     }
 
-    /// Keeps the agent's words for an event that does not carry them.
+    /// Saves the agent's last reply, for a harness that reports it in one event and the stop in the next.
     pub fn keep_reply(&self, words: &str) -> io::Result<()> {
         let mut file =
             platform::open_private(&self.path.with_extension("reply"), File::options().write(true).truncate(true))?;
         io::Write::write_all(&mut file, words.as_bytes())
     }
 
-    /// Empty if none were kept.
+    /// Returns and deletes what [`Self::keep_reply`] has saved. The text is empty if nothing was saved.
     pub fn take_reply(&self) -> String {
         let path = self.path.with_extension("reply");
         let words = platform::read(&path, usize::MAX).unwrap_or_default();
@@ -74,6 +76,7 @@ impl SessionFile {
         crate::text::decode(&words).0
     }
 
+    /// Writes a new state, which takes effect only when it is committed.
     pub fn stage(&self, lock: &Lock, state: &State) -> io::Result<Staged> {
         versioned::stage(lock, &self.path, state)
     }

@@ -1,4 +1,4 @@
-//! What the user has allowed each project, kept outside all of them.
+//! The file that records what the user trusts each project to do. It is kept outside all projects.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -9,7 +9,9 @@ use sha2::{Digest, Sha256};
 use super::versioned::{self, ReadError, Versioned};
 use crate::config::permission::Permission;
 
-/// By a hash of the project's path, a hash of that path and each permission.
+/// The permissions that the user has granted to each project.
+///
+/// A key is a hash of a project's path. Its value has, for each permission, a hash of that path and the permission.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Grants(BTreeMap<String, BTreeSet<String>>);
 
@@ -39,7 +41,7 @@ impl Grants {
         self.0.get(&digest(project, "")).is_some_and(|granted| granted.contains(&digest(project, &permission.key())))
     }
 
-    /// Makes these the project's only grants. Returns whether it had any.
+    /// Replaces the project's grants with `permissions`. Returns whether it had any before.
     pub fn set(&mut self, project: &Path, permissions: &BTreeSet<Permission>) -> bool {
         let had = self.0.remove(&digest(project, "")).is_some();
         if !permissions.is_empty() {

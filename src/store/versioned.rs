@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use crate::platform;
 use crate::store::lock::Lock;
 
-/// A type that is stored.
+/// A type that is stored in a file of its own. `VERSION` is the version of that file's format.
 pub trait Versioned: Serialize + DeserializeOwned + Default {
     const VERSION: u32;
 }
@@ -23,6 +23,7 @@ struct Envelope<T> {
     data: T,
 }
 
+/// Why a stored file could not be read. It displays as the end of a sentence that starts with the file's name.
 #[derive(Debug)]
 pub enum ReadError {
     Io(io::Error),
@@ -43,7 +44,7 @@ impl std::fmt::Display for ReadError {
 
 impl std::error::Error for ReadError {}
 
-/// A missing file holds the default.
+/// Reads a stored file. A missing file gives the default value.
 pub fn read<T: Versioned>(path: &Path) -> Result<T, ReadError> {
     #[derive(Deserialize)]
     struct Version {
@@ -62,14 +63,16 @@ pub fn read<T: Versioned>(path: &Path) -> Result<T, ReadError> {
     }
 }
 
-/// New contents that are on disk, and not yet in force.
+/// A file's new contents, written to a draft beside it. They replace the file only at [`Staged::commit`].
 #[must_use]
 pub struct Staged {
     draft: PathBuf,
     path: PathBuf,
 }
 
-/// The draft's name is fixed, so that killed writers leave one file at most. That is why it takes the lock.
+/// Writes `data` to a draft beside `path`.
+///
+/// The draft's name is fixed, so that killed writers leave one file at most. That is why the caller must hold the lock.
 pub fn stage<T: Versioned>(_: &Lock, path: &Path, data: &T) -> io::Result<Staged> {
     let draft = path.with_added_extension("draft");
     let bytes = serde_json::to_vec(&Envelope { version: T::VERSION, data })?;

@@ -16,9 +16,10 @@ use crate::rules::{Body, Catalog, Doc, DocQuery, Origin};
 
 /// Where the indexes of folders and the bodies of skills come from: the disk or, in a test, memory.
 pub trait DocSource {
-    /// Hands a folder's index to `take`. If the folder has no index, the catalog may be given a problem.
+    /// Hands a folder's index to `take`. If the folder has no index, a problem may be added to the catalog instead.
     fn with_index(&self, folder: &DocFolder, catalog: &mut Catalog, take: impl FnOnce(&Index<'_>, &mut Catalog));
 
+    /// The body of a skill. `None` if none of its files has one.
     fn skill_body(&self, skill: &Registered, problems: &mut Vec<Problem>) -> Option<String>;
 }
 
@@ -39,7 +40,7 @@ impl DocSource for OnDisk<'_> {
 }
 
 impl Workspace {
-    /// The docs that a query asks for. A bad file costs only itself, and is among the catalog's problems.
+    /// Loads the docs that a query asks for. A bad file is listed in the catalog's problems, and the rest still load.
     pub fn load(&self, query: &DocQuery<'_>) -> Catalog {
         let mut problems = self.problems.clone();
         let roots = self.roots(query, &mut problems);
@@ -50,7 +51,7 @@ impl Workspace {
     }
 }
 
-/// The catalog of the docs in `roots` that a query asks for. `problems` are those that the configs have.
+/// The catalog of the docs in `roots` that a query asks for. `problems` are those already found in the configs.
 pub fn assemble(
     workspace: &Workspace,
     roots: &[RootFolders],
@@ -60,7 +61,7 @@ pub fn assemble(
 ) -> Catalog {
     let mut catalog =
         Catalog { roots: roots.iter().map(|it| it.root.clone()).collect(), problems, ..Catalog::default() };
-    // The haystack holds only what `match` reads by default.
+    // The haystack holds only what `match` reads by default, so it rules nothing out if a config widens that.
     let haystack = query.haystack.filter(|_| !roots.iter().any(|it| it.layer.settings.widens_match()));
     for folder in roots.iter().flat_map(|it| &it.doc_folders).filter(|folder| query.takes(folder.format)) {
         source.with_index(folder, &mut catalog, |index, catalog| add_docs(folder, index, haystack, catalog));

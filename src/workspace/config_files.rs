@@ -8,10 +8,11 @@ use crate::config::locate::locate;
 use crate::lang::{Code, Diagnostic, Problem, Span};
 use crate::{limits, platform, text};
 
+/// The names that a root's config file may have. Only the first that exists is read.
 pub const FILE_NAMES: [&str; 3] = ["config.yaml", "config.yml", "ctxroute-config.json"];
 
 impl ConfigLayer {
-    /// The config of a root: the first of its config files. Only the user's root needs no `trust`.
+    /// Reads the config of a root. `trust` is `None` for a root that needs none, such as the user's.
     pub fn of_root(root: &Path, trust: Option<&Trust>, problems: &mut Vec<Problem>) -> Self {
         let mut files = FILE_NAMES.iter().map(|name| root.join(name)).filter(|path| path.symlink_metadata().is_ok());
         let Some(first) = files.next() else { return Self::default() };
@@ -25,7 +26,7 @@ impl ConfigLayer {
         Self::read(&first, trust, problems)
     }
 
-    /// Puts the text of `messageFile` in `message`, while it is known which config the path is relative to.
+    /// Puts the text of `messageFile` in `message`. This comes before merging, as the path is relative to this config.
     fn read_message(&mut self, trust: Option<&Trust>, problems: &mut Vec<Problem>) {
         let Some(file) = &self.settings.wrap_up.message_file else { return };
         let path = self.path.parent().unwrap_or(&self.path).join(file);
@@ -41,6 +42,7 @@ impl ConfigLayer {
         }
     }
 
+    /// Removes each key that needs a permission which the user has not granted, and reports it.
     fn drop_untrusted(&mut self, trust: &Trust, problems: &mut Vec<Problem>) {
         for (keys, permission) in self.settings.permissions() {
             if let Err(refusal) = trust.check(&permission) {
@@ -54,6 +56,7 @@ impl ConfigLayer {
         }
     }
 
+    /// Reads one config file. If it cannot be read, that is added to `problems` and the layer is empty.
     pub fn read(path: &Path, trust: Option<&Trust>, problems: &mut Vec<Problem>) -> Self {
         match platform::read(path, limits::DOC_BYTES) {
             Ok(bytes) => {

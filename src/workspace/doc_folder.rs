@@ -1,4 +1,4 @@
-//! A folder of docs of one kind, and what is on it.
+//! A folder of docs in one format, and which of its files count as docs.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,20 +11,22 @@ use crate::lang::{Code, Diagnostic, Problem, Span};
 use crate::limits::DOCS_IN_FOLDER;
 use crate::{os_path, platform};
 
+/// A folder whose docs all have one format, such as a root's `docs/mcp` or a vendor's folder of rules.
 #[derive(Clone, Debug)]
 pub struct DocFolder {
     pub folder: PathBuf,
     pub format: Format,
-    /// `None` for the user's own, whose links may lead anywhere.
+    /// Checks links that lead out of the project. `None` if the user chose the root, whose links may lead anywhere.
     pub trust: Option<Arc<Trust>>,
     /// What a doc's label starts with.
     pub label: String,
+    /// The index, in the catalog's roots, of the root that the folder belongs to.
     pub root: usize,
-    /// Subfolders that are shelves of their own.
+    /// The subfolders that are left out, because each is a doc folder of its own.
     pub skips: &'static [&'static str],
 }
 
-/// Something on a shelf, by its path within it.
+/// What a path within a doc folder turns out to be.
 pub enum Item {
     Folder,
     Doc,
@@ -32,7 +34,7 @@ pub enum Item {
 }
 
 impl DocFolder {
-    /// Walks the shelf, following links.
+    /// Walks the folder, following links. Each item comes with its path within the folder, which is `.` for the top.
     pub fn items(&self) -> Vec<(String, Item)> {
         let name_of = |path: &Path| match os_path::slashed(path.strip_prefix(&self.folder).unwrap_or(path)) {
             name if name.is_empty() => ".".to_owned(),
@@ -50,7 +52,7 @@ impl DocFolder {
                 .to_owned();
             let name = name_of(&path);
             let item = match found {
-                _ if is_litter(&name) => None,
+                _ if is_sidecar(&name) => None,
                 Ok(entry) => {
                     let item = self.item(
                         entry.path(),
@@ -72,7 +74,7 @@ impl DocFolder {
             };
             docs += usize::from(matches!(item, Some(Item::Doc)));
             items.extend(item.map(|item| (name, item)));
-            // Links can make a few folders look like any number of them.
+            // Links can make a few folders look like any number of them, so folders count towards a limit too.
             if docs > DOCS_IN_FOLDER || items.len() > 2 * DOCS_IN_FOLDER {
                 let message = format!("the folder is over the limit of {DOCS_IN_FOLDER} docs, so none of them is read");
                 let problem =
@@ -85,7 +87,7 @@ impl DocFolder {
         items
     }
 
-    /// What the shelf makes of one file, if that is on it.
+    /// The item that [`Self::items`] would give for one file, found without a walk. `None` if it would give none.
     pub fn item_at(&self, path: &Path) -> Option<(String, Item)> {
         let inside = path.strip_prefix(&self.folder).ok()?;
         let mut folders = inside.ancestors().skip(1).filter(|folder| *folder != Path::new(""));
@@ -94,6 +96,7 @@ impl DocFolder {
         self.item(path, &name, false, true).filter(|_| is_walked && path.exists()).map(|item| (name, item))
     }
 
+    /// Classifies one path. `None` if it is ignored. `may_lead_out` says that it may be a link, which needs trust.
     fn item(&self, path: &Path, name: &str, is_folder: bool, may_lead_out: bool) -> Option<Item> {
         let (endings, nests, near_endings): (&[_], _, &[_]) = match self.format {
             Format::Own(_) => (&[".md"], true, &[".md", ".markdown", ".mdc", ".md.txt"]),
@@ -118,7 +121,7 @@ impl DocFolder {
     }
 }
 
-/// Emacs's lock links and the resource forks of macOS are named after a doc without being one.
-fn is_litter(name: &str) -> bool {
+/// Whether a file is an Emacs lock link or a macOS resource fork. Both are named after a doc without being one.
+fn is_sidecar(name: &str) -> bool {
     name.rsplit('/').next().is_some_and(|base| base.starts_with(".#") || base.starts_with("._"))
 }

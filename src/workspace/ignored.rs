@@ -8,7 +8,7 @@ use super::project::Project;
 use crate::platform::{self, Env};
 use crate::{limits, os_path, text};
 
-/// Whether it, or a folder between it and the project's top, is ignored.
+/// Whether git ignores `folder`, or a folder between it and the project's top.
 pub fn is_ignored(env: &Env, project: &Project, folder: &Path) -> bool {
     let top = project.real_top.as_path();
     let nested = folder
@@ -19,10 +19,10 @@ pub fn is_ignored(env: &Env, project: &Project, folder: &Path) -> bool {
     let of_repository = [project.common_git_dir().map(|git| git.join("info/exclude")), Some(users_excludes(env))];
     let files = nested.chain(of_repository.into_iter().flatten().map(|file| (top, file)));
     let files: Vec<_> = files.filter_map(|(base, file)| Some((base, read(&file)?))).collect();
-    // The nearest file that speaks of a folder decides.
+    // The nearest ignore file with a line that matches a folder decides.
     folder.ancestors().take_while(|folder| *folder != top).any(|folder| {
         let mut above = files.iter().filter(|(base, _)| folder != *base && folder.starts_with(base));
-        above.find_map(|(base, lines)| verdict(base, lines, folder)) == Some(true)
+        above.find_map(|(base, lines)| is_ignored_by(base, lines, folder)) == Some(true)
     })
 }
 
@@ -30,7 +30,9 @@ fn read(file: &Path) -> Option<String> {
     Some(text::decode(&platform::read(file, limits::DOC_BYTES).ok()?).0)
 }
 
-/// `core.excludesFile`. The `ignore` crate finds it with a regex, which takes longer to compile than a call to decide.
+/// The path of the user's global ignore file, which git calls `core.excludesFile`.
+///
+/// The `ignore` crate finds it with a regex, and compiling that takes longer than deciding a whole call.
 fn users_excludes(env: &Env) -> PathBuf {
     let home = &env.home;
     let git = env.path("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config")).join("git");
@@ -46,9 +48,10 @@ fn users_excludes(env: &Env) -> PathBuf {
     chosen.unwrap_or(git.join("ignore"))
 }
 
-fn verdict(base: &Path, lines: &str, folder: &Path) -> Option<bool> {
+/// Whether the `lines` of an ignore file in `base` ignore `folder`. `None` if no line matches it.
+fn is_ignored_by(base: &Path, lines: &str, folder: &Path) -> Option<bool> {
     let path = os_path::slashed(folder);
-    // Compiling globs is slow, so only the lines whose plain runs are all in the path are given to the matcher.
+    // Compiling globs is slow, so the matcher gets only the lines whose literal parts are all in the path.
     let may_match = |line: &&str| {
         let plain = line.trim().split(['[', '\\']).next().unwrap_or_default();
         !line.is_empty() && plain.split(['*', '?', '/', '!']).all(|run| path.contains(run))

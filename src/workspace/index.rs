@@ -1,6 +1,7 @@
 //! The compiled index of one folder of docs.
 //!
-//! Reading it borrows from its bytes. A doc's rule is decoded only if one of its needles is in the call.
+//! Reading it borrows from its bytes. A doc's header is decoded only if the event has one of the doc's needles: the
+//! strings of which at least one must occur for a trigger to fire.
 
 use std::path::Path;
 
@@ -13,28 +14,31 @@ use crate::lang::{Code, Header, Problem};
 use crate::rules::needles::{joined, may_fire};
 use crate::text::{fold, hash};
 
+/// The headers and problems of all docs in one folder, stored so that a run need not read or parse the docs.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Index<'a> {
-    /// Changes with what the user trusts.
+    /// The [generation](super::trust::Trust::generation) of trust under which it was built. Under another it is stale.
     pub trust: u64,
     #[serde(borrow)]
     pub entries: Vec<Entry<'a>>,
 }
 
-/// A folder or a file. Its stamp tells whether the entry still holds.
+/// One file or subfolder in an index.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Entry<'a> {
+    /// The path within the doc folder.
     pub name: &'a str,
+    /// The hash of the file's stamp when it was compiled. The entry is current while the file still has that stamp.
     pub stamp: u64,
-    /// See [`may_fire`].
+    /// The doc's needles, in the form that [`may_fire`] takes.
     pub needles: &'a str,
-    /// A [`IndexedDoc`]. Empty unless this is a valid doc.
+    /// An encoded [`IndexedDoc`]. It is empty unless the file is a valid doc.
     doc: &'a [u8],
-    /// Empty if there are none.
+    /// The file's problems, encoded. It is empty if there are none.
     problems: &'a [u8],
 }
 
-/// What an [`Entry`] borrows while an index is built.
+/// The result of compiling one file. It owns the bytes that an [`Entry`] borrows while an index is built.
 #[derive(Clone, Debug, Default)]
 pub struct Compiled {
     needles: String,
@@ -47,16 +51,17 @@ pub struct Compiled {
 pub struct IndexedDoc {
     pub kind: DocKind,
     pub header: Header,
-    /// Of the body.
+    /// A hash of the body.
     pub hash: u64,
 }
 
 impl Compiled {
+    /// Compiles a doc from its bytes. Of its diagnostics, only errors and a wrong encoding are kept, ten at most.
     pub fn of_doc(path: &Path, name: &str, bytes: &[u8], format: Format) -> Self {
         let (text, lowered) = read_doc(bytes, format);
-        let told = lowered.diagnostics.into_iter().filter(|found| found.is_error() || found.code == Code::NotUtf8);
+        let reported = lowered.diagnostics.into_iter().filter(|found| found.is_error() || found.code == Code::NotUtf8);
         let mut compiled =
-            Self::of_problems(&told.take(10).map(|found| Problem::new(path, &text, found)).collect::<Vec<_>>());
+            Self::of_problems(&reported.take(10).map(|found| Problem::new(path, &text, found)).collect::<Vec<_>>());
         if let Some(header) = lowered.header {
             let needles = match lowered.kind {
                 DocKind::Mcp => vec![fold(name.trim_end_matches(".md").split('/').next().unwrap_or_default())],
@@ -82,7 +87,7 @@ fn encode(value: &impl Serialize) -> Vec<u8> {
 }
 
 impl Entry<'_> {
-    /// The doc's rule, unless no call with this haystack can trigger it.
+    /// Decodes the doc. `None` if the entry is no valid doc, or if no event with this haystack can trigger it.
     pub fn candidate(&self, haystack: Option<&str>) -> Option<IndexedDoc> {
         let possible = !self.doc.is_empty() && may_fire(self.needles, haystack);
         possible.then(|| postcard::from_bytes(self.doc).ok())?
@@ -94,7 +99,7 @@ impl Entry<'_> {
 }
 
 impl<'a> Index<'a> {
-    /// The entries, the `build` that wrote them, and a checksum.
+    /// The bytes of the index file: the entries, the `build` that wrote them, and a checksum.
     pub fn encode(&self, build: u64) -> Vec<u8> {
         let mut bytes = encode(self);
         bytes.extend(build.to_le_bytes());
@@ -102,7 +107,7 @@ impl<'a> Index<'a> {
         bytes
     }
 
-    /// An error says what is wrong with the bytes.
+    /// Reads what [`Self::encode`] wrote. An error is the end of a sentence that starts with the file's name.
     pub fn decode(bytes: &'a [u8], build: u64) -> Result<Self, &'static str> {
         const DAMAGED: &str = "was damaged";
         let checked = bytes.split_last_chunk().filter(|(rest, checksum)| hash(rest) == u64::from_le_bytes(**checksum));

@@ -1,4 +1,4 @@
-//! Loads a shelf through its index, and keeps that current.
+//! Loads a doc folder through its cached index, and rebuilds the index when a file has changed.
 
 use std::collections::HashMap;
 use std::io::Write;
@@ -18,20 +18,22 @@ use crate::platform::{self, Folder, Stamp};
 use crate::rules::Catalog;
 use crate::text::hash;
 
-/// The stamp of a file that could still change without its times showing it. No file has it.
+/// The stamp stored for a file that could still change without its times showing it. No real stamp equals it.
 const UNSETTLED: u64 = 0;
+/// The stamp stored for a path that leads nowhere, such as a broken link.
 const ABSENT: u64 = 1;
-/// Fewer files than this are not worth a thread pool.
+/// Compiling fewer docs than this is not worth starting a thread pool.
 const PARALLEL_FROM: usize = 64;
 /// Checking this many stamps takes several times as long as starting a thread.
 const STAMPS_FOR_A_HELPER: usize = 200;
 const MOST_HELPERS: usize = 3;
 
+/// The folder of index files, and what one run needs in order to tell whether an index is current.
 pub struct Cache<'a> {
     pub folder: &'a Path,
-    /// An index holds the IR as this very build lays it out.
+    /// Identifies this executable. An index stores headers as one build lays them out, so no other build may read it.
     pub build: u64,
-    /// Whether a run for this same call has found the indexes current.
+    /// Whether an earlier run for the same call found the indexes current, so that the stamps need no second check.
     pub is_checked: bool,
 }
 
@@ -55,7 +57,7 @@ impl Cache<'_> {
             Index::default()
         });
         let cached = if cached.trust == trust { cached } else { Index::default() };
-        if !cached.entries.is_empty() && (self.is_checked || all_hold(path, &cached.entries)) {
+        if !cached.entries.is_empty() && (self.is_checked || all_current(path, &cached.entries)) {
             return take(&cached, catalog);
         }
         docs.rebuild(&folder, &cached, |entries| {
@@ -63,7 +65,7 @@ impl Cache<'_> {
             take(&index, catalog);
             let fresh = index.encode(self.build);
             if fresh != bytes {
-                // Without its cache a run is only slower.
+                // An error is ignored: without the index file, the next run is only slower.
                 save(&file, &fresh).ok();
             }
         });
@@ -105,30 +107,32 @@ impl DocFolder {
     }
 }
 
-/// Asking the system for each stamp is most of a run's time over many docs, so threads share that work.
-fn all_hold(path: &Path, entries: &[Entry<'_>]) -> bool {
+/// Whether every entry's file still has its stamp. With many docs this is most of a run's time, so threads share it.
+fn all_current(path: &Path, entries: &[Entry<'_>]) -> bool {
     const BATCH: usize = 8;
     let (next, is_stale) = (AtomicUsize::new(0), AtomicBool::new(false));
     let check = || {
-        // A handle that threads shared would be counted up and down at each use.
+        // Each thread opens its own handle: sharing one makes every `stat` contend for its reference count.
         let folder = Folder::open(path);
         let stamp = |name: &str| folder.as_ref()?.stamp(name);
-        let holds = |entry: &Entry<'_>| stamp(entry.name).map_or(ABSENT, |stamp| stamp.hash) == entry.stamp;
+        let is_current = |entry: &Entry<'_>| stamp(entry.name).map_or(ABSENT, |stamp| stamp.hash) == entry.stamp;
         while let Some(rest) = entries.get(next.fetch_add(BATCH, Relaxed)..).filter(|_| !is_stale.load(Relaxed)) {
-            is_stale.fetch_or(!rest.iter().take(BATCH).all(holds), Relaxed);
+            is_stale.fetch_or(!rest.iter().take(BATCH).all(is_current), Relaxed);
         }
     };
     platform::with_helpers((entries.len() / STAMPS_FOR_A_HELPER).min(MOST_HELPERS), check);
     !is_stale.into_inner()
 }
 
+/// The stamp to store for a file, which is [`UNSETTLED`] if the file has only just changed.
+///
 /// File times advance in ticks, so a second edit within the tick of the first would not show.
 fn settled(stamp: Stamp, now: Duration) -> u64 {
     let tick = if stamp.changed.subsec_nanos() == 0 { Duration::from_secs(2) } else { Duration::from_millis(25) };
     if stamp.changed + tick < now { stamp.hash } else { UNSETTLED }
 }
 
-/// The checksum guards a reader against a writer that is killed or overtaken, so no temporary file is needed.
+/// Writes an index file. It needs no temporary file: the checksum exposes what a killed or overtaken writer leaves.
 fn save(file: &Path, bytes: &[u8]) -> std::io::Result<()> {
     std::fs::remove_file(file).ok();
     platform::open_private(file, std::fs::File::options().write(true).create_new(true))?.write_all(bytes)

@@ -1,4 +1,4 @@
-//! The project of an event, and the config in force there.
+//! Reads from disk what applies to an event: its project, the configs and trust in force there, and the docs.
 
 pub mod assemble;
 mod body;
@@ -33,6 +33,7 @@ use crate::platform::disk::RealDisk;
 use crate::platform::{Env, git};
 use crate::rules::DocQuery;
 
+/// One project with the user's and the project's configs read. Docs are loaded from it with [`Workspace::load`].
 #[derive(Debug)]
 pub struct Workspace {
     pub env: Arc<Env>,
@@ -40,13 +41,13 @@ pub struct Workspace {
     pub disk: RealDisk,
     pub project: Project,
     pub trust: Arc<Trust>,
-    /// The project's root.
+    /// The project's root, which is `.ctxroute` at its top unless the user has named another folder.
     pub root: PathBuf,
     pub user_layer: ConfigLayer,
     pub project_layer: ConfigLayer,
-    /// The project's over the user's.
+    /// The project's config merged over the user's.
     pub merged: ConfigLayer,
-    /// What is wrong with those files.
+    /// What is wrong with the user's and the project's config files.
     pub problems: Vec<Problem>,
 }
 
@@ -56,12 +57,12 @@ impl Workspace {
         Self::with_root(env, dirs, project, root)
     }
 
-    /// With another folder in the place of the project's root.
+    /// Opens the workspace with another folder in the place of the project's root.
     pub fn with_root(env: &Arc<Env>, dirs: UserDirs, project: Project, root: PathBuf) -> Self {
         Self::new(Trust::new(&dirs, &project), env, dirs, project, root)
     }
 
-    /// All that the project and its packages would need trust for.
+    /// Every permission that the project and its packages ask for, whether it is granted or not.
     pub fn permissions(env: &Arc<Env>, dirs: UserDirs, project: Project) -> BTreeSet<Permission> {
         let root = project.top.join(ROOT_NAME);
         let workspace = Self::new(Trust::new(&dirs, &project).surveying(), env, dirs, project, root);
@@ -69,7 +70,7 @@ impl Workspace {
         workspace.trust.permissions()
     }
 
-    /// A root that the user has named needs no trust.
+    /// The trust that a root's files are checked against. `None` for a root not named `.ctxroute`: the user chose it.
     pub fn trust_for(&self, root: &Path) -> Option<Arc<Trust>> {
         root.ends_with(ROOT_NAME).then(|| self.trust.clone())
     }
@@ -95,7 +96,7 @@ impl Workspace {
         }
     }
 
-    /// The home folder's settings are those of every project.
+    /// Whether the project's top is the home folder, where a harness's settings apply to every project.
     pub fn is_at_home(&self) -> bool {
         self.project.real_top == crate::platform::disk::resolve(&self.env.home)
     }
@@ -117,6 +118,7 @@ impl Workspace {
         &self.merged.settings
     }
 
+    /// The state folder: `CTXROUTE_STATE_DIR`, or else the one that the config names, or else the default.
     pub fn state_dir(&self) -> &Path {
         let configured = self.settings().state_dir.as_ref();
         self.dirs.forced_state.as_ref().or(configured).unwrap_or(&self.dirs.state)

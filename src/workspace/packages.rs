@@ -1,4 +1,4 @@
-//! Finds the folders below a project's top that have docs of their own.
+//! Finds packages: the folders below a project's top that have docs of their own.
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
@@ -7,7 +7,7 @@ use super::ignored::{is_ignored, unignored_folders};
 use super::project::Project;
 use crate::platform::{self, Env};
 
-/// Those at or above `paths`. A package is a folder that has one of `marks`.
+/// The packages at or above any of `paths`, relative to the project's top. A package holds one of `marks`.
 pub fn above(env: &Env, project: &Project, paths: &[&Path], marks: &[&str]) -> BTreeSet<PathBuf> {
     let mut seen = HashSet::new();
     let mut packages = BTreeSet::new();
@@ -20,12 +20,14 @@ pub fn above(env: &Env, project: &Project, paths: &[&Path], marks: &[&str]) -> B
     packages
 }
 
-/// All of them.
+/// All packages of the project. This walks every folder that git does not ignore.
 pub fn all(env: &Env, project: &Project, marks: &[&str]) -> BTreeSet<PathBuf> {
     unignored_folders(&project.real_top).filter_map(|folder| package_at(env, project, &folder, marks)).collect()
 }
 
-/// The package's path within the project. One that is ignored or in another repository is somebody else's.
+/// The path of `folder` within the project, if it is a package.
+///
+/// A folder that is ignored or in another repository holds somebody else's files, and so is none.
 fn package_at(env: &Env, project: &Project, folder: &Path, marks: &[&str]) -> Option<PathBuf> {
     let real = marks.iter().any(|mark| folder.join(mark).exists()).then(|| platform::real(folder).ok())??;
     let inside = real.strip_prefix(&project.real_top).ok().filter(|inside| *inside != Path::new(""))?;

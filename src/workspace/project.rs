@@ -6,18 +6,24 @@ use std::path::PathBuf;
 use crate::os_path::clean;
 use crate::platform;
 
+/// The name of the folder that is a project's or a package's root.
 pub const ROOT_NAME: &str = ".ctxroute";
 
+/// The folder tree that a session works in: a git worktree or, outside git, a plain folder.
 #[derive(Clone, Debug)]
 pub struct Project {
+    /// The top folder, spelled as the harness or the user gave it.
     pub top: PathBuf,
-    /// With its links followed.
+    /// The top folder with every link followed.
     pub real_top: PathBuf,
     pub in_git: bool,
 }
 
 impl Project {
-    /// `declared` is the harness's project directory, if it names one.
+    /// Finds the project around `declared`, the project directory that a harness may name, or else around `cwd`.
+    ///
+    /// The top is the nearest folder with `.git`, or else with a root, or else the starting folder. If `cwd` is in a
+    /// linked worktree of the same repository, that worktree is the project.
     pub fn find(declared: Option<&Path>, cwd: &Path) -> Self {
         let start = declared.unwrap_or(cwd);
         let Some(top) = nearest_with(start, ".git") else {
@@ -58,7 +64,7 @@ impl Project {
         }
     }
 
-    /// The same for every worktree of one repository: the top of the main one.
+    /// The path that identifies the repository from any of its worktrees: the top of the main one.
     pub fn identity(&self) -> PathBuf {
         match self.common_git_dir().filter(|_| self.is_linked_worktree()) {
             Some(git) if git.ends_with(".git") => git.parent().unwrap_or(&git).to_owned(),
@@ -76,7 +82,9 @@ impl Project {
             .collect()
     }
 
-    /// The repository must point back: any folder can claim to be a worktree of a trusted one.
+    /// Whether the project is a linked worktree.
+    ///
+    /// The repository must point back to it, since any folder could claim to be a worktree of a trusted one.
     pub fn is_linked_worktree(&self) -> bool {
         self.git_dir().and_then(|git| pointer_back(&git)) == Some(self.real_top.join(".git"))
     }

@@ -15,17 +15,17 @@ use crate::os_path::slashed;
 use crate::platform::Stamp;
 use crate::rules::{DocQuery, Root};
 
-/// A root, with where its files are.
+/// A root, with its config file and the folders that hold its docs.
 pub struct RootFolders {
     pub root: Root,
-    /// Its own config file.
+    /// The root's own config, not merged with any other.
     pub layer: ConfigLayer,
     /// What the labels of its docs start with: the package's path and a slash, or nothing.
     pub prefix: String,
     pub doc_folders: Vec<DocFolder>,
 }
 
-/// The three shelves of a root. Its config may move two of them.
+/// A root's folders of routed, MCP and session docs, in that order. Its config may move the last two.
 fn own_folders(
     root: usize,
     folder: &Path,
@@ -52,7 +52,7 @@ fn own_folders(
 }
 
 impl Workspace {
-    /// The user's, the project's, then those of the packages that are wanted.
+    /// The user's root, the project's, and then those of the packages that the query asks for.
     pub fn roots(&self, query: &DocQuery<'_>, problems: &mut Vec<Problem>) -> Vec<RootFolders> {
         let project = self.root_folders(1, Path::new(""), &self.root, self.project_layer.clone(), &self.merged);
         let mut roots = vec![self.user_folders(&project), project];
@@ -65,6 +65,7 @@ impl Workspace {
         roots
     }
 
+    /// The packages that the query asks for, as paths within the project.
     pub fn packages(&self, query: &DocQuery<'_>) -> std::collections::BTreeSet<PathBuf> {
         let vendors = self.settings().vendor_rules.iter().filter(|vendor| query.takes(Format::Vendor(**vendor)));
         let marks: Vec<_> = vendors.flat_map(|vendor| vendor.format().folders).copied().chain([ROOT_NAME]).collect();
@@ -80,7 +81,7 @@ impl Workspace {
         for (doc_folder, moved) in doc_folders[1..].iter_mut().zip([&dirs.mcp_docs, &dirs.session_docs]) {
             doc_folder.folder = moved.as_ref().unwrap_or(&doc_folder.folder).clone();
         }
-        // People link or point the old folder at the new one, and its docs must not come twice.
+        // People link or point the legacy folder at the new one, and its docs must not be loaded twice.
         let legacy = Stamp::of(&dirs.legacy_docs);
         if legacy.is_none()
             || [&doc_folders[0], &project.doc_folders[0]]
@@ -102,7 +103,7 @@ impl Workspace {
         }
     }
 
-    /// The project's, for an empty `package`.
+    /// The root of a package or, if `package` is empty, of the project.
     fn root_folders(
         &self,
         root: usize,

@@ -12,18 +12,21 @@ use crate::lang::{Header, Problem};
 use crate::rules::{Body, Doc, Origin};
 use crate::{limits, platform, text};
 
-/// An entry of `skills`.
+/// One entry of `skills` in a config, whose body has not been read yet.
 pub struct Registered {
+    /// The index of its root in the catalog's roots. It is the user's root if the user's config has the entry.
     pub root: usize,
+    /// The entry's position in `skills`.
     place: usize,
     pub name: String,
     label: String,
     header: Header,
-    /// Where its body may be, by precedence, and whether the project chose that file.
+    /// The files that may hold its body, best first. Each has a flag that says whether the project chose it, in which
+    /// case it needs trust to lead out of the project.
     pub files: Vec<(PathBuf, bool)>,
 }
 
-/// The user's and the project's entries merge. A package has only its own.
+/// The skills of all roots. The user's and the project's entries are merged, and a package has only its own.
 pub fn registered(workspace: &Workspace, roots: &[RootFolders]) -> Vec<Registered> {
     let (dirs, own) = (&workspace.dirs, &workspace.user_layer.settings);
     let mut all = Vec::new();
@@ -71,7 +74,7 @@ impl Registered {
         crate::rules::needles::joined(self.header.needles())
     }
 
-    /// The first body that is not blank.
+    /// The body of the first of the skill's files that has one which is not blank.
     pub fn body(&self, trust: &Trust, problems: &mut Vec<Problem>) -> Option<String> {
         self.files.iter().find_map(|(path, chosen)| {
             if let Some(Err(refusal)) = chosen.then(|| trust.check_path(path)) {
@@ -90,6 +93,7 @@ impl Registered {
         })
     }
 
+    /// Makes the skill a doc. Without a body, the doc tells the agent to load the skill.
     pub fn with_body(self, body: Option<String>) -> Doc {
         let body = body.unwrap_or_else(|| format!("Load the `{}` skill before you go on.", self.name));
         let Self { root, place, name, label, header, .. } = self;

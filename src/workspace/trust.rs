@@ -1,4 +1,4 @@
-//! What a project may do only after `ctxroute trust`: run a judge, choose where state goes, and have outside files read.
+//! What a project may do only after `ctxroute trust`: run a judge, choose where state goes, or have outside files read.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -12,13 +12,14 @@ use crate::os_path::slashed;
 use crate::platform::{self, Stamp};
 use crate::store::trust::{self, Grants};
 
+/// Checks the permissions that one project asks for against those that the user has granted it.
 #[derive(Debug)]
 pub struct Trust {
     project: Project,
     file: PathBuf,
-    /// Read when the first wish comes up, which in most projects is never.
+    /// The project's identity and the stored grants. They are read at the first check, which most projects never need.
     granted: OnceLock<(PathBuf, Grants)>,
-    /// While `ctxroute trust` looks, every wish is noted here and granted.
+    /// In a survey, the permissions that have been asked for so far.
     survey: Option<Mutex<BTreeSet<Permission>>>,
 }
 
@@ -27,16 +28,17 @@ impl Trust {
         Self { project: project.clone(), file: trust::file(&dirs.state), granted: OnceLock::new(), survey: None }
     }
 
+    /// Starts a survey, in which every check passes and is noted. This tells `ctxroute trust` what to ask the user.
     pub fn surveying(self) -> Self {
         Self { survey: Some(Mutex::default()), ..self }
     }
 
-    /// What a survey has noted.
+    /// The permissions that a survey has noted.
     pub fn permissions(&self) -> BTreeSet<Permission> {
         self.survey.as_ref().and_then(|permissions| Some(permissions.lock().ok()?.clone())).unwrap_or_default()
     }
 
-    /// Changes whenever a verdict may. `None` in a survey, whose verdicts must not be kept.
+    /// A number that changes whenever a check's result may. `None` in a survey, whose results must not be cached.
     pub fn generation(&self) -> Option<u64> {
         let top = crate::text::hash(slashed(&self.project.real_top));
         self.survey.is_none().then(|| top ^ Stamp::of(&self.file).map_or(0, |stamp| stamp.hash))
@@ -48,7 +50,7 @@ impl Trust {
             permissions.insert(permission.clone());
             return Ok(());
         }
-        // A record that cannot be read grants nothing, and `ctxroute trust` then says why.
+        // A trust file that cannot be read grants nothing, and `ctxroute trust` then says why.
         let (identity, grants) =
             self.granted.get_or_init(|| (self.project.identity(), trust::read(&self.file).unwrap_or_default()));
         match grants.allows(identity, permission) {
@@ -61,7 +63,7 @@ impl Trust {
         }
     }
 
-    /// Checks a file or folder that the project would have read.
+    /// Checks that the project may have this file or folder read. One that really lies outside it needs a permission.
     pub fn check_path(&self, path: &Path) -> Result<(), Box<Problem>> {
         let Some(outside) = platform::real(path).ok().filter(|real| !real.starts_with(&self.project.real_top)) else {
             return Ok(());

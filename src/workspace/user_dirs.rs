@@ -9,17 +9,21 @@ use crate::platform::Env;
 pub struct UserDirs {
     /// The user's root.
     pub root: PathBuf,
-    /// A config file that stands in for the one in the user's root.
+    /// A config file that is read in the place of the one in the user's root.
     pub config_file: Option<PathBuf>,
     /// The JavaScript ctxroute's folder of file and tool docs.
     pub legacy_docs: PathBuf,
+    /// `CTXROUTE_DOCS_DIR`, which moves the user's MCP docs.
     pub mcp_docs: Option<PathBuf>,
+    /// `CTXROUTE_SESSIONDOCS_DIR`, which moves the user's session docs.
     pub session_docs: Option<PathBuf>,
+    /// The folder that holds the bodies of the user's skills.
     pub skills: PathBuf,
     /// `CTXROUTE_STATE_DIR`, which wins over the config.
     pub forced_state: Option<PathBuf>,
-    /// Where records are kept that no config may move.
+    /// The state folder as it is before any config is read. What no config may move, such as trust, is always here.
     pub state: PathBuf,
+    /// The folder of index files.
     pub cache: PathBuf,
 }
 
