@@ -1,4 +1,4 @@
-//! Antigravity CLI. All of this is from its docs and from its users' reports.
+//! The adapter for Antigravity CLI. All of it is based on that program's documentation and its users' reports.
 
 use serde_json::{Value as Json, json};
 
@@ -10,9 +10,10 @@ use super::{Capability, Decoded, Harness, Hook, Invocation, Moment, Profile, Rep
 use crate::event::{Beginning, EventKind};
 use crate::workspace::Workspace;
 
+/// Antigravity CLI, which takes text for the model only at a start and before each request.
 pub struct Antigravity;
 
-/// No cap is documented. This is the smallest of the other harnesses'.
+/// No cap on text is documented, so this is the smallest cap of the other harnesses.
 const ROOM: usize = 10_000;
 
 const PROFILE: Profile = Profile {

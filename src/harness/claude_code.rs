@@ -1,4 +1,4 @@
-//! Claude Code.
+//! The adapter for Claude Code.
 
 use std::path::PathBuf;
 
@@ -18,6 +18,7 @@ use crate::lang::vendor::Vendor;
 use crate::platform::Env;
 use crate::workspace::Workspace;
 
+/// Claude Code, whose names for events, fields and tools are the standard ones.
 pub struct ClaudeCode;
 
 const ROOM: usize = 10_000;
@@ -71,7 +72,7 @@ pub const PROFILE: Profile = Profile {
             Tool::plain("WebFetch", &[]),
             Tool::plain("WebSearch", &[]),
             Tool::writing("Write", &[]),
-            // The JavaScript ctxroute's hooks for Codex name no harness.
+            // The JavaScript ctxroute's hooks for Codex name no harness, so Codex's patches reach this adapter too.
             Tool { name: "apply_patch", known_as: &[], action: Action::Patch },
         ],
         ..Tools::NONE
@@ -102,7 +103,7 @@ fn config_dir(workspace: &Workspace) -> PathBuf {
     workspace.env.path("CLAUDE_CONFIG_DIR").unwrap_or_else(|| workspace.env.home.join(".claude"))
 }
 
-/// By precedence: personal, shared, and the user's.
+/// The personal, the shared and the user's settings files, which is their order of precedence.
 fn settings_files(workspace: &Workspace) -> [PathBuf; 3] {
     let project = workspace.project.top.join(".claude");
     [project.join("settings.local.json"), project.join("settings.json"), config_dir(workspace).join("settings.json")]
@@ -118,12 +119,12 @@ impl Harness for ClaudeCode {
         let calls = payload.get("tool_calls").as_array().into_iter().flatten();
         let awaited = calls.filter_map(|call| call["tool_use_id"].as_str()).map(str::to_owned).collect();
         let Decoded { mut event, name, details } = dialect::decode(&PROFILE, payload, invocation)?;
-        // A subagent's payload names its parent's transcript.
+        // A subagent's payload names its parent's transcript, from which the path of its own follows.
         let own = |parent: PathBuf, id: &str| {
             parent.with_extension("").join(format!("subagents/agent-{}.jsonl", id.replace(['/', '\\'], "_")))
         };
         let transcript = details.transcript.map(|path| event.agent.id.of_subagent().into_iter().fold(path, own));
-        // The transcript is a reply behind the tool's own events, so one frame reads it again.
+        // At a call's own events the transcript is one reply behind, so the first frame after them reads it again.
         if PROFILE.is_at(&name, Moment::Batch) && invocation.frame.is_none_or(|frame| frame == 1) {
             event.kind = EventKind::UsageCheck;
         }
@@ -138,7 +139,7 @@ impl Harness for ClaudeCode {
         if let (Some(output), Verdict::Answer(_)) = (&mut output, &reply.verdict) {
             output["hookSpecificOutput"] = json!({"hookEventName": event_name, "suppressOriginalPrompt": true});
         }
-        // Only plain text reaches the summariser.
+        // Only plain text reaches the model that writes a compaction's summary.
         output.or(reply.for_summary.map(Into::into))
     }
 
@@ -162,7 +163,7 @@ impl Harness for ClaudeCode {
     fn beneath_status_line(&self, workspace: &Workspace, scope: Scope) -> Option<Vec<PathBuf>> {
         match scope {
             Scope::Personal => Some(settings_files(workspace)[1..].to_vec()),
-            // It would hide each teammate's own.
+            // A shared status line would hide each teammate's own.
             Scope::Shared => None,
             Scope::User => Some(Vec::new()),
         }

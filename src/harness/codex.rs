@@ -1,4 +1,4 @@
-//! Codex CLI.
+//! The adapter for Codex CLI.
 
 use std::path::PathBuf;
 
@@ -17,10 +17,12 @@ use crate::event::Measure;
 use crate::text::counted;
 use crate::workspace::Workspace;
 
+/// Codex CLI, whose payloads and replies have Claude Code's format.
 pub struct Codex;
 
-/// The most that is known to arrive once a handler has lifted the cap.
+/// The most text that is known to reach the model once a handler's `additionalContextLimit` has lifted the cap.
 const ROOM: usize = 200_000;
+/// The cap under a handler that has not lifted it, which is one whose command has no `--budget`.
 const UNLIFTED_ROOM: usize = 10_000;
 
 const PROFILE: Profile = Profile {
@@ -73,12 +75,12 @@ fn home(workspace: &Workspace) -> PathBuf {
     workspace.env.path("CODEX_HOME").unwrap_or_else(|| workspace.env.home.join(".codex"))
 }
 
-/// By precedence.
+/// The project's and the user's Codex config files, which is their order of precedence.
 fn config_files(workspace: &Workspace) -> [PathBuf; 2] {
     [workspace.project.top.join(".codex"), home(workspace)].map(|folder| folder.join("config.toml"))
 }
 
-/// Codex keeps a hash of each handler that the user has accepted, under the handler's position.
+/// Whether the user has accepted this handler. Codex keeps a hash of each accepted one, under the handler's position.
 fn is_trusted(config: &Json, site: &Site, declared: &Declared) -> bool {
     let words =
         declared.event.chars().flat_map(|c| c.is_uppercase().then_some('_').into_iter().chain(c.to_lowercase()));
@@ -101,7 +103,7 @@ impl Harness for Codex {
     }
 
     fn decode(&self, payload: Payload, invocation: Invocation<'_>) -> Result<Decoded, String> {
-        // In code mode a script makes the call, and it may catch the refusal.
+        // In code mode a script makes the call. It may catch the refusal, and the model then never sees the reason.
         let in_script = payload.text("tool_use_id").is_some_and(|id| id.starts_with("exec-"))
             || payload.text("parent_tool_use_id").is_some();
         let mut decoded = dialect::decode(&PROFILE, payload, invocation)?;

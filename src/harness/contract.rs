@@ -1,10 +1,11 @@
-//! What a harness must and may offer, and what follows where it does not.
+//! What a harness must and may provide, and which features work without each. `HARNESS-CONTRACT.md` tabulates this.
 
 use super::{Capability, Moment, Profile};
 use crate::event::RestartMethod;
 use crate::words::Word;
 
 words! {
+    /// One thing that the contract asks of a harness.
     Point {
         Calls = "tool calls",
         Delivery = "delivery",
@@ -29,6 +30,7 @@ words! {
 }
 
 words! {
+    /// A feature of ctxroute that works only where a harness provides certain points.
     Feature {
         Routing = "routing",
         Refusals = "refusals",
@@ -40,6 +42,7 @@ words! {
 }
 
 words! {
+    /// How much of a feature works in a harness.
     Support {
         Full = "yes",
         Partial = "partly",
@@ -52,7 +55,7 @@ impl Point {
         matches!(self, Self::Calls | Self::Delivery)
     }
 
-    /// What it is, and what follows from its absence.
+    /// Two texts for the manual: what the point is, and what a harness loses without it.
     pub fn meaning(self) -> (&'static str, &'static str) {
         match self {
             Self::Calls => ("A hook gets each tool's name and parameters", "Incompatible: no doc can be chosen"),
@@ -118,7 +121,7 @@ impl Point {
 }
 
 impl Feature {
-    /// The points without which it does not work, and those without which it works in part.
+    /// The points without which the feature does not work, and those without which it works only in part.
     pub fn needs(self) -> (&'static [Point], &'static [Point]) {
         use Point::*;
         match self {
@@ -142,7 +145,7 @@ impl Feature {
     }
 }
 
-/// What a harness gets, in one line.
+/// One line that says which features work in a harness.
 pub fn summary(profile: &Profile) -> String {
     let part = |support, label: &str| {
         let features = Feature::ALL.iter().filter(|feature| feature.support(profile) == support);

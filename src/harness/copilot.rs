@@ -1,4 +1,4 @@
-//! GitHub Copilot CLI.
+//! The adapter for GitHub Copilot CLI.
 
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -18,10 +18,12 @@ use crate::lang::vendor::Vendor;
 use crate::store::session::SessionFile;
 use crate::workspace::Workspace;
 
+/// GitHub Copilot CLI, which also runs the hooks in Claude Code's settings.
 pub struct Copilot;
 
-/// The most that is known to arrive where no cap was found.
+/// The most text that is known to reach the model at the events where no cap was found.
 const ROOM: usize = 60_000;
+/// The cap on text after a call.
 const ROOM_AFTER: usize = 10_000;
 const PATCH: &str = "apply_patch";
 
@@ -34,7 +36,7 @@ const PROFILE: Profile = Profile {
     kind: WiringKind::Commands { key: "hooks", versioned: true },
     hooks: &[
         Hook::new("sessionStart", Moment::Start, ROOM),
-        // Its text would become part of the subagent's prompt, which is the next event.
+        // Text sent here would become part of the subagent's prompt, which is the next event.
         Hook::new("subagentStart", Moment::SubagentStart, 0),
         Hook::new("userPromptSubmitted", Moment::Prompt, ROOM),
         Hook::new("preToolUse", Moment::Before, ROOM),
@@ -54,7 +56,7 @@ const PROFILE: Profile = Profile {
     ],
     spellings: &[
         ("/sessionId", "session_id"),
-        // A subagent's own `sessionId` is its `agentId`.
+        // A subagent's own `sessionId` is its `agentId`, so its parent's id names the session.
         ("/parentAgentId", "session_id"),
         ("/parent_agent_id", "session_id"),
         ("/agentId", "agent_id"),
@@ -120,7 +122,7 @@ impl Harness for Copilot {
 
     fn decode(&self, mut payload: Payload, invocation: Invocation<'_>) -> Result<Decoded, String> {
         payload.respell(PROFILE.spellings);
-        // A patch comes as a bare string, and in Claude Code's format under the name `Edit`.
+        // A patch comes as a bare string. In a payload of Claude Code's format, its tool is also named `Edit`.
         if let Json::String(patch) = payload.get("tool_input") {
             let call = [("tool_input".to_owned(), json!({"input": patch})), ("tool_name".to_owned(), json!(PATCH))];
             payload.fields.extend(call);
@@ -128,7 +130,8 @@ impl Harness for Copilot {
         let sent = payload.get("timestamp").as_u64().and_then(|at| UNIX_EPOCH.checked_add(Duration::from_millis(at)));
         let mut decoded = dialect::decode(&PROFILE, payload, invocation)?;
         match decoded.event.kind {
-            // Text from before a call is not in the transcript, and so not in a resumed session.
+            // Text sent before a call is not in the transcript, so a resumed session lacks it. What fits after the call
+            // therefore waits until then.
             EventKind::Before(_) => {
                 (decoded.details.is_off_record, decoded.event.channel.deferred) = (true, ROOM_AFTER * 9 / 10)
             }
@@ -159,7 +162,7 @@ impl Harness for Copilot {
             ("decision", json!(blocked.map(|_| "block"))),
             ("reason", json!(blocked)),
         ]);
-        // The user sees the lines of progress that come before the reply.
+        // Notices go out as progress lines ahead of the reply, since the user is shown those.
         let notices = reply.notices.iter().map(|notice| json!({"type": "progress", "message": notice}));
         let lines: Vec<_> = notices.chain(output).map(|line| line.to_string()).collect();
         (!lines.is_empty()).then(|| lines.join("\n").into())

@@ -1,4 +1,4 @@
-//! Cursor. All of this is from its docs and from its users' reports.
+//! The adapter for Cursor. All of it is based on Cursor's documentation and its users' reports.
 
 use serde_json::{Value as Json, json};
 
@@ -14,9 +14,10 @@ use crate::lang::vendor::Vendor;
 use crate::store::session::SessionFile;
 use crate::workspace::Workspace;
 
+/// Cursor, which also runs the hooks in Claude Code's settings.
 pub struct Cursor;
 
-/// Longer text is dropped whole.
+/// The cap on text in a reply. Cursor drops longer text whole.
 const ROOM: usize = 10_000;
 
 const PROFILE: Profile = Profile {
@@ -89,10 +90,10 @@ impl Harness for Cursor {
         Ok(Decoded { event, name, details })
     }
 
-    /// The agent's words come in one event, and are needed at the stop that follows.
+    /// Carries the agent's reply from the event that reports it to the stop that follows, which needs it.
     fn complete(&self, Decoded { event, name, details }: &mut Decoded, _: &Workspace, session: &SessionFile) {
         if PROFILE.is_at(name, Moment::Said) {
-            // Without them a brief is asked for again.
+            // If the reply cannot be saved, the agent is asked for its brief again.
             session.keep_reply(&details.reply).ok();
         } else if let EventKind::Stop { reply, .. } = &mut event.kind {
             *reply = session.take_reply();
@@ -104,12 +105,12 @@ impl Harness for Cursor {
             ("additional_context", json!(reply.context)),
             ("permission", json!(reply.refusal().map(|_| "deny"))),
             ("continue", json!(reply.answer().map(|_| false))),
-            // The docs name the first as the model's, and users report that it gets the second.
+            // Cursor's documentation says that the model gets the first of these, and users report the second.
             ("agent_message", json!(reply.refusal())),
             ("user_message", json!(reply.refusal().or(reply.answer()))),
             ("followup_message", json!(reply.hold())),
         ]);
-        // Output that is not JSON blocks a tool.
+        // Cursor blocks a call if the output is not JSON, so an empty reply is `{}`.
         Some(output.unwrap_or(json!({})))
     }
 
@@ -119,7 +120,7 @@ impl Harness for Cursor {
     }
 
     fn handler(&self, hook: &Hook, command: &dyn Fn(&str) -> String) -> Json {
-        // With a frame, a start that comes through two files is decided once.
+        // A frame gives a start an id, so a start that comes through two settings files is decided once.
         json!({"command": command(if hook.is_start() { " --frame 1" } else { "" }), "timeout": hook.seconds()})
     }
 

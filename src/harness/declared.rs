@@ -1,4 +1,4 @@
-//! Reads a harness's settings, and the hooks of ours that they declare.
+//! Reads a harness's settings, and finds the declarations of ctxroute's hook in them.
 
 use std::path::Path;
 
@@ -11,10 +11,10 @@ use crate::words::Word;
 use crate::workspace::Workspace;
 use crate::{limits, os_path, platform};
 
-/// One handler in a settings file.
+/// One handler in a settings file: the JSON that declares one run of the hook for one event.
 pub struct Declared {
     pub event: String,
-    /// That of its entry in the event's list, and its own within the entry.
+    /// The index of the handler's entry in the event's list, and the handler's index within that entry.
     pub position: (usize, usize),
     pub handler: Json,
 }
@@ -24,12 +24,13 @@ impl Declared {
         self.handler["command"].as_str().unwrap_or_default()
     }
 
+    /// The number after `--frame` in the command.
     pub fn frame(&self) -> Option<u64> {
         self.command().split_once(" --frame ")?.1.split(' ').next()?.parse().ok()
     }
 }
 
-/// Empty if there is no file.
+/// The text of a settings file, which is empty if there is no such file.
 pub fn text(file: &Path) -> Result<String, String> {
     match platform::read(file, limits::PAYLOAD_BYTES) {
         Ok(bytes) => Ok(crate::text::decode(&bytes).0),
@@ -38,7 +39,7 @@ pub fn text(file: &Path) -> Result<String, String> {
     }
 }
 
-/// TOML or JSON, by the file's name.
+/// Parses settings as TOML if the file's name says so, and otherwise as JSON with comments.
 pub fn parse(file: &Path, text: &str) -> Result<Json, String> {
     match os_path::has_ending(file, &["toml"]) {
         true => toml::from_str(text).map_err(|error| error.message().to_owned()),
@@ -50,16 +51,17 @@ pub fn settings(file: &Path) -> Result<Json, String> {
     parse(file, &text(file)?)
 }
 
-/// An entry of an event's list is a group of handlers, or a handler by itself.
+/// The handlers of one entry in an event's list. An entry is a group of handlers, or a handler by itself.
 pub fn handlers(entry: &Json) -> &[Json] {
     entry["hooks"].as_array().map_or(std::slice::from_ref(entry), Vec::as_slice)
 }
 
-/// All of ours in a file, of any scope. A harness with a plugin declares none.
+/// All of ctxroute's handlers in a file, of any scope. A harness with a plugin declares none.
 pub fn in_file(profile: &Profile, file: &Path) -> Result<Vec<Declared>, String> {
     in_text(profile, file, &text(file)?)
 }
 
+/// Like [`in_file`], for a file whose text is given.
 pub fn in_text(profile: &Profile, file: &Path, text: &str) -> Result<Vec<Declared>, String> {
     let WiringKind::Commands { key, .. } = profile.kind else { return Ok(Vec::new()) };
     let mut found = Vec::new();
@@ -76,12 +78,12 @@ pub fn in_text(profile: &Profile, file: &Path, text: &str) -> Result<Vec<Declare
     Ok(found)
 }
 
-/// Those of one site.
+/// The handlers in a site's file that belong to that site, and not to another scope that shares the file.
 pub fn at(profile: &Profile, site: &Site) -> Result<Vec<Declared>, String> {
     Ok(in_file(profile, &site.path)?.into_iter().filter(|declared| site.owns(declared.command())).collect())
 }
 
-/// Our handlers in every scope that applies to the project.
+/// The handlers of ctxroute in every scope that applies to the project.
 pub fn in_force(harness: &dyn Harness, workspace: &Workspace) -> Vec<Declared> {
     let sites = Scope::ALL.iter().flat_map(|scope| wiring::sites(harness, workspace, *scope));
     sites.flat_map(|site| at(harness.profile(), &site).unwrap_or_default()).collect()

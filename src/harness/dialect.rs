@@ -1,4 +1,4 @@
-//! Decodes a payload by its harness's table. The standard names are those that Claude Code began.
+//! Decodes a payload by its harness's profile. The standard names of fields and events are Claude Code's.
 
 use std::path::Path;
 
@@ -11,6 +11,7 @@ use super::{Capability, Decoded, Invocation, Moment, Profile};
 use crate::event::{Agent, Beginning, Call, Cap, Channel, Event, EventId, EventKind};
 use crate::os_path;
 
+/// Gives a payload's fields their standard names, and reads the event from them. This is the default decoder.
 pub fn decode(profile: &Profile, mut payload: Payload, invocation: Invocation<'_>) -> Result<Decoded, String> {
     payload.respell(profile.spellings);
     let named = payload.text("hook_event_name");
@@ -26,10 +27,10 @@ pub fn decode(profile: &Profile, mut payload: Payload, invocation: Invocation<'_
         payload.text("cwd").map(os_path::native).or_else(|| invocation.cwd.map(Path::to_owned)).unwrap_or_default();
     let kind = kind(profile, moment, &mut payload, &cwd)?;
     let id = match kind {
-        // A stop is decided twice when judges are heard.
+        // A stop is decided twice when judges run, so it gets no id that would make the second step a repeat.
         EventKind::Stop { .. } => None,
         _ if profile.is_stamped => Some(name.as_str()),
-        // A start has no id, but its frames get the same payload.
+        // A start has no id, but all its frames get the same payload, so the fingerprint identifies it.
         EventKind::Start(_) => invocation.frame.map(|_| "start"),
         EventKind::Prompt(_) => payload.text(profile.turn_key),
         _ => payload.text("tool_use_id"),

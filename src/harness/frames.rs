@@ -1,4 +1,4 @@
-//! How often a hook is declared where one output is too small for a doc.
+//! How many frames to declare, in a harness where one reply is too small for a doc.
 
 use std::path::Path;
 
@@ -9,27 +9,29 @@ use crate::lang::key::DocKind;
 use crate::rules::{Doc, DocQuery, Origin};
 use crate::workspace::{Workspace, read_body};
 
+/// The numbers of frames where the docs are small and the config sets none.
 const USUAL: Frames = Frames { after_calls: 4, at_start: 16 };
 /// Each frame is a process, so more than these are declared only if the config says so.
 const MOST: Frames = Frames { after_calls: 32, at_start: 64 };
 
+/// How many times the hook is declared for a framed event: the one after calls, and a start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Frames {
     after_calls: u64,
     at_start: u64,
 }
 
-/// The most text that one step must carry.
+/// The most text that the frames of one event must carry together.
 #[derive(Default)]
 pub struct Load {
-    /// The largest doc.
+    /// The size of the largest doc that is not a session doc.
     pub after_calls: usize,
-    /// All session docs.
+    /// The size of all session docs together.
     pub at_start: usize,
 }
 
 impl Load {
-    /// Of the docs that a scope's wiring is for. Nothing, for a harness without frames.
+    /// Measures the docs that a scope's wiring is for. The sizes are 0 for a harness without frames.
     pub fn of(profile: &Profile, workspace: &Workspace, scope: Scope) -> Self {
         if !profile.hooks.iter().any(|hook| hook.is_framed) {
             return Self::default();
@@ -58,6 +60,7 @@ impl Load {
 }
 
 impl Frames {
+    /// The number of frames at a start, or else after calls.
     pub fn of(self, at_start: bool) -> u64 {
         if at_start { self.at_start } else { self.after_calls }
     }
@@ -66,7 +69,7 @@ impl Frames {
         Self { after_calls: count(false), at_start: count(true) }
     }
 
-    /// The config's key, and its value.
+    /// The config key that sets one of the two numbers, and its value if it is set.
     pub fn setting(settings: &Settings, at_start: bool) -> (&'static str, Option<u64>) {
         match at_start {
             true => ("startFrames", settings.start_frames),
@@ -74,11 +77,12 @@ impl Frames {
         }
     }
 
+    /// The frames that the config sets, or else the usual numbers.
     pub fn configured(settings: &Settings) -> Self {
         Self::each(|at_start| Self::setting(settings, at_start).1.unwrap_or(USUAL.of(at_start)))
     }
 
-    /// Those that the config sets, or else enough for the load.
+    /// The frames that the config sets, or else enough for `load`, from [`USUAL`] up to [`MOST`].
     pub fn sized(profile: &Profile, settings: &Settings, load: &Load) -> Self {
         Self::each(|at_start| {
             let size = if at_start { load.at_start } else { load.after_calls };
@@ -88,19 +92,19 @@ impl Frames {
         })
     }
 
-    /// No fewer than `earlier`, unless the config says so.
+    /// Raises each number to that of `earlier`. A number that the config sets wins over both.
     pub fn keeping(self, earlier: Self, settings: &Settings) -> Self {
         Self::each(|at_start| {
             Self::setting(settings, at_start).1.unwrap_or(self.of(at_start).max(earlier.of(at_start)))
         })
     }
 
-    /// Those that `init` has declared, or else those that it would for small docs.
+    /// The frames that `init` has declared for the project, and at least the [configured](Self::configured) ones.
     pub fn wired(harness: &dyn Harness, workspace: &Workspace) -> Self {
         Self::among(harness.profile(), &declared::in_force(harness, workspace), workspace.settings())
     }
 
-    /// By the highest frame of each kind, and at least those of the config.
+    /// The highest frame of each kind in `declared`, and at least the [configured](Self::configured) numbers.
     pub fn among(profile: &Profile, declared: &[declared::Declared], settings: &Settings) -> Self {
         Self::each(|at_start| {
             let is_of_kind = |hook: &Hook| hook.is_framed && hook.is_start() == at_start;

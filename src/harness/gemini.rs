@@ -1,4 +1,4 @@
-//! Gemini CLI.
+//! The adapter for Gemini CLI.
 
 use std::path::PathBuf;
 
@@ -14,9 +14,10 @@ use super::{Capability, Decoded, Harness, Hook, Invocation, Moment, Profile, Rep
 use crate::event::{Action, Agent, AgentId, EventKind, RestartMethod};
 use crate::workspace::Workspace;
 
+/// Gemini CLI, which appends the hook's text to a tool's result and does not mark a subagent's calls.
 pub struct Gemini;
 
-/// A longer result loses its end, where our text is. That of a shell command loses its middle.
+/// A tool result over this size loses its end, where the hook's text is. A shell command's result loses its middle.
 const RESULT_BYTES: usize = 64 << 10;
 /// Less room than this is not worth cutting a doc for.
 const LEAST_ROOM: usize = 1000;
@@ -30,11 +31,11 @@ const PROFILE: Profile = Profile {
     program: "gemini",
     marks: &[".gemini/settings.json"],
     hooks: &[
-        // Its text is lost after `/clear`, and becomes part of the prompt in a headless run.
+        // Text sent here is lost after `/clear`, and becomes part of the prompt in a headless run.
         Hook::new("SessionStart", Moment::Start, 0),
         Hook::new("BeforeAgent", Moment::Prompt, 200_000),
         Hook::new("BeforeTool", Moment::Before, 0),
-        // A long shell result keeps its last 32,000 characters, and escaping makes our text grow.
+        // A long shell result keeps its last 32,000 characters, and escaping makes the hook's text grow.
         Hook::new("AfterTool", Moment::After, 24_000),
         Hook::new("AfterAgent", Moment::Stop, 0),
     ],
@@ -78,13 +79,13 @@ const PROFILE: Profile = Profile {
     ..Profile::USUAL
 };
 
-/// By precedence.
+/// The project's and the user's settings files, which is their order of precedence.
 fn settings_files(workspace: &Workspace) -> [PathBuf; 2] {
     let home = workspace.env.path("GEMINI_CLI_HOME").unwrap_or_else(|| workspace.env.home.clone());
     [&workspace.project.top, &home].map(|folder| folder.join(".gemini/settings.json"))
 }
 
-/// The subagent that makes a call: the main agent's last reply started one, and did not ask for this call.
+/// The subagent that makes a call, if the main agent's last reply started one and did not itself ask for this call.
 fn subagent(reply: &Json, tool: &Json, input: &Json) -> Option<Agent> {
     let calls = reply["toolCalls"].as_array()?;
     let spawn = calls.iter().find(|call| call["name"] == SPAWN)?;
@@ -118,7 +119,7 @@ impl Harness for Gemini {
             event.agent = agent.filter(|_| call.action != Action::Spawn).unwrap_or_default();
             details.agent = event.agent.id.clone();
         }
-        // The payload has all replies of the turn in one.
+        // The payload joins all replies of the turn, and only the last is wanted.
         if let (EventKind::Stop { reply: all, .. }, Some(last)) = (&mut event.kind, reply["content"].as_str())
             && !last.is_empty()
             && all.ends_with(last)

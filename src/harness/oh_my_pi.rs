@@ -1,4 +1,4 @@
-//! Oh-My-Pi, through an extension.
+//! The adapter for Oh-My-Pi.
 
 use std::path::PathBuf;
 
@@ -13,6 +13,7 @@ use super::{Capability, Decoded, Harness, Invocation, Profile, Reply, dialect, r
 use crate::store::session::SessionFile;
 use crate::workspace::Workspace;
 
+/// Oh-My-Pi, which runs the hook through the extension in `plugins/oh_my_pi.ts`.
 pub struct OhMyPi;
 
 const PROFILE: Profile = Profile {
@@ -53,12 +54,12 @@ const PROFILE: Profile = Profile {
     ..Profile::USUAL
 };
 
-/// The project's, and the user's.
+/// The folders of Oh-My-Pi's settings: the project's, then the user's.
 fn folders(workspace: &Workspace) -> [PathBuf; 2] {
     [workspace.project.top.join(".omp"), workspace.env.home.join(".omp/agent")]
 }
 
-/// A path that is read may end in selectors, as in `a.txt:1-20:raw`.
+/// Strips the selectors that the path of a read may end in, as in `a.txt:1-20:raw`.
 fn without_selectors(path: &str) -> &str {
     let is_range = |text: &str| text.chars().all(|c| c.is_ascii_digit() || "L-+,".contains(c));
     let is_selector = |text: &str| is_range(text) || ["raw", "conflicts"].contains(&text);

@@ -1,4 +1,4 @@
-//! OpenCode 1.x, through a plugin.
+//! The adapter for OpenCode 1.x.
 
 use std::path::PathBuf;
 
@@ -13,6 +13,7 @@ use crate::event::RestartMethod;
 use crate::store::session::SessionFile;
 use crate::workspace::Workspace;
 
+/// OpenCode, which runs the hook through the plugin in `plugins/opencode.ts`.
 pub struct OpenCode;
 
 const PROFILE: Profile = Profile {

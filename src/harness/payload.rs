@@ -6,17 +6,18 @@ use serde_json::{Map, Value as Json};
 
 use crate::limits::{self, PAYLOAD_BYTES, PAYLOAD_LEVELS};
 
+/// An event as the harness sent it: one JSON object.
 #[derive(Clone)]
 pub struct Payload {
     pub fields: Map<String, Json>,
-    /// A hash of its bytes.
+    /// A hash of the payload's bytes, by which two runs can tell that they got the same event.
     pub fingerprint: u64,
-    /// In bytes.
+    /// The payload's length in bytes.
     pub size: usize,
 }
 
 impl Payload {
-    /// No error quotes the payload.
+    /// Reads and parses a payload. No error quotes it, since errors go to the journal.
     pub fn read(from: impl Read) -> Result<Self, String> {
         let mut bytes = Vec::with_capacity(4096);
         from.take(PAYLOAD_BYTES as u64 + 1)
@@ -35,7 +36,7 @@ impl Payload {
         }
     }
 
-    /// A field that holds some text.
+    /// The value of a field, if it is a string that is not empty.
     pub fn text(&self, key: &str) -> Option<&str> {
         self.fields.get(key)?.as_str().filter(|text| !text.is_empty())
     }
@@ -44,7 +45,7 @@ impl Payload {
         self.fields.get(key).unwrap_or(&Json::Null)
     }
 
-    /// Moves the value at each JSON pointer, if there is one, to the field beside it.
+    /// Moves the value at each JSON pointer to the top-level field that is paired with it, unless it is null or `""`.
     pub fn respell(&mut self, spellings: &[(&str, &str)]) {
         let mut whole = Json::Object(std::mem::take(&mut self.fields));
         for (pointer, key) in spellings {
@@ -62,11 +63,13 @@ impl Payload {
     }
 }
 
-/// JSON as a harness writes it.
+/// Parses JSON from a harness, which may have invalid UTF-8 or half of a surrogate pair in it.
 pub fn parse(bytes: &[u8]) -> serde_json::Result<Json> {
     serde_json::from_slice(bytes).or_else(|_| serde_json::from_str(&mend_surrogates(&crate::text::decode(bytes).0)))
 }
 
+/// Replaces each escaped lone surrogate with U+FFFD.
+///
 /// A harness written in JavaScript may cut a string in the middle of an emoji, and escape the half that is left.
 fn mend_surrogates(json: &str) -> std::borrow::Cow<'_, str> {
     let Ok(escapes) =

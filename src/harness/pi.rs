@@ -1,4 +1,4 @@
-//! Pi, through an extension.
+//! The adapter for Pi.
 
 use serde_json::Value as Json;
 
@@ -9,6 +9,7 @@ use super::{Capability, Harness, Profile, Reply, replies};
 use crate::event::RestartMethod;
 use crate::workspace::Workspace;
 
+/// Pi, which runs the hook through the extension in `plugins/pi.ts`.
 pub struct Pi;
 
 const PROFILE: Profile = Profile {

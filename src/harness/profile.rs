@@ -5,67 +5,75 @@ use crate::event::{Capabilities, Measure, RestartMethod};
 use crate::lang::vendor::Vendor;
 use crate::words::Word;
 
+/// The fixed facts about one harness. An adapter states those in which it differs from [`Profile::USUAL`].
 pub struct Profile {
+    /// The name that `--harness` takes.
     pub id: &'static str,
+    /// The name that is shown to the user.
     pub name: &'static str,
-    /// The version that the end-to-end tests run. `None` if it is known only from its docs.
+    /// The version that the end-to-end tests run. `None` if the harness is known only from its documentation.
     pub tested: Option<&'static str>,
-    /// The command that starts it.
+    /// The command that starts the harness.
     pub program: &'static str,
-    /// The paths, in a project or in the home folder, that show it to be in use.
+    /// The paths, in a project or in the home folder, that show the harness to be in use.
     pub marks: &'static [&'static str],
     pub kind: WiringKind,
+    /// The events at which the harness runs the hook.
     pub hooks: &'static [Hook],
     pub capabilities: &'static [Capability],
-    /// Where a payload has a field, as a JSON pointer, and that field's standard name. The last that is there counts.
+    /// Pairs of a JSON pointer into a payload and the standard name of the field there, such as `session_id`.
+    ///
+    /// If a payload has several pointers for one name, the last in this list wins.
     pub spellings: &'static [(&'static str, &'static str)],
     pub tools: Tools,
-    /// What a hook's room is counted in.
+    /// The unit of [`Hook::room`] and of `reason_room`.
     pub measure: Measure,
-    /// The room for the reason of a refusal.
+    /// The size of the longest reason that a refusal can carry.
     pub reason_room: usize,
-    /// The field that identifies a prompt.
+    /// The field of a payload that identifies the prompt which the event belongs to.
     pub turn_key: &'static str,
-    /// Whether a payload has a time or a step's number, so that two alike are about one event.
+    /// Whether each payload has a time or a step number, so that two identical payloads must be about the same event.
     pub is_stamped: bool,
-    /// Whether the reason of a held stop comes back as a prompt.
+    /// Whether the reason of a held stop comes back as a prompt, which must then be told from the user's own.
     pub echoes_holds: bool,
-    /// Whether a hook that fails blocks the tool.
+    /// Whether a hook that fails blocks the call. The wiring then covers a failure with the reply that changes nothing.
     pub fails_closed: bool,
-    /// Whether it passes over the plugins and skills that git ignores, unless an `.ignore` file takes that back.
+    /// Whether the harness skips the plugins and skills that git ignores, unless an `.ignore` file includes them again.
     pub skips_ignored: bool,
-    /// The variable in which it names the project's directory.
+    /// The variable in which the harness names the project's directory.
     pub project_variable: Option<&'static str>,
-    /// The variable in which it gives the session's id to the commands that it runs.
+    /// The variable in which the harness gives the session's id to the commands that it runs.
     pub session_variable: Option<&'static str>,
-    /// The format of rule files that it reads by itself.
+    /// The format of rule files that the harness reads by itself, which must not be delivered a second time.
     pub own_rules: Option<Vendor>,
-    /// Where it looks for skills, in a project and in the home folder.
+    /// The folder in which the harness looks for skills, relative to both the project's top and the home folder.
     pub skills: &'static str,
-    /// What a skill's name is typed after, and the command that starts a new session.
+    /// What the user types in front of a skill's name, such as `/`.
     pub sigil: char,
+    /// The command that the user types to start a new session.
     pub new_session: &'static str,
     pub restart: RestartMethod,
     pub r#mod: Option<Mod>,
-    /// What the user must do before hooks run.
+    /// What the user must do before the harness runs the hooks. `init` prints it.
     pub trust_step: Option<&'static str>,
-    /// Limits that no point of the contract names.
+    /// The harness's limits that no point of the contract covers, as sentences for the user.
     pub caveats: &'static [&'static str],
 }
 
+/// How a harness is made to run the hook.
 #[derive(Clone, Copy)]
 pub enum WiringKind {
-    /// Its settings declare commands, in a map of events under this key.
+    /// The harness's settings declare commands, in a map of events under `key`.
     Commands {
         key: &'static str,
         /// Whether the file must have `"version": 1`.
         versioned: bool,
     },
-    /// It loads this source, which runs the hook.
+    /// The harness loads a plugin with this source text, and the plugin runs the hook.
     Plugin(&'static str),
 }
 
-/// Files that add to a harness what its hooks cannot do. They lie in its folder of skills.
+/// Files that add to a harness what its hooks cannot do. They are installed in its folder of skills.
 pub struct Mod {
     /// Each file's path within that folder, and its text.
     pub files: &'static [(&'static str, &'static str)],
@@ -74,7 +82,7 @@ pub struct Mod {
 }
 
 words! {
-    /// When a hook runs, by its standard name.
+    /// A point in a session at which a hook can run. Its word is the event's standard name.
     Moment {
         Start = "SessionStart",
         SubagentStart = "SubagentStart",
@@ -82,41 +90,52 @@ words! {
         Before = "PreToolUse",
         After = "PostToolUse",
         Failure = "PostToolUseFailure",
-        /// Before the model's next request.
+        /// The calls of one reply have ended, and the model's next request is about to be sent.
         Batch = "PostToolBatch",
         Compact = "PreCompact",
-        /// The agent has replied.
+        /// The agent has replied. This is for a harness whose stop does not carry the reply.
         Said = "AgentReply",
         Stop = "Stop",
     }
 }
 
-/// What a harness may give beside its hooks.
+/// Something that a harness may provide beside its hooks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Capability {
+    /// A hook can have the user asked whether a call may run.
     Ask,
+    /// A hook's message reaches the user.
     Notices,
+    /// The usage of a context can be read.
     Usage,
+    /// The usage at which a context is compacted is known.
     Window,
+    /// The agent's last reply can be read at a stop.
     Reply,
+    /// A subagent's calls can be told from the main agent's.
     Subagents,
+    /// The server of an MCP call can be told.
     ServerNames,
+    /// The conversation is kept in a file, in which `doctor` can confirm a delivery.
     Transcript,
+    /// A hook can stop a compaction.
     StopCompaction,
+    /// The harness sends a start once a compaction is done.
     StartAfterCompaction,
 }
 
+/// One event at which a harness runs the hook, and how much the reply to it can carry.
 pub struct Hook {
     /// The harness's name for the event.
     pub name: &'static str,
     pub moment: Moment,
-    /// How much text of one reply reaches the model.
+    /// How much text of one reply reaches the model, in the profile's `measure`. 0 if none does.
     pub room: usize,
-    /// Whether it is declared several times, to carry more.
+    /// Whether the hook is declared several times for this event, so that the frames together carry more text.
     pub is_framed: bool,
 }
 
-/// What our own plugins send. No cap was found in the harnesses that load them.
+/// The events that ctxroute's own plugins send. No cap on text was found in the harnesses that load them.
 pub const PLUGIN_HOOKS: &[Hook] = &[
     Hook::new("SessionStart", Moment::Start, 0),
     Hook::new("SubagentStart", Moment::SubagentStart, 0),
@@ -136,7 +155,7 @@ impl Hook {
         Self { is_framed: true, ..self }
     }
 
-    /// Its timeout: well over the longest time that a judge may be given, or the longest wait for a lock.
+    /// The timeout to declare. It is well over a judge's longest time at a stop, and the wait for a lock elsewhere.
     pub fn seconds(&self) -> u64 {
         if self.moment == Moment::Stop { 600 } else { 30 }
     }
@@ -147,7 +166,7 @@ impl Hook {
 }
 
 impl Profile {
-    /// What most harnesses have. Each adapter states the rest.
+    /// The values that most harnesses share. Each adapter's profile states the rest, and ends in `..Profile::USUAL`.
     pub const USUAL: Self = Self {
         id: "",
         name: "",
@@ -196,15 +215,17 @@ impl Profile {
         }
     }
 
+    /// The hook that runs at this moment, if the harness has one.
     pub fn at(&self, moment: Moment) -> Option<&'static Hook> {
         self.hooks.iter().find(|hook| hook.moment == moment)
     }
 
-    /// By the harness's name, or by the standard one.
+    /// The hook for an event, found by the harness's name for the event or else by the standard name.
     pub fn hook(&self, name: &str) -> Option<&'static Hook> {
         self.hooks.iter().find(|hook| hook.name == name).or_else(|| self.at(Moment::parse(name)?))
     }
 
+    /// Whether the event with this name is the one at `moment`.
     pub fn is_at(&self, name: &str, moment: Moment) -> bool {
         self.hook(name).is_some_and(|hook| hook.moment == moment)
     }

@@ -7,10 +7,10 @@ use serde_json::json;
 use crate::engine::Verdict;
 use crate::harness::Reply;
 
-/// Starts the reason of a held stop where that comes back as a prompt, to tell it from the user's.
+/// Starts the reason of a held stop in a harness that sends it back as a prompt, to tell it from the user's prompts.
 pub const HOLD_MARK: &str = "[ctxroute] ";
 
-/// An object of the fields that say something. `None` if none does.
+/// A JSON object of those fields that are not null, an empty string or an empty list. `None` if none is left.
 pub fn fields<const N: usize>(fields: [(&str, Json); N]) -> Option<Json> {
     let says_something = |value: &Json| !value.is_null() && *value != "" && *value != json!([]);
     let fields = fields.into_iter().filter(|(_, value)| says_something(value));
@@ -31,7 +31,7 @@ impl Reply {
         if let Verdict::Answer(answer) = &self.verdict { Some(answer) } else { None }
     }
 
-    /// `deny` or `ask`, and the reason.
+    /// The word `deny` or `ask` and its reason, if the verdict is to refuse a call or to ask the user.
     pub fn permission(&self) -> Option<(&str, &str)> {
         match &self.verdict {
             Verdict::Refuse(reason) => Some(("deny", reason)),
@@ -41,7 +41,7 @@ impl Reply {
     }
 }
 
-/// Claude Code's, which Codex shares.
+/// A reply in Claude Code's format, which nests most fields in `hookSpecificOutput`. Codex reads it too.
 pub fn nested(event_name: &str, reply: &Reply) -> Option<Json> {
     let (decision, reason) = reply.permission().unzip();
     let specific = fields([
@@ -59,7 +59,7 @@ pub fn nested(event_name: &str, reply: &Reply) -> Option<Json> {
     ])
 }
 
-/// What our own plugins read.
+/// A reply in the format that ctxroute's own plugins read.
 pub fn for_plugin(reply: &Reply) -> Option<Json> {
     fields([
         ("context", json!(reply.context)),

@@ -1,4 +1,4 @@
-//! The MCP servers that a harness's config declares, and the names of their tools.
+//! The MCP servers that a harness's settings declare, and the names of their tools.
 
 use std::path::{Path, PathBuf};
 
@@ -6,18 +6,21 @@ use super::{Harness, declared};
 use crate::event::Event;
 use crate::workspace::Workspace;
 
+/// An MCP server, and the place in a harness's settings that declares it.
 pub struct Server {
     pub name: String,
     pub file: PathBuf,
     pub line: usize,
 }
 
-/// Those under the top-level `key` of each file.
+/// The servers that each of `files` declares under its top-level `key`.
 pub fn declared(files: impl IntoIterator<Item = PathBuf>, key: &str) -> Vec<Server> {
     files.into_iter().flat_map(|file| declared_at(&file, &[key])).collect()
 }
 
-/// The keys of the map at `keys` in a JSON or TOML file. A file that cannot be read is its harness's to report.
+/// The servers named by the keys of the map at the path `keys` in a JSON or TOML file.
+///
+/// A file that cannot be read gives none. Reporting that is left to its harness.
 pub fn declared_at(file: &Path, keys: &[&str]) -> Vec<Server> {
     let text = declared::text(file).unwrap_or_default();
     let config = declared::parse(file, &text).unwrap_or_default();
@@ -40,9 +43,10 @@ pub fn tool_name(server: &str, tool: &str) -> String {
     format!("mcp__{}__{tool}", plain_name(server))
 }
 
-/// Gives that name to a call whose own is a prefix, the server, a separator and the tool.
+/// Adds the alias `mcp__SERVER__TOOL` to a call that is named by a prefix, the server, a separator and the tool.
 ///
-/// Both parts may hold the separator, so the longest declared server counts. `guess` splits the name of any other.
+/// Both names may hold the separator, so the longest declared server that fits is taken. If none fits, `guess` splits
+/// the name into server and tool.
 pub fn name_server(
     harness: &dyn Harness,
     event: &mut Event,

@@ -1,4 +1,4 @@
-//! Where a harness looks for skills, and whether the user has one of their own under a name of ours.
+//! Where a harness looks for skills, and whether the user has one of their own under a name that ctxroute uses.
 
 use std::path::PathBuf;
 
@@ -22,7 +22,7 @@ pub fn texts_named(profile: &Profile, workspace: &Workspace, scope: Scope, name:
 
 /// Whether the user has a skill or a command of this name that has nothing to do with ctxroute.
 ///
-/// A skill of ours that the user has edited still names ctxroute, and still counts on the hook.
+/// One of ctxroute's skills that the user has edited still names ctxroute, and still relies on the hook.
 pub fn is_users_own(profile: &Profile, workspace: &Workspace, name: &str) -> bool {
     texts_named(profile, workspace, Scope::Personal, name).iter().any(|text| !text.contains(PROGRAM))
 }

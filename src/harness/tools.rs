@@ -6,25 +6,29 @@ use serde_json::Value as Json;
 
 use crate::event::{Action, Call};
 
+/// The name that docs know every harness's shell tool by.
 const SHELL: &str = "Bash";
 
+/// A harness's built-in tools, and how their names and parameters map to those that docs use.
 pub struct Tools {
     pub built_in: &'static [Tool],
-    /// The parameters of built-in tools that docs know by another name.
+    /// Pairs of the harness's name for a parameter of a built-in tool, and the name that docs know it by.
     pub parameters: &'static [(&'static str, &'static str)],
-    /// The parameter that says where a shell command runs.
+    /// The parameter that says where a shell command runs. Empty if the shell tool has none.
     pub shell_folder: &'static str,
 }
 
+/// One built-in tool of a harness.
 pub struct Tool {
+    /// The harness's name for the tool.
     pub name: &'static str,
-    /// The names that Claude Code has for it.
+    /// The other names that docs know the tool by, which are those of Claude Code's matching tools.
     pub known_as: &'static [&'static str],
     pub action: Action,
 }
 
 impl Tool {
-    /// One that changes no file by itself.
+    /// A tool that changes no file by itself.
     pub const fn plain(name: &'static str, known_as: &'static [&'static str]) -> Self {
         Self { name, known_as, action: Action::Read }
     }
@@ -37,10 +41,12 @@ impl Tool {
         Self { name, known_as, action: Action::Write }
     }
 
+    /// A tool that applies a patch, which may both edit and create files.
     pub const fn patching(name: &'static str) -> Self {
         Self { name, known_as: &["Edit", "Write"], action: Action::Patch }
     }
 
+    /// A tool that starts a subagent.
     pub const fn spawning(name: &'static str) -> Self {
         Self { name, known_as: &["Agent"], action: Action::Spawn }
     }
@@ -49,12 +55,13 @@ impl Tool {
 impl Tools {
     pub const NONE: Self = Self { built_in: &[], parameters: &[], shell_folder: "" };
 
+    /// The built-in tool with this name, or else the first that docs know by it and that takes no patch.
     pub fn find(&self, name: &str) -> Option<&'static Tool> {
         let is_known_so = |tool: &&Tool| tool.action != Action::Patch && tool.known_as.contains(&name);
         self.built_in.iter().find(|tool| tool.name == name).or_else(|| self.built_in.iter().find(is_known_so))
     }
 
-    /// A call that a session in `cwd` makes.
+    /// Builds the call of a tool by a session in `cwd`. A built-in tool gets its aliases and standard parameter names.
     pub fn call(&self, name: String, mut input: Json, cwd: &Path) -> Call {
         let Some(tool) = self.find(&name) else { return Call { tool: name, input, ..Call::default() } };
         let parameters = input.as_object_mut().filter(|_| tool.known_as.contains(&SHELL));
@@ -75,6 +82,7 @@ impl Tools {
         }
     }
 
+    /// Gives parameters their standard names, at any depth. A parameter that already has the standard name is kept.
     fn rename(&self, input: &mut Json) {
         match input {
             Json::Array(items) => items.iter_mut().for_each(|item| self.rename(item)),

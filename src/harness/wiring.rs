@@ -1,4 +1,4 @@
-//! Where a harness's settings declare the hook, and in which words.
+//! Which of a harness's settings files declare the hook, and the shell commands that they declare.
 
 use std::path::{Path, PathBuf};
 
@@ -10,11 +10,13 @@ use super::{Harness, Hook, Reply, declared};
 use crate::workspace::Workspace;
 
 pub const PROGRAM: &str = "ctxroute";
+/// The variable that gives the hook its harness's process id, where a shell stays between the two.
 pub const PARENT_VARIABLE: &str = "CTXROUTE_HARNESS_PID";
-/// A harness may take what a program says as it fails for a reply.
+/// Discards stderr, since a harness may mistake the message of a failing program for a reply.
 const QUIETLY: &str = " 2>/dev/null";
 
 words! {
+    /// Which projects and which people a piece of wiring is for.
     Scope {
         /// This project, for this user.
         Personal = "personal",
@@ -25,6 +27,7 @@ words! {
     }
 }
 
+/// The choices that decide what is installed for a harness. `init` writes by them, and `doctor` compares with them.
 #[derive(Clone)]
 pub struct Setup<'a> {
     pub workspace: &'a Workspace,
@@ -40,7 +43,7 @@ pub struct Setup<'a> {
 
 /// A harness's file for each scope.
 pub struct Files {
-    /// `None` if it has none but the one that a team may commit.
+    /// `None` if the harness's only file in a project is the one that a team may commit.
     pub personal: Option<PathBuf>,
     pub shared: PathBuf,
     pub user: PathBuf,
@@ -48,15 +51,13 @@ pub struct Files {
 
 /// Why a harness does not run the hooks that are declared.
 pub enum Obstacle {
-    /// It has yet to be told to trust this.
+    /// The user has yet to tell the harness to trust what this text names, such as "this project".
     Untrusted(String),
-    SwitchedOff {
-        file: PathBuf,
-        key: String,
-    },
+    /// The setting `key` in `file` turns hooks off.
+    SwitchedOff { file: PathBuf, key: String },
 }
 
-/// A settings file, and the form that our commands have in it.
+/// A place for one scope's wiring: a settings file, and the form that ctxroute's commands have in it.
 #[derive(Clone, Debug)]
 pub struct Site {
     pub path: PathBuf,
@@ -65,18 +66,19 @@ pub struct Site {
     pub is_mixed: bool,
 }
 
-/// One file may hold the wiring of several scopes. The form of a command tells which it belongs to.
+/// How a command names this program. One file may hold the wiring of several scopes, and the form tells them apart.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Form {
     /// The program is looked up in `PATH`, as it must be on a teammate's machine.
     Portable,
+    /// The program is named by its full path on this machine.
     FullPath,
-    /// A full path, for one repository alone.
+    /// The program is named by its full path, and `--only-in` limits it to this repository.
     OnlyIn(PathBuf),
 }
 
 impl Files {
-    /// From the folders of plugins: the project's, and the user's.
+    /// The files of a harness that loads a plugin. `folders` are its plugin folders: the project's, then the user's.
     pub fn of_plugin(folders: [PathBuf; 2]) -> Self {
         let [shared, user] = folders.map(|folder| folder.join("ctxroute.ts"));
         Self { personal: Some(shared.clone()), shared, user }
@@ -84,7 +86,7 @@ impl Files {
 }
 
 impl Obstacle {
-    /// If the first of `files` that has the setting at `pointer` has it at `off`.
+    /// The obstacle, if the first of `files` that has a boolean at the JSON `pointer` has it set to `off`.
     pub fn switch(files: &[PathBuf], pointer: &str, off: bool) -> Option<Self> {
         let setting = |file: &PathBuf| declared::settings(file).ok()?.pointer(pointer)?.as_bool();
         let (file, value) = files.iter().find_map(|file| Some((file, setting(file)?)))?;
@@ -92,7 +94,7 @@ impl Obstacle {
     }
 }
 
-/// The places that may hold a scope's wiring.
+/// The places that may hold a scope's wiring, the preferred one first.
 pub fn sites(harness: &dyn Harness, workspace: &Workspace, scope: Scope) -> Vec<Site> {
     let Files { personal, shared, user } = harness.files(workspace);
     let is_mixed = personal.is_none() && scope != Scope::User;
@@ -113,7 +115,8 @@ impl Setup<'_> {
     /// The one of [`sites`] that `init` writes to.
     pub fn chosen<'s>(&self, sites: &'s [Site]) -> Option<&'s Site> {
         let [in_project, in_home] = sites else { return sites.first() };
-        // The team's file must not get our path, and Codex does not read an untracked one in a linked worktree.
+        // A file that the team shares must not get this machine's path, and Codex does not read an untracked file in a
+        // linked worktree.
         let project = &self.workspace.project;
         let is_shared =
             || declared::text(&in_project.path).is_ok_and(|text| text.lines().any(|line| Form::Portable.owns(line)));
@@ -121,7 +124,7 @@ impl Setup<'_> {
         Some(if is_unfit || self.workspace.tracks(&in_project.path) { in_home } else { in_project })
     }
 
-    /// What each event's list must hold. Nothing, for a harness with a plugin.
+    /// Each event's name, and the entry that its list in the settings must hold. Empty for a harness with a plugin.
     pub fn entries(&self, harness: &dyn Harness, form: &Form) -> Vec<(&'static str, Json)> {
         let profile = harness.profile();
         let entry = |hook: &Hook| {
@@ -146,7 +149,8 @@ impl Setup<'_> {
         let otherwise = otherwise.map_or("exit 0".into(), |reply| format!("exec echo '{reply}'"));
         let run = format!("{program} hook --harness {}{arguments}{}", harness.profile().id, form.limit());
         match harness.profile().fails_closed {
-            // The shell stays, to cover for a program that cannot start. So it has to name the harness's process.
+            // No `exec`: the shell stays, to reply for a program that fails or cannot start. The hook's parent is then
+            // the shell, so the harness's process id is passed on.
             true => format!("{}{PARENT_VARIABLE}=$PPID {run}{QUIETLY} || {otherwise}", guard(&program, &otherwise)),
             false => format!("{}exec {run}", guard(&program, &otherwise)),
         }
@@ -154,7 +158,7 @@ impl Setup<'_> {
 }
 
 impl Site {
-    /// Where no other scope can have written it, a command in any form is this site's.
+    /// Whether a command is this site's wiring. If no other scope shares the file, the command's form need not match.
     pub fn owns(&self, command: &str) -> bool {
         let in_any_form = || [Form::Portable, Form::FullPath].iter().any(|form| form.owns(command));
         self.form.owns(command) || (!self.is_mixed && in_any_form())
@@ -162,10 +166,12 @@ impl Site {
 }
 
 impl Form {
+    /// The `--only-in` argument that a command of this form has, or nothing.
     fn limit(&self) -> String {
         if let Self::OnlyIn(repository) = self { format!(" --only-in {}", quote(repository)) } else { String::new() }
     }
 
+    /// Whether a command runs ctxroute's hook, and has this form.
     pub fn owns(&self, command: &str) -> bool {
         let portable = format!(" {command}").replace(['"', ';'], " ").contains(&format!(" {PROGRAM} hook "));
         is_ours(command)
@@ -177,13 +183,14 @@ impl Form {
     }
 }
 
-/// The start of a command, which does `otherwise` where `program` is missing.
+/// The start of a shell command, which runs `otherwise` if `program` is missing.
 pub fn guard(program: &str, otherwise: &str) -> String {
-    // A command is known for ours by our name, which the program may not have.
+    // ctxroute recognises its commands by its own name, so add that if the executable has been renamed.
     let mark = if program.contains(PROGRAM) { String::new() } else { format!(": {PROGRAM}; ") };
     format!("{mark}command -v {program} >/dev/null || {otherwise}; ")
 }
 
+/// Whether a command runs ctxroute's hook, in any form.
 pub fn is_ours(command: &str) -> bool {
     command.contains(PROGRAM) && command.contains(" hook --harness ")
 }
@@ -198,7 +205,7 @@ pub fn quote_text(text: &str) -> String {
     shlex::try_quote(text).unwrap_or_default().into_owned()
 }
 
-/// The program that a command of ours looks for.
+/// The program that a command's [`guard`] looks for.
 pub fn program_of(command: &str) -> Option<PathBuf> {
     let words = shlex::split(command.split_once("command -v ")?.1.split_once(" >/dev/null")?.0)?;
     words.first().map(PathBuf::from)

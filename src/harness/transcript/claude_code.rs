@@ -7,11 +7,11 @@ use serde_json::Value as Json;
 use super::{TranscriptItem, text, under, words};
 use crate::harness::tools::Tools;
 
-/// User rows that the user did not type.
+/// How the user rows start that the user did not type.
 const NOT_TYPED: &[&str] =
     &["<task-notification>", "<local-command-", "<command-name>/compact", "[Request interrupted"];
 
-/// Those of sessions that may have started in `top` or below it.
+/// The transcripts of the sessions that may have started in `top` or below it.
 pub fn of_project(config_dir: &Path, top: &Path) -> Vec<PathBuf> {
     let name = top.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
     let folders = config_dir.join("projects").read_dir().into_iter().flatten().flatten();
@@ -21,7 +21,7 @@ pub fn of_project(config_dir: &Path, top: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
-/// `None` if the row is none of Claude Code's messages.
+/// What one row of a transcript records. `None` if the row is not one of Claude Code's messages.
 pub fn read(tools: &Tools, row: &mut Json) -> Option<Vec<TranscriptItem>> {
     row.get("sessionId").and(row.get("uuid"))?;
     let mut found = Vec::from_iter(row["cwd"].as_str().map(|cwd| TranscriptItem::Folder(cwd.into())));

@@ -1,4 +1,4 @@
-//! Codex's rollouts.
+//! Codex's transcripts, which it calls rollouts.
 
 use serde_json::{Value as Json, json};
 
@@ -8,7 +8,7 @@ use crate::harness::tools::Tools;
 /// The tool with which the model runs a script in code mode. Hooks see the calls in it, and not the script.
 const SCRIPT_TOOL: &str = "exec";
 
-/// `None` if the row is none of Codex's.
+/// What one row of a rollout records. `None` if the row is not in Codex's format.
 pub fn read(tools: &Tools, row: &mut Json) -> Option<Vec<TranscriptItem>> {
     let (row_type, payload) = (text(row.get("type")?), row.get("payload").filter(|_| row.get("timestamp").is_some())?);
     let call = |id: &Json, tool: &str, input| TranscriptItem::Call {

@@ -1,4 +1,4 @@
-//! Past sessions, as a harness has recorded them.
+//! Reads past sessions from a harness's transcripts, for `replay`.
 
 pub mod claude_code;
 pub mod codex;
@@ -21,7 +21,7 @@ pub enum TranscriptItem {
         id: String,
         call: Call,
     },
-    /// `created` says that the file which the call wrote was new.
+    /// The tool's response to the call with this `id`. `created` says that the file which the call wrote was new.
     Answer {
         id: String,
         response: Json,
@@ -30,7 +30,7 @@ pub enum TranscriptItem {
     Compaction,
 }
 
-/// The transcripts under a folder, in order.
+/// The transcripts at any depth under a folder, sorted by path.
 pub fn under(folder: &std::path::Path) -> Vec<PathBuf> {
     let files = walkdir::WalkDir::new(folder)
         .sort_by_file_name()
@@ -44,7 +44,7 @@ fn text(json: &Json) -> String {
     json.as_str().unwrap_or_default().to_owned()
 }
 
-/// The text of a message: a string, or blocks of which some have one.
+/// The text of a message, whose content is either a string or a list of blocks, some of which have text.
 fn words(content: &Json) -> String {
     let blocks = content.as_array().into_iter().flatten().filter_map(|block| block["text"].as_str());
     content.as_str().into_iter().chain(blocks).collect::<Vec<_>>().join("\n")

@@ -11,10 +11,10 @@ use crate::event::AgentId;
 use crate::event::usage::{TokenCount, Window, WindowSource};
 use crate::platform::Env;
 
-/// Compaction starts this far below the auto-compact window.
+/// Compaction starts this many tokens below the auto-compact window.
 pub const RESERVE: u64 = 33_000;
 
-/// The auto-compact window of the models that have a million tokens by default.
+/// The default auto-compact window of the models whose context holds a million tokens.
 const DEFAULT_LARGE_WINDOW: u64 = 400_000;
 
 #[derive(Default, Deserialize)]
@@ -33,7 +33,7 @@ struct Message {
     usage: Json,
 }
 
-/// The tokens of a request. The top-level figures are sums when the reply took several.
+/// The input tokens of a reply's last request. If it took several requests, the top-level counts are their sums.
 pub fn request_tokens(usage: &Json) -> u64 {
     let last = usage["iterations"]
         .as_array()
@@ -43,6 +43,7 @@ pub fn request_tokens(usage: &Json) -> u64 {
     parts.iter().filter_map(|part| last[part].as_u64()).fold(0, u64::saturating_add)
 }
 
+/// The usage that one line of a transcript gives, if the line is a reply or a compaction of this context.
 fn count_in(line: &[u8], in_subagent: bool) -> Option<TokenCount> {
     let row: Row =
         (has(line, "\"usage\"") || has(line, "compact_boundary")).then(|| serde_json::from_slice(line).ok())??;
@@ -58,7 +59,7 @@ fn count_in(line: &[u8], in_subagent: bool) -> Option<TokenCount> {
     }
 }
 
-/// `settings` are the settings files, by precedence.
+/// Reads the usage from the end of the transcript. `settings` are the settings files, highest precedence first.
 pub fn read_usage(details: &PayloadDetails, env: &Env, settings: &[PathBuf]) -> ReportedUsage {
     let mut is_current = details.awaited.is_empty();
     let in_transcript = details.transcript.as_ref().and_then(|path| {
@@ -77,7 +78,7 @@ pub fn read_usage(details: &PayloadDetails, env: &Env, settings: &[PathBuf]) -> 
 }
 
 fn usable_window(details: &PayloadDetails, env: &Env, settings: &[PathBuf]) -> Option<Window> {
-    // Without the model's own size no other figure can be trusted: each is capped by it.
+    // Every source of a window is capped by the model's context size, so without that size the window is unknown.
     let reported = details.reported_window?;
     let chosen = env
         .number("CLAUDE_CODE_AUTO_COMPACT_WINDOW")

@@ -8,12 +8,12 @@ use super::lines::{find_from_end, read_at};
 use super::{PayloadDetails, ReportedUsage, has, setting, window};
 use crate::event::usage::{TokenCount, WindowSource};
 
-/// The start of a rollout that says how the session was started.
+/// How many bytes are read from the start of a rollout, Codex's transcript, to learn how the session was started.
 const HEAD: u64 = 2048;
 
-/// A figure and a window, either of which a line may lack.
+/// The token count and the reported context size in one line of a rollout. A line may lack either.
 fn read(line: &[u8]) -> Option<(Option<TokenCount>, Option<u64>)> {
-    // A row's type stands at its start, and its text may be long.
+    // A row's type is at its start, so the rest of a row, which may be long, is not searched.
     let head = &line[..line.len().min(300)];
     if has(head, "\"type\":\"compacted\"") {
         return Some((Some(TokenCount::estimated(0)), None));
@@ -36,7 +36,7 @@ fn read(line: &[u8]) -> Option<(Option<TokenCount>, Option<u64>)> {
     Some((count, window.as_u64()))
 }
 
-/// `configs` are the config files, by precedence.
+/// Reads the usage from the end of the rollout. `configs` are Codex's config files, highest precedence first.
 pub fn read_usage(details: &PayloadDetails, configs: &[PathBuf]) -> ReportedUsage {
     let Some(rollout) = &details.transcript else {
         return ReportedUsage { attended: true, ..ReportedUsage::default() };
@@ -48,7 +48,7 @@ pub fn read_usage(details: &PayloadDetails, configs: &[PathBuf]) -> ReportedUsag
         count.and(reported)
     });
     let chosen = setting(configs, "/model_auto_compact_token_limit").and_then(|limit| limit.as_u64());
-    // It reports 95% of the model's window, and compacts at 90% at the latest.
+    // Codex reports 95% of the model's context size, and compacts at 90% of that size at the latest.
     let usable = reported.map(|reported| match (chosen, reported.saturating_mul(90) / 95) {
         (Some(chosen), latest) => window(chosen.min(latest), WindowSource::Settings),
         (None, latest) => window(latest, WindowSource::Table),

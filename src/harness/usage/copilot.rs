@@ -9,28 +9,31 @@ use super::lines::find_from_end;
 use super::{PayloadDetails, ReportedUsage, has, window};
 use crate::event::usage::{TokenCount, WindowSource};
 
-/// It compacts at this many percent of the tokens that a prompt may have.
+/// Copilot CLI compacts at this percentage of the tokens that a prompt may have.
 const COMPACTS_AT: u64 = 80;
+/// How long a stop waits for the agent's last reply to reach the transcript.
 const LAG: Duration = Duration::from_millis(500);
 
-/// A row of that type, if it is about `agent`. A session and its subagents write to one file.
+/// Parses a line, if it is a row of type `kind` about `agent`. A session and its subagents write to one file.
 fn row(line: &[u8], kind: &str, agent: Option<&str>) -> Option<Json> {
-    // A row's type stands at its start, and its text may be long.
+    // A row's type is at its start, so the rest of a row, which may be long, is not searched.
     let row: Json = has(&line[..line.len().min(60)], kind).then(|| serde_json::from_slice(line).ok())??;
     (row["type"] == kind && row["agentId"].as_str() == agent).then_some(row)
 }
 
-/// Whether the file was last written before the event was sent. The harness writes it only in a pause of about 100 ms.
+/// Whether the transcript was last written before the event was sent. It is written only in a pause of about 100 ms.
 fn lags(events: &Path, details: &PayloadDetails) -> bool {
     let written = events.metadata().and_then(|file| file.modified()).ok();
     written.zip(details.sent).is_some_and(|(written, sent)| written < sent)
 }
 
+/// The main agent's last reply, which a stop's payload lacks. It waits for a transcript that lags.
 pub fn last_words(events: &Path, details: &PayloadDetails) -> Option<String> {
     crate::platform::wait_while(LAG, || lags(events, details));
     find_from_end(events, |line| Some(row(line, "assistant.message", None)?["data"]["content"].as_str()?.to_owned()))
 }
 
+/// Reads the usage from the end of the transcript. A compaction after the last record of usage overrides that record.
 pub fn read_usage(details: &PayloadDetails) -> ReportedUsage {
     let lags = details.transcript.as_ref().is_some_and(|events| lags(events, details));
     let (agent, mut compacted) = (details.agent.of_subagent(), None);

@@ -9,23 +9,23 @@ use std::path::Path;
 use crate::limits::TRANSCRIPT_LINE_BYTES;
 
 const FIRST_READ: u64 = 8 << 10;
-/// Room for a line at the limit, and for others after it.
+/// How far from the end the search gives up. It leaves room for a line at the limit, and for others after it.
 const FARTHEST: u64 = 2 * TRANSCRIPT_LINE_BYTES as u64;
 
-/// The first answer that `look` gives. A file that cannot be read has none.
-pub fn find_from_end<T>(path: &Path, mut look: impl FnMut(&[u8]) -> Option<T>) -> Option<T> {
+/// Gives each line to `find`, the last first, and returns its first `Some`. A file that cannot be read gives `None`.
+pub fn find_from_end<T>(path: &Path, mut find: impl FnMut(&[u8]) -> Option<T>) -> Option<T> {
     let (mut file, length) = crate::platform::open(path).ok()?;
     // `unseen` holds the bytes from `start` on that have not been looked at.
     let (mut unseen, mut start) = (Vec::new(), length);
     loop {
         while let Some(end) = memchr::memrchr(b'\n', &unseen) {
-            if let Some(found) = look(&unseen[end + 1..]) {
+            if let Some(found) = find(&unseen[end + 1..]) {
                 return Some(found);
             }
             unseen.truncate(end);
         }
         if start == 0 {
-            return look(&unseen);
+            return find(&unseen);
         }
         if length - start >= FARTHEST {
             return None;

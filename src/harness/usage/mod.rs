@@ -1,4 +1,4 @@
-//! Finds out from a harness how full a context is.
+//! Reads a context's usage and window from what its harness provides: the payload, the transcript and the settings.
 
 pub mod claude_code;
 pub mod codex;
@@ -17,37 +17,40 @@ use crate::event::usage::{TokenCount, Window, WindowSource};
 #[derive(Clone, Debug, Default)]
 pub struct PayloadDetails {
     pub agent: AgentId,
-    /// That of the event's own context.
+    /// The transcript of the event's own context, which for a subagent may not be the session's.
     pub transcript: Option<PathBuf>,
     pub model: String,
-    /// The window that the harness reports, which is not where it compacts.
+    /// The model's context size as the harness reports it. The harness compacts below this.
     pub reported_window: Option<u64>,
-    /// A figure in the payload itself.
+    /// The usage, if the payload itself has it.
     pub tokens: Option<u64>,
-    /// Where the harness compacts, if the payload says so.
+    /// The usage at which the harness compacts, if the payload has it.
     pub usable_window: Option<u64>,
     /// Whether no person will see a notice.
     pub unattended: bool,
-    /// The ids of calls whose reply may not be in the transcript yet.
+    /// The ids of the calls that the model has just made. The transcript is out of date until it has one of them.
     pub awaited: Vec<String>,
-    /// When the event was sent, if the transcript must have been written since.
+    /// When the event was sent, for a harness whose transcript is out of date unless it has been written since.
     pub sent: Option<std::time::SystemTime>,
-    /// Whether the reply's text is left out of the transcript.
+    /// Whether the harness leaves the text of the hook's reply out of the transcript.
     pub is_off_record: bool,
     /// The bytes that the event adds to the context.
     pub size: usize,
-    /// The agent's words, in the event by which some harnesses report them ahead of the stop.
+    /// The agent's last reply, in the event by which some harnesses report it ahead of the stop.
     pub reply: String,
 }
 
+/// What an adapter has read about a context's usage, before any learned window is applied.
 #[derive(Clone, Debug, Default)]
 pub struct ReportedUsage {
     pub count: Option<TokenCount>,
-    /// Whether the figure is from before the reply that is awaited.
+    /// Whether `count` is out of date, because the transcript does not have the model's latest reply yet.
     pub lags: bool,
-    /// From the user's settings or the adapter's table.
+    /// The usage at which the harness compacts, by its settings, its payload or the adapter's own table.
     pub window: Option<Window>,
+    /// The model's context size as the harness reports it. Learned windows are stored under it.
     pub reported_window: Option<u64>,
+    /// Whether a person is there to read a notice.
     pub attended: bool,
 }
 
@@ -69,7 +72,7 @@ fn has(line: &[u8], word: &str) -> bool {
     memchr::memmem::find(line, word.as_bytes()).is_some()
 }
 
-/// What the payload itself says.
+/// The usage and the window that the payload itself gives.
 pub fn in_payload(details: &PayloadDetails) -> ReportedUsage {
     ReportedUsage {
         count: details.tokens.filter(|tokens| *tokens > 0).map(TokenCount::measured),
@@ -79,7 +82,7 @@ pub fn in_payload(details: &PayloadDetails) -> ReportedUsage {
     }
 }
 
-/// The value at `pointer` in the first of `files` that has one. Most do not mention it, and are not worth parsing.
+/// The value at `pointer` in the first of `files` that has one. A file that does not mention the key is not parsed.
 fn setting(files: &[PathBuf], pointer: &str) -> Option<serde_json::Value> {
     let key = pointer.rsplit('/').next()?;
     files.iter().find_map(|file| {

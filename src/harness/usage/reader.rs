@@ -1,4 +1,4 @@
-//! Puts together a context's usage from its harness, and from what earlier sessions have shown.
+//! Combines the usage that a harness reports with the windows that have been learned for its model.
 
 use super::{PayloadDetails, ReportedUsage};
 use crate::event::AgentId;
@@ -8,9 +8,10 @@ use crate::store::session::SessionFile;
 use crate::store::windows::WindowCache;
 use crate::workspace::Workspace;
 
-/// The last reply takes a context past the point of compaction, by up to this many percent of the window.
+/// The last reply takes a context past its window before it is compacted, by up to this percentage of the window.
 const OVERSHOOT: u64 = 15;
 
+/// Reads the usage of one event's context, and learns its window.
 #[derive(Clone, Copy)]
 pub struct UsageReader<'a> {
     pub harness: &'a dyn Harness,
@@ -20,10 +21,12 @@ pub struct UsageReader<'a> {
 }
 
 impl UsageReader<'_> {
+    /// Asks the harness's adapter for the usage. Each call reads the transcript anew.
     pub fn read_usage(&self) -> ReportedUsage {
         self.harness.read_usage(self.details, self.workspace)
     }
 
+    /// The usage for the engine: what was reported, with the best known window and an estimate of the event's tokens.
     pub fn usage(&self, reported: &ReportedUsage) -> Usage {
         Usage {
             count: reported.count,
@@ -33,7 +36,8 @@ impl UsageReader<'_> {
         }
     }
 
-    /// The record of this model. `None` if the user's settings say where it compacts, which holds for them alone.
+    /// Where this model's learned window is stored. `None` unless the window comes from the adapter's table: one from
+    /// the harness's settings holds only under those settings.
     fn cache(&self, reported: &ReportedUsage) -> Option<WindowCache> {
         let window = reported
             .reported_window
@@ -41,17 +45,18 @@ impl UsageReader<'_> {
         Some(WindowCache::of_model(self.workspace.state_dir(), self.harness.profile().id, &self.details.model, window))
     }
 
-    /// The record of what the status line has shown, which is about the main agent.
+    /// Where the status line stores the window that it has worked out. That holds only for this session's main agent.
     pub fn shown(&self, reported: &ReportedUsage) -> Option<WindowCache> {
         self.cache(reported).filter(|_| self.details.agent == AgentId::Main).map(|cache| cache.in_session(self.session))
     }
 
+    /// The best known window: the status line's, or else one learned from a compaction, or else the reported one.
     fn window(&self, reported: &ReportedUsage) -> Option<Window> {
         let seen = |cache: Option<WindowCache>| cache?.get();
         seen(self.shown(reported)).or_else(|| seen(self.cache(reported))).or(reported.window)
     }
 
-    /// Notes where an automatic compaction began. `sighting` is from the last event before it.
+    /// Learns the model's window from an automatic compaction. `reported` is the usage at which that began.
     pub fn learn_from_compaction(&self, reported: &ReportedUsage) -> std::io::Result<()> {
         let (Some(cache), Some(count), Some(table)) = (self.cache(reported), reported.count, reported.window) else {
             return Ok(());
@@ -62,7 +67,7 @@ impl UsageReader<'_> {
         if count.estimated || is_moved {
             return Ok(());
         }
-        // A large tool result can set off a compaction well before the point, but not from half of it.
+        // A large tool result can set off a compaction early, so one below half of the table's window is ignored.
         match table.percent(count.tokens) {
             ..50 => Ok(()),
             percent if percent.abs_diff(100) <= OVERSHOOT => {
