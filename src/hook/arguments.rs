@@ -48,7 +48,9 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    /// With a bad flag, those before it and a complaint. `None` if there was only help to print.
+    /// Parses the command line. After a bad flag, it returns the flags before that one and a message about it.
+    ///
+    /// `None` if there was only help to print.
     pub fn read(args: &[OsString]) -> Option<(Self, Option<String>)> {
         let error = match Self::try_parse_from(args) {
             Ok(arguments) => return Some((arguments, None)),

@@ -1,4 +1,4 @@
-//! What a run of the hook does around the engine's decision: it waits for a transcript, learns a window, and tidies up.
+//! What the hook does around the engine's decision: wait for a transcript, learn a window, introduce itself, and prune.
 
 use std::time::Duration;
 
@@ -14,10 +14,10 @@ use crate::store::session;
 use crate::workspace::Workspace;
 use crate::{os_path, platform};
 
-/// How long a run waits for the harness to record the reply that the event is about.
+/// How long a run waits for the harness to write the model's latest reply to the transcript.
 const LAG: Duration = Duration::from_millis(200);
 
-/// Makes sure that the usage which the engine is about to read is as good as it can be.
+/// Prepares for the engine to read the usage: waits for a transcript that lags, or learns a window from a compaction.
 pub fn prepare_usage(event: &Event, reader: UsageReader<'_>, journal: &Journal) {
     match &event.kind {
         EventKind::UsageCheck => await_transcript(event, reader),
@@ -32,11 +32,11 @@ pub fn prepare_usage(event: &Event, reader: UsageReader<'_>, journal: &Journal) 
     }
 }
 
-/// A count that is one reply behind matters only once the context is filling up, so only then is it waited for.
+/// Waits for a transcript that is one reply behind. It does so only from the first level on, where the lag matters.
 fn await_transcript(event: &Event, reader: UsageReader<'_>) {
     let (reported, mut usage) = (reader.read_usage(), UsageState::default());
     usage.read(&reader.usage(&reported), &event.kind, 0);
-    // A guard of the user's goes by the user's own zones.
+    // The user's enforced docs go by the user's own zones, so those count too.
     let all_settings = [reader.workspace.settings(), &reader.workspace.user_layer.settings];
     if reported.lags && all_settings.iter().any(|settings| CurrentZone::of(&settings.zones, &usage).place > 0) {
         platform::wait_while(LAG, || reader.read_usage().lags);

@@ -1,4 +1,4 @@
-//! Gathers from the disk what the engine's handoff needs, and does to the briefs what it decides.
+//! Reads from disk what the engine's handoff needs, and saves or deletes briefs as the engine decides.
 
 use serde_json::json;
 
@@ -20,7 +20,7 @@ fn problem(message: String) -> Problem {
     Problem::without_place(Code::BadHandoff, message)
 }
 
-/// Reads only what this event of the main agent needs. Before a compaction, it writes the snapshot.
+/// Reads only the inputs that this event of the main agent needs. Before a compaction, it also writes the snapshot.
 pub fn gather(event: &Event, reader: UsageReader<'_>, journal: &Journal) -> HandoffInputs {
     let (workspace, profile) = (reader.workspace, reader.harness.profile());
     let prompt = if let EventKind::Prompt(prompt) = &event.kind { prompt.trim_start() } else { "" };
@@ -50,7 +50,7 @@ pub fn gather(event: &Event, reader: UsageReader<'_>, journal: &Journal) -> Hand
     if let Some(Err(error)) = (command == Some(Command::Handoff)).then(|| sheets::prepare(workspace, "")) {
         inputs.problems.push(problem(format!("the folder of task sheets cannot be made: {error}")));
     }
-    // If the session's folder is gone, a snapshot has nothing to tell.
+    // If the session's working folder is gone, a snapshot would have nothing to record.
     if let EventKind::Compact { automatic } = event.kind
         && event.cwd.is_dir()
     {

@@ -28,13 +28,13 @@ const MOST_JOURNALLED: usize = 100;
 /// What one run of the hook has found out before the engine decides, and where its results go.
 pub struct HookHost<'a, 'o> {
     pub writer: &'a ReplyWriter<'o>,
-    /// It also holds the harness, the workspace and the session's file.
+    /// Reads the usage. The host also takes the harness, the workspace and the session's file from it.
     pub reader: UsageReader<'a>,
     pub journal: &'a Journal,
     pub categories: Vec<String>,
     /// What is wrong with the hook's own command line.
     pub bad_flag: Option<Problem>,
-    /// The window that the harness reported when the usage was last read.
+    /// The model's context size, as the harness reported it when the usage was last read.
     pub reported_window: Cell<Option<u64>>,
 }
 
@@ -63,7 +63,7 @@ impl Host for HookHost<'_, '_> {
     }
 
     fn usage(&self, event: &Event) -> Usage {
-        // The payload tells of the context that has just been cleared, and not of the empty one that follows it.
+        // The payload describes the context that has just been cleared, and not the empty one that follows it.
         let is_emptied = event.is_implied && matches!(event.kind, EventKind::Start(Beginning::Cleared));
         let nothing = PayloadDetails::default();
         let reader = if is_emptied { UsageReader { details: &nothing, ..self.reader } } else { self.reader };
@@ -123,7 +123,7 @@ impl Host for HookHost<'_, '_> {
     }
 
     fn forget(&self) {
-        // If the file stays, `once` docs do not come again. The brief still does.
+        // An error is ignored. If the file stays, `once` docs are not delivered again, but the brief still is.
         std::fs::remove_file(&self.reader.session.path).ok();
     }
 }

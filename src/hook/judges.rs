@@ -1,4 +1,4 @@
-//! Runs the judges that the engine has asked for, and fits what they say into a reply.
+//! Runs the judges that the engine has asked for, and fits their output into a reply.
 
 use std::io::Write;
 use std::path::Path;
@@ -10,9 +10,10 @@ use crate::engine::wrap_up::{JudgeRequest, JudgeResponse, JudgeResult};
 use crate::platform::child::{self, Ended};
 use crate::workspace::Workspace;
 
-/// In bytes. Every harness carries a reason of this size whole.
+/// The longest reason of a held stop, in bytes. Every harness carries a reason of this size whole.
 const LONGEST_REASON: usize = 8000;
 
+/// The JSON that a judge may print in the place of plain text.
 #[derive(Deserialize)]
 struct Findings {
     findings: Vec<Finding>,
@@ -25,14 +26,14 @@ struct Finding {
     severity: Option<String>,
 }
 
-/// They run at the same time, in the session's folder.
+/// Runs the requested judges at the same time, in the session's working folder `cwd`.
 pub fn run(request: &JudgeRequest, workspace: &Workspace, cwd: &Path) -> JudgeResponse {
     let (env, settings) = (&workspace.env, &workspace.settings().wrap_up);
     let result = |name: &str, stdin: &serde_json::Value| {
         let Some((program, arguments)) = settings.judges.get(name).and_then(|judge| judge.command.split_first()) else {
             return JudgeResult::Broken("its `command` is empty".into());
         };
-        // The built-in judge works wherever the hook does, on `PATH` or not.
+        // `ctxroute` means this very executable, so the built-in judge works even where that is not on `PATH`.
         let own = env.program.clone().filter(|_| program == "ctxroute");
         let mut command = env.command(own.unwrap_or_else(|| program.into()));
         match child::run(
@@ -58,6 +59,7 @@ pub fn run(request: &JudgeRequest, workspace: &Workspace, cwd: &Path) -> JudgeRe
     JudgeResponse { nudges: request.nudges, results }
 }
 
+/// What a failed judge has reported: its JSON findings as a list, or else its stdout, its stderr or its exit status.
 fn findings(ended: &Ended) -> String {
     let line = |finding: Finding| {
         let severity = finding.severity.map_or(String::new(), |severity| format!("[{severity}] "));
@@ -72,7 +74,7 @@ fn findings(ended: &Ended) -> String {
         .unwrap_or_else(|| format!("It ended with {}, and said nothing.", ended.status))
 }
 
-/// Cuts a long reason, and names the file that has all of it.
+/// Cuts a reason that is too long. The whole of it is saved in the file `report`, which the cut reason then names.
 pub fn fit(reason: &mut String, report: &Path) {
     if reason.len() <= LONGEST_REASON {
         return;

@@ -1,4 +1,4 @@
-//! `ctxroute hook`: one payload in, one reply or nothing out. It fails open, and never silently.
+//! `ctxroute hook`: reads one payload, and prints one reply or nothing. A failure is reported, and blocks nothing.
 
 mod arguments;
 mod chores;
@@ -68,7 +68,7 @@ pub fn handle(env: &Arc<Env>, args: &[OsString], payload: impl Read, output: &mu
     writer.finish();
 }
 
-/// An error says why the payload cannot be understood.
+/// Decodes the payload and has the engine decide its event. An error says why the payload cannot be understood.
 fn answer(
     env: &Arc<Env>,
     dirs: UserDirs,
@@ -87,7 +87,7 @@ fn answer(
         return Ok(());
     }
     let workspace = &Workspace::open(env, dirs, project);
-    // It sends the same event to its own hooks.
+    // A harness that has run another's hook sends the same event to its own wiring, if it has any, so leave it to that.
     if guest.is_some_and(|guest| !declared::in_force(guest, workspace).is_empty()) {
         return Ok(());
     }

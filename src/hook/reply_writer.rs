@@ -1,4 +1,4 @@
-//! Prints the one reply of a run, within what its harness can take.
+//! Prints the one reply of a run of the hook.
 
 use std::cell::{Cell, RefCell};
 use std::io::{self, Write};
@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use crate::engine::Verdict;
 use crate::harness::{Harness, Reply, replies};
 
-/// Writes the one reply of a run, in its harness's format.
+/// Collects the notices of a run, and writes them with its one reply in the harness's format.
 pub struct ReplyWriter<'o> {
     output: RefCell<&'o mut dyn Write>,
     pub harness: &'static dyn Harness,
@@ -45,7 +45,7 @@ impl<'o> ReplyWriter<'o> {
         self.output.borrow_mut().write_all((text + "\n").as_bytes())
     }
 
-    /// Some harnesses need a reply even where there is nothing to say.
+    /// Writes the default reply if none has been written: notices may be waiting, and some harnesses always need one.
     pub fn finish(&self) {
         if !self.has_written.get() {
             self.write(Reply::default()).ok();

@@ -1,4 +1,4 @@
-//! The task sheets of a project.
+//! Reads the task sheets of a project, and creates their folder.
 
 use std::path::{Path, PathBuf};
 
@@ -8,10 +8,10 @@ use crate::lang::document::Document;
 use crate::workspace::Workspace;
 use crate::{os_path, platform, text};
 
-/// Far more than the 120 lines that a sheet should have.
+/// The size in bytes above which a sheet is not read. It is far more than the 120 lines that a sheet should have.
 const LARGEST: usize = 256 << 10;
 
-/// The active ones, the newest first. A link that leads out of an untrusted project is no sheet.
+/// The sheets whose status is `active`, newest first. A link that leads out of an untrusted project is skipped.
 pub fn active(workspace: &Workspace) -> Vec<Sheet> {
     let entries = workspace.project.top.join(HANDOFF_FOLDER).read_dir().into_iter().flatten().flatten();
     let files = entries.map(|entry| entry.path()).filter(|path| os_path::has_ending(path, &["md"]));
@@ -35,7 +35,9 @@ fn read(path: &Path) -> Option<Sheet> {
     })
 }
 
-/// Creates the folder, with a `.gitignore` that hides all of it. No link may lead it out of the project.
+/// Creates the folder of task sheets and its subfolder `below`, and returns the path of the latter.
+///
+/// A `.gitignore` hides all of it from git. It is an error if a link leads the folder out of the project.
 pub fn prepare(workspace: &Workspace, below: &str) -> std::io::Result<PathBuf> {
     let folder = workspace.project.top.join(HANDOFF_FOLDER);
     if !crate::platform::disk::resolve(&folder.join(below)).starts_with(&workspace.project.real_top) {

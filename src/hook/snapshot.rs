@@ -1,4 +1,4 @@
-//! Before a compaction, writes down what the disk knows. No model is asked.
+//! Writes the snapshot before a compaction, from git, the task sheets and the session's state. No model is asked.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -13,14 +13,15 @@ use crate::words::Word;
 use crate::workspace::Workspace;
 use crate::{os_path, store};
 
+/// The most lines that one section of a snapshot lists.
 const MOST_LINES: usize = 100;
 
-/// Returns where it is: in the project or, failing that, in the state folder.
+/// Writes the session's snapshot in the project or, failing that, in the state folder. Returns the file's path.
 pub fn write(workspace: &Workspace, session: &str, state: &State, sheets: &[Sheet]) -> Result<String, String> {
     let (text, name) = (compose(workspace, state, sheets), format!("{}.md", brief::id_of(session)));
     let put = |folder: PathBuf| {
         store::prune(&folder, |path| os_path::has_ending(path, &["md"]));
-        // A link in its place must not be written through.
+        // Delete the old file first, since a link in its place must not be written through.
         std::fs::remove_file(folder.join(&name)).ok();
         let mut file =
             platform::open_private(&folder.join(&name), std::fs::File::options().write(true).create_new(true))?;
@@ -41,7 +42,7 @@ fn git_lines(workspace: &Workspace, args: &[&str]) -> Vec<String> {
 }
 
 fn compose(workspace: &Workspace, state: &State, sheets: &[Sheet]) -> String {
-    let reading = state
+    let usage = state
         .zones
         .get(&AgentId::Main)
         .map(|zone_state| format!("{}: {}", zone_state.zone, zones::describe(&zone_state.shown_usage(), Shown::ALL)));
@@ -51,7 +52,7 @@ fn compose(workspace: &Workspace, state: &State, sheets: &[Sheet]) -> String {
         ("Files written in this session", state.wrap_up.touched.iter().cloned().collect()),
         ("Active task sheets", sheets.iter().map(|sheet| format!("{}: {}", sheet.path, sheet.task)).collect()),
         ("Last prompts", state.handoff.prompts.clone()),
-        ("Context", reading.into_iter().collect()),
+        ("Context", usage.into_iter().collect()),
     ];
     let section = |(title, lines): &(&str, Vec<String>)| {
         let more = (lines.len() > MOST_LINES).then(|| format!("and {} more", lines.len() - MOST_LINES));

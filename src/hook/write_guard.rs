@@ -1,4 +1,4 @@
-//! The write guard: an agent that saves a doc or a config hears at once what is wrong with it.
+//! The write guard: an agent that saves a doc or a config is told at once what is wrong with it.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -9,11 +9,12 @@ use crate::lint::{self, render};
 use crate::rules::DocQuery;
 use crate::workspace::Workspace;
 
-/// More than this about one call is noise.
+/// The most problems that are shown for one call, since more would be noise.
 const MOST_FINDINGS: usize = 10;
-/// Of the files that can be a doc or a config, or be meant as one.
+/// The extensions of the files that can be a doc or a config, or be meant as one.
 const ENDINGS: &[&str] = &["md", "mdc", "markdown", "txt", "yaml", "yml", "json"];
 
+/// After a call, a note for the model on the problems in the docs and configs that it wrote. `None` if they have none.
 pub fn note(workspace: &Workspace, facts: &Facts<'_>) -> Option<Note> {
     let saved = facts.touched.iter().filter(|touch| touch.writes()).flat_map(|touch| &touch.paths);
     let may_be_ours = |path: &&Path| {

@@ -13,6 +13,7 @@ use crate::harness::Harness;
 use crate::lang::example::Example;
 use crate::os_path::clean;
 
+/// A call or a prompt in short form. It is parsed from flags or from YAML, and expands to a whole event.
 #[derive(Clone, Debug, Default, Deserialize, clap::Args)]
 #[serde(default, deny_unknown_fields, expecting = "a map such as `file: src/a.rs` or `command: git push`")]
 pub struct DescribedEvent {
@@ -46,7 +47,7 @@ pub struct DescribedEvent {
     /// Files to take as existing.
     #[arg(skip)]
     pub exists: Listed<String>,
-    /// Relative to the folder that the event would be in otherwise.
+    /// The event's folder, relative to the one that it would be in otherwise.
     #[arg(skip)]
     #[serde(rename = "cwd")]
     pub folder: Option<String>,
@@ -62,7 +63,7 @@ pub fn roomy(channel: Channel) -> Channel {
     Channel { context: all, reason: all, ..channel }
 }
 
-/// An event of no harness's making.
+/// An event that no harness has sent, with room for everything in its reply.
 pub fn event(kind: EventKind, cwd: &Path, harness: &dyn Harness) -> Event {
     let channel =
         roomy(Channel { can_ask: harness.profile().has(crate::harness::Capability::Ask), ..Channel::default() });
@@ -70,17 +71,19 @@ pub fn event(kind: EventKind, cwd: &Path, harness: &dyn Harness) -> Event {
 }
 
 impl DescribedEvent {
-    /// With its event, in the folder that the doc's globs are relative to.
+    /// Reads a doc's example, and builds its event in `base`, the folder that the doc's globs are relative to.
     pub fn of_example(example: &Example, base: &Path) -> Result<(Self, Event), String> {
         let described = Self::deserialize(&example.event).map_err(|error| error.to_string())?;
         let event = described.event(base, crate::harness::DEFAULT)?;
         Ok((described, event))
     }
 
+    /// Whether it names no file, command, prompt or tool, and so describes no event.
     pub fn is_empty(&self) -> bool {
         [&self.file, &self.command, &self.prompt, &self.tool].iter().all(|given| given.is_none())
     }
 
+    /// Builds the event as `harness` would report it in the folder `base`. An error says why there is no such event.
     pub fn event(&self, base: &Path, harness: &dyn Harness) -> Result<Event, String> {
         let cwd = clean(&base.join(self.folder.as_deref().unwrap_or_default()));
         let kind = match &self.prompt {

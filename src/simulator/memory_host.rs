@@ -1,4 +1,4 @@
-//! The engine's host where nothing is written and no program is run.
+//! The engine's host for simulations, which writes no file and runs no program.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -14,7 +14,7 @@ use crate::lang::{Code, Problem};
 use crate::rules::{Catalog, Doc, DocQuery};
 use crate::workspace::read_body;
 
-/// What a simulated event takes for given about the world around it.
+/// What a simulation assumes in the place of the clock, the environment, the harness and the judges.
 #[derive(Clone, Copy, Default)]
 pub struct Assumptions<'a> {
     /// The time, in seconds since the epoch.
@@ -25,7 +25,7 @@ pub struct Assumptions<'a> {
     pub usage: Usage,
     /// Whether the engine is told that the state of the earlier events is lost.
     pub has_lost_state: bool,
-    /// What the judges say, by name. One that is not named here passes.
+    /// The result of each judge, by name. A judge that is not named here passes.
     pub judge_results: &'a [(String, JudgeResult)],
 }
 

@@ -59,14 +59,14 @@ impl<'w> Simulator<'w> {
         Self { workspace, categories: workspace.categories(), catalogs: RefCell::default() }
     }
 
-    /// Takes an event through the engine, and returns what `look` makes of the step that decides it.
+    /// Takes an event through the engine, and returns what `inspect` makes of the step that decides it.
     ///
     /// An error says why the context cannot be in the zone that is asked for.
     pub fn run<T>(
         &self,
         simulation: Simulation<'_>,
         state: &mut State,
-        look: impl FnOnce(&Decided<'_>) -> T,
+        inspect: impl FnOnce(&Decided<'_>) -> T,
     ) -> Result<T, String> {
         let Simulation { harness, event, disk, mut usage, zone } = simulation;
         let (capabilities, now) = (harness.profile().for_engine(), platform::now().as_secs());
@@ -74,16 +74,16 @@ impl<'w> Simulator<'w> {
         if let Some(name) = zone {
             let own = &mut state.zones.entry(event.agent.id.clone()).or_default().usage;
             let mut simulated = zone::least_usage(name, self.workspace, own)?;
-            // The engine is about to count the end of a call.
+            // The engine is about to count the end of this call, so start one call short.
             simulated.calls = simulated.calls.saturating_sub(u64::from(event.kind.ends_call()));
             real_usage = Some(std::mem::replace(own, simulated));
             usage = Usage { attended: usage.attended, ..Usage::default() };
         }
         let assumptions = Assumptions { now, categories: &self.categories, usage, ..Assumptions::default() };
-        let (mut look, mut seen) = (Some(look), None);
+        let (mut inspect, mut seen) = (Some(inspect), None);
         let observe = |decided: &Decided<'_>| {
-            if let Some(look) = look.take_if(|_| decided.is_final() && !decided.input.event.is_implied) {
-                seen = Some(look(decided));
+            if let Some(inspect) = inspect.take_if(|_| decided.is_final() && !decided.input.event.is_implied) {
+                seen = Some(inspect(decided));
             }
         };
         let load = |facts: &Facts<'_>, _: &DocQuery<'_>| self.load(facts, capabilities.own_rules);
@@ -95,14 +95,14 @@ impl<'w> Simulator<'w> {
         seen.ok_or_else(|| "the event was not decided".into())
     }
 
-    /// All docs of the roots that apply, and not only those that can fire, so that a miss can be explained too.
+    /// Loads all docs of the roots that apply, and not only those that can fire, so that a miss can be explained too.
     fn load(&self, facts: &Facts<'_>, own_rules: Option<Vendor>) -> Rc<Catalog> {
         let query = DocQuery::around(facts, own_rules);
         let visible = (own_rules, self.workspace.packages(&query));
         self.catalogs.borrow_mut().entry(visible).or_insert_with(|| Rc::new(self.workspace.load(&query))).clone()
     }
 
-    /// Whether a doc is selected by the path when `tool` is called on `file`, in a fresh context.
+    /// Whether `match` or `paths` selects some doc when `tool` is called on `file` in a fresh context.
     pub fn covers(&self, tool: &str, file: &str) -> bool {
         let described =
             DescribedEvent { file: Some(file.into()), tool: Some(tool.into()), ..DescribedEvent::default() };

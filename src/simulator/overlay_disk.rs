@@ -6,7 +6,7 @@ use crate::event::{Action, Event};
 use crate::facts::disk::{Disk, Found};
 use crate::os_path::clean;
 
-/// The real disk, but for some files.
+/// The real disk, except that some files are taken to exist and others to be missing.
 pub struct OverlayDisk<'a> {
     real: &'a dyn Disk,
     pub present: Vec<PathBuf>,
@@ -14,7 +14,7 @@ pub struct OverlayDisk<'a> {
 }
 
 impl<'a> OverlayDisk<'a> {
-    /// A file that is edited exists, whatever the disk says today. One that is `created` did not.
+    /// The disk as it was before a call. A file that the call edits exists, and one that it `created` does not.
     pub fn for_call(real: &'a dyn Disk, event: &Event, created: bool) -> Self {
         let call = event.kind.call().filter(|call| call.action == Action::Write);
         let file = call.and_then(|call| call.input["file_path"].as_str()).map(|file| clean(&event.cwd.join(file)));
@@ -43,9 +43,9 @@ impl Disk for OverlayDisk<'_> {
     }
 
     fn list(&self, folder: &Path) -> Vec<String> {
-        let supposed =
+        let assumed =
             self.present.iter().filter_map(|file| file.strip_prefix(clean(folder)).ok()?.iter().next()?.to_str());
-        supposed.map(str::to_owned).chain(self.real.list(folder)).collect()
+        assumed.map(str::to_owned).chain(self.real.list(folder)).collect()
     }
 
     fn home(&self) -> &Path {

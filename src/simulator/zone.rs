@@ -8,9 +8,9 @@ use crate::workspace::Workspace;
 /// The window of a simulated context, where neither the config nor a live session has one.
 const ASSUMED_WINDOW: u64 = 200_000;
 
-/// The least usage with which a context is in the zone `name`. `known` is the usage that it has had so far.
+/// The least usage with which a context is in the zone `name`. `known` is its usage so far, whose window is kept.
 ///
-/// The name is one of the project's levels or, failing that, of the user's, which the user's guards go by.
+/// The name is looked up in the project's levels and then in the user's, by which the user's enforced docs go.
 pub fn least_usage(name: &str, workspace: &Workspace, known: &UsageState) -> Result<UsageState, String> {
     let all = [&workspace.settings().zones, &workspace.user_layer.settings.zones];
     let found = all.into_iter().find_map(|zones| Some((zones, zones.place_of(name)?)));

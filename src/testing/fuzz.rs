@@ -23,9 +23,10 @@ use crate::platform::Env;
 use crate::text::{fold, lowercase};
 use crate::words::Word;
 
+/// A fuzz target: a function that is called with each input.
 pub type Target = fn(&[u8]);
 
-/// Each has a folder in `corpus/fuzz/` and a dictionary in `fuzz/dictionaries/`.
+/// The target of this name. Each has a folder in `corpus/fuzz/` and a dictionary in `fuzz/dictionaries/`.
 pub fn target(name: &str) -> Option<Target> {
     Some(match name {
         "header" => header,
@@ -37,7 +38,7 @@ pub fn target(name: &str) -> Option<Target> {
     })
 }
 
-/// A doc, in every format.
+/// Reads the input as a doc in every format, and checks its spans and that the index keeps its header unchanged.
 fn header(input: &[u8]) {
     let own = DocKind::ALL.iter().copied().map(Format::Own);
     for format in own.chain(Vendor::ALL.iter().copied().map(Format::Vendor)) {
@@ -54,17 +55,17 @@ fn header(input: &[u8]) {
     }
 }
 
-/// A pattern on the first line, and after it a text, a path or a command to match.
+/// Matches the pattern on the input's first line against the rest, and checks that its needles rule out no match.
 fn pattern(input: &[u8]) {
     let input = String::from_utf8_lossy(input);
     let (written, subject) = input.split_once('\n').unwrap_or((&input, ""));
     let node = Node::new(Value::Text(written.into()), Span::new(0, written.len()));
     let Ok(pattern) = Pattern::lower(&node) else { return };
     black_box(pattern.survives_git());
-    // `None` for a text, which is its own needle.
+    // The subject that a glob or a command has matched. A text is its own needle, so it needs no check.
     let matched = match &pattern.test {
         Test::Text(_) => None,
-        // `Regex::is_in` asks the needles first, so it cannot tell that they are wrong.
+        // `Regex::is_in` tests the needles first, so only a plain regex can show that they are wrong.
         Test::Regex(regex) => {
             let plain = regex::Regex::new(crate::lang::pattern::split_prefix(written).1);
             let expected = plain.is_ok_and(|plain| plain.is_match(subject));
@@ -86,7 +87,7 @@ fn pattern(input: &[u8]) {
     }
 }
 
-/// The `command` of a call.
+/// Reads the facts of a call whose `command` parameter is the input.
 fn call(tool: &str, action: Action, input: &[u8]) {
     let input = json!({"command": String::from_utf8_lossy(input)});
     let kind = EventKind::Before(Call { tool: tool.into(), input, action, ..Call::default() });
@@ -99,7 +100,7 @@ fn read_facts(event: &Event) {
     black_box(Facts::read(event, &tree).haystack());
 }
 
-/// Lines of JSON, each as a row to replay and as a payload, and all as a file to meter.
+/// Reads each line of the input as a transcript's row and as a payload, and then all of it as a source of usage.
 fn transcript(input: &[u8]) {
     for line in input.split(|byte| *byte == b'\n') {
         let Ok(row @ Json::Object(_)) = payload::parse(line) else { continue };

@@ -1,4 +1,4 @@
-//! The engine with its files in memory, for the tests of the executable spec. Not a stable interface.
+//! Opens the engine, with its files in memory, to the executable spec and the fuzzer. This is not a stable interface.
 //!
 //! Paths are those of a scenario: they start with `home/` or `project/`, which are folders of [`TOP`].
 
@@ -22,24 +22,24 @@ use crate::simulator::memory_host::{Assumptions, drive_in_memory};
 pub struct TestEvent {
     facts: Facts<'static>,
     harness: Capabilities,
-    /// `CTXROUTE_CATEGORIES`.
+    /// The session's free `category` names, as `CTXROUTE_CATEGORIES` would give them.
     pub categories: Vec<String>,
-    /// In seconds.
+    /// The time, in seconds since the epoch.
     pub now: u64,
-    /// `false` is a run whose state cannot be kept.
+    /// Whether the session's state can be kept. If not, the engine is told that it is lost.
     pub remembers: bool,
-    /// `None` is an event at which the harness reports nothing of the context.
+    /// The usage that the harness reports at this event. `None` if it reports nothing.
     pub reading: Option<Reading>,
-    /// What the judges say, if they are asked. One that is not named here passes.
+    /// The result of each judge, by name, if judges are run. A judge that is not named here passes.
     pub rulings: Vec<(String, JudgeResult)>,
 }
 
-/// What the harness says of the context at one event.
+/// What the harness reports of a context's usage at one event.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Reading {
-    /// A measured figure.
+    /// The measured usage.
     pub tokens: Option<u64>,
-    /// The usable window.
+    /// The usage at which the context is compacted.
     pub window: Option<u64>,
     /// The tokens that the event is estimated to add.
     pub growth: u64,
@@ -49,15 +49,16 @@ pub struct Reading {
 /// How the hook is declared.
 #[derive(Clone, Copy, Default)]
 pub struct Declaration {
-    /// `--frame`.
+    /// The value of `--frame`.
     pub frame: Option<usize>,
-    /// In the place of the harness's cap on context. At least 200.
+    /// Replaces the harness's cap on text for the model. It must be at least 200.
     pub context_cap: Option<usize>,
-    /// In the place of its cap on a reason. At least 300.
+    /// Replaces the harness's cap on the reason of a refusal. It must be at least 300.
     pub reason_cap: Option<usize>,
 }
 
 impl TestEvent {
+    /// Decodes a payload as the harness with this id would. `$PROJECT` in it stands for [`PROJECT`].
     pub fn new(
         harness: &str,
         payload: &serde_json::Value,
@@ -83,11 +84,11 @@ impl TestEvent {
 /// What the hook would print.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Reply {
-    /// `deny`, `ask`, or `block` for a stop that is held.
+    /// `deny`, `ask`, or `block` for a stop that is held or a prompt that is answered. `None` if the event passes.
     pub decision: Option<&'static str>,
     pub reason: String,
     pub context: String,
-    /// For the user.
+    /// The lines for the user.
     pub notices: Vec<String>,
     /// The judges that were run, each with its standard input.
     pub judges: Vec<(String, serde_json::Value)>,
@@ -117,6 +118,7 @@ impl Reply {
 pub struct Session(State);
 
 impl Session {
+    /// Takes one event through the engine as the hook does, together with the events that it implies.
     pub fn step(&mut self, rules: &Rules, test_event: &TestEvent) -> Reply {
         let Reading { tokens, window, growth, attended } = test_event.reading.unwrap_or_default();
         let count = tokens.map(|tokens| TokenCount { tokens, estimated: false });
@@ -135,7 +137,7 @@ impl Session {
         reply
     }
 
-    /// The state as it is stored. Sessions with the same behave the same from here on.
+    /// The state as it is stored. Two sessions with the same bytes behave the same from here on.
     pub fn stored(&self) -> Vec<u8> {
         serde_json::to_vec(&self.0).unwrap_or_default()
     }

@@ -34,9 +34,9 @@ pub struct Rules {
     files: Files,
     /// The format and the needles of each doc. Two queries load the same docs if they agree on all of these.
     needles: Vec<(Format, String)>,
-    /// The catalog for each such agreement, so that a regex is compiled once.
+    /// A catalog for each set of answers that a query gives on `needles`. Reusing it compiles each regex only once.
     catalogs: RefCell<HashMap<Vec<[bool; 2]>, Rc<Catalog>>>,
-    /// What the user would be told.
+    /// The problems of the docs and configs, as the user would be told them.
     pub problems: Vec<String>,
 }
 
@@ -48,7 +48,7 @@ struct Files {
 }
 
 impl Rules {
-    /// `files` are paths and their texts.
+    /// Compiles the docs and configs among `files`, which are pairs of a scenario's path and the file's text.
     pub fn compile(files: &[(impl AsRef<str>, impl AsRef<str>)]) -> Self {
         let texts = files.iter().map(|(path, text)| (Path::new(TOP).join(path.as_ref()), text.as_ref().to_owned()));
         let mut files = Files { texts: texts.collect(), ..Files::default() };
