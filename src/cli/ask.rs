@@ -1,4 +1,4 @@
-//! Questions on a terminal: lists to move through or, on a dumb one, plain lines.
+//! Asks questions on a terminal: with interactive lists or, if `TERM` is `dumb`, with plain lines.
 
 use std::io;
 use std::io::IsTerminal;
@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use crate::platform::Env;
 
-/// The user has left the questions.
+/// The error for a user who quits a question. The command then writes nothing and exits 0.
 #[derive(Debug)]
 pub struct Cancelled;
 
@@ -41,6 +41,7 @@ pub fn confirm(env: &Env, question: &str, default: bool) -> Result<bool> {
     })
 }
 
+/// Asks for one of `items`, and returns its index.
 pub fn one_of(env: &Env, question: &str, items: &[String], default: usize) -> Result<usize> {
     if !is_dumb(env) {
         return widget(|| dialoguer::Select::new().with_prompt(question).items(items).default(default).interact_opt());
@@ -49,6 +50,7 @@ pub fn one_of(env: &Env, question: &str, items: &[String], default: usize) -> Re
     line(&prompt, |answer| if answer.is_empty() { Some(default) } else { place(answer, items) })
 }
 
+/// Asks for any number of `items`, and returns their indexes.
 pub fn any_of(env: &Env, question: &str, items: &[String], defaults: &[usize]) -> Result<Vec<usize>> {
     if !is_dumb(env) {
         let ticked = items.iter().enumerate().map(|(at, item)| (item, defaults.contains(&at)));
@@ -68,11 +70,12 @@ fn numbered(question: &str, items: &[String]) -> String {
     (1..).zip(items).fold(question.to_owned(), |list, (number, item)| format!("{list}\n  {number}. {item}"))
 }
 
+/// The index of the item that the user chose by its number, which counts from 1.
 fn place(number: &str, items: &[String]) -> Option<usize> {
     number.parse::<usize>().ok()?.checked_sub(1).filter(|at| *at < items.len())
 }
 
-/// Asks until `read` takes the answer. `q` and the end of the input cancel.
+/// Asks until `read` accepts the answer. `q` and the end of the input cancel.
 fn line<T>(prompt: &str, read: impl Fn(&str) -> Option<T>) -> Result<T> {
     loop {
         write!(io::stderr(), "{prompt} ")?;
@@ -87,8 +90,9 @@ fn line<T>(prompt: &str, read: impl Fn(&str) -> Option<T>) -> Result<T> {
     }
 }
 
+/// Shows an interactive prompt. Quitting or interrupting it gives [`Cancelled`].
 fn widget<T>(show: impl FnOnce() -> dialoguer::Result<Option<T>>) -> Result<T> {
-    // Caught, Ctrl-C comes back as an error. Otherwise it would end the program with the cursor hidden.
+    // With a handler, Ctrl-C comes back as an error. Without one, it would end the program with the cursor hidden.
     signal_hook::flag::register(signal_hook::consts::SIGINT, Default::default())?;
     let answer = show().map_err(io::Error::from);
     dialoguer::console::Term::stderr().show_cursor()?;

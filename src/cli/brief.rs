@@ -37,6 +37,7 @@ enum Action {
     Discard { id: String },
 }
 
+/// The one brief whose id starts with `id`.
 fn named<'a>(briefs: &'a [Stored], id: &str) -> Result<&'a Stored> {
     match briefs.iter().filter(|brief| brief.id.starts_with(id)).collect::<Vec<_>>()[..] {
         [brief] => Ok(brief),

@@ -1,4 +1,4 @@
-//! `ctxroute cues`: what a harness's plugin is to show or do now. The plugin decides nothing.
+//! `ctxroute cues`: tells a harness's plugin or mod what to show or do now, so that the plugin itself decides nothing.
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -12,6 +12,7 @@ use crate::event::AgentId;
 use crate::platform::Env;
 use crate::store::session::SessionFile;
 
+/// Print what a plugin is to show or do now in a session, as JSON
 #[derive(clap::Args)]
 pub struct Cues {
     session: String,
@@ -40,7 +41,8 @@ impl Cues {
             plugin_actions.suggestion.take_if(|_| self.idle),
             plugin_actions.restart.take_if(|_| self.idle),
         ];
-        // Committed first: a restart that is missed can be typed, and one that is repeated would clear a session at work.
+        // Commit before printing: a missed restart can be typed by hand, but a repeated one would clear a session that
+        // is at work.
         if taken.iter().any(Option::is_some) {
             file.stage(&lock, &state)?.commit()?;
         }

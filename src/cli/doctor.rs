@@ -75,6 +75,7 @@ impl Doctor {
         Ok(findings(report.findings.len()))
     }
 
+    /// Rates a harness by the payload in `file`, and prints the rating.
     fn rate(&self, file: &Path) -> Result<ExitCode> {
         let neither = || format!("`{}` is none of {}, and cannot be read", file.display(), listed(harness::ids()));
         let opened = std::fs::File::open(file).with_context(neither)?;
@@ -93,6 +94,7 @@ impl Doctor {
     }
 }
 
+/// Prints all of the report but its findings.
 fn describe(env: &Env, report: &Report) {
     for wired in &report.harnesses {
         let version = wired.version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();

@@ -55,7 +55,8 @@ pub struct Explain {
 }
 
 impl Explain {
-    /// The event of the flags or of a payload, what else such a payload says, and the workspace that the event is in.
+    /// Builds the event from the flags, or from a payload on stdin. Also returns the payload's other details, if there
+    /// was one, and the workspace that the event is in.
     fn event(&self, env: &Arc<Env>) -> Result<(Event, Option<PayloadDetails>, Workspace)> {
         if !self.described.is_empty() {
             let event = self.described.event(&self.location.cwd(env)?, self.harness);
@@ -70,7 +71,7 @@ impl Explain {
         let mut decoded = decoded.map_err(|why| anyhow!("{why}; {hint}"))?;
         let cwd = if self.location.cwd.is_some() { self.location.cwd(env)? } else { decoded.event.cwd.clone() };
         let workspace = self.location.workspace_at(env, self.harness.project_dir(env).as_deref(), &cwd)?;
-        // Nothing is recorded, and only a call needs completing.
+        // Let the adapter complete only a call: other events do not need it, and `explain` must record nothing.
         if decoded.event.kind.call().is_some() {
             let session = SessionFile::new(workspace.state_dir(), &decoded.event.session);
             self.harness.complete(&mut decoded, &workspace, &session);
@@ -79,6 +80,7 @@ impl Explain {
         Ok((Event { id: None, cwd, channel: described::roomy(event.channel), ..event }, Some(details), workspace))
     }
 
+    /// The stored state of the session that `--session` names, or else a fresh state.
     fn state(&self, workspace: &Workspace) -> Result<State> {
         let Some(id) = &self.session else { return Ok(State::default()) };
         let file = SessionFile::new(workspace.state_dir(), id);

@@ -71,7 +71,7 @@ fn starter_names() -> Vec<PossibleValue> {
 }
 
 impl Init {
-    /// Without any flag, and on a terminal, it asks what the flags would say.
+    /// Runs `init`. Without any flag, and on a terminal, it first asks questions whose answers set the flags.
     pub fn run(mut self, env: &Arc<Env>, has_flags: bool) -> Result<ExitCode> {
         let workspace = Location::default().workspace(env)?;
         let old = migrate::survey(&workspace);
@@ -83,7 +83,7 @@ impl Init {
             !(workspace.is_at_home() && self.options.shared),
             "your home folder is no project to share; use `--user`"
         );
-        // Other projects must not lose what the old hooks gave them.
+        // Wire every project if the old hooks served every project, so that the others are not left with none.
         self.options.user |= workspace.is_at_home() || (self.migrate && old.is_user_wide() && !self.options.shared);
         let (mut plan, lock) = self.options.start_plan(&workspace)?;
         let mut choices = plan.choices(&workspace, self.options.scope());
@@ -126,6 +126,7 @@ impl Init {
         Ok(ExitCode::SUCCESS)
     }
 
+    /// Applies the flags to the choices that earlier runs remembered.
     fn update(&self, choices: &mut Choices) -> Result<()> {
         choices.excluded.extend(self.excluded.iter().map(|harness| harness.profile().id.to_owned()));
         for id in self.options.harnesses.iter().map(|harness| harness.profile().id) {
@@ -137,7 +138,7 @@ impl Init {
         Ok(())
     }
 
-    /// Returns what the user has yet to know or do.
+    /// Plans the migration, starter files, config and wiring. Returns notes on what the user has yet to know or do.
     fn plan(
         &self,
         plan: &mut Plan,
@@ -171,7 +172,7 @@ impl Init {
         for (key, value) in self.restart.changes(&layer.json, workspace.settings())? {
             plan.configure(root, layer, key, value.as_ref())?;
         }
-        // The wiring depends on the config as it will be.
+        // The wiring depends on the settings as they will be after the edits above.
         let (mut setup, config) = (choices.setup(workspace)?, plan.settings(workspace));
         setup.with_mod = config.handoff.wants_mod;
         for harness in &self.excluded {
@@ -188,7 +189,7 @@ impl Init {
                 .for_each(|(path, change)| load.add_planned(path, change.after.as_deref().unwrap_or_default()));
             setup.frames = Frames::sized(profile, &config, &load);
             if scope == Scope::User {
-                // Another project may need them.
+                // Keep the frames that are wired already, since another project's docs may need them.
                 setup.frames = setup.frames.keeping(Frames::wired(harness, workspace), &config);
             }
             install::wire(plan, &setup, harness, scope)?;
@@ -200,7 +201,7 @@ impl Init {
     }
 }
 
-/// Those in use or, if none is found, the two most common.
+/// The harnesses to wire when none is named: those in use or, if none is found, the two most common.
 fn by_default(workspace: &Workspace) -> Vec<&'static dyn Harness> {
     Some(choices::in_use(workspace)).filter(|found| !found.is_empty()).unwrap_or_else(|| harness::ALL[..2].to_vec())
 }

@@ -46,6 +46,7 @@ Examples:
     },
 }
 
+/// The written files that wrap-up lists on stdin. `None` if there is no such list, or it is not complete.
 fn written() -> Option<Vec<PathBuf>> {
     let input: Json =
         (!std::io::stdin().is_terminal()).then(|| serde_json::from_reader(std::io::stdin().lock()).ok())??;
@@ -53,9 +54,10 @@ fn written() -> Option<Vec<PathBuf>> {
     Some(files.iter().filter_map(Json::as_str).map(PathBuf::from).collect())
 }
 
+/// The files that git shows as changed since the commit `since`, and the untracked ones.
 fn changed(env: &Env, top: &Path, since: &str) -> Result<Vec<PathBuf>> {
     let git = |args: &[&str]| {
-        // The list may be longer than `git::output` takes.
+        // Not `git::output`, which limits the output's size: this list may be longer.
         let output = git::command(env, top, args).output().context("cannot run git")?;
         ensure!(
             output.status.success(),

@@ -61,7 +61,7 @@ impl Lint {
         let workspace = self.location.workspace(env)?;
         let (mut found, docs) = lint::everything(&workspace);
         let mut fixed = 0;
-        // A mended key lets its value be read, which may then need mending too.
+        // Repeat until nothing is fixed: once a key is fixed its value is read, and that may need a fix too.
         while let applied @ 1.. = if self.fix { fix::apply(&found)? } else { 0 } {
             fixed += applied;
             found = lint::everything(&self.location.workspace(env)?).0;

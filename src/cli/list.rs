@@ -30,6 +30,7 @@ pub struct List {
     location: Location,
 }
 
+/// One line for each kind of trigger that a doc has. A silent doc has none.
 fn triggers(doc: &Doc) -> Vec<String> {
     let header = &doc.header;
     let lists: [(_, Vec<_>); 5] = [

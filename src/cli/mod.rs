@@ -1,6 +1,7 @@
-//! The commands that people type. Each exits 0 if all is well, 1 for findings, and 2 for misuse.
+//! Parses the command line and runs every command but `hook`. Each exits 0 if all is well, 1 for findings, and 2 for
+//! misuse or an error.
 
-/// Prints a line. A reader that has gone away, as `head` does, is no error.
+/// Prints a line. Unlike `println!`, it does not panic if the reader has closed the pipe, as `head` does.
 macro_rules! say {
     ($($format:tt)*) => {
         $crate::cli::print_line(format_args!($($format)*))
@@ -47,7 +48,7 @@ use crate::workspace::Workspace;
 use crate::workspace::project::Project;
 use crate::workspace::user_dirs::UserDirs;
 
-// `anstream` takes these out of output that is not for a terminal.
+// `anstream` strips these styles from output that does not go to a terminal.
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
 const GOOD: Style = AnsiColor::Green.on_default().bold();
@@ -115,7 +116,7 @@ pub fn main(env: &Arc<Env>, args: &[OsString]) -> ExitCode {
         Command::New(command) => command.run(env),
         Command::Schema(command) => command.run(),
         Command::Completions(command) => command.run(),
-        // Listed for its help. It has its own entry.
+        // `hook` is listed only for its help. It has its own entry point, and never gets here.
         Command::Hook(_) => Ok(ExitCode::SUCCESS),
     };
     result.unwrap_or_else(|error| {
@@ -128,7 +129,7 @@ pub fn main(env: &Arc<Env>, args: &[OsString]) -> ExitCode {
     })
 }
 
-/// Where a command looks for docs.
+/// The flags that choose the folder, root and user config that a command works with.
 #[derive(clap::Args, Default)]
 struct Location {
     /// Act as if started in this folder
@@ -153,6 +154,7 @@ impl Location {
         self.workspace_at(env, None, &self.cwd(env)?)
     }
 
+    /// Opens the workspace for `cwd`. `declared` is the project folder that a harness names, if it names one.
     fn workspace_at(&self, env: &Arc<Env>, declared: Option<&Path>, cwd: &Path) -> Result<Workspace> {
         let (dirs, project) = (UserDirs::new(env, self.ctxroute_config.clone()), Project::find(declared, cwd));
         let Some(root) = &self.root else { return Ok(Workspace::open(env, dirs, project)) };
@@ -165,7 +167,7 @@ fn harness_parser() -> impl TypedValueParser<Value = &'static dyn Harness> {
     PossibleValuesParser::new(harness::ids()).try_map(|id| harness::find(&id).ok_or("unknown harness"))
 }
 
-/// A path as short as it can be said from here.
+/// A path as it is printed: relative to the current folder or to `~`, where possible.
 fn shown(env: &Env, path: &Path) -> String {
     let within = |base: Option<&Path>| Some(slashed(path.strip_prefix(base?).ok()?)).filter(|rest| !rest.is_empty());
     let in_home = || within(Some(&env.home)).map(|rest| format!("~/{rest}"));
@@ -186,11 +188,12 @@ fn print_json(value: &impl serde::Serialize) -> Result<()> {
     Ok(())
 }
 
+/// The exit code for a command with this many findings.
 fn findings(count: usize) -> ExitCode {
     ExitCode::from(u8::from(count > 0))
 }
 
-/// Whether `name` is the whole of a doc's label or its last parts, with or without the file's ending.
+/// Whether `name` is a doc's whole label or its last components, with or without the file extension.
 fn names_doc(name: &str, label: &str) -> bool {
     let label = Path::new(label);
     label.ends_with(name) || label.with_extension("").ends_with(name)

@@ -42,12 +42,13 @@ pub struct New {
     location: Location,
 }
 
+/// Writes `text` as a single-quoted YAML string.
 fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', "''"))
 }
 
 impl New {
-    /// The trigger's line, an example that fires, and the words to name the doc after.
+    /// For `--file`: the header line of the trigger, an example that fires it, and the words to name the doc after.
     fn for_file(&self, typed: &str, workspace: &Workspace) -> Result<(String, Option<String>, String)> {
         let (path, is_glob) = (clean(&self.location.cwd(&workspace.env)?.join(typed)), typed.contains(['*', '{']));
         let inside = workspace.project.inside(&path);
@@ -63,6 +64,7 @@ impl New {
         Ok((format!("paths: [{}]", quoted(&glob)), example.map(|file| format!("file: {}", quoted(&file))), inside))
     }
 
+    /// Like [`Self::for_file`], for `--command`.
     fn for_command(line: &str) -> Result<(String, Option<String>, String)> {
         let commands = Commands::of_input(&json!({"command": line}), None);
         let mut simple = commands.list.iter().filter(|command| !command.wraps && command.program() != "cd");

@@ -38,7 +38,8 @@ impl Remove {
         let (mut plan, lock) = options.start_plan(&workspace)?;
         for harness in if options.harnesses.is_empty() { harness::ALL } else { &options.harnesses } {
             install::unwire(&mut plan, &setup, *harness, scope)?;
-            // Shared wiring that is committed is the team's, and takes `--shared`.
+            // Also undo shared wiring that `init` wrote here and git does not track. Once tracked, it is the team's,
+            // and removing it takes `--shared`.
             if scope == Scope::Personal
                 && wiring::sites(*harness, &workspace, Scope::Shared)
                     .iter()

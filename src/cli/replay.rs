@@ -20,6 +20,7 @@ use crate::text::{self, counted, printable};
 use crate::workspace::{Workspace, read_body};
 
 const BAR_WIDTH: usize = 20;
+/// The most trigger values that the report lists for one doc.
 const MOST_VALUES: usize = 3;
 const MOST_UNCOVERED: usize = 10;
 
@@ -40,6 +41,7 @@ pub struct Replay {
     location: Location,
 }
 
+/// The result of a replay, as it is printed in text or JSON.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Report {
@@ -48,12 +50,14 @@ struct Report {
     calls: usize,
     docs: Vec<Row>,
     never_fired: Vec<String>,
+    /// The most often written paths that select no doc.
     uncovered: Vec<Count>,
     tokens: usize,
     tokens_if_always_loaded: usize,
     warnings: Vec<String>,
 }
 
+/// The counts of one doc. `tokens` is the total of all its deliveries.
 #[derive(Serialize)]
 struct Row {
     doc: String,
@@ -61,6 +65,7 @@ struct Row {
     delivered: usize,
     stopped: usize,
     tokens: usize,
+    /// The values that most often met its trigger.
     on: Vec<Count>,
 }
 
@@ -88,7 +93,7 @@ impl Replay {
                 .collect(),
         };
         let size = |path: &PathBuf| path.metadata().map_or(0, |metadata| metadata.len());
-        // It draws only on a terminal.
+        // The progress bar is drawn only on a terminal.
         let bar = ProgressBar::new(files.iter().map(size).sum())
             .with_style(ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}")?);
         let mut replayer = Replayer::new(&workspace, self.transcripts.is_empty());

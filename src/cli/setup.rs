@@ -1,4 +1,4 @@
-//! What `init` and `remove` have in common.
+//! The flags and steps that `init` and `remove` have in common.
 
 use std::path::Path;
 
@@ -12,6 +12,7 @@ use crate::platform::Env;
 use crate::store::lock::Lock;
 use crate::workspace::Workspace;
 
+/// The flags that `init` and `remove` share.
 #[derive(clap::Args)]
 pub struct Options {
     /// Only this harness; may be repeated
@@ -40,6 +41,7 @@ impl Options {
         }
     }
 
+    /// Whether the command may ask questions: it is on a terminal, with neither `--yes` nor `--dry-run`.
     pub fn asks(&self) -> bool {
         !self.yes && !self.dry_run && ask::is_possible()
     }
@@ -72,6 +74,7 @@ pub fn root(workspace: &Workspace, scope: Scope) -> &Path {
     if scope == Scope::User { &workspace.dirs.root } else { &workspace.root }
 }
 
+/// Prints one line for each file that the plan changes.
 pub fn show(env: &Env, plan: &Plan) {
     for (path, change) in plan.changes() {
         say!("  {}  {}  ({})", change.verb(), shown(env, path), change.purpose);

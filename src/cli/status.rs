@@ -17,6 +17,7 @@ use crate::store::session::{self, SessionFile};
 use crate::text::{counted, excerpt, thousands};
 use crate::workspace::Workspace;
 
+/// Usage older than this is stale: its zone is shown as `unknown`, and a subagent that has it is not listed.
 const FRESH_SECONDS: u64 = 10 * 60;
 
 /// Show how full the calling session's context is, or else those of the sessions of the last 30 minutes
@@ -44,7 +45,8 @@ pub struct Zone {
     session: Option<String>,
 }
 
-/// The one that is named or is calling, else the active ones, the latest first.
+/// The session that is named or that runs this command, or else all active sessions, the latest first. The flag says
+/// whether it was one particular session.
 fn sessions(workspace: &Workspace, named: Option<&String>) -> (Vec<State>, bool) {
     let calling = || {
         harness::ALL
@@ -65,10 +67,12 @@ fn sessions(workspace: &Workspace, named: Option<&String>) -> (Vec<State>, bool)
     (states, chosen.is_some())
 }
 
+/// The seconds since the usage was last read.
 fn age(zone_state: &ZoneState) -> u64 {
     platform::now().as_secs().saturating_sub(zone_state.usage.at)
 }
 
+/// The zone's name, or `unknown` or `compacted` if there is no current usage to go by.
 fn word(zone_state: &ZoneState) -> &str {
     match &zone_state.usage {
         _ if age(zone_state) > FRESH_SECONDS => "unknown",

@@ -13,8 +13,10 @@ use crate::limits;
 use crate::platform::{Env, child};
 use crate::statusline::{self, Status, branch, input as claude_code};
 
+/// The time limit for the user's own status line command.
 const PATIENCE: Duration = Duration::from_secs(5);
-/// Set for the status line that we run. If that is ours too, it draws nothing of its own.
+/// The variable that is set for the user's own status line command. If that runs ctxroute too, the inner run draws
+/// nothing, so the line is not shown twice.
 const NESTED: &str = "CTXROUTE_IN_STATUSLINE";
 
 /// Draw Claude Code's status line, from the JSON that it gives on stdin
@@ -35,7 +37,7 @@ pub struct StatusLine {
     after: Option<String>,
 }
 
-/// Not through `anstream`: the harness reads a pipe, and shows its colours.
+/// Prints without `anstream`, which would strip the colours: the harness reads a pipe, but does show them.
 fn print(text: &str) {
     if !text.trim().is_empty() {
         std::io::stdout().write_all(format!("{}\n", text.trim_end_matches('\n')).as_bytes()).ok();

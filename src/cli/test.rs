@@ -49,11 +49,13 @@ pub struct Test {
 }
 
 words! {
+    /// The way in which an example or a step of a scenario fails.
     FailureKind {
         /// A doc should fire, and does not.
         Missing = "missing",
         /// A doc fires, and should not.
         Noisy = "noisy",
+        /// The verdict is not the expected one.
         Verdict = "verdict",
         /// The test cannot be run.
         Invalid = "invalid",
@@ -61,7 +63,7 @@ words! {
 }
 
 words! {
-    /// A step that is no call and no prompt.
+    /// The `event` of a scenario's step that is neither a call nor a prompt.
     Moment {
         Start = "start",
         Compact = "compact",
@@ -75,6 +77,7 @@ struct Failure {
     message: String,
 }
 
+/// A scenario file: steps that run in order, in one session.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a map with `steps`")]
 struct Scenario {
@@ -85,17 +88,20 @@ struct Scenario {
     steps: Vec<Step>,
 }
 
+/// One event of a scenario, and what is expected of it.
 #[derive(Deserialize)]
 struct Step {
-    /// All the docs that are delivered.
+    /// Every doc that the step must deliver. Delivering any other is a failure.
     #[serde(default)]
     fires: Listed<String>,
     verdict: Option<String>,
     event: Option<Moment>,
+    /// The remaining keys, which describe a call or a prompt as a doc's examples do.
     #[serde(flatten)]
     call: Map<String, Json>,
 }
 
+/// Runs examples and scenarios, and collects their results.
 struct Runner<'w> {
     workspace: &'w Workspace,
     simulator: Simulator<'w>,
@@ -103,6 +109,7 @@ struct Runner<'w> {
     failures: Vec<Failure>,
 }
 
+/// Says why the doc called `name` was not delivered.
 fn why_not(decided: &Decided<'_>, name: &str) -> String {
     match decided.input.catalog.docs.iter().find(|doc| names_doc(name, &doc.label)).map(|doc| decided.evaluate(doc)) {
         Some(Err(miss)) => wording::miss(&miss),
@@ -135,7 +142,7 @@ impl Runner<'_> {
         }
     }
 
-    /// How the doc of this label fails one of its examples. An error says why the example cannot be run.
+    /// Runs one example of the doc with this label, and returns its failures. An error says why it cannot be run.
     fn example(&self, example: &Example, base: &Path, label: &str) -> Result<Vec<(FailureKind, String)>, String> {
         let (described, event) = DescribedEvent::of_example(example, base)?;
         let disk = described.disk(&event, &self.workspace.disk);
@@ -193,7 +200,7 @@ impl Runner<'_> {
         let disk = described.disk(&event, &self.workspace.disk);
         let simulation = Simulation { zone: described.zone.as_deref(), ..Simulation::new(harness, &event, &disk) };
         if let EventKind::After(call, _) = &event.kind {
-            // The call comes before its answer, and counts as drift.
+            // Run the call before its response, as a harness would, so that it counts as drift.
             let before = Event { kind: EventKind::Before(call.clone()), ..event.clone() };
             self.simulator.run(Simulation { event: &before, ..simulation }, state, |_| ())?;
         }

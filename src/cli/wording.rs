@@ -1,4 +1,4 @@
-//! The engine's evidence, in words.
+//! Puts the engine's evidence, timings, misses and verdicts into words, for `explain` and `test`.
 
 use crate::engine::Verdict;
 use crate::engine::cadence::Timing;

@@ -1,4 +1,4 @@
-//! Checks a user's real set-up. Each finding has a code, and the command that fixes it.
+//! Checks a user's installation for `ctxroute doctor`. Each finding has a code, and a command that fixes it.
 
 pub mod rating;
 pub mod sessions;
@@ -16,9 +16,11 @@ use crate::rules::DocQuery;
 use crate::store::journal::{Entry, Journal};
 use crate::workspace::Workspace;
 
+/// How many of the newest journal entries a report includes.
 const JOURNAL_ENTRIES: usize = 10;
 
 words! {
+    /// The kind of a finding, as printed before its message and in the JSON.
     Code {
         NotWired = "not-wired",
         BadSettings = "bad-settings",
@@ -45,20 +47,23 @@ words! {
     }
 }
 
+/// One thing that is wrong with the installation, and how to fix it.
 #[derive(Serialize)]
 pub struct Finding {
     pub code: Code,
     pub message: String,
-    /// A shell command.
+    /// A shell command that fixes it, or is the first step towards that.
     pub fix: String,
 }
 
+/// All that `doctor` has learned. `--json` prints it as it is.
 #[derive(Default, Serialize)]
 pub struct Report {
     pub harnesses: Vec<wiring::Wired>,
+    /// The number of docs that loaded.
     pub docs: usize,
     pub sessions: Vec<sessions::Session>,
-    /// The newest last.
+    /// The most recent journal entries, oldest first.
     pub journal: Vec<Entry>,
     pub findings: Vec<Finding>,
 }
@@ -69,16 +74,17 @@ impl Finding {
     }
 }
 
-/// A command with a path as its last word.
+/// Appends `path` to a shell command, quoted as one word.
 fn on_path(command: &str, path: &Path) -> String {
     format!("{command} {}", crate::harness::wiring::quote(path))
 }
 
+/// A shell command that opens `path` in the user's editor.
 fn edit(path: &Path) -> String {
     on_path("${EDITOR:-vi}", path)
 }
 
-/// All but the wiring.
+/// Checks docs, config, trust, old tools, storage and sessions, and reads the journal. [`wiring`] checks the wiring.
 pub fn examine(workspace: &Workspace, report: &mut Report) {
     let catalog = workspace.load(&DocQuery::ALL);
     let problems = &catalog.problems;
@@ -89,7 +95,7 @@ pub fn examine(workspace: &Workspace, report: &mut Report) {
     findings.extend(problems.iter().map(|problem| match problem.diagnostic.code {
         lang::Code::Untrusted => Finding::new(Code::Untrusted, problem.to_string(), "ctxroute trust"),
         lang::Code::BadConfig => Finding::new(Code::BadConfig, problem.to_string(), edit(problem.path())),
-        // A link that leads nowhere, or a pipe.
+        // Neither a file nor a folder, such as a broken link or a pipe: it cannot be edited, only removed.
         _ if !problem.path().is_file() && !problem.path().is_dir() && problem.path().symlink_metadata().is_ok() => {
             Finding::new(Code::BadDoc, problem.to_string(), on_path("rm", problem.path()))
         }
@@ -106,7 +112,7 @@ pub fn examine(workspace: &Workspace, report: &mut Report) {
     }));
     storage::examine(workspace, findings);
     report.sessions = sessions::examine(workspace, findings);
-    // What fails before the config is read is recorded in the default place.
+    // Read the default state folder too: a failure before the config is loaded is recorded there.
     let mut folders = vec![workspace.dirs.state.as_path(), workspace.state_dir()];
     folders.dedup();
     report.journal =

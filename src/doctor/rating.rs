@@ -1,4 +1,4 @@
-//! Rates a harness by a payload that it sent before a tool call.
+//! Rates how well ctxroute would work with a harness, from one payload that the harness sent before a tool call.
 
 use serde::Serialize;
 
@@ -6,7 +6,7 @@ use crate::harness::contract::Point;
 use crate::harness::payload::Payload;
 use crate::harness::{self, Moment, Profile};
 
-/// The points that one payload can show, each with the fields that it takes.
+/// The points of the harness contract that one payload can show, each with the fields that it needs.
 const SHOWN: [(Point, &[&str]); 5] = [
     (Point::Calls, &["tool_name", "tool_input"]),
     (Point::Session, &["session_id"]),
@@ -16,6 +16,7 @@ const SHOWN: [(Point, &[&str]); 5] = [
 ];
 
 words! {
+    /// How well a harness would work: `Degraded` if it lacks an optional point, `Incompatible` if a required one.
     Grade {
         Supported = "supported",
         Degraded = "degraded",
@@ -23,25 +24,28 @@ words! {
     }
 }
 
+/// The grade of a payload, the points behind that grade, and the hook flags under which it holds.
 #[derive(Serialize)]
 pub struct Rating {
     pub rating: Grade,
-    /// The id of the harness whose adapter reads most of it.
+    /// The id of the harness whose adapter understands most of the payload.
     pub harness: &'static str,
-    /// The `--event` that the hook needs, where the payload has no known name for it.
+    /// The `--event` that the hook needs, if the payload does not name an event that the adapter knows.
     pub event: Option<&'static str>,
     pub points: Vec<Rated>,
 }
 
+/// One point of the harness contract, and whether the payload has the fields for it.
 #[derive(Serialize)]
 pub struct Rated {
     pub point: Point,
     pub fields: &'static [&'static str],
     pub present: bool,
-    /// Of its absence.
+    /// What the user loses if the point is absent.
     pub consequence: &'static str,
 }
 
+/// Rates the payload as each known adapter would read it, and returns the best rating.
 pub fn of(payload: &Payload) -> Rating {
     let ratings = harness::ALL.iter().map(|harness| by(harness.profile(), payload.clone()));
     let best = ratings.min_by_key(|rated| {

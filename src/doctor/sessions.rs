@@ -1,4 +1,4 @@
-//! The active sessions: their usage, and whether what was delivered shows up in their transcripts.
+//! Checks the active sessions: their state files, their usage, and whether delivered docs reach their transcripts.
 
 use std::io::{BufRead, BufReader};
 
@@ -12,10 +12,11 @@ use crate::platform;
 use crate::store::session;
 use crate::workspace::Workspace;
 
-/// A harness has recorded a delivery by the end of the turn, or after this long.
+/// How long a harness may take to write a delivery to its transcript, if the turn does not end sooner.
 const SETTLING_SECONDS: u64 = 120;
 
 words! {
+    /// Whether the last delivered doc shows up in the session's transcript, which proves that the harness passed it on.
     Canary {
         Alive = "alive",
         Dead = "dead",
@@ -24,6 +25,7 @@ words! {
     }
 }
 
+/// An active session as the report lists it, with the usage of its main agent.
 #[derive(Serialize)]
 pub struct Session {
     pub session: String,
@@ -78,11 +80,12 @@ pub fn examine(workspace: &Workspace, findings: &mut Vec<Finding>) -> Vec<Sessio
     sessions
 }
 
+/// Searches the transcript for the source tag that ended the last delivered doc.
 fn canary(trace: &Trace) -> Canary {
     let is_kept = harness::find(&trace.harness).is_some_and(|harness| harness.profile().has(Capability::Transcript));
     let transcript = trace.transcript.as_ref().filter(|_| is_kept && !trace.tag.is_empty());
     let Some((file, _)) = transcript.and_then(|path| platform::open(path).ok()) else { return Canary::Undecidable };
-    // JSON may spell other characters in several ways.
+    // Search only for the tag's plain start, because JSON may escape other characters in several ways.
     let needle =
         trace.tag.split(|c: char| !c.is_ascii_alphanumeric() && !"[: ._-/".contains(c)).next().unwrap_or_default();
     let finder = memchr::memmem::Finder::new(needle);

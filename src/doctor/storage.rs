@@ -1,4 +1,4 @@
-//! Whether the folders that the hook writes to take a file, and whether the records in them can be read.
+//! Checks that the hook can write to its state and cache folders, and that the trust file and the briefs can be read.
 
 use std::io::Write;
 use std::path::Path;
@@ -28,7 +28,7 @@ pub fn examine(workspace: &Workspace, findings: &mut Vec<Finding>) {
     findings.extend(briefs.iter().map(|brief| unreadable(&brief.file, &brief.error)));
 }
 
-/// The fix keeps the file, under another name.
+/// The finding for a state file that cannot be read. Its fix renames the file, so that nothing is lost.
 pub fn unreadable(file: &Path, error: &ReadError) -> Finding {
     Finding::new(Code::BadState, format!("{} {error}", file.display()), set_aside(file))
 }
@@ -42,6 +42,7 @@ fn write_in(folder: &Path) -> std::io::Result<()> {
     tempfile::tempfile_in(folder)?.write_all(&[0; 4096])
 }
 
+/// The fix for a folder that cannot be written, aimed at the nearest part of its path that exists.
 fn remedy(folder: &Path, error: &std::io::Error) -> String {
     let nearest = folder.ancestors().find(|path| path.symlink_metadata().is_ok()).unwrap_or(folder);
     match error.kind() {

@@ -1,4 +1,4 @@
-//! Runs a harness's programs: the wired command as the harness would, and the harness for its version.
+//! Runs programs for `doctor`: the wired hook command as the harness would run it, and the harness for its version.
 
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -14,7 +14,8 @@ const RUNS: usize = 7;
 const PATIENCE: Duration = Duration::from_secs(20);
 const SESSION: &str = "ctxroute-doctor";
 
-/// The median milliseconds of a call over the real docs, or why the command does not work. No real state is touched.
+/// Runs the hook on a made-up call and the real docs. Returns the median time in milliseconds, or why the command does
+/// not work. The runs use a temporary state folder, so no real state is touched.
 pub fn overhead(profile: &Profile, workspace: &Workspace, command: &dyn Fn() -> Command) -> Result<f64, String> {
     let (top, state) = (&workspace.project.top, tempfile::tempdir().map_err(|error| error.to_string())?);
     let run = |number: usize| {
@@ -45,7 +46,7 @@ pub fn overhead(profile: &Profile, workspace: &Workspace, command: &dyn Fn() -> 
     Ok((times[RUNS / 2].as_secs_f64() * 10_000.0).round() / 10.0)
 }
 
-/// `None` if the harness is not on `PATH`, or does not say.
+/// The version that the harness prints for `--version`. `None` if it is not on `PATH` or prints no version.
 pub fn version(env: &Env, profile: &Profile) -> Option<String> {
     let ended =
         child::run(env.command(env.find_program(profile.program)?).arg("--version"), Vec::new(), PATIENCE).ok()?;

@@ -1,4 +1,4 @@
-//! Finds where each harness is wired, or was.
+//! Finds where each harness is wired, and reports wiring that is missing, doubled or gone. [`site`] checks each file.
 
 mod site;
 
@@ -17,22 +17,24 @@ use crate::platform::Env;
 use crate::words::Word;
 use crate::workspace::Workspace;
 
-/// A harness that is wired or in use.
+/// What the report says about a harness that is wired or in use.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Wired {
     pub id: &'static str,
     pub name: &'static str,
-    /// Empty if it is not wired.
+    /// The files that wire it. Empty if it is not wired.
     pub files: Vec<String>,
     pub version: Option<String>,
+    /// The version that the end-to-end tests run.
     pub tested: Option<&'static str>,
+    /// A summary of the features that work in this harness.
     pub support: String,
-    /// Of one run of the hook.
+    /// The median time of one run of the hook.
     pub overhead_ms: Option<f64>,
 }
 
-/// That of one harness.
+/// The check of one harness's wiring, with what it has found so far.
 struct Check<'a> {
     harness: &'static dyn Harness,
     workspace: &'a Workspace,
@@ -41,7 +43,7 @@ struct Check<'a> {
     findings: Vec<Finding>,
 }
 
-/// Checks the places that `init` writes to.
+/// Checks the wiring of `harnesses` in every file that `init` writes to.
 pub fn examine(workspace: &Workspace, harnesses: &[&'static dyn Harness], report: &mut Report) -> Result<()> {
     let Some(plan) = records(workspace, report) else { return Ok(()) };
     let in_use = choices::in_use(workspace);
@@ -58,13 +60,13 @@ pub fn examine(workspace: &Workspace, harnesses: &[&'static dyn Harness], report
     }
     let wired: Vec<_> = report.harnesses.iter_mut().filter(|wired| !wired.files.is_empty()).collect();
     let wants_mod = workspace.settings().handoff.wants_mod;
-    // Some harnesses take seconds to start.
+    // Ask for the versions in parallel, because some harnesses take seconds to start.
     let too_old: Vec<_> = wired.into_par_iter().filter_map(|wired| version(&workspace.env, wired, wants_mod)).collect();
     report.findings.extend(too_old);
     Ok(())
 }
 
-/// Checks a file that the user names.
+/// Checks the wiring in one settings file that the user names.
 pub fn examine_file(
     workspace: &Workspace,
     harness: &'static dyn Harness,
@@ -90,12 +92,13 @@ pub fn examine_file(
     Ok(())
 }
 
-/// An empty plan, which knows what `init` has done.
+/// Opens an empty plan, for its record of what `init` has done. An unreadable record becomes a finding.
 fn records(workspace: &Workspace, report: &mut Report) -> Option<Plan> {
     let state = &workspace.dirs.state;
     Plan::open(state).map_err(|error| report.findings.push(storage::unreadable(&plan::record_file(state), &error))).ok()
 }
 
+/// Fills in the harness's version, and reports one that is too old for the mod, if the mod is wanted.
 fn version(env: &Env, wired: &mut Wired, wants_mod: bool) -> Option<Finding> {
     let profile = crate::harness::find(wired.id)?.profile();
     let version = wired.version.insert(trial::version(env, profile)?);
@@ -113,12 +116,13 @@ impl<'a> Check<'a> {
         Self { harness, workspace, plan, wired, findings: Vec::new() }
     }
 
+    /// The `init` command that wires this harness in `scope`.
     fn init(&self, scope: Scope) -> String {
         let scope = if scope == Scope::Personal { String::new() } else { format!(" --{scope}") };
         format!("ctxroute init --harness {}{scope}", self.wired.id)
     }
 
-    /// What `init` mends.
+    /// Adds a finding whose fix is to run `init` for `scope`.
     fn found(&mut self, code: Code, message: String, scope: Scope) {
         self.findings.push(Finding::new(code, message, self.init(scope)));
     }
@@ -133,7 +137,7 @@ impl<'a> Check<'a> {
         let cover = install::cover(plan, workspace, harness);
         for scope in Scope::ALL.iter().copied() {
             let sites = install::wired_sites(plan, workspace, harness, scope);
-            // Neither the team's wiring nor that of every project can give way to the other.
+            // Only personal wiring is doubled by a wider scope: neither shared nor user wiring can replace the other.
             match (&sites[..], cover.filter(|_| scope == Scope::Personal)) {
                 ([], _) => {}
                 ([site], None) => self.site(site, scope, true)?,
@@ -153,7 +157,7 @@ impl<'a> Check<'a> {
         Ok(())
     }
 
-    /// Looks for wiring that was there.
+    /// For a harness with no wiring, reports the first file where our wiring is gone or no longer parses.
     fn lost(&mut self) -> Option<()> {
         let sites = |scope: &Scope| {
             wiring::sites(self.harness, self.workspace, *scope).into_iter().zip(std::iter::repeat(*scope))

@@ -1,4 +1,4 @@
-//! What `init` was told to leave out, which it remembers, and the harnesses that are left.
+//! What `init` was told to leave out, and which harnesses it finds in use.
 
 use std::collections::BTreeSet;
 
@@ -11,20 +11,22 @@ use crate::harness::{self, Harness};
 use crate::platform::disk::resolve;
 use crate::workspace::Workspace;
 
+/// What the user told `init` to leave out. It is remembered, so that a later `init` or `doctor` respects it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Choices {
-    /// The ids of harnesses.
+    /// The ids of the harnesses that are not to be wired.
     pub excluded: BTreeSet<String>,
     pub no_statusline: bool,
     pub no_gitignore: bool,
 }
 
 impl Choices {
+    /// Combines these choices with the settings and this program's path into what wiring needs.
     pub fn setup<'a>(&self, workspace: &'a Workspace) -> Result<Setup<'a>> {
         let settings = workspace.settings();
         let real = workspace.env.program.clone().context("cannot tell where this program is")?;
-        // A package manager's link outlives the version that it leads to.
+        // Prefer this program's link on `PATH`: a package manager's link survives an upgrade, and its target does not.
         let on_path =
             workspace.env.find_program(PROGRAM).filter(|link| link.is_absolute() && resolve(link) == resolve(&real));
         Ok(Setup {
@@ -42,7 +44,7 @@ impl Choices {
     }
 }
 
-/// The harnesses that are installed or have left a mark.
+/// The harnesses whose program is on `PATH`, or whose files are in the project or the home folder.
 pub fn in_use(workspace: &Workspace) -> Vec<&'static dyn Harness> {
     let folders = [&workspace.project.top, &workspace.env.home];
     let is_in_use = |harness: &&dyn Harness| {

@@ -1,4 +1,4 @@
-//! Sets keys of a config file, which is the user's, and keeps the rest as it was typed.
+//! Edits keys in a YAML or JSON config file. The file is the user's, so the rest of it stays as it was typed.
 
 use std::path::Path;
 
@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 use super::settings::{edit, input};
 use crate::config::locate::is_yaml;
 
-/// All that the file says, valid or not.
+/// Parses a config file into JSON, without checking its keys or values.
 pub fn read(path: &Path, text: &str) -> Result<Json> {
     let text = text.trim_start_matches('\u{feff}');
     let map: Option<serde_json::Map<String, Json>> = match is_yaml(path) {
@@ -18,12 +18,12 @@ pub fn read(path: &Path, text: &str) -> Result<Json> {
     Ok(map.unwrap_or_default().into())
 }
 
-/// `{a: {b: value}}` for the keys `a` and `b`.
+/// Wraps `value` in one map for each key: `a` and `b` give `{a: {b: value}}`.
 pub fn nested(keys: &[impl AsRef<str>], value: &Json) -> Json {
     keys.iter().rev().fold(value.clone(), |value, key| json!({key.as_ref(): value}))
 }
 
-/// Sets a top-level key. With no `value`, takes it out.
+/// Sets a top-level key, or with no `value` removes it.
 pub fn set(path: &Path, text: &str, key: &str, value: Option<&Json>) -> Result<String> {
     if !is_yaml(path) {
         return edit(text, |root| {
@@ -37,7 +37,7 @@ pub fn set(path: &Path, text: &str, key: &str, value: Option<&Json>) -> Result<S
         });
     }
     let edited = set_in_yaml(text, key, value);
-    // Lines are edited, not values, so a file of another layout must be left to its author.
+    // The edit works on lines and may go wrong in an unusual layout, so check that the result parses as expected.
     let mut expected = read(path, text)?;
     match value {
         Some(value) => expected[key] = value.clone(),
@@ -72,13 +72,13 @@ pub fn add(path: &Path, text: &str, keys: &[impl AsRef<str>], value: &Json) -> R
     if read(path, &edited).is_ok_and(|found| found == expected) {
         return Ok(edited);
     }
-    // A map in braces has to be written anew.
+    // Lines cannot be added to a map in braces, so write the whole top-level key again.
     let edited = set(path, text, keys[0], Some(&expected[keys[0]]))?;
     ensure!(edited.matches('#').count() >= text.matches('#').count(), "a comment in `{}` would be lost", keys[0]);
     Ok(edited)
 }
 
-/// Adds lines to the end of the innermost block that the keys lead to.
+/// Adds the missing `keys` and the value at the end of the innermost existing block that `keys` lead to.
 fn add_in_yaml(text: &str, keys: &[&str], value: &Json) -> String {
     let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let lines: Vec<_> = text.split_inclusive('\n').collect();
@@ -102,6 +102,7 @@ fn add_in_yaml(text: &str, keys: &[&str], value: &Json) -> String {
     format!("{before}{gap}{heads} {}{newline}{}", flow(value), lines[end..].concat())
 }
 
+/// Replaces or removes the lines of a top-level key, or appends the key if it is not there.
 fn set_in_yaml(text: &str, key: &str, value: Option<&Json>) -> String {
     let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let entry = value.map(|value| format!("{key}: {}{newline}", flow(value))).unwrap_or_default();
@@ -115,7 +116,7 @@ fn set_in_yaml(text: &str, key: &str, value: Option<&Json>) -> String {
     lines.concat()
 }
 
-/// On one line, with quotes only around text that is more than a word.
+/// Writes a value as YAML on one line, with quotes only around text that is not a plain word.
 fn flow(value: &Json) -> String {
     let is_word = |text: &str| {
         text.chars().all(|c| c.is_ascii_lowercase())
@@ -132,7 +133,7 @@ fn flow(value: &Json) -> String {
     }
 }
 
-/// A key, in quotes if it needs them.
+/// Writes a YAML key, in quotes if it needs them.
 fn name(key: &str) -> String {
     let is_plain = key.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_')
         && serde_yaml::from_str::<Json>(key).is_ok_and(|read| read == key);

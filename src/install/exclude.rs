@@ -1,9 +1,11 @@
-//! Our lines in `.git/info/exclude` and other ignore files. Each follows a comment that marks it as ours.
+//! Adds and removes our lines in `.git/info/exclude` and other ignore files. Each follows a comment that marks it as
+//! ours.
 
 use crate::install::plan::Format;
 
 const MARK: &str = "# ctxroute: personal wiring\n";
 
+/// The format of an ignore file: our part is each [`MARK`] and the line after it.
 pub const LINES: Format = Format {
     without_ours: |text| {
         let mut parts = text.split(MARK);
@@ -12,6 +14,7 @@ pub const LINES: Format = Format {
     },
 };
 
+/// Returns `text` with our `line` in it if `present`, and otherwise without it.
 pub fn set(text: &str, line: &str, present: bool) -> String {
     let ours = format!("{MARK}{line}\n");
     match (present, text.contains(&ours)) {

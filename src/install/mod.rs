@@ -1,4 +1,7 @@
-//! Wires the hook into harnesses' settings, and takes it out again.
+//! Plans the changes that `init` and `remove` make: wiring the hook into a harness's settings, and taking it out again.
+//!
+//! A [`Scope`] says whom the wiring serves, and a [`Site`] is a file that may hold it. "Ours" means written by
+//! ctxroute.
 
 pub mod choices;
 mod config;
@@ -24,7 +27,7 @@ use crate::platform;
 use crate::platform::disk::resolve;
 use crate::workspace::Workspace;
 
-/// Plans the wiring of one harness. That of a wider scope takes the place of personal wiring.
+/// Plans the wiring of one harness. Shared or user wiring replaces personal wiring, so that the hook runs only once.
 pub fn wire(plan: &mut Plan, setup: &Setup<'_>, harness: &dyn Harness, scope: Scope) -> Result<()> {
     if scope != Scope::Personal {
         unwire(plan, setup, harness, Scope::Personal)?;
@@ -32,7 +35,8 @@ pub fn wire(plan: &mut Plan, setup: &Setup<'_>, harness: &dyn Harness, scope: Sc
     rewire(plan, setup, harness, scope)
 }
 
-/// The wider scope whose wiring runs the hook in this project already.
+/// The user or shared scope, if its wiring already runs the hook in this project. Shared wiring finds the program on
+/// `PATH`, so it counts only if the program is there.
 pub fn cover(plan: &Plan, workspace: &Workspace, harness: &dyn Harness) -> Option<Scope> {
     let runs = |scope: &Scope| *scope == Scope::User || workspace.env.find_program(wiring::PROGRAM).is_some();
     [Scope::User, Scope::Shared]
@@ -40,7 +44,7 @@ pub fn cover(plan: &Plan, workspace: &Workspace, harness: &dyn Harness) -> Optio
         .find(|scope| !wired_sites(plan, workspace, harness, *scope).is_empty() && runs(scope))
 }
 
-/// Plans one scope's wiring anew, and leaves the others alone.
+/// Plans one scope's wiring afresh, and leaves the other scopes alone.
 pub fn rewire(plan: &mut Plan, setup: &Setup<'_>, harness: &dyn Harness, scope: Scope) -> Result<()> {
     set(plan, setup, harness, scope, true)
 }
@@ -49,7 +53,7 @@ pub fn unwire(plan: &mut Plan, setup: &Setup<'_>, harness: &dyn Harness, scope: 
     set(plan, setup, harness, scope, false)
 }
 
-/// The sites of a scope that hold our hooks or our plugin, once the plan is carried out.
+/// The sites of a scope that will hold our hooks or our plugin once the plan is applied.
 pub fn wired_sites(plan: &Plan, workspace: &Workspace, harness: &dyn Harness, scope: Scope) -> Vec<Site> {
     let profile = harness.profile();
     let is_wired = |site: &Site| {
@@ -63,10 +67,12 @@ pub fn wired_sites(plan: &Plan, workspace: &Workspace, harness: &dyn Harness, sc
     wiring::sites(harness, workspace, scope).into_iter().filter(is_wired).collect()
 }
 
+/// Plans to add (if `wanted`) or remove all that a harness has in a scope: hooks or plugin, status line, skills and
+/// mod.
 fn set(plan: &mut Plan, setup: &Setup<'_>, harness: &dyn Harness, scope: Scope, wanted: bool) -> Result<()> {
     let (profile, workspace) = (harness.profile(), setup.workspace);
     let cover = cover(plan, workspace, harness).filter(|_| scope == Scope::Personal);
-    // Beside the team's hooks there is still the status line to add.
+    // User wiring makes personal wiring needless. Shared wiring has no status line, so personal wiring still adds that.
     let wanted = wanted && cover != Some(Scope::User);
     let sites = wiring::sites(harness, workspace, scope);
     let chosen = wanted.then(|| setup.chosen(&sites)).flatten().map(|site| &site.path);
@@ -82,12 +88,13 @@ fn set(plan: &mut Plan, setup: &Setup<'_>, harness: &dyn Harness, scope: Scope, 
         }
     }
     if let Some(site) = sites.first().filter(|_| profile.skips_ignored && scope == Scope::Personal) {
+        // This harness skips what git ignores, and personal files are kept out of git, so `.ignore` must let them in.
         let is_hidden =
             setup.with_ignore && workspace.project.in_git && owned::is_marked(&plan.text_of(&site.path), scope);
         reveal(plan, setup, &site.path, is_hidden)?;
         reveal(plan, setup, &skills::folder(profile, workspace, scope).join("SKILL.md"), is_hidden)?;
     }
-    // Several harnesses read one folder of skills.
+    // Several harnesses may read one folder of skills, so the skills stay while any of them is wired.
     let folder = |harness: &dyn Harness| resolve(&skills::folder(harness.profile(), workspace, scope));
     let is_reader = |other: &&dyn Harness| {
         folder(*other) == folder(harness) && !wired_sites(plan, workspace, *other, scope).is_empty()
@@ -97,12 +104,13 @@ fn set(plan: &mut Plan, setup: &Setup<'_>, harness: &dyn Harness, scope: Scope, 
     files.try_for_each(|file| own(plan, setup, scope, file))
 }
 
-/// What a settings file is to hold of ours.
+/// Which of our entries a settings file is to hold.
 struct Parts {
     hooks: bool,
     status_line: bool,
 }
 
+/// Plans the edits that leave exactly `parts` of our entries in the settings file of `site`.
 fn declare(
     plan: &mut Plan,
     setup: &Setup<'_>,
@@ -115,7 +123,7 @@ fn declare(
     // A status line cannot be limited to one repository.
     let beneath = harness.beneath_status_line(setup.workspace, scope).filter(|_| !matches!(site.form, Form::OnlyIn(_)));
     let with_line = parts.status_line && setup.with_status_line && beneath.is_some();
-    // A file that has nothing of ours need not parse.
+    // With nothing to add or remove, the file is not parsed, so a broken one is no error.
     if !(parts.hooks || with_line || plan.text_of(&site.path).contains(wiring::PROGRAM)) {
         plan.forget(&site.path);
         return keep_out_of_git(plan, setup, &site.path, scope, false);
@@ -134,9 +142,10 @@ fn declare(
     keep_out_of_git(plan, setup, &site.path, scope, parts.hooks || with_line)
 }
 
+/// Plans to write or delete a file that we install whole.
 fn own(plan: &mut Plan, setup: &Setup<'_>, scope: Scope, file: Owned) -> Result<()> {
     let present = plan.text_of(&file.path);
-    // That of the user, or of another scope, stays.
+    // A file that the user wrote, or that another scope installed, is left alone.
     let is_replaceable = present.is_empty() || owned::is_marked(&present, scope);
     let (is_ours, wanted) = (is_replaceable && file.text.is_some(), file.text.unwrap_or_default());
     if is_replaceable && present.replace("\r\n", "\n") != wanted {
@@ -148,7 +157,8 @@ fn own(plan: &mut Plan, setup: &Setup<'_>, scope: Scope, file: Owned) -> Result<
     keep_out_of_git(plan, setup, &file.path, scope, is_ours)
 }
 
-/// Names a file in the `.ignore` of its folder as one not to ignore there or below, or takes that out again.
+/// Adds `!NAME` for `path` to the `.ignore` file beside it, so that no file of that name is ignored there or below.
+/// Unless `wanted`, it removes that line.
 fn reveal(plan: &mut Plan, setup: &Setup<'_>, path: &Path, wanted: bool) -> Result<()> {
     let (file, name) = (path.with_file_name(".ignore"), path.file_name().unwrap_or_default().to_string_lossy());
     if wanted {
@@ -158,15 +168,17 @@ fn reveal(plan: &mut Plan, setup: &Setup<'_>, path: &Path, wanted: bool) -> Resu
     keep_out_of_git(plan, setup, &file, Scope::Personal, wanted)
 }
 
+/// Plans to add `line` to an ignore file, or to remove it.
 fn set_line(plan: &mut Plan, file: &Path, purpose: &str, line: &str, wanted: bool) -> Result<()> {
-    // A file that needs no change need not be UTF-8.
+    // Editing fails on a file that is not UTF-8, so do not start an edit that would change nothing.
     if exclude::set(&plan.text_of(file), line, wanted) == plan.text_of(file) {
         return Ok(());
     }
     plan.edit(file, purpose, &exclude::LINES, |text| Ok(exclude::set(text, line, wanted)))
 }
 
-/// A link that came with the clone must not lead our edits to a file of the user's.
+/// Fails if `path` goes through a tracked link that leads out of the repository. Such a link came with the clone, and
+/// could direct our edits to any file of the user's.
 fn refuse_cloned_link(setup: &Setup<'_>, path: &Path) -> Result<()> {
     let project = &setup.workspace.project;
     let leads_out = |link: &Path| platform::real(link).map_or(true, |real| !real.starts_with(&project.real_top));
@@ -181,7 +193,7 @@ fn refuse_cloned_link(setup: &Setup<'_>, path: &Path) -> Result<()> {
     }
 }
 
-/// Lists a personal file in the clone's own ignore file, or takes it off again.
+/// Lists a file of personal wiring in `.git/info/exclude` while it `is_ours`, and takes it off the list afterwards.
 fn keep_out_of_git(plan: &mut Plan, setup: &Setup<'_>, path: &Path, scope: Scope, is_ours: bool) -> Result<()> {
     let project = &setup.workspace.project;
     let (Scope::Personal, Ok(inside), Some(git)) = (scope, path.strip_prefix(&project.top), project.common_git_dir())
@@ -189,7 +201,7 @@ fn keep_out_of_git(plan: &mut Plan, setup: &Setup<'_>, path: &Path, scope: Scope
         return Ok(());
     };
     let (file, line) = (git.join("info/exclude"), format!("/{}", slashed(inside)));
-    // All worktrees share that file.
+    // All worktrees share the exclude file, so the line stays while another worktree has the same file.
     let is_needed =
         || project.worktrees().iter().any(|top| *top != project.real_top && plan.has_record_of(&top.join(inside)));
     let listed = setup.with_ignore && (is_ours || is_needed());

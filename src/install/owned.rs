@@ -1,4 +1,5 @@
-//! The files that `init` installs whole: skills, and a harness's plugin or mod. One is ours only while it has our mark.
+//! The files that `init` installs whole: skills, and a harness's plugin or mod. Such a file is ours only while it
+//! contains our mark, a sentence that the user can delete to keep their edits.
 
 use std::path::PathBuf;
 
@@ -7,7 +8,7 @@ use crate::harness::wiring::{PROGRAM, Scope, Setup, Site};
 use crate::harness::{Profile, skills};
 
 const MARK: &str = "Kept by `ctxroute init`";
-/// Stands in a plugin's file for the mark.
+/// The placeholders in the source of a plugin or mod, for the mark and for the program's path.
 const MARK_HERE: &str = "@MARK@";
 const PROGRAM_HERE: &str = "\"@PROGRAM@\"";
 
@@ -18,19 +19,21 @@ const SKILLS: [(&str, &str); 4] = [
     ("pickup", include_str!("../harness/skills/pickup.md")),
 ];
 
-/// What the plugins share.
+/// The TypeScript modules that plugins import, by name.
 const MODULES: [(&str, &str); 2] = [
     ("ask", include_str!("../harness/plugins/ask.ts")),
     ("pi_family", include_str!("../harness/plugins/pi_family.ts")),
 ];
 
+/// The format of a file that is either all ours or all the user's.
 pub const WHOLE_FILE: Format =
     Format { without_ours: |text| Ok(if text.contains(MARK) { "" } else { text }.to_owned()) };
 
+/// A file that `init` installs whole, and the text that it should have.
 pub struct Owned {
     pub path: PathBuf,
     pub purpose: String,
-    /// `None` if it should not be there.
+    /// `None` if the file should not exist.
     pub text: Option<String>,
 }
 
@@ -38,18 +41,21 @@ fn mark(scope: Scope) -> String {
     format!("{MARK} ({scope}). Delete this sentence to make the file your own.")
 }
 
+/// Whether `text` has the mark of any scope.
 pub fn is_ours(text: &str) -> bool {
     text.contains(MARK)
 }
 
+/// Whether `text` has the mark of this scope.
 pub fn is_marked(text: &str, scope: Scope) -> bool {
     text.contains(&mark(scope))
 }
 
+/// The files of our skills. Unless `wanted` they have no text, which removes them.
 pub fn skills(setup: &Setup<'_>, profile: &Profile, scope: Scope, wanted: bool) -> impl Iterator<Item = Owned> {
     let folder = skills::folder(profile, setup.workspace, scope);
     SKILLS.iter().map(move |(name, skill)| {
-        // A command or a skill of the user's would be hidden by ours, or hide it.
+        // Leave our skill out if the user has a command or skill of that name, since one would hide the other.
         let is_taken = scope != Scope::Shared
             && skills::texts_named(profile, setup.workspace, scope, name).iter().any(|text| !is_ours(text));
         let text = (wanted && !is_taken).then(|| format!("{skill}\n<!-- {} -->\n", mark(scope)));
@@ -57,6 +63,7 @@ pub fn skills(setup: &Setup<'_>, profile: &Profile, scope: Scope, wanted: bool) 
     })
 }
 
+/// The files of a harness's mod, if it has one. They have text only if it is `wired` and the settings want the mod.
 pub fn r#mod(setup: &Setup<'_>, profile: &Profile, scope: Scope, wired: bool) -> impl Iterator<Item = Owned> {
     let files = profile.r#mod.as_ref().map_or(&[][..], |it| it.files);
     files.iter().map(move |(name, source)| Owned {
@@ -66,7 +73,8 @@ pub fn r#mod(setup: &Setup<'_>, profile: &Profile, scope: Scope, wired: bool) ->
     })
 }
 
-/// A harness loads each file of its folder as a plugin, so the modules that `source` imports are put into it.
+/// A harness's plugin. The modules that `source` imports are inlined, because the harness would load each file in the
+/// folder as a plugin.
 pub fn plugin(setup: &Setup<'_>, profile: &Profile, scope: Scope, site: &Site, source: &str, wired: bool) -> Owned {
     let line = |line: &str| match MODULES
         .iter()
@@ -79,6 +87,7 @@ pub fn plugin(setup: &Setup<'_>, profile: &Profile, scope: Scope, site: &Site, s
     Owned { path: site.path.clone(), purpose: format!("the plugin for {}", profile.name), text }
 }
 
+/// Replaces the placeholders in `source`. A shared file names the program without a path, as teammates' paths differ.
 fn filled(source: &str, setup: &Setup<'_>, scope: Scope) -> String {
     let program = if scope == Scope::Shared { PROGRAM.into() } else { setup.program.to_string_lossy() };
     source.replace(MARK_HERE, &mark(scope)).replace(PROGRAM_HERE, &serde_json::json!(program).to_string())

@@ -1,4 +1,5 @@
-//! The files that a command will change. Nothing is written until all of them are known to be sound.
+//! The file changes that `init` or `remove` will make, and the record that lets `remove` undo them. Nothing is written
+//! until every change has been worked out without an error.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -20,8 +21,9 @@ use crate::store::versioned::{self, ReadError, Versioned};
 use crate::text::{decode, hash};
 use crate::workspace::{FILE_NAMES, Workspace};
 
-/// A kind of file that we share with the user.
+/// A kind of file that holds both our entries and the user's.
 pub struct Format {
+    /// Returns the file's text with all our entries taken out.
     pub without_ours: fn(&str) -> Result<String>,
 }
 
@@ -29,10 +31,11 @@ pub struct Format {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Record {
+    /// Each file that holds entries of ours, by its real path.
     files: BTreeMap<PathBuf, Original>,
-    /// Those that we created.
+    /// The folders that `init` created, which are deleted again once they are empty.
     folders: BTreeSet<PathBuf>,
-    /// By project. The key of those for every project is empty.
+    /// The remembered choices of each project. Those of `init --user` are under the empty path.
     choices: BTreeMap<PathBuf, Choices>,
 }
 
@@ -40,18 +43,21 @@ impl Versioned for Record {
     const VERSION: u32 = 1;
 }
 
+/// What a file held before `init` edited it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Original {
     /// `None` if there was no file.
     text: Option<String>,
-    /// A hash of what we left there. If that has changed, so has the user's part.
+    /// A hash of the text that we last wrote. If the file no longer has it, the user has edited it and `text` is stale.
     written: u64,
 }
 
+/// A planned change to one file.
 #[derive(Clone, Debug)]
 pub struct Change {
+    /// What the file or the change is for, as the printed plan says it.
     pub purpose: String,
-    /// `None` is no file.
+    /// The file's text now. Here and in `after`, `None` means that there is no file.
     pub before: Option<String>,
     pub after: Option<String>,
 }
@@ -66,17 +72,20 @@ impl Change {
     }
 }
 
-/// Files are known by their real paths, since two that we edit may be one.
+/// The changes that one command will make, held in memory until [`Plan::apply`].
 #[derive(Clone)]
 pub struct Plan {
+    /// Keyed by real path, since two paths that we edit may be links to one file.
     changes: IndexMap<PathBuf, Change>,
+    /// The record as it will be once the plan is applied.
     record: Record,
-    /// As it is on disk.
+    /// The record as it is on disk.
     stored: Record,
     record_path: PathBuf,
 }
 
 impl Plan {
+    /// Like [`Self::open`], with an error that tells the user what to do about an unreadable record.
     pub fn new(state_dir: &Path) -> Result<Self> {
         Self::open(state_dir).map_err(|error| {
             anyhow!(
@@ -86,6 +95,7 @@ impl Plan {
         })
     }
 
+    /// Starts an empty plan from the record in `state_dir`.
     pub fn open(state_dir: &Path) -> Result<Self, ReadError> {
         let record: Record = versioned::read(&record_file(state_dir))?;
         Ok(Self { changes: IndexMap::new(), stored: record.clone(), record, record_path: record_file(state_dir) })
@@ -96,7 +106,7 @@ impl Plan {
         self.changes().next().is_none() && self.record == self.stored
     }
 
-    /// For a file that no longer has anything of ours.
+    /// Drops the record of a file that no longer has anything of ours.
     pub fn forget(&mut self, path: &Path) {
         self.record.files.remove(&resolve(path));
     }
@@ -105,13 +115,13 @@ impl Plan {
         self.changes.iter().filter(|(_, change)| change.before != change.after)
     }
 
-    /// What a file will hold. Empty if that is nothing, or cannot be read.
+    /// The text that a file will hold once the plan is applied. It is empty if the file is absent or unreadable.
     pub fn text_of(&self, path: &Path) -> String {
         let planned = self.changes.get(&resolve(path)).map(|change| change.after.clone());
         planned.unwrap_or_else(|| crate::harness::declared::text(path).ok()).unwrap_or_default()
     }
 
-    /// The settings that will be in force.
+    /// The settings that will be in force once the planned edits to the config files are applied.
     pub fn settings(&self, workspace: &Workspace) -> Arc<Settings> {
         let planned = |root: &Path, layer: &ConfigLayer| {
             let files = FILE_NAMES.iter().map(|name| root.join(name)).chain([layer.path.clone()]);
@@ -139,7 +149,7 @@ impl Plan {
         self.record.files.contains_key(&resolve(path))
     }
 
-    /// Adds a file that belongs to the user from then on. One that exists is left alone.
+    /// Creates a file that belongs to the user from then on, so `remove` keeps it. An existing file is left alone.
     pub fn give(&mut self, path: PathBuf, purpose: &str, text: &str) {
         if path.symlink_metadata().is_err() && !self.changes.contains_key(&resolve(&path)) {
             self.changes
@@ -147,7 +157,7 @@ impl Plan {
         }
     }
 
-    /// Changes our part of a shared file.
+    /// Changes our entries in a file that is also the user's, and records what `remove` needs to restore it.
     pub fn edit(
         &mut self,
         path: &Path,
@@ -167,7 +177,7 @@ impl Plan {
         Ok(())
     }
 
-    /// Sets or takes out a key of a root's config, for the user to keep.
+    /// Sets a top-level key of a root's config, or with no `value` removes it. `remove` does not undo this.
     pub fn configure(
         &mut self,
         root: &Path,
@@ -179,6 +189,7 @@ impl Plan {
         self.rewrite(&path, "the config", |text| super::config::set(&path, text, key, value))
     }
 
+    /// The planned change to `path`. On first use it starts from the file's text on disk.
     fn change<'a>(changes: &'a mut IndexMap<PathBuf, Change>, path: &Path, purpose: &str) -> Result<&'a mut Change> {
         if !changes.contains_key(path) {
             let before = match fs::read_to_string(path) {
@@ -206,7 +217,7 @@ impl Plan {
         }
         let original = match self.record.files.remove(path) {
             Some(original) if original.written == hash(&current) => original.text,
-            // A file that held nothing but our part was ours.
+            // With no usable record, the original is the text without our entries, or no file if that leaves nothing.
             _ => change
                 .after
                 .as_deref()
@@ -214,6 +225,7 @@ impl Plan {
                 .transpose()?
                 .filter(|rest| !rest.is_empty() || current.is_empty()),
         };
+        // Once nothing of ours is left, restore the original to the byte.
         if (format.without_ours)(&edited)? == edited {
             change.after = original;
         } else {
@@ -225,7 +237,7 @@ impl Plan {
         Ok(())
     }
 
-    /// Writes the files and the record. `lock` is that of the record, held since before the plan was made.
+    /// Writes the files and the record. `lock` is the record's lock, held since before the plan was made.
     pub fn apply(mut self, lock: &Lock) -> Result<()> {
         // A harness or an editor takes no lock of ours, and may have saved a file while a person read the plan.
         for (path, change) in self.changes() {
@@ -240,7 +252,7 @@ impl Plan {
         for (path, change) in self.changes() {
             platform::put(path, change.after.as_deref()).with_context(|| format!("cannot write {}", path.display()))?;
         }
-        // Deepest first. Only an empty folder can be removed.
+        // Delete the folders that we created, deepest first. `remove_dir` fails on one that is not empty, which stays.
         let emptied =
             |folder: &&PathBuf| self.changes().any(|(path, change)| change.after.is_none() && path.starts_with(folder));
         for folder in self.record.folders.iter().rev().filter(emptied) {
@@ -255,6 +267,7 @@ pub fn record_file(state_dir: &Path) -> PathBuf {
     state_dir.join("installs.json")
 }
 
+/// The key under which the record keeps the choices of a scope.
 fn key(workspace: &Workspace, scope: Scope) -> PathBuf {
     if scope == Scope::User { PathBuf::new() } else { workspace.project.identity() }
 }

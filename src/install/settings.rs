@@ -1,4 +1,6 @@
-//! Edits the hooks of a JSON settings file, keeping all else as the user typed it.
+//! Edits the hooks in a harness's JSON settings file, and keeps all else as the user typed it.
+//!
+//! Each event there has a list of entries. An entry is either a handler, which names a command, or a group of handlers.
 
 use anyhow::Context;
 use anyhow::Result;
@@ -17,10 +19,11 @@ use crate::harness::profile::WiringKind;
 use crate::harness::wiring::is_ours;
 use crate::install::plan::Format;
 
+/// The format of a settings file: our part is our hooks and our status line.
 pub const HOOKS: Format = Format { without_ours };
 const VERSION: &str = "version";
 
-/// JSON, with comments and trailing commas.
+/// Accepts JSON with comments and trailing commas, and no other extension.
 const OPTIONS: ParseOptions = ParseOptions {
     allow_comments: true,
     allow_trailing_commas: true,
@@ -34,14 +37,14 @@ const OPTIONS: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
-/// The text with a change to its tree.
+/// Parses `text` as a JSON object, applies `change` to the syntax tree, and returns the text with its layout kept.
 pub fn edit(text: &str, change: impl FnOnce(&CstRootNode) -> Result<()>) -> Result<String> {
     let json = text.trim_start_matches('\u{feff}');
     let root = CstRootNode::parse(json, &OPTIONS)?;
     if root.value().is_some_and(|value| value.as_object().is_none()) {
         bail!("expected a JSON object");
     }
-    // Harnesses read the last of two, and an edit would go to the first.
+    // Refuse a repeated key: a harness reads the last one, and the edit would go to the first.
     let keys = root.object_value().map(|top| top.properties()).unwrap_or_default();
     let mut seen = std::collections::HashSet::new();
     if let Some(key) = keys.iter().filter_map(|key| key.decoded_name()).find(|key| !seen.insert(key.clone())) {
@@ -57,7 +60,7 @@ fn without_ours(text: &str) -> Result<String> {
     super::statusline::set(&bare, None, None)
 }
 
-/// Makes the handlers of `wanted` the only ones whose commands `owns` claims. Each event has one entry there.
+/// Replaces the handlers whose commands `owns` accepts with those of `wanted`, which has one entry for each event.
 pub fn set(text: &str, kind: WiringKind, owns: &dyn Fn(&str) -> bool, wanted: &[(&str, Json)]) -> Result<String> {
     let WiringKind::Commands { key, versioned } = kind else { return Ok(text.to_owned()) };
     let is_owned = |handler: &Json| handler["command"].as_str().is_some_and(owns);
@@ -70,7 +73,7 @@ pub fn set(text: &str, kind: WiringKind, owns: &dyn Fn(&str) -> bool, wanted: &[
             }
             let entries = top.object_value_or_set(key).array_value_or_create(event);
             let entries = entries.with_context(|| format!("expected `{key}.{event}` to be a list"))?;
-            // Codex keys its trust by position, so a new entry goes last.
+            // Codex remembers which hooks are trusted by their position, so a new entry goes last.
             if matching(&entries, &is_owned).is_empty() {
                 entries.append(input(entry));
             }
@@ -79,7 +82,7 @@ pub fn set(text: &str, kind: WiringKind, owns: &dyn Fn(&str) -> bool, wanted: &[
     })
 }
 
-/// Takes out the owned handlers of each event where they are not those wanted.
+/// Removes our handlers from each event where they differ from `wanted`, and any list or map that this leaves empty.
 fn remove_stale(
     root: &CstRootNode,
     key: &str,
@@ -114,19 +117,19 @@ fn remove_stale(
     }
     if has_removed && wanted.is_empty() && events.properties().is_empty() {
         table.remove();
-        // By itself it declares nothing.
+        // A `version` key that is left on its own declares nothing, so it goes too.
         let rest = root.object_value().filter(|top| top.properties().len() == 1);
         rest.and_then(|top| top.get(VERSION)).into_iter().for_each(|version| version.remove());
     }
     Ok(())
 }
 
-/// `None` for an entry that is a handler itself.
+/// The `hooks` list of an entry, or `None` if the entry is itself a handler.
 fn group_of(entry: &CstNode) -> Option<CstArray> {
     entry.as_object()?.array_value("hooks")
 }
 
-/// The handlers that pass a test, each with its entry.
+/// The handlers that pass `test`, as pairs of entry and handler.
 fn matching(entries: &CstArray, test: &dyn Fn(&Json) -> bool) -> Vec<(CstNode, CstNode)> {
     let with_entry = |entry: CstNode| {
         let handlers = group_of(&entry).map_or_else(|| vec![entry.clone()], |group| group.elements());
@@ -136,6 +139,7 @@ fn matching(entries: &CstArray, test: &dyn Fn(&Json) -> bool) -> Vec<(CstNode, C
     all.filter(|(_, handler)| handler.to_serde_value().is_some_and(|handler| test(&handler))).collect()
 }
 
+/// Converts a JSON value to the form that the syntax tree's editing methods take.
 pub fn input(json: &Json) -> CstInputValue {
     match json {
         Json::Null => CstInputValue::Null,

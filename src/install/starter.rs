@@ -11,16 +11,19 @@ macro_rules! starter {
     };
 }
 
+/// A ready-made doc or config, built into the program, that `init` can write into a root.
 #[derive(Debug)]
 pub struct Starter {
+    /// The name that `--starter` takes.
     pub name: &'static str,
-    /// Within a root.
+    /// The file's path relative to the root.
     pub path: &'static str,
     pub text: &'static str,
 }
 
 const CONFIG: Starter = starter!("config", "config.yaml");
 const FIRST_DOC: Starter = starter!("ctxroute-docs", "docs/ctxroute-docs.md");
+/// The docs that `init` adds only on request.
 pub const OFFERED: &[Starter] = &[
     starter!("migrations", "docs/migrations.md"),
     starter!("generated-files", "docs/generated-files.md"),
@@ -41,9 +44,9 @@ impl Starter {
     }
 }
 
-/// Starts the project's root if it has none, and turns on the vendors' formats that the project has.
+/// Plans the project's root if it has none, and turns on `vendorRules` for the vendors whose rules the project has.
 ///
-/// Returns a setting that the user has to add by hand, if the config is not one that we can add to.
+/// If the config cannot be edited, it returns the setting that the user has to add by hand.
 pub fn plan(plan: &mut Plan, workspace: &Workspace) -> Option<String> {
     let (root, layer) = (&workspace.root, &workspace.project_layer);
     if root.symlink_metadata().is_err() {
@@ -51,7 +54,7 @@ pub fn plan(plan: &mut Plan, workspace: &Workspace) -> Option<String> {
         FIRST_DOC.plan(plan, root);
     }
     let found = vendors(workspace);
-    // A `vendorRules` that the project has is its choice, even an empty one.
+    // A project that sets `vendorRules`, even to an empty list, has made its choice.
     if layer.json.get("vendorRules").is_some()
         || found.iter().all(|vendor| workspace.settings().vendor_rules.contains(vendor))
     {
@@ -65,6 +68,7 @@ pub fn plan(plan: &mut Plan, workspace: &Workspace) -> Option<String> {
     added.is_err().then(|| format!("vendorRules: [{}]", kept.join(", ")))
 }
 
+/// The vendors that have a rules folder in the project or in one of its packages.
 fn vendors(workspace: &Workspace) -> Vec<Vendor> {
     let project = &workspace.project;
     let marks: Vec<_> = Vendor::ALL.iter().flat_map(|vendor| vendor.format().folders).copied().collect();

@@ -1,4 +1,5 @@
-//! Our entry in a settings file's `statusLine`. The command that was there before lives on as an argument of ours.
+//! Adds and removes our command in a settings file's `statusLine`. The user's earlier command is kept as an argument of
+//! ours, so that it still runs and can be put back.
 
 use std::path::Path;
 
@@ -16,13 +17,13 @@ fn is_ours(command: &str) -> bool {
     guard.contains(PROGRAM) && command.contains(" statusline")
 }
 
-/// The command in the same file that ours has taken the place of.
+/// The user's command that `ours` replaced in the same file, which is the value of its `--replaces`.
 fn replaced(ours: &str) -> Option<String> {
     let mut words = shlex::split(ours)?;
     words.pop().filter(|_| words.last().is_some_and(|flag| flag == REPLACES))
 }
 
-/// Without the program, the earlier status line runs alone.
+/// Our shell command. `earlier` is a flag and the user's own command, which runs alone if the program is missing.
 fn command(program: &Path, earlier: Option<(&str, &str)>) -> String {
     let program = quote(program);
     match earlier.map(|(flag, theirs)| (flag, quote_text(theirs))) {
@@ -33,7 +34,8 @@ fn command(program: &Path, earlier: Option<(&str, &str)>) -> String {
     }
 }
 
-/// The user's own status line in a settings file. One that cannot be read has none, for its harness too.
+/// The user's own `statusLine` in a settings file, even if ours has replaced it. A file that does not parse has none,
+/// since the harness cannot read it either.
 pub fn of_text(text: &str) -> Option<Json> {
     let mut settings: Json =
         jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &Default::default()).ok()?;
@@ -44,7 +46,8 @@ pub fn of_text(text: &str) -> Option<Json> {
     Some(line)
 }
 
-/// Puts ours in, or with no `program` takes it out. `beneath` is the status line that this file's would hide.
+/// Puts our status line in, or with no `program` takes it out. `beneath` is the status line of another settings file
+/// that this file's would hide.
 pub fn set(text: &str, program: Option<&Path>, beneath: Option<&Json>) -> Result<String> {
     edit(text, |root| {
         let entry = root.object_value().and_then(|top| top.get(KEY));
@@ -65,7 +68,7 @@ pub fn set(text: &str, program: Option<&Path>, beneath: Option<&Json>) -> Result
                 field.set_value(input(&json!(wanted)));
             }
             (None, Some(wanted)) => {
-                // Their refresh interval and padding carry over.
+                // Copy the hidden status line, so that its refresh interval and padding carry over.
                 let mut line = beneath.cloned().unwrap_or(json!({"type": "command"}));
                 line["command"] = json!(wanted);
                 root.object_value_or_set().append(KEY, input(&line));

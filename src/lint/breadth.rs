@@ -1,4 +1,4 @@
-//! Docs that cost too much: by firing on nearly everything, or by their size.
+//! Finds docs that cost too much context, because they fire on nearly every call or are too large.
 
 use super::{File, finding};
 use crate::event::Event;
@@ -14,20 +14,24 @@ use crate::rules::{ContextView, Doc, Origin, select};
 use crate::simulator::described::DescribedEvent;
 use crate::workspace::Workspace;
 
-/// Calls with nothing in common. A rule that fires on all but one of either kind is about none of them.
+/// Sample files, and below them sample commands, that have nothing in common. A pattern that fires on all but at most
+/// one of either list is too broad.
 const FILES: [&str; 5] =
     ["README.md", "src/main.rs", "web/pages/index.html", "config/settings.yaml", "tests/data/users.csv"];
 const COMMANDS: [&str; 5] =
     ["ls -la src", "npm run test", "make clean", "python3 manage.py shell", "docker compose restart"];
 
+/// The sample calls: a read of each of [`FILES`], then a run of each of [`COMMANDS`].
 pub fn samples(workspace: &Workspace) -> Vec<Event> {
     let reads = FILES.map(|file| DescribedEvent { file: Some(file.into()), ..DescribedEvent::default() });
     let runs = COMMANDS.map(|line| DescribedEvent { command: Some(line.into()), ..DescribedEvent::default() });
     reads.iter().chain(&runs).filter_map(|probe| probe.event(&workspace.project.top, harness::DEFAULT).ok()).collect()
 }
 
+/// The facts of the sample calls, worked out once and then tried against every doc.
 pub struct Samples<'a> {
     calls: Vec<Facts<'a>>,
+    /// The searchable text of all the calls, which rules out most docs without evaluating them.
     haystack: String,
 }
 
@@ -37,6 +41,7 @@ impl<'a> Samples<'a> {
         Self { haystack: calls.iter().filter_map(Facts::haystack).collect(), calls }
     }
 
+    /// Reports the doc if one of its patterns fires on nearly all the sample files, or nearly all the sample commands.
     pub fn too_broad(&self, file: &File<'_>) -> Option<Problem> {
         let header =
             file.lowered.header.as_ref().filter(|header| may_fire(&joined(header.needles()), Some(&self.haystack)))?;
@@ -57,11 +62,12 @@ impl<'a> Samples<'a> {
     }
 }
 
-/// Only a harness with frames has a remedy but splitting the doc.
+/// Reports a body that is too large for the default harness to deliver in one step. That harness has frames, so the
+/// help can offer more frames as well as splitting the doc.
 pub fn too_large(file: &File<'_>, workspace: &Workspace) -> Option<Diagnostic> {
     let (at_start, body, settings) = (file.lowered.kind == DocKind::Session, file.body(), workspace.settings());
     let (harness, profile) = (harness::DEFAULT, harness::DEFAULT.profile());
-    // No measure counts more than bytes.
+    // No harness counts a text as longer than its bytes, so a short body fits without reading the wiring.
     (body.len() > Frames::configured(settings).room(profile, settings, at_start)).then_some(())?;
     let room = Frames::wired(harness, workspace).room(profile, settings, at_start);
     let size = Some(profile.measure.of(body)).filter(|size| *size > room)?;

@@ -1,4 +1,4 @@
-//! Findings about the configs, and about what they and the harnesses' configs name.
+//! Checks the config files, the skills that they register, and the MCP servers that the harnesses are set up with.
 
 use super::{File, spelling};
 use crate::config::layer::FOR_PACKAGES;
@@ -13,16 +13,18 @@ use crate::words::Word;
 use crate::workspace::roots::RootFolders;
 use crate::workspace::{Workspace, skill};
 
-/// It has no span until [`at`] finds its key.
+/// A diagnostic without a span. [`at`] adds the span of a config key.
 fn finding(code: Code, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
     super::finding(code, Span::default(), message, help)
 }
 
+/// Places `diagnostic` at the key path `keys` in a root's config file. Its fix is dropped, since the span has changed.
 fn at(root_folders: &RootFolders, keys: &[&str], diagnostic: Diagnostic) -> Problem {
     let span = locate(&root_folders.layer.path, &root_folders.layer.text, &locate::keys(keys));
     Problem::new(&root_folders.layer.path, &root_folders.layer.text, Diagnostic { span, fix: None, ..diagnostic })
 }
 
+/// Checks one root's config file for keys that have no effect, and for skills and zones that can never fire.
 pub fn of_layer(root_folders: &RootFolders) -> Vec<Problem> {
     let (json, merged) = (&root_folders.layer.json, &root_folders.root.settings);
     let mut found = Vec::new();
@@ -124,6 +126,7 @@ pub fn skills_without_body(workspace: &Workspace, roots: &[RootFolders]) -> Vec<
     found
 }
 
+/// Reports each MCP server of a harness that no doc, skill or `filterList` entry names.
 pub fn servers_without_doc(workspace: &Workspace, roots: &[RootFolders], files: &[File<'_>]) -> Vec<Problem> {
     let is_covered = |server: &str| {
         let names = |name: &str| name.trim_end_matches(".md").split('/').next() == Some(server);

@@ -1,4 +1,4 @@
-//! Rules that can never fire. A finding here is certain, or nearly so; not all such rules are found.
+//! Finds rules that can never fire. A finding here is certain or nearly so, but not every such rule is found.
 
 use super::{File, filters_of, finding};
 use crate::config::Settings;
@@ -16,7 +16,7 @@ fn never(span: Span, why: String, help: &str) -> Diagnostic {
     finding(Code::NeverFires, span, why, help)
 }
 
-/// Whether all that meets `inner` also meets `outer`.
+/// Whether everything that matches `inner` also matches `outer`. It is false where that cannot be shown.
 fn implies(inner: &Pattern, outer: &Pattern) -> bool {
     match (&inner.test, &outer.test) {
         (inner, outer) if inner == outer => true,
@@ -34,6 +34,8 @@ fn implies(inner: &Pattern, outer: &Pattern) -> bool {
     }
 }
 
+/// Whether `pattern` is plain text that occurs in every one of `needles`. Whatever a trigger matches contains one of
+/// its needles, so it then contains that text too.
 fn has_text(needles: &[String], pattern: &Pattern) -> bool {
     matches!(&pattern.test, Test::Text(text) if needles.iter().all(|needle| needle.contains(text)))
 }
@@ -53,7 +55,7 @@ fn unknown_zone(file: &File<'_>, header: &Header) -> Option<Diagnostic> {
     let sources = super::inert::sources(file.lowered.kind, header);
     let is_guard =
         |own: &&Settings| sources.iter().any(|it| resolve(&header.options, *it, own).enforce != Enforce::Off);
-    // A guard of the user's also goes by the user's own levels, whatever the project's are.
+    // A user's doc with `enforce` is also evaluated under the user's own levels, whatever the project's are.
     let mut all = root.own_settings.as_deref().filter(is_guard).into_iter().chain([&*root.settings]);
     all.all(|settings| settings.zones.place_of(&name.text).is_none()).then(|| {
         let known = crate::words::listed(root.settings.zones.levels(None).iter().map(|level| &level.name));
@@ -61,6 +63,7 @@ fn unknown_zone(file: &File<'_>, header: &Header) -> Option<Diagnostic> {
     })
 }
 
+/// Reports triggers whose every match is taken out again, by `exclude` or by a negated glob.
 fn swallowed_triggers(header: &Header) -> Vec<Diagnostic> {
     let swallowed = |written: &str, filter: &PatternFilter, by: &dyn Fn(&Pattern) -> bool| {
         let term = filter.exclude.iter().find(|term| by(term))?;
@@ -103,6 +106,7 @@ fn swallowed_triggers(header: &Header) -> Vec<Diagnostic> {
     found
 }
 
+/// Reports a `scope` group whose patterns are all excluded, so that the filter can never pass.
 fn contradiction(filter: &PatternFilter) -> Option<Diagnostic> {
     let group = filter
         .scope
@@ -115,7 +119,7 @@ fn contradiction(filter: &PatternFilter) -> Option<Diagnostic> {
     ))
 }
 
-/// Filters that ask for a fact which the events of the triggers do not have.
+/// Reports a filter or condition that asks for a fact which the events of the doc's triggers do not have.
 fn wrong_event(file: &File<'_>, header: &Header) -> Option<Diagnostic> {
     let scope = &header.filters.filter.scope;
     let needs = |is: fn(&Pattern) -> bool| scope.iter().find(|group| group.iter().all(is)).map(|group| group[0].span);
@@ -152,9 +156,10 @@ fn wrong_event(file: &File<'_>, header: &Header) -> Option<Diagnostic> {
     })
 }
 
+/// Reports a `category` that neither the main agent nor any subagent can be in.
 fn nobody(file: &File<'_>, header: &Header) -> Option<Diagnostic> {
     let groups = &header.options.category.as_ref()?.0;
-    // Free names and types can be whatever a group wants.
+    // Assume the best case: any agent may carry a free-form name, and a subagent may be of any type.
     let admits = |main: bool| {
         groups.iter().all(|group| {
             let may_carry =
@@ -174,6 +179,7 @@ fn nobody(file: &File<'_>, header: &Header) -> Option<Diagnostic> {
     })
 }
 
+/// Reports an MCP doc whose file name fits no `mcp__SERVER__TOOL` name.
 fn unreachable_name(file: &File<'_>) -> Option<Diagnostic> {
     let parts: Vec<_> = file.name.trim_end_matches(".md").split('/').collect();
     let is_reachable = parts.len() <= 2

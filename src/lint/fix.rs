@@ -1,4 +1,4 @@
-//! Applies the fixes that findings carry, and changes no other byte.
+//! Applies the fixes that findings carry, for `lint --fix`, and changes no other byte.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,8 @@ use anyhow::Result;
 
 use crate::lang::Problem;
 
-/// Returns how many were applied. A file that is not UTF-8 is left alone.
+/// Applies the fixes in `found`, which must be sorted by position, and returns how many it applied. A file that is not
+/// UTF-8 is left alone.
 pub fn apply(found: &[Problem]) -> Result<usize> {
     let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for problem in found.iter().filter(|problem| problem.diagnostic.fix.is_some()) {
@@ -16,7 +17,7 @@ pub fn apply(found: &[Problem]) -> Result<usize> {
     let mut applied = 0;
     for (path, problems) in by_file {
         let Ok(mut text) = std::fs::read_to_string(path) else { continue };
-        // From the end, so that no fix moves the place of another.
+        // Start with the last fix, so that none shifts the position of another.
         let count = problems.iter().rev().filter(|problem| apply_one(&mut text, problem).is_some()).count();
         if count > 0 {
             crate::platform::put(path, Some(&text)).with_context(|| format!("cannot write {}", path.display()))?;
@@ -26,7 +27,8 @@ pub fn apply(found: &[Problem]) -> Result<usize> {
     Ok(applied)
 }
 
-/// Lines and columns hold in the file as it is saved, where offsets may not.
+/// Applies one fix, unless the text at its position is not what the fix expects. The position is found by line and
+/// column, because a span's byte offsets may not hold in the file as it is saved.
 fn apply_one(text: &mut String, problem: &Problem) -> Option<()> {
     let (old, new) = problem.diagnostic.fix.as_deref()?;
     let line_start: usize = text.split_inclusive('\n').take(problem.position().0 - 1).map(str::len).sum();

@@ -1,4 +1,4 @@
-//! Settings that do nothing where they stand.
+//! Finds header keys that have no effect, given the doc's triggers and its other settings.
 
 use super::{File, finding, patterns};
 use crate::config::Source;
@@ -7,7 +7,7 @@ use crate::lang::rule::{Enforce, Mode};
 use crate::lang::{Code, Diagnostic, Header, Key};
 use crate::rules::doc_settings::resolve;
 
-/// The sources under which a doc can be selected.
+/// The sources under which a doc can be selected. Each source has its own defaults in the config.
 pub fn sources(kind: DocKind, header: &Header) -> Vec<Source> {
     let by_file = !(header.rules.is_empty() && header.paths.is_empty() && header.prompt.is_empty());
     let all = [

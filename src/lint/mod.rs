@@ -1,4 +1,4 @@
-//! Finds what keeps docs from firing as their authors meant.
+//! Checks docs, vendor rules and config for mistakes that keep docs from firing as their authors meant.
 
 mod breadth;
 mod config;
@@ -26,13 +26,14 @@ use crate::workspace::doc_folder::{DocFolder, Item};
 use crate::workspace::roots::RootFolders;
 use crate::{limits, platform};
 
-/// A doc's file, read whole, whether it is valid or not.
+/// A doc's file, read in full. Unlike a doc in the catalog it may be invalid, and it keeps the text to point into.
 pub struct File<'a> {
     pub doc_folder: &'a DocFolder,
     pub root_folders: &'a RootFolders,
-    /// Within the shelf.
+    /// The file's path relative to its doc folder.
     pub name: String,
     pub text: String,
+    /// What parsing the text gave: the header if it is valid, the examples and the diagnostics.
     pub lowered: Lowered,
 }
 
@@ -43,7 +44,7 @@ impl<'a> File<'a> {
         Ok(Self::with_contents(root_folders, doc_folder, name, &bytes))
     }
 
-    /// The doc of this name as it would be with these bytes, whatever its file holds.
+    /// Parses `bytes` as the doc called `name`, whatever its file on disk holds.
     fn with_contents(root_folders: &'a RootFolders, doc_folder: &'a DocFolder, name: String, bytes: &[u8]) -> Self {
         let (text, lowered) = read_doc(bytes, doc_folder.format);
         Self { doc_folder, root_folders, name, text, lowered }
@@ -53,6 +54,7 @@ impl<'a> File<'a> {
         self.doc_folder.folder.join(&self.name)
     }
 
+    /// The name that identifies this doc in the catalog and in messages.
     pub fn label(&self) -> String {
         format!("{}{}", self.doc_folder.label, self.name)
     }
@@ -61,11 +63,12 @@ impl<'a> File<'a> {
         Document::split(&self.text).body
     }
 
-    /// Where a key stands, or else the first line.
+    /// The span of `key` in the header, or [`Self::top`] if the header lacks that key.
     pub fn place(&self, key: Key) -> Span {
         self.lowered.place(key).unwrap_or_else(|| self.top())
     }
 
+    /// The span for a finding about the whole doc: the `---` that opens its header, if there is one.
     pub fn top(&self) -> Span {
         Document::split(&self.text).fence.unwrap_or_default()
     }
@@ -74,7 +77,7 @@ impl<'a> File<'a> {
         Problem::new(&self.path(), &self.text, diagnostic)
     }
 
-    /// What can be told from this file and its config alone.
+    /// Runs the checks that need neither the other docs nor the repository's files.
     fn check(&self, workspace: &Workspace) -> Vec<Problem> {
         let mut found = self.lowered.diagnostics.clone();
         found.extend(spelling::of_body(self));
@@ -102,7 +105,7 @@ fn doc_folders<'a>(roots: &'a [RootFolders]) -> impl Iterator<Item = (&'a RootFo
         .flat_map(|root_folders| root_folders.doc_folders.iter().map(move |doc_folder| (root_folders, doc_folder)))
 }
 
-/// Every doc of some sites, and what is wrong with the things among them that cannot be read.
+/// Reads every doc of `roots`, sorted by root and label. Whatever cannot be read is added to `problems`.
 pub fn files<'a>(roots: &'a [RootFolders], problems: &mut Vec<Problem>) -> Vec<File<'a>> {
     let mut names = Vec::new();
     for (root_folders, doc_folder) in doc_folders(roots) {
@@ -122,7 +125,7 @@ pub fn files<'a>(roots: &'a [RootFolders], problems: &mut Vec<Problem>) -> Vec<F
     read.into_iter().filter_map(|file| file.map_err(|problem| problems.push(*problem)).ok()).collect()
 }
 
-/// All findings in order, and how many docs were read.
+/// Runs every check. Returns the findings, sorted by file and position, and the number of docs that were read.
 pub fn everything(workspace: &Workspace) -> (Vec<Problem>, usize) {
     let mut found = workspace.problems.clone();
     let roots = workspace.roots(&DocQuery::ALL, &mut found);
@@ -142,7 +145,8 @@ pub fn everything(workspace: &Workspace) -> (Vec<Problem>, usize) {
     (found, files.len())
 }
 
-/// The findings about those of `written` that are docs or configs.
+/// Checks the docs and config files among `written`, the paths that a call wrote. Checks that need the other docs or
+/// the repository's files are left out.
 pub fn of_written(workspace: &Workspace, query: &DocQuery<'_>, written: &[&Path]) -> Vec<Problem> {
     let mut found = workspace.problems.clone();
     let roots = workspace.roots(query, &mut found);
@@ -168,7 +172,7 @@ pub fn of_written(workspace: &Workspace, query: &DocQuery<'_>, written: &[&Path]
     found
 }
 
-/// Every sieve of a header, and the key that it stands under.
+/// Every pattern filter of a header, with its key. `Key::Scope` stands for both `scope` and `exclude`.
 fn filters_of(header: &Header) -> impl Iterator<Item = (Key, &PatternFilter)> {
     let filters = header.rules.iter().filter_map(|rule| rule.filters.as_ref()).chain([&header.filters]);
     let narrowing = [(Key::Content, &header.content), (Key::Response, &header.options.response)];
@@ -176,7 +180,7 @@ fn filters_of(header: &Header) -> impl Iterator<Item = (Key, &PatternFilter)> {
     filters.map(|filters| (Key::Scope, &filters.filter)).chain(narrowing)
 }
 
-/// Every pattern of a header, and the key that it stands under.
+/// Every pattern of a header's `match`, `rules`, `prompt` and filters, with its key. `paths` holds globs, not patterns.
 fn patterns(header: &Header) -> impl Iterator<Item = (Key, &Pattern)> {
     (header.rules.iter().map(|rule| (Key::Match, &rule.pattern)))
         .chain(header.prompt.iter().map(|pattern| (Key::Prompt, pattern)))

@@ -1,4 +1,4 @@
-//! Shows findings as a compiler does.
+//! Formats findings: as a compiler does, with the line quoted, or as annotations for GitHub Actions.
 
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 
@@ -6,12 +6,12 @@ use crate::lang::{Problem, Span};
 use crate::text::{decode, excerpt, printable};
 use crate::{limits, platform};
 
-/// With colours, which `anstream` takes out again where they do not belong.
+/// Formats a finding with its line quoted. The text has colours, which `anstream` strips unless it goes to a terminal.
 pub fn finding(problem: &Problem, shown_path: &str) -> String {
     let diagnostic = &problem.diagnostic;
     let level = if diagnostic.is_error() { Level::ERROR } else { Level::WARNING };
     let title = level.primary_title(excerpt(&diagnostic.message, 1000)).id(diagnostic.code.to_string());
-    // A finding with no span quotes nothing: its file may be a harness's config, with secrets in it.
+    // A finding with no span quotes nothing, because its file may be a harness's settings, with secrets in it.
     let source =
         (diagnostic.span != Span::default()).then(|| platform::read(problem.path(), limits::DOC_BYTES).ok()).flatten();
     let source = source.map(|bytes| decode(&bytes).0).unwrap_or_default();
@@ -23,7 +23,7 @@ pub fn finding(problem: &Problem, shown_path: &str) -> String {
         .render(&[group.elements(diagnostic.help.iter().map(|help| Level::HELP.message(printable(help))))])
 }
 
-/// A line of a file with a caret under `span`, below a heading.
+/// Formats `heading`, and below it the line of `source` with carets under `span`.
 pub fn pointing(heading: &str, source: &str, span: Span, shown_path: &str) -> String {
     let title = Level::NOTE.no_name().primary_title(heading);
     Renderer::styled().render(&[title.elements(snippet(source, span, shown_path))])
@@ -38,7 +38,7 @@ fn snippet<'a>(source: &'a str, span: Span, path: &'a str) -> Option<Snippet<'a,
     )
 }
 
-/// A workflow command of GitHub Actions.
+/// Formats a finding as a workflow command, which GitHub Actions shows as an annotation.
 pub fn github(problem: &Problem, shown_path: &str) -> String {
     let data = |text: &str| printable(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A"));
     let diagnostic = &problem.diagnostic;

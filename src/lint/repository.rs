@@ -1,4 +1,4 @@
-//! What shows only beside the repository's files, or beside the other docs.
+//! Checks that need more than one doc: globs that match no file in the repository, and docs that duplicate each other.
 
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
@@ -18,7 +18,8 @@ use crate::text::{hash, lowercase};
 use crate::workspace::Workspace;
 use crate::workspace::ignored::unignored_folders;
 
-/// The globs that trigger a doc. The user's are for any project, and an example shows what a glob is waiting for.
+/// The trigger globs of a doc that should match some file. The user's docs are exempt, because they serve every
+/// project. So is a doc with a `fires` example, which shows that its glob is for a file yet to come.
 fn globs<'a>(file: &'a File<'_>) -> Vec<(&'a Glob, &'a str, Span)> {
     let vouched = file.root_folders.root.is_users() || file.lowered.examples.iter().any(|example| example.fires);
     let Some(header) = file.lowered.header.as_ref().filter(|_| !vouched) else { return Vec::new() };
@@ -35,7 +36,8 @@ fn globs<'a>(file: &'a File<'_>) -> Vec<(&'a Glob, &'a str, Span)> {
         .collect()
 }
 
-/// Every name in the folders that git does not ignore, in lower case. A folder's ends in a slash.
+/// Lists the entries of every folder that git does not ignore, in lower case and with a slash after a folder's name.
+/// The second list holds the folders among them that were not opened, such as ignored ones.
 fn listing(top: &Path) -> (Vec<String>, Vec<String>) {
     let folders: HashSet<_> = unignored_folders(top).collect();
     let (mut names, mut unopened) = (Vec::new(), Vec::new());
@@ -48,6 +50,7 @@ fn listing(top: &Path) -> (Vec<String>, Vec<String>) {
     (names, unopened)
 }
 
+/// Reports each trigger glob that matches nothing in the repository, unless it could match inside an unopened folder.
 pub fn unmatched_globs(workspace: &Workspace, files: &[File<'_>]) -> Vec<Problem> {
     let all: Vec<_> = files.iter().flat_map(|file| globs(file).into_iter().map(move |glob| (file, glob))).collect();
     if all.is_empty() {
@@ -80,7 +83,8 @@ pub fn unmatched_globs(workspace: &Workspace, files: &[File<'_>]) -> Vec<Problem
     found.collect()
 }
 
-/// All that decides whether a doc is selected, in no order.
+/// A hash of the triggers, filters and conditions of a header, and of its `enforce`. The order of the patterns in a
+/// list does not change it.
 fn selection(header: &Header) -> u64 {
     let of_patterns =
         |patterns: &[Pattern]| patterns.iter().fold(0u64, |sum, pattern| sum.wrapping_add(hash(&pattern.written)));
@@ -113,6 +117,7 @@ fn selection(header: &Header) -> u64 {
     )
 }
 
+/// Reports each doc that has the same body as an earlier doc of its package, or is selected by the same header.
 pub fn duplicates(files: &[File<'_>]) -> Vec<Problem> {
     let live =
         files.par_iter().filter_map(|file| Some((file, file.lowered.header.as_ref().filter(|header| !header.silent)?)));
@@ -128,7 +133,7 @@ pub fn duplicates(files: &[File<'_>]) -> Vec<Problem> {
         for (what, hash, help) in [("body", body, "keep one, with both triggers")].into_iter().chain(trigger) {
             match first.entry((what, hash, &file.root_folders.prefix)) {
                 Entry::Vacant(place) => _ = place.insert(file),
-                // One text that is kept for several vendors comes once.
+                // Two vendor rules may be equal: a text that is kept for several vendors is delivered only once.
                 Entry::Occupied(twin) if is_own || matches!(twin.get().doc_folder.format, Format::Own(_)) => {
                     found.push(file.problem(finding(
                         Code::Duplicate,

@@ -1,4 +1,4 @@
-//! Things that are valid as typed, and almost surely meant otherwise.
+//! Finds text that is valid as typed but almost surely a mistake, such as a regex without `re:` or a misspelled tool.
 
 use super::{File, finding, patterns};
 use crate::harness;
@@ -21,6 +21,7 @@ pub fn of_header(header: &Header) -> Vec<Diagnostic> {
     patterns.chain(globs).chain(header.tools.iter().filter_map(|name| unknown_tool(name, &header.tools))).collect()
 }
 
+/// Reports a pattern that holds stray quotes, list syntax or control characters, which would be matched literally.
 fn misquoted(written: &str, span: Span) -> Option<Diagnostic> {
     let unclosed = |open, close| written.strip_prefix(open).is_some_and(|rest| !rest.contains(close));
     let (what, help) = match written {
@@ -43,7 +44,7 @@ fn misquoted(written: &str, span: Span) -> Option<Diagnostic> {
     Some(finding(Code::Misspelled, span, format!("`{}` has {what}", crate::text::excerpt(written, 60)), help))
 }
 
-/// Plain text with the marks of another kind of pattern.
+/// Reports a plain-text pattern that looks like a regex, a glob, a list or a negation, or has an unknown prefix.
 fn unprefixed(key: Key, pattern: &Pattern) -> Option<Diagnostic> {
     let (None, text) = split_prefix(&pattern.written) else { return None };
     let one_word = !text.contains(' ');
@@ -90,7 +91,8 @@ fn unprefixed(key: Key, pattern: &Pattern) -> Option<Diagnostic> {
     })
 }
 
-/// `all` is the list of tools that the name stands in.
+/// Reports a tool name that is malformed or looks like a typo. `all` is the whole `tool` list: another harness's
+/// spelling is accepted if the list also has the name that every harness knows.
 fn unknown_tool(name: &Name, all: &[Name]) -> Option<Diagnostic> {
     let known = || harness::ALL.iter().flat_map(|harness| harness.profile().tools.built_in);
     let unknown =
@@ -108,7 +110,7 @@ fn unknown_tool(name: &Name, all: &[Name]) -> Option<Diagnostic> {
     if text.contains('*') || standard().any(|tool| tool == text) {
         return None;
     }
-    // The names of the default harness are known in every other.
+    // Suggest the default harness's name for a tool, because that name matches in every harness.
     let in_every_harness = |tool: &Tool| tool.known_as.first().copied().unwrap_or(tool.name);
     let (meant, found) = match known().find(|tool| tool.name == text) {
         Some(tool) => {
@@ -128,6 +130,7 @@ fn unknown_tool(name: &Name, all: &[Name]) -> Option<Diagnostic> {
     Some(if meant.eq_ignore_ascii_case(text) { found.replace(text, meant) } else { found })
 }
 
+/// Reports a `[source: …]` tag in the body. ctxroute appends the right one to each doc that it delivers.
 pub fn of_body(file: &File<'_>) -> Option<Diagnostic> {
     let body = file.body();
     let at = memchr::memmem::find(body.as_bytes(), SOURCE_TAG.as_bytes())?;
@@ -142,6 +145,8 @@ pub fn of_body(file: &File<'_>) -> Option<Diagnostic> {
     (tag.ends_with(".md]") || tag.contains("skill/")).then_some(found)
 }
 
+/// Reports what a vendor would not read as meant: a header that does not open the file, another vendor's key for globs,
+/// or Cline's `paths` as one string.
 pub fn of_vendor_rule(file: &File<'_>, vendor: Vendor) -> Vec<Diagnostic> {
     let document = Document::split(&file.text);
     let own = vendor.format().glob_key;

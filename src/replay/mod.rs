@@ -1,4 +1,4 @@
-//! Runs past sessions through today's rules.
+//! Runs the transcripts of past sessions through the current rules, and counts what each doc would have done.
 
 pub mod tally;
 
@@ -19,24 +19,26 @@ use crate::simulator::overlay_disk::OverlayDisk;
 use crate::simulator::{Simulation, Simulator, described};
 use crate::workspace::Workspace;
 
-/// A call whose answer has not come after this many others is taken to have none.
+/// The most calls that wait for a response. Beyond this, the oldest is replayed as if it had none.
 const MOST_WAITING: usize = 64;
 
+/// Replays transcripts through the simulator, and adds up the results in one tally.
 pub struct Replayer<'w> {
     workspace: &'w Workspace,
     simulator: Simulator<'w>,
     pub tally: Tally,
-    /// Pass over sessions that started outside the project.
+    /// Whether to skip sessions that started outside the project.
     only_this_project: bool,
 }
 
-/// One transcript, which is one context.
+/// The state of replaying one transcript, which holds one agent's context.
 struct Session {
     harness: &'static dyn Harness,
     cwd: PathBuf,
     agent: Agent,
     state: State,
     started: bool,
+    /// The calls whose response has not been read yet, by call id, oldest first.
     waiting: IndexMap<String, Call>,
 }
 
@@ -45,7 +47,7 @@ impl<'w> Replayer<'w> {
         Self { workspace, simulator: Simulator::new(workspace), tally: Tally::default(), only_this_project }
     }
 
-    /// Holds one line in memory at a time. `progress` is told of the bytes that have been read.
+    /// Replays one transcript, holding one line in memory at a time. `progress` is given each line's length in bytes.
     pub fn play(&mut self, path: &Path, progress: &dyn Fn(u64)) -> std::io::Result<()> {
         let mut reader = BufReader::with_capacity(1 << 16, crate::platform::open(path)?.0);
         let (mut line, mut session) = (Vec::new(), None);
@@ -81,7 +83,7 @@ impl<'w> Replayer<'w> {
         Ok(())
     }
 
-    /// Returns whether to go on with this transcript.
+    /// Replays one line of a transcript. Returns `false` if the session is another project's and is to be skipped.
     fn take_row(&mut self, row: &mut Json, session: &mut Option<Session>) -> bool {
         let Some((harness, items)) =
             harness::ALL.iter().find_map(|harness| Some((*harness, harness.read_transcript(row)?)))
@@ -114,7 +116,7 @@ impl<'w> Replayer<'w> {
                     session.waiting.insert(id, call);
                     self.flush(session, MOST_WAITING);
                 }
-                // A call is played with its answer, which tells whether its file was new.
+                // A call is replayed only once its response is read, because that says whether the call created a file.
                 TranscriptItem::Answer { id, response, created } => {
                     if let Some(call) = session.waiting.shift_remove(&id) {
                         self.step(session, EventKind::Before(call.clone()), created);
@@ -130,11 +132,14 @@ impl<'w> Replayer<'w> {
         true
     }
 
+    /// Replays the oldest waiting calls without a response, until only `keep` are left.
     fn flush(&mut self, session: &mut Session, keep: usize) {
         let unanswered: Vec<_> = session.waiting.drain(..session.waiting.len().saturating_sub(keep)).collect();
         unanswered.into_iter().for_each(|(_, call)| self.step(session, EventKind::Before(call), false));
     }
 
+    /// Runs one event through the simulator, after a start event if it is the first. `created` says that the call
+    /// created its file, which must then look absent even though it exists today.
     fn step(&mut self, session: &mut Session, kind: EventKind, created: bool) {
         if !std::mem::replace(&mut session.started, true) {
             self.tally.sessions += usize::from(session.agent.is_main());
@@ -151,7 +156,7 @@ impl<'w> Replayer<'w> {
             .filter(|(change, _)| matches!(change, Change::Add | Change::MoveTo));
         disk.absent.extend(added.map(|(_, file)| event.cwd.join(file)));
         let (tally, top) = (&mut self.tally, &self.workspace.project.top);
-        // Only a zone that is asked for can make a simulation fail.
+        // A simulation fails only if it is asked for a zone, and this one is not.
         _ = self.simulator.run(Simulation::new(session.harness, &event, &disk), &mut session.state, |decided| {
             tally.count(&decided.input, &decided.outcome, top)
         });

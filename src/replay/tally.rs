@@ -1,4 +1,4 @@
-//! What a replay counts.
+//! Counts what happens in a replay: how often each doc fires, and which written paths no doc covers.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -16,29 +16,32 @@ const MOST_VALUES: usize = 200;
 const MOST_PATHS: usize = 50_000;
 const MOST_WARNINGS: usize = 20;
 
+/// The totals over all the transcripts of a replay.
 #[derive(Default)]
 pub struct Tally {
     pub sessions: usize,
-    /// Starts of sessions and subagents, and compactions.
+    /// The number of fresh contexts: one for each start of a session or subagent, and one for each compaction.
     pub contexts: usize,
     pub calls: usize,
-    /// By label.
+    /// The counts of each doc that was selected, by its label.
     pub docs: HashMap<String, Firing>,
-    /// How often each path was written, and whether some doc was ever selected by it.
+    /// For each path in the project, how often it was written and whether it ever selected a doc.
     pub edits: HashMap<String, (usize, bool)>,
     pub warnings: Vec<String>,
+    /// The number of warnings beyond [`MOST_WARNINGS`], whose text is not kept.
     pub unshown_warnings: usize,
 }
 
+/// How often one doc fired in a replay, and on what.
 #[derive(Default)]
 pub struct Firing {
     pub selected: usize,
     pub delivered: usize,
-    /// Calls that it refused or put to the user.
+    /// The number of calls that the doc refused or put to the user.
     pub stopped: usize,
-    /// Of one delivery.
+    /// The estimated tokens of one delivery of the doc.
     pub tokens: usize,
-    /// What met its trigger, and how often.
+    /// Each value that met the doc's trigger, and how often it did.
     pub values: HashMap<String, usize>,
 }
 
@@ -47,6 +50,7 @@ impl Tally {
         if self.warnings.len() < MOST_WARNINGS { self.warnings.push(warning) } else { self.unshown_warnings += 1 }
     }
 
+    /// Adds the outcome of one event. Paths are counted relative to `top`, the project's folder.
     pub fn count(&mut self, input: &Input<'_>, outcome: &Outcome<'_>, top: &Path) {
         self.contexts += usize::from(matches!(input.event.kind, EventKind::Start(_)));
         let inside = format!("{}/", slashed(top));

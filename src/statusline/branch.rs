@@ -1,15 +1,17 @@
-//! The branch, and the lines that differ from its last commit.
+//! Reads the current git branch and the number of changed lines, for the status line's `branch` widget.
 
 use std::time::Duration;
 
 use crate::platform::Env;
 use crate::workspace::project::Project;
 
-/// In a repository too large for this, the counts are left out.
+/// The time limit for each git command. In a repository too large to diff within it, the line counts are left out.
 const PATIENCE: Duration = Duration::from_secs(1);
 
+/// The checked-out branch, and the numbers of lines added and removed since its last commit.
 #[derive(Clone, Debug, Default)]
 pub struct Branch {
+    /// The branch's name, or the short commit hash if `HEAD` is detached.
     pub name: String,
     pub added: u64,
     pub removed: u64,
@@ -21,7 +23,7 @@ pub fn of(env: &Env, project: &Project) -> Option<Branch> {
     };
     let (head, _) = crate::text::decode(&crate::platform::read(&project.git_dir()?.join("HEAD"), 4096).ok()?);
     let name = match head.trim().strip_prefix("ref: refs/heads/") {
-        // A repository that keeps its refs in a reftable has this stand-in for its head.
+        // In a repository that keeps its refs in a reftable, `HEAD` holds only this placeholder, so ask git.
         Some(".invalid") => {
             git(&["symbolic-ref", "--short", "HEAD"]).or_else(|_| git(&["rev-parse", "--short=7", "HEAD"])).ok()?
         }

@@ -1,4 +1,4 @@
-//! What Claude Code tells its status line. No other harness has one that runs a command.
+//! Reads the JSON that Claude Code gives its status line command. No other harness runs such a command.
 
 use std::path::Path;
 
@@ -15,14 +15,15 @@ use crate::harness::usage::reader::UsageReader;
 use crate::store::session::SessionFile;
 use crate::workspace::Workspace;
 
-/// Below this, a whole percentage says too little about the window.
+/// Below this, a percentage rounded to a whole number is too coarse to work out the window from.
 const TELLING_PERCENT: u64 = 10;
 
-/// The project's directory, and the current one.
+/// The project's folder and the current folder, as the input names them.
 pub fn folders(json: &Json) -> (Option<&Path>, Option<&Path>) {
     (json["workspace"]["project_dir"].as_str().map(Path::new), json["cwd"].as_str().map(Path::new))
 }
 
+/// Combines the input with the session's stored state. The caller adds the branch, which takes running git.
 pub fn read(json: &Json, workspace: &Workspace) -> Status {
     let text = |json: &Json| json.as_str().filter(|text| !text.is_empty()).map(str::to_owned);
     let session = SessionFile::new(workspace.state_dir(), json["session_id"].as_str().unwrap_or_default());
@@ -45,7 +46,8 @@ pub fn read(json: &Json, workspace: &Workspace) -> Status {
     }
 }
 
-/// The hook's meter, with this fresher figure.
+/// Updates the usage that the hook stored with the newer token count in the input. It also works out the window from
+/// the input's percentage, and caches that for the hook.
 fn usage(json: &Json, workspace: &Workspace, session: &SessionFile, mut usage: UsageState) -> UsageState {
     let context = &json["context_window"];
     let model = json["model"]["id"].as_str().unwrap_or_default().to_owned();
@@ -60,11 +62,12 @@ fn usage(json: &Json, workspace: &Workspace, session: &SessionFile, mut usage: U
         .filter(|percent| (TELLING_PERCENT..100).contains(percent));
     if let (Some(cache), Some(percent), Some(table), 1..) = (reader.shown(&reported), percent, reported.window, tokens)
     {
-        // The percentage is of the auto-compact window, and rounded: it bears out a known window, or gives a rough one.
+        // The percentage is of the auto-compact window, and is rounded. Keep a known window that agrees with it, and
+        // otherwise take the rough one that it implies.
         let fits = |usable: &u64| (tokens as f64 * 100.0 / (usable + RESERVE) as f64 - percent as f64).abs() <= 0.51;
         let known = [Some(table), cache.get()].into_iter().flatten().map(|window| window.tokens).find(fits);
         let tokens = known.unwrap_or((tokens.saturating_mul(100) / percent).saturating_sub(RESERVE).max(1));
-        // The line is drawn all the same, and the hook reports a state folder that cannot be written.
+        // Ignore a failure: the line can still be drawn, and the hook reports a state folder that cannot be written.
         cache.set(Window { tokens, source: WindowSource::StatusLine }).ok();
     }
 

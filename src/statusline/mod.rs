@@ -1,4 +1,4 @@
-//! Draws the status line. [`input`] reads what the harness tells it.
+//! Draws the status line from the configured widgets. [`input`] and [`branch`] gather what it shows.
 
 pub mod branch;
 pub mod input;
@@ -17,10 +17,10 @@ use crate::rules::CurrentZone;
 use crate::text::{duration, excerpt, thousands};
 use crate::words::Word;
 
-/// The columns that Claude Code keeps for itself.
+/// The terminal columns that Claude Code keeps for itself.
 const MARGIN: usize = 4;
 
-/// All that a line can show.
+/// Everything that the widgets can show. A widget whose data is missing is left out.
 #[derive(Clone, Debug, Default)]
 pub struct Status {
     pub model: Option<String>,
@@ -28,19 +28,23 @@ pub struct Status {
     pub usage: UsageState,
     pub handoff: Handoff,
     pub branch: Option<Branch>,
+    /// The five-hour rate limit.
     pub session: Option<RateLimit>,
     pub weekly: Option<RateLimit>,
     pub dollars: Option<f64>,
+    /// How long the session has run.
     pub seconds: Option<u64>,
 }
 
+/// How much of one of the account's rate limits is used.
 #[derive(Clone, Copy, Debug)]
 pub struct RateLimit {
     pub percent: f64,
+    /// The seconds until the limit resets.
     pub resets_in: Option<u64>,
 }
 
-/// A narrow terminal gets the first of these that fits.
+/// How much each widget says. A line is drawn at the first of these that fits the terminal.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Detail {
     Full,
@@ -48,6 +52,7 @@ enum Detail {
     Least,
 }
 
+/// Draws the configured lines to fit `COLUMNS`, in colour unless `NO_COLOR` is set.
 pub fn draw(status: &Status, settings: &Settings, env: &Env) -> String {
     let room = env.number("COLUMNS").map_or(usize::MAX, |columns: usize| columns.saturating_sub(MARGIN));
     let has_colour = env.get("NO_COLOR").is_none_or(|value| value.is_empty());
@@ -65,7 +70,7 @@ fn line(widgets: &[Widget], status: &Status, settings: &Settings, room: usize, h
     let fits = |texts: &Vec<(Widget, String)>| {
         texts.iter().map(|(_, text)| text.as_str()).collect::<Vec<_>>().join(&separator).width() <= room
     };
-    // First less detail, then fewer widgets.
+    // To fit the line, first reduce the detail, then drop widgets from the end of `Widget::ALL`.
     let with_all = [Detail::Full, Detail::Less].into_iter().zip(std::iter::repeat(&Widget::Duration));
     let with_fewer = Widget::ALL.iter().rev().map(|last| (Detail::Least, last));
     let chosen = with_all.chain(with_fewer).map(texts).find(fits).unwrap_or_default();
@@ -73,7 +78,7 @@ fn line(widgets: &[Widget], status: &Status, settings: &Settings, room: usize, h
     painted.collect::<Vec<_>>().join(&paint(&separator, Colour::Gray))
 }
 
-/// `None` if the widget has no data.
+/// The text of one widget, or `None` if it has no data.
 fn text(widget: Widget, status: &Status, settings: &Settings, detail: Detail) -> Option<String> {
     let longest = if detail == Detail::Least { 16 } else { 40 };
     let limit = |name: &str, limit: RateLimit| {
@@ -149,7 +154,7 @@ fn paint(text: &str, colour: Colour) -> String {
     format!("{style}{text}{style:#}")
 }
 
-/// One session as it fills up.
+/// Made-up statuses of one session as its usage grows, for `statusline --preview`.
 pub fn samples() -> impl Iterator<Item = Status> {
     (1..).zip([48_000, 231_000, 301_000, 341_000]).map(|(step, tokens)| {
         let mut usage = UsageState::default();

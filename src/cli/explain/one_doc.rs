@@ -1,4 +1,4 @@
-//! `explain --doc`: the exact reason for one doc, at its line.
+//! `explain --doc`: says why one doc fires or does not, and points at the line that decides it.
 
 use anyhow::{Result, bail};
 use serde_json::json;
@@ -50,6 +50,7 @@ pub fn explain(name: &str, workspace: &Workspace, decided: &Decided<'_>, as_json
     Ok(())
 }
 
+/// Why a loaded doc was not selected, and the span in its file that is responsible.
 fn of_miss<'a>(decided: &Decided<'a>, doc: &'a Doc, file: Option<&File<'_>>) -> (String, Span) {
     let Err(miss) = decided.evaluate(doc) else {
         return ("another vendor's rule with the same body comes in its place".into(), Span::default());
@@ -61,7 +62,7 @@ fn of_miss<'a>(decided: &Decided<'a>, doc: &'a Doc, file: Option<&File<'_>>) -> 
         Miss::NoTrigger => {
             file.and_then(|file| file.lowered.keys.iter().find(|(key, _)| key.is_trigger())).map(|(_, span)| *span)
         }
-        // What objects may stand in the config, and then the trigger is the doc's only part in it.
+        // The rejection may come from the config and have no span in the doc. Point at the trigger then.
         Miss::Rejected(evidence, rejection) => match rejection {
             Rejection::Unmet(_, group) => group.first().map(|pattern| pattern.span),
             Rejection::Excluded(_, pattern, _) => Some(pattern.span),
@@ -85,6 +86,7 @@ fn of_miss<'a>(decided: &Decided<'a>, doc: &'a Doc, file: Option<&File<'_>>) -> 
     )
 }
 
+/// Why a doc's file is not in the catalog for this event, and the span of the error if it is invalid.
 fn of_unloaded(file: &File<'_>) -> (String, Span) {
     let fault =
         file.lowered.diagnostics.iter().min_by_key(|found| !found.is_error()).filter(|_| file.lowered.header.is_none());

@@ -1,4 +1,4 @@
-//! All that one step read and decided.
+//! The full output of `explain`, as text or JSON.
 
 use serde::Serialize;
 use serde_json::Value as Json;
@@ -9,9 +9,10 @@ use crate::facts::Facts;
 use crate::rules::evidence::{Evidence, Miss};
 use crate::text::{counted, excerpt, printable};
 
-/// Of the facts of one kind, in the text form.
+/// The most facts of one kind that the text output lists.
 const MOST_SHOWN: usize = 12;
 
+/// All that the engine read and decided for one event.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Report<'a> {
@@ -20,13 +21,15 @@ pub struct Report<'a> {
     docs: Vec<Selected<'a>>,
     near_misses: Vec<NearMiss<'a>>,
     problems: Vec<Json>,
+    /// The problems as the text output shows them, with those of reading the call and of a disabled config.
     #[serde(skip)]
     problem_lines: Vec<String>,
     verdict: &'static str,
     reason: &'a str,
-    /// How many more calls the gate lets pass, if it has let this one pass on its grace.
+    /// How many more calls the gate lets pass, if this call passed only by the gate's grace.
     #[serde(skip_serializing_if = "Option::is_none")]
     grace_left: Option<u64>,
+    /// The text that the agent would receive.
     context: &'a str,
 }
 
@@ -51,6 +54,7 @@ struct Selected<'a> {
     evidence: Evidence<'a>,
 }
 
+/// A doc whose trigger fired, but which a filter or a condition rejected.
 #[derive(Serialize)]
 struct NearMiss<'a> {
     doc: &'a str,

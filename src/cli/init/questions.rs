@@ -1,4 +1,4 @@
-//! The questions of `init`. Each answer sets a flag, so that the same can be done with none.
+//! The questions that `init` asks. Each answer sets a flag, so that the same run can be repeated without questions.
 
 use anyhow::Result;
 
@@ -59,7 +59,7 @@ impl Init {
         Ok(())
     }
 
-    /// The command that has the answers as flags.
+    /// The command line that gives the same answers as flags.
     pub(super) fn command(&self) -> String {
         let ids = |list: &[&dyn Harness]| list.iter().map(|it| it.profile().id).collect::<Vec<_>>().join(",");
         let lists = [

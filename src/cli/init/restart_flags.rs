@@ -7,6 +7,7 @@ use serde_json::json;
 
 use crate::config::Settings;
 
+/// The flags of `init` that say what happens when a context is full.
 #[derive(clap::Args)]
 #[command(next_help_heading = "When the context is full")]
 pub struct RestartFlags {
@@ -39,7 +40,7 @@ pub struct RestartFlags {
 }
 
 impl RestartFlags {
-    /// The top-level keys of `config` that change, each with its new value or with none.
+    /// The top-level keys of `config` that the flags change, each with its new value, or `None` to remove it.
     pub fn changes(&self, config: &Json, in_force: &Settings) -> Result<Vec<(&'static str, Option<Json>)>> {
         if let Some(zone) = &self.snapshot_trigger {
             ensure!(in_force.zones.place_of(zone).is_some(), "no zone is named `{zone}`");

@@ -1,4 +1,4 @@
-//! Compares the wiring at one site with what `init` would write, and tries it.
+//! Compares the wiring in one settings or plugin file with what `init` would write, and runs it as a test.
 
 use std::path::{Path, PathBuf};
 
@@ -16,7 +16,7 @@ use crate::platform;
 use crate::words::listed;
 
 impl Check<'_> {
-    /// With `whole_scope`, the skills and all else that `init` writes are compared too.
+    /// Checks the wiring at `site`. With `whole_scope`, the skills and all else that `init` writes are compared too.
     pub(super) fn site(&mut self, site: &Site, scope: Scope, whole_scope: bool) -> Result<()> {
         let (profile, settings, file) = (self.harness.profile(), self.workspace.settings(), site.path.display());
         self.wired.files.push(file.to_string());
@@ -68,6 +68,7 @@ impl Check<'_> {
         Ok(plan.changes().next().map(|(path, _)| path.clone()))
     }
 
+    /// Reports wiring whose program is missing, or is not the one that is running now.
     fn program(&mut self, wired: Option<&Path>, setup: &Setup<'_>, site: &Site, scope: Scope) {
         let (Some(wired), file) = (wired, site.path.display()) else { return };
         let real = |path: &Path| platform::real(path).ok();
@@ -83,6 +84,7 @@ impl Check<'_> {
         self.findings.push(Finding::new(code, message, fix));
     }
 
+    /// Reports the events that have fewer or more of our handlers than `init` would write.
     fn handlers(&mut self, declared: &[Declared], setup: &Setup<'_>, site: &Site, scope: Scope) {
         let (mut missing, mut doubled) = (Vec::new(), Vec::new());
         for (event, entry) in setup.entries(self.harness, &site.form) {
@@ -102,6 +104,7 @@ impl Check<'_> {
         }
     }
 
+    /// Reports docs that are too large to be delivered in one step with the wired frames.
     fn frames(&mut self, frames: Frames, scope: Scope) {
         let (profile, settings) = (self.harness.profile(), self.workspace.settings());
         let load = Load::of(profile, self.workspace, scope);
@@ -121,7 +124,8 @@ impl Check<'_> {
         }
     }
 
-    /// The file has been found to hold this very command. None is taken from it, since it may have come with a clone.
+    /// Runs the hook and times it. The command is the one that `init` would write, which the file has been found to
+    /// hold. No command is taken from the file itself, since that may have come with a clone.
     fn try_out(&mut self, setup: &Setup<'_>, site: &Site, scope: Scope) {
         let (profile, entries) = (self.harness.profile(), setup.entries(self.harness, &site.form));
         let before = entries.iter().find(|(event, _)| profile.is_at(event, Moment::Before));

@@ -13,9 +13,10 @@ use crate::install::plan::Plan;
 use crate::workspace::{FILE_NAMES, Workspace};
 use crate::{limits, os_path, platform, text};
 
-/// Keys that say the same thing, so that whoever has one has chosen.
+/// Pairs of keys that set the same thing. If the user's config has one of a pair, the other is not added.
 const RIVALS: [[&str; 2]; 2] = [["zones.levels", "zones.preset"], ["wrapUp.message", "wrapUp.messageFile"]];
 
+/// The root that receives an old tool's settings or docs.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Root {
     User,
@@ -29,21 +30,25 @@ pub struct Source<'a> {
     pub root: Root,
 }
 
-/// The config file of a root.
+/// A root's config file, and the keys that the migration adds to it.
 struct Target {
     path: PathBuf,
-    /// With what has been added.
+    /// The file's text with the keys added so far, or why it cannot be edited.
     text: Result<String>,
     added: Vec<(Vec<String>, Json)>,
 }
 
+/// All that a migration would carry over, collected in memory until [`Carried::plan`].
 pub struct Carried {
+    /// Indexed by [`Root`].
     targets: [Target; 2],
+    /// The files to create, each with the tool that it comes from and its text.
     copies: IndexMap<PathBuf, (&'static str, String)>,
-    /// Those of which something is carried over.
+    /// The tools from which something is carried over, with one entry for each setting or file.
     pub tools: Vec<&'static str>,
+    /// Lines for the user on what is not carried over, or needs their attention.
     pub notes: IndexSet<String>,
-    /// The folders that notes leave out of a path, with what stands for each.
+    /// The folders that notes shorten a path by, each with the text that replaces it.
     bases: [(PathBuf, &'static str); 2],
 }
 
@@ -57,7 +62,8 @@ impl Target {
         Self { path, text, added: Vec::new() }
     }
 
-    /// Returns the key that stands in the way, unless that has this value already.
+    /// Adds a key, unless the config already sets it or its alternative. Returns the key that is in the way, or `None`
+    /// if the key was added or already has this value.
     fn add(&mut self, keys: &[&str], value: &Json) -> Result<Option<String>> {
         let text = self.text.as_mut().map_err(|error| anyhow!("{error}"))?;
         let (json, name) = (config::read(&self.path, text)?, keys.join("."));
@@ -101,6 +107,7 @@ impl Carried {
         &self.targets[root as usize].path
     }
 
+    /// A path as notes show it: relative to the project or to `~`, where possible.
     pub fn shown(&self, path: &Path) -> String {
         let short =
             self.bases.iter().find_map(|(base, name)| Some(Path::new(name).join(path.strip_prefix(base).ok()?)));
@@ -111,11 +118,12 @@ impl Carried {
         self.notes.insert(text::excerpt(&format!("{}: {note}", self.shown(path)), 1000));
     }
 
+    /// Notes that the old file's `key` is not carried over, and why.
     pub fn skip(&mut self, source: &Source<'_>, key: &str, why: impl Display) {
         self.note(source.path, format!("`{key}` is not carried over: {why}"));
     }
 
-    /// The text of a file. For one that is there and cannot be read, a note.
+    /// Reads a file's text. If the file exists but cannot be read, it adds a note.
     pub fn read(&mut self, path: &Path) -> Option<String> {
         match platform::read(path, limits::DOC_BYTES) {
             Ok(bytes) => return Some(text::decode(&bytes).0),
@@ -145,7 +153,8 @@ impl Carried {
         }
     }
 
-    /// Returns whether `to` will have the text of the source.
+    /// Copies the source file to `to`, unless a file is there already. Returns whether `to` will have the source's
+    /// text.
     pub fn copy(&mut self, source: &Source<'_>, to: &Path) -> bool {
         let Some(text) = self.read(source.path) else { return false };
         let there = match self.copies.get(to) {
@@ -164,7 +173,7 @@ impl Carried {
         is_same
     }
 
-    /// `layer` with what is added to its root's config.
+    /// A root's config `layer` as it will be with the keys that have been added so far.
     pub fn layer_after(&self, root: Root, layer: &ConfigLayer) -> ConfigLayer {
         let Target { path, added, .. } = &self.targets[root as usize];
         let parts = added.iter().map(|(keys, value)| config::nested(keys, value).to_string());

@@ -1,11 +1,11 @@
-//! Reads another tool's hook command. It may be meant for Windows, so a backslash is mostly part of a path.
+//! Parses another tool's hook command. It may be written for Windows, so a backslash is usually part of a path.
 
 use std::path::Path;
 use std::path::PathBuf;
 
 use crate::workspace::Workspace;
 
-/// The words of each simple command, without their quotes.
+/// Splits a command line into simple commands, and each of those into words without their quotes.
 pub fn split(line: &str) -> Vec<Vec<String>> {
     let (mut commands, mut words, mut word, mut quote) = (Vec::new(), Vec::new(), String::new(), None);
     let mut chars = line.chars().peekable();
@@ -30,7 +30,7 @@ pub fn split(line: &str) -> Vec<Vec<String>> {
     }
 }
 
-/// The path that a word names in `folder`. A variable that is not set stays as it is written.
+/// Resolves `word` as a path from `folder`, expanding a leading `~` or variable. An unset variable stays as written.
 pub fn path(word: &str, folder: &Path, workspace: &Workspace) -> PathBuf {
     let word = word.replace('\\', "/");
     let (first, rest) = word.split_once('/').unwrap_or((&word, ""));

@@ -1,4 +1,5 @@
-//! The JavaScript ctxroute's config, MCP docs and session docs. Its file docs and skills are read where they are.
+//! Carries over the JavaScript ctxroute's config, MCP docs and session docs. Its file docs and skills need no copying,
+//! because ctxroute reads them where they are.
 
 use std::path::{Path, PathBuf};
 
@@ -14,26 +15,29 @@ use crate::platform;
 use crate::workspace::Workspace;
 
 const CONFIG: &str = "ctxroute-config.json";
-/// Keys about its own processes and their files.
+/// Keys that are not carried over, because they concern only the old program's processes and their files.
 const LEFT_BEHIND: [&str; 3] = ["http", "afterFrames", "stateDir"];
-/// Like the maps at the top, these hold settings of their own. Any other is carried over whole or not at all.
+/// Nested maps whose entries are carried over one by one, as those of top-level maps are. Any other nested map is
+/// carried over whole or not at all.
 const MAPS: [&str; 5] = ["defaults.file", "defaults.tool", "defaults.mcp", "defaults.skill", "wrapUp.judges"];
-/// The folders of docs, each with the key that moves it.
+/// The doc folders to copy, each with the config key that moves it elsewhere.
 const SHELVES: [(&str, &str); 2] = [("docs/mcp", "docsDir"), ("docs/session", "sessionDocsDir")];
 
-/// What one hook, or none, tells of an installation.
+/// One installation of the JavaScript ctxroute, as far as its hooks reveal it. Without a hook that names a folder, only
+/// the config in the user's root or the one that the user names is looked for.
 struct Install<'a> {
     folder: Option<&'a Path>,
     config: Option<&'a Path>,
     is_user_wide: bool,
 }
 
+/// Adds to `carried` the config and docs of each installation that the hooks in `files` run.
 pub fn carry(workspace: &Workspace, files: &[Wired], carried: &mut Carried) {
     let hooks: Vec<_> = files.iter().flat_map(|file| file.hooks.iter().map(move |hook| (file, hook))).collect();
     let hooks: Vec<_> = hooks.into_iter().filter(|(_, hook)| hook.tool == JAVASCRIPT).collect();
     let mut installs = Vec::new();
     for (file, Hook { folder, variables, is_http, .. }) in &hooks {
-        // Its smaller hooks may go without the flag, and must not bring a second config.
+        // Some hooks of an installation may lack `--ctxroute-config`, so take it from any hook in the same folder.
         let config =
             hooks.iter().filter(|(_, hook)| hook.folder == *folder).find_map(|(_, hook)| hook.config.as_deref());
         let install = Install { folder: folder.as_deref(), config, is_user_wide: file.is_user_wide };
@@ -78,7 +82,7 @@ impl Install<'_> {
         for (at, forced) in [&dirs.mcp_docs, &dirs.session_docs].into_iter().enumerate() {
             let name = SHELVES[at].0;
             let from = moved(&old.settings)[at].clone().or(self.folder.map(|folder| folder.join(name)));
-            // A variable moves the folder for both programs.
+            // If an environment variable names the folder, both programs read it there and nothing needs copying.
             let Some(from) = from.filter(|from| forced.is_none() && from.is_dir()) else { continue };
             let root = self.root_for(if moved(&old.settings)[at].is_some() { &old.path } else { &from }, workspace);
             let (folder, layer) = site(root, workspace);
@@ -89,7 +93,8 @@ impl Install<'_> {
         }
     }
 
-    /// What came with a project stays in its root, where a judge or an outside file needs trust.
+    /// The root for what is at `path`. What came with a project stays in the project's root, where running a judge or
+    /// reading an outside file needs trust.
     fn root_for(&self, path: &Path, workspace: &Workspace) -> Root {
         let project = &workspace.project;
         let is_inside =
@@ -97,7 +102,7 @@ impl Install<'_> {
         if is_inside && !self.is_user_wide { Root::Project } else { Root::User }
     }
 
-    /// Returns the old config.
+    /// Carries over the settings of the old config at `path`, and returns that config.
     fn carry_config(&self, path: &Path, workspace: &Workspace, carried: &mut Carried) -> ConfigLayer {
         let source = Source { tool: JAVASCRIPT, path, root: self.root_for(path, workspace) };
         let (ours, mut problems) = (carried.config_of(source.root).to_owned(), Vec::new());
@@ -117,7 +122,7 @@ impl Install<'_> {
             match value.as_str() {
                 _ if name == "$schema" => {}
                 _ if LEFT_BEHIND.contains(&keys[0]) => carried.skip(&source, keys[0], "it was for the old hooks alone"),
-                // The key would hide the docs that the root has, so the old ones join them.
+                // Moving this folder would hide the docs that the root has in it, so the old docs are copied there.
                 _ if doc_folder.is_some_and(|(folder, _)| site(source.root, workspace).0.join(folder).exists()) => {}
                 Some(file) if name == "wrapUp.messageFile" => {
                     let file = carry_message(&source, file, &ours, workspace, carried);
@@ -130,6 +135,7 @@ impl Install<'_> {
     }
 }
 
+/// The folder and the config of a root.
 fn site(root: Root, workspace: &Workspace) -> (&Path, &ConfigLayer) {
     match root {
         Root::User => (&workspace.dirs.root, &workspace.user_layer),
@@ -141,7 +147,7 @@ fn is_same(one: &Path, other: &Path) -> bool {
     platform::real(one).is_ok_and(|one| platform::real(other).is_ok_and(|other| one == other))
 }
 
-/// Each setting at or below `keys`, with its keys.
+/// Splits `json`, the value at `keys`, into the settings that are carried over one by one, each with its key path.
 fn settings<'a>(keys: &[&'a str], json: &'a Json) -> Vec<(Vec<&'a str>, &'a Json)> {
     match json.as_object().filter(|_| keys.len() < 2 || MAPS.contains(&keys.join(".").as_str())) {
         Some(map) => map.iter().flat_map(|(key, value)| settings(&[keys, &[key.as_str()]].concat(), value)).collect(),
@@ -150,7 +156,7 @@ fn settings<'a>(keys: &[&'a str], json: &'a Json) -> Vec<(Vec<&'a str>, &'a Json
     }
 }
 
-/// Returns the `messageFile` for our config: a copy beside it, or else the old file.
+/// Returns the `wrapUp.messageFile` for our config: a copy beside the config if one can be made, or else the old file.
 fn carry_message(
     config: &Source<'_>,
     file: &str,
@@ -178,7 +184,7 @@ fn copy_docs(from: &Path, to: &Path, root: Root, workspace: &Workspace, carried:
     }
 }
 
-/// A project's link to a file outside it is not followed without trust.
+/// Like [`Carried::copy`], but a project's link to a file outside it is not followed without trust.
 fn copy(source: &Source<'_>, to: &Path, workspace: &Workspace, carried: &mut Carried) -> bool {
     if let (Root::Project, Err(refusal)) = (source.root, workspace.trust.check_path(source.path)) {
         carried.note(source.path, format!("not copied: {}", refusal.wording()));

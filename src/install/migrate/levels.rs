@@ -4,23 +4,23 @@ use serde_json::{Value as Json, json};
 
 use crate::config::zones::{Preset, Zones};
 
-/// What an old figure says about one of our levels.
+/// How an old tool's threshold relates to one of our levels.
 #[derive(Clone, Copy)]
 pub enum Bound {
     /// The level begins at this percentage.
     From,
-    /// The zone below ends with this percentage.
+    /// The zone below ends with this percentage, so the level begins one higher.
     Past,
-    /// The zone below ends with this number of calls.
+    /// The zone below ends with this number of calls, so the level begins one higher.
     PastCalls,
 }
 
-/// A tool's default levels, with the figures that its user has given.
+/// An old tool's default levels, overridden by the thresholds in its config.
 pub struct Levels {
     preset: Preset,
     defaults: Vec<Json>,
     levels: Vec<Json>,
-    /// The old keys of those figures.
+    /// The keys of the old config that set a threshold, for notes to name.
     pub keys: Vec<String>,
 }
 
@@ -32,6 +32,8 @@ impl Levels {
         Self { preset, defaults: levels.clone(), levels, keys: Vec::new() }
     }
 
+    /// Sets a threshold of the level at index `level` from the old config's `key`. An error says why `value` is
+    /// invalid.
     pub fn set(&mut self, key: &str, level: usize, bound: Bound, value: &Json) -> Result<(), String> {
         let (field, past, most) = match bound {
             Bound::From => ("percent", 0, 100),
@@ -47,7 +49,8 @@ impl Levels {
         Ok(())
     }
 
-    /// Sets the percentage at which each level begins, or none of them.
+    /// Sets the percentage at which each level begins, from a list. If one is invalid, `keys` is left empty, so that
+    /// none is carried over.
     pub fn set_all(&mut self, key: &str, value: &Json) -> Result<(), String> {
         let figures = value.as_array().filter(|figures| figures.len() == self.levels.len());
         let figures = figures.ok_or_else(|| format!("expected {} numbers, found `{value}`", self.levels.len()))?;
@@ -56,12 +59,13 @@ impl Levels {
         set
     }
 
-    /// The key of `zones`, and its value.
+    /// The key under `zones` that expresses these levels, and its value.
     pub fn setting(&self) -> Result<(&'static str, Json), &'static str> {
         let rises = |field: &str| self.levels.iter().filter_map(|level| level[field].as_u64()).is_sorted();
         match self.preset {
             _ if !rises("percent") || !rises("calls") => Err("the thresholds do not rise"),
-            // This preset also has limits in tokens that follow the window, which no levels can say.
+            // Keep this preset if nothing differs: it also has token limits that depend on the window, which `levels`
+            // cannot express.
             Preset::ContextGuard if self.levels == self.defaults => Ok(("preset", json!(self.preset))),
             _ => Ok(("levels", json!(self.levels))),
         }

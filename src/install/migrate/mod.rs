@@ -20,13 +20,13 @@ use crate::harness::wiring::Scope;
 use crate::install::plan::Plan;
 use crate::workspace::Workspace;
 
-/// What the old tools have left in a project and in the user's home.
+/// The hooks, docs and settings that the old tools have left in a project and in the user's home folder.
 pub struct Survey {
     files: Vec<Wired>,
     carried: Carried,
 }
 
-/// Only reads. What cannot be read becomes a note of [`Survey::plan`].
+/// Looks for the old tools, and changes nothing. What cannot be read becomes a note that [`Survey::plan`] returns.
 pub fn survey(workspace: &Workspace) -> Survey {
     let mut carried = Carried::new(workspace);
     let files = wired::find(workspace, &mut carried);
@@ -43,7 +43,7 @@ impl Survey {
         tools::ALL.iter().map(|tool| tool.name).filter(|name| found.contains(name)).collect()
     }
 
-    /// Each tool that is still wired, with its settings file, and whether it takes a person to unwire it.
+    /// Each old tool that is still wired, with its settings file and whether it has to be unwired by hand.
     pub fn hooks(&self) -> impl Iterator<Item = (&'static str, &Path, bool)> {
         let all = self
             .files
@@ -52,7 +52,7 @@ impl Survey {
         all.collect::<IndexSet<_>>().into_iter()
     }
 
-    /// Lines that say who loses the old hooks without getting ours.
+    /// Notes on who would lose the old hooks without getting ours, if only the harnesses `wired` are wired in `scope`.
     pub fn gaps(&self, workspace: &Workspace, wired: &[&dyn Harness], scope: Scope) -> Vec<String> {
         let gap = |file: &Wired| {
             let profile = file.harness.profile();
@@ -77,7 +77,7 @@ impl Survey {
         self.files.iter().any(|file| file.is_user_wide && file.unwired().next().is_some())
     }
 
-    /// Returns lines for the user: what is not carried over, and what they must still do.
+    /// Plans the migration. Returns notes for the user on what is not carried over and what they must still do.
     pub fn plan(&self, plan: &mut Plan, workspace: &Workspace) -> Result<Vec<String>> {
         for file in &self.files {
             file.plan(plan, workspace)?;

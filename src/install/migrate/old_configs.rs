@@ -1,4 +1,4 @@
-//! The config files of context-brake, pf-handoff and context-guard, and what each key becomes.
+//! Converts the config files of context-brake, pf-handoff and context-guard into our config, key by key.
 
 use serde_json::{Map, Value as Json, json};
 
@@ -10,34 +10,36 @@ use crate::config::zones::Preset;
 use crate::words::{Word, listed};
 use crate::workspace::Workspace;
 
+/// One config file of an old tool, and what each of its keys becomes.
 struct OldConfig {
     tool: &'static str,
     root: Root,
-    /// In the project, or in the home.
+    /// Relative to the project, or to the home folder if `root` is the user's.
     path: &'static str,
-    /// The levels that its thresholds change.
+    /// The preset with this tool's default levels, which the file's thresholds override.
     preset: Preset,
     keys: &'static [(&'static str, To)],
 }
 
+/// What a key of an old config becomes in ours.
 enum To {
     /// This key of ours, with the same value.
     Key(&'static str),
-    /// The same, and a warning.
+    /// Like `Key`, with a note for the user on how our key differs.
     Caveat(&'static str, &'static str),
-    /// This key, with our word for the old one.
+    /// This key of ours, with the value translated by these pairs of old and new words.
     Word(&'static str, &'static [(&'static str, &'static str)]),
-    /// This key, with the widgets that we have.
+    /// This key of ours, with those widgets of the old list that our status line has.
     Widgets(&'static str),
-    /// `false` takes the colour from every widget.
+    /// A flag that, if `false`, sets the colour of every widget to `none`.
     Colours,
-    /// A map that turns a feature on by being there.
+    /// This key of ours as an empty map, which turns its feature on by being present.
     Switch(&'static str),
-    /// A figure of the level in this place.
+    /// A threshold of the level at this index.
     Level(usize, Bound),
-    /// The percentages of all levels.
+    /// The percentages at which all the levels begin.
     Levels,
-    /// Bookkeeping that nobody would miss.
+    /// The old tool's own bookkeeping, which is dropped without a note.
     Nothing,
 }
 
@@ -105,6 +107,7 @@ const ALL: &[OldConfig] = &[
     },
 ];
 
+/// Adds to `carried` the settings of every old config file that exists.
 pub fn carry(workspace: &Workspace, carried: &mut Carried) {
     for old in ALL {
         let path = if old.root == Root::User { &workspace.env.home } else { &workspace.project.top }.join(old.path);
@@ -118,6 +121,7 @@ pub fn carry(workspace: &Workspace, carried: &mut Carried) {
     }
 }
 
+/// The conversion of one old config file, which collects thresholds in `levels` until all its keys are read.
 struct Reading<'a> {
     old: &'a OldConfig,
     source: Source<'a>,
@@ -128,7 +132,7 @@ struct Reading<'a> {
 impl Reading<'_> {
     fn all(mut self, map: &Map<String, Json>) {
         self.entries("", map);
-        // Notes put the names in backticks.
+        // A note wraps the whole string in backticks, so only those between the names are added here.
         let keys = self.levels.keys.join("`, `");
         match self.levels.setting() {
             _ if keys.is_empty() => {}
@@ -137,6 +141,7 @@ impl Reading<'_> {
         }
     }
 
+    /// Converts each key of `map`, and of the sections in it. `above` is the dotted path of `map`, with its final dot.
     fn entries(&mut self, above: &str, map: &Map<String, Json>) {
         for (key, value) in map.iter().filter(|(key, value)| *key != "$schema" && !value.is_null()) {
             let key = format!("{above}{key}");

@@ -1,4 +1,4 @@
-//! The tools that ctxroute replaces, and how a hook is known for one of theirs.
+//! The tools that ctxroute replaces, and how to recognise their hooks in a harness's settings.
 
 use std::path::{Path, PathBuf};
 
@@ -14,18 +14,21 @@ pub const CONTEXT_BRAKE: &str = "context-brake";
 pub const CONTEXT_GUARD: &str = "context-guard";
 pub const PF_HANDOFF: &str = "pf-handoff";
 
+/// A tool that ctxroute replaces, and the scripts, URLs and plugins that identify it.
 pub struct Tool {
     pub name: &'static str,
-    /// The scripts that nobody else has, by their paths in its install folder. A final `/` stands for all in a folder.
+    /// Scripts that only this tool has, relative to its install folder. A final `/` stands for all in that folder.
     scripts: &'static [&'static str],
-    /// Those that anybody may have. They count in a folder that has `folder_name` in its name, or `proof` in it.
+    /// Scripts with names that any tool might use. They count only if the install folder has `folder_name` in its name,
+    /// or contains the file `proof`.
     common_scripts: &'static [&'static str],
     folder_name: &'static str,
     proof: &'static str,
-    /// Wildcards for the `url` of a handler, and for a key of `enabledPlugins`.
+    /// Wildcard patterns for the `url` of an HTTP handler.
     urls: &'static [&'static str],
+    /// Wildcard patterns for a key of `enabledPlugins`.
     pub plugins: &'static [&'static str],
-    /// What the user must still do.
+    /// What the user must still do by hand after a migration.
     pub leftovers: Option<&'static str>,
 }
 
@@ -103,24 +106,24 @@ pub const ALL: &[Tool] = &[
     },
 ];
 
-/// Words that may stand before a program, besides assignments.
+/// Shell words that may come before the program in a command, besides variable assignments.
 const PREFIXES: &[&str] = &["if", "then", "else", "exec", "env", "{", "("];
 const INTERPRETERS: &[&str] = &["node", "nodejs", "bun", "bash", "sh", "zsh"];
-/// Commands that only guard a hook.
+/// Commands that only check or prepare for a hook, and so do not count as running something else.
 const GUARDS: &[&str] = &["[", "[[", "test", "command", "cd", "true", ":", "exit", "fi", "}", ")"];
 
 /// A hook, status line or plugin of an old tool.
 #[derive(Default)]
 pub struct Hook {
     pub tool: &'static str,
-    /// Where the tool is installed. Only a command tells.
+    /// Where the tool is installed. It is known only for a hook that is a command.
     pub folder: Option<PathBuf>,
     /// The value of `--ctxroute-config`.
     pub config: Option<PathBuf>,
-    /// The variables that its command sets.
+    /// The names of the environment variables that its command sets.
     pub variables: Vec<String>,
     pub is_http: bool,
-    /// Whether its command runs something else too, so that it must stay.
+    /// Whether its command also runs something else, in which case it is left for the user to edit.
     pub does_more: bool,
 }
 
@@ -140,7 +143,7 @@ impl Tool {
     }
 }
 
-/// The old tool's hook that a handler, or a `statusLine`, is.
+/// Describes a hook handler or a `statusLine` entry, if it belongs to an old tool.
 pub fn recognise(handler: &Json, workspace: &Workspace) -> Option<Hook> {
     if let Some(url) = handler["url"].as_str() {
         let tool = ALL.iter().find(|tool| tool.urls.iter().any(|pattern| wildcard(pattern, url)))?;
@@ -169,7 +172,7 @@ pub fn recognise(handler: &Json, workspace: &Workspace) -> Option<Hook> {
     found.map(|hook| Hook { does_more, ..hook })
 }
 
-/// A script counts where it is run, and not where it is only named.
+/// The hook, if this simple command runs an old tool's script. A script that is only an argument does not count.
 fn run_by(words: &[String], cwd: &Path, workspace: &Workspace) -> Option<Hook> {
     let path = |word: &String| command::path(word, cwd, workspace);
     let program = fold(words.first()?);

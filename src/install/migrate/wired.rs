@@ -18,7 +18,7 @@ use crate::text::wildcard;
 use crate::workspace::Workspace;
 use crate::{limits, platform};
 
-/// The one file in which an old tool declares hooks, and we do not.
+/// A harness's id, and the one file in which an old tool declares hooks but `init` never does.
 const OWN_FILE: (&str, &str) = ("github-copilot-cli", ".github/hooks/context-brake.json");
 
 /// A settings file with entries of old tools.
@@ -29,6 +29,7 @@ pub struct Wired {
     pub hooks: Vec<Hook>,
 }
 
+/// Finds the settings files with entries of old tools. What the user must see to by hand is noted in `carried`.
 pub fn find(workspace: &Workspace, carried: &mut Carried) -> Vec<Wired> {
     let with_settings =
         harness::ALL.iter().filter(|harness| matches!(harness.profile().kind, WiringKind::Commands { .. }));
@@ -72,6 +73,7 @@ impl Wired {
         self.hooks.iter().filter(|hook| !hook.does_more).map(|hook| hook.tool)
     }
 
+    /// Plans to take the old tools' entries out of this file.
     pub fn plan(&self, plan: &mut Plan, workspace: &Workspace) -> Result<()> {
         let tools: Vec<_> = self.unwired().collect::<indexmap::IndexSet<_>>().into_iter().collect();
         if tools.is_empty() {
@@ -81,6 +83,7 @@ impl Wired {
     }
 }
 
+/// A settings file's text without the old tools' entries, and all the entries that were found in it.
 struct Unwired {
     text: String,
     hooks: Vec<Hook>,
@@ -97,13 +100,13 @@ fn unwire(text: &str, workspace: &Workspace) -> Result<Unwired> {
             hooks.extend([recognise(handler, workspace)?]);
             hooks.last().filter(|hook| !hook.does_more).map(|hook| hook.tool)
         };
-        // Antigravity names its hooks at the top of the file.
+        // Antigravity has no `hooks` key: its hooks are at the top level of the file.
         if let Some(events) = top.get("hooks").map_or(root.value(), |events| events.value()) {
             prune(&events, &mut |handler| take(handler).is_some());
         }
         if let Some(entry) = top.get("statusLine") {
             let line = entry.to_serde_value().unwrap_or_default();
-            // Our status line has the one that it follows as its last argument.
+            // If the status line is ours, an old tool's command can only be its last argument, which it runs first.
             let followed = || json!({"command": line["command"].as_str().and_then(shlex::split).and_then(|mut words| words.pop())});
             status_line = take(&if has_our_line { followed() } else { line.clone() }).inspect(|_| entry.remove());
         }
@@ -120,7 +123,8 @@ fn unwire(text: &str, workspace: &Workspace) -> Result<Unwired> {
     Ok(Unwired { text, hooks, status_line })
 }
 
-/// Takes handlers out of the lists below `node`, however a harness nests them. Returns whether that left it no list.
+/// Removes the handlers that `take` accepts from every list below `node`, however a harness nests them. Returns whether
+/// that emptied `node`, so that the caller removes it too.
 fn prune(node: &CstNode, take: &mut dyn FnMut(&Json) -> bool) -> bool {
     let mut has_changed = false;
     if let Some(list) = node.as_array() {
@@ -142,6 +146,7 @@ fn prune(node: &CstNode, take: &mut dyn FnMut(&Json) -> bool) -> bool {
     has_changed && entries().iter().all(|entry| entry.array_value().is_none())
 }
 
+/// Removes the old tools' plugins from `enabledPlugins`, and returns them.
 fn take_plugins(top: &CstObject) -> Vec<Hook> {
     let take = |entry: CstObjectProp| {
         let name = entry.decoded_name().filter(|_| entry.to_serde_value() == Some(Json::Bool(true)))?;
