@@ -173,8 +173,8 @@ impl Init {
             plan.configure(root, layer, key, value.as_ref())?;
         }
         // The wiring depends on the settings as they will be after the edits above.
-        let (mut setup, config) = (choices.setup(workspace)?, plan.settings(workspace));
-        setup.with_mod = config.handoff.wants_mod;
+        let (mut setup, settings) = (choices.setup(workspace)?, plan.settings(workspace));
+        setup.with_mod = settings.handoff.wants_mod;
         for harness in &self.excluded {
             install::unwire(plan, &setup, *harness, scope)?;
             let wider = install::cover(plan, workspace, *harness);
@@ -187,10 +187,10 @@ impl Init {
             let mut load = Load::of(profile, workspace, scope);
             plan.changes()
                 .for_each(|(path, change)| load.add_planned(path, change.after.as_deref().unwrap_or_default()));
-            setup.frames = Frames::sized(profile, &config, &load);
+            setup.frames = Frames::sized(profile, &settings, &load);
             if scope == Scope::User {
                 // Keep the frames that are wired already, since another project's docs may need them.
-                setup.frames = setup.frames.keeping(Frames::wired(harness, workspace), &config);
+                setup.frames = setup.frames.keeping(Frames::wired(harness, workspace), &settings);
             }
             install::wire(plan, &setup, harness, scope)?;
             let wider = install::cover(plan, workspace, harness).filter(|_| scope == Scope::Personal);

@@ -29,7 +29,7 @@ pub struct Lint {
     /// One line for each finding, and nothing if there is none
     #[arg(long, short)]
     quiet: bool,
-    /// Mend the findings that have only one reading
+    /// Mend the findings that have only one possible fix
     #[arg(long)]
     fix: bool,
     /// How to print the findings

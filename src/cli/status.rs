@@ -34,7 +34,7 @@ pub struct Status {
     json: bool,
 }
 
-/// Print a session's zone as one word, or `unknown` if its reading is over 10 minutes old
+/// Print a session's zone as one word, or `unknown` if its usage is over 10 minutes old
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -82,7 +82,7 @@ fn word(zone_state: &ZoneState) -> &str {
     }
 }
 
-fn figures(zone_state: &ZoneState) -> Json {
+fn usage_json(zone_state: &ZoneState) -> Json {
     let usage = zone_state.shown_usage();
     let window_source = usage.window.map(|window| match window.source {
         WindowSource::Config | WindowSource::Settings => "declared",
@@ -142,11 +142,11 @@ impl Status {
             let own = with(
                 "cwd",
                 json!(state.folder),
-                with("session", json!(state.session), figures(&state.zones[&AgentId::Main])),
+                with("session", json!(state.session), usage_json(&state.zones[&AgentId::Main])),
             );
             rows.push(with(
                 "subagents",
-                subagents().map(|(id, zone_state)| with("agent", json!(id), figures(zone_state))).collect(),
+                subagents().map(|(id, zone_state)| with("agent", json!(id), usage_json(zone_state))).collect(),
                 own,
             ));
             if !self.json {
@@ -163,7 +163,7 @@ impl Status {
         match (self.json, states.is_empty()) {
             (true, _) => print_json(&json!({"sessions": rows}))?,
             (false, true) => say!(
-                "There is no reading of {}.",
+                "No usage is known for {}.",
                 if self.session.is_some() { "that session" } else { "an active session" }
             ),
             (false, false) => {}

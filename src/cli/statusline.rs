@@ -14,7 +14,7 @@ use crate::platform::{Env, child};
 use crate::statusline::{self, Status, branch, input as claude_code};
 
 /// The time limit for the user's own status line command.
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
 /// The variable that is set for the user's own status line command. If that runs ctxroute too, the inner run draws
 /// nothing, so the line is not shown twice.
 const NESTED: &str = "CTXROUTE_IN_STATUSLINE";
@@ -60,7 +60,7 @@ impl StatusLine {
         let mut input = Vec::new();
         std::io::stdin().take(limits::PAYLOAD_BYTES as u64).read_to_end(&mut input)?;
         if let Some(theirs) = self.replaces.or(self.after) {
-            let ended = child::run(env.shell(&theirs).env(NESTED, "1"), input.clone(), PATIENCE);
+            let ended = child::run(env.shell(&theirs).env(NESTED, "1"), input.clone(), TIMEOUT);
             print(&ended.ok().filter(|ended| ended.status.success()).map(|ended| ended.stdout).unwrap_or_default());
         }
         let json = crate::harness::payload::parse(&input).unwrap_or_default();

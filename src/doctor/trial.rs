@@ -11,7 +11,7 @@ use crate::store::session::SessionFile;
 use crate::workspace::Workspace;
 
 const RUNS: usize = 7;
-const PATIENCE: Duration = Duration::from_secs(20);
+const TIMEOUT: Duration = Duration::from_secs(20);
 const SESSION: &str = "ctxroute-doctor";
 
 /// Runs the hook on a made-up call and the real docs. Returns the median time in milliseconds, or why the command does
@@ -30,7 +30,7 @@ pub fn overhead(profile: &Profile, workspace: &Workspace, command: &dyn Fn() -> 
         let mut command = command();
         command.current_dir(top).env("CTXROUTE_STATE_DIR", state.path()).envs(profile.project_variable.zip(Some(top)));
         let began = Instant::now();
-        let ended = child::run(&mut command, payload.to_string().into(), PATIENCE)?;
+        let ended = child::run(&mut command, payload.to_string().into(), TIMEOUT)?;
         let is_json = |line: &str| serde_json::from_str::<serde_json::Value>(line).is_ok();
         match ended.stdout.lines().all(is_json) {
             _ if !ended.status.success() => Err(format!("it ended with {}: {}", ended.status, ended.stderr.trim())),
@@ -49,7 +49,7 @@ pub fn overhead(profile: &Profile, workspace: &Workspace, command: &dyn Fn() -> 
 /// The version that the harness prints for `--version`. `None` if it is not on `PATH` or prints no version.
 pub fn version(env: &Env, profile: &Profile) -> Option<String> {
     let ended =
-        child::run(env.command(env.find_program(profile.program)?).arg("--version"), Vec::new(), PATIENCE).ok()?;
+        child::run(env.command(env.find_program(profile.program)?).arg("--version"), Vec::new(), TIMEOUT).ok()?;
     let words = ended.stdout.split(|c: char| !c.is_ascii_digit() && c != '.').map(|word| word.trim_matches('.'));
     words.into_iter().find(|word| word.contains('.')).map(str::to_owned)
 }

@@ -80,7 +80,7 @@ fn set(plan: &mut Plan, setup: &Setup<'_>, harness: &dyn Harness, scope: Scope, 
         let here = chosen == Some(&site.path);
         match profile.kind {
             WiringKind::Plugin(source) => {
-                own(plan, setup, scope, owned::plugin(setup, profile, scope, site, source, here))?
+                set_owned(plan, setup, scope, owned::plugin(setup, profile, scope, site, source, here))?
             }
             WiringKind::Commands { .. } => {
                 declare(plan, setup, harness, scope, site, Parts { hooks: here && cover.is_none(), status_line: here })?
@@ -91,8 +91,8 @@ fn set(plan: &mut Plan, setup: &Setup<'_>, harness: &dyn Harness, scope: Scope, 
         // This harness skips what git ignores, and personal files are kept out of git, so `.ignore` must let them in.
         let is_hidden =
             setup.with_ignore && workspace.project.in_git && owned::is_marked(&plan.text_of(&site.path), scope);
-        reveal(plan, setup, &site.path, is_hidden)?;
-        reveal(plan, setup, &skills::folder(profile, workspace, scope).join("SKILL.md"), is_hidden)?;
+        unignore(plan, setup, &site.path, is_hidden)?;
+        unignore(plan, setup, &skills::folder(profile, workspace, scope).join("SKILL.md"), is_hidden)?;
     }
     // Several harnesses may read one folder of skills, so the skills stay while any of them is wired.
     let folder = |harness: &dyn Harness| resolve(&skills::folder(harness.profile(), workspace, scope));
@@ -101,7 +101,7 @@ fn set(plan: &mut Plan, setup: &Setup<'_>, harness: &dyn Harness, scope: Scope, 
     };
     let has_reader = wanted || harness::ALL.iter().any(is_reader);
     let mut files = owned::skills(setup, profile, scope, has_reader).chain(owned::r#mod(setup, profile, scope, wanted));
-    files.try_for_each(|file| own(plan, setup, scope, file))
+    files.try_for_each(|file| set_owned(plan, setup, scope, file))
 }
 
 /// Which of our entries a settings file is to hold.
@@ -143,7 +143,7 @@ fn declare(
 }
 
 /// Plans to write or delete a file that we install whole.
-fn own(plan: &mut Plan, setup: &Setup<'_>, scope: Scope, file: Owned) -> Result<()> {
+fn set_owned(plan: &mut Plan, setup: &Setup<'_>, scope: Scope, file: Owned) -> Result<()> {
     let present = plan.text_of(&file.path);
     // A file that the user wrote, or that another scope installed, is left alone.
     let is_replaceable = present.is_empty() || owned::is_marked(&present, scope);
@@ -159,7 +159,7 @@ fn own(plan: &mut Plan, setup: &Setup<'_>, scope: Scope, file: Owned) -> Result<
 
 /// Adds `!NAME` for `path` to the `.ignore` file beside it, so that no file of that name is ignored there or below.
 /// Unless `wanted`, it removes that line.
-fn reveal(plan: &mut Plan, setup: &Setup<'_>, path: &Path, wanted: bool) -> Result<()> {
+fn unignore(plan: &mut Plan, setup: &Setup<'_>, path: &Path, wanted: bool) -> Result<()> {
     let (file, name) = (path.with_file_name(".ignore"), path.file_name().unwrap_or_default().to_string_lossy());
     if wanted {
         refuse_cloned_link(setup, &file)?;

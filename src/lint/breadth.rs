@@ -25,7 +25,7 @@ const COMMANDS: [&str; 5] =
 pub fn samples(workspace: &Workspace) -> Vec<Event> {
     let reads = FILES.map(|file| DescribedEvent { file: Some(file.into()), ..DescribedEvent::default() });
     let runs = COMMANDS.map(|line| DescribedEvent { command: Some(line.into()), ..DescribedEvent::default() });
-    reads.iter().chain(&runs).filter_map(|probe| probe.event(&workspace.project.top, harness::DEFAULT).ok()).collect()
+    reads.iter().chain(&runs).filter_map(|call| call.event(&workspace.project.top, harness::DEFAULT).ok()).collect()
 }
 
 /// The facts of the sample calls, worked out once and then tried against every doc.

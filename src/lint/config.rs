@@ -139,9 +139,9 @@ pub fn servers_without_doc(workspace: &Workspace, roots: &[RootFolders], files: 
                 .any(|tool| tool.text.starts_with(&prefix) || (tool.text != "*" && wildcard(&tool.text, &prefix)))
         };
         files.iter().any(|file| (file.lowered.kind == DocKind::Mcp && names(&file.name)) || by_tool(file))
-            || roots.iter().map(|root_folders| &root_folders.root.settings).any(|config| {
-                config.targets.list.iter().any(|item| item == server)
-                    || config.skills.values().flat_map(|skill| &skill.servers).any(|item| names(&item.text))
+            || roots.iter().map(|root_folders| &root_folders.root.settings).any(|settings| {
+                settings.targets.list.iter().any(|item| item == server)
+                    || settings.skills.values().flat_map(|skill| &skill.servers).any(|item| names(&item.text))
             })
     };
     let servers = harness::ALL.iter().flat_map(|harness| harness.mcp_servers(workspace));

@@ -41,10 +41,10 @@ fn has_text(needles: &[String], pattern: &Pattern) -> bool {
 }
 
 pub fn check(file: &File<'_>, header: &Header) -> Vec<Diagnostic> {
-    let mut found = swallowed_triggers(header);
+    let mut found = excluded_triggers(header);
     found.extend(filters_of(header).filter_map(|(_, filter)| contradiction(filter)));
     found.extend(wrong_event(file, header));
-    found.extend(nobody(file, header));
+    found.extend(impossible_category(file, header));
     found.extend(unknown_zone(file, header));
     found.extend(unreachable_name(file));
     found
@@ -64,8 +64,8 @@ fn unknown_zone(file: &File<'_>, header: &Header) -> Option<Diagnostic> {
 }
 
 /// Reports triggers whose every match is taken out again, by `exclude` or by a negated glob.
-fn swallowed_triggers(header: &Header) -> Vec<Diagnostic> {
-    let swallowed = |written: &str, filter: &PatternFilter, by: &dyn Fn(&Pattern) -> bool| {
+fn excluded_triggers(header: &Header) -> Vec<Diagnostic> {
+    let excluded = |written: &str, filter: &PatternFilter, by: &dyn Fn(&Pattern) -> bool| {
         let term = filter.exclude.iter().find(|term| by(term))?;
         Some(never(
             term.span,
@@ -78,13 +78,13 @@ fn swallowed_triggers(header: &Header) -> Vec<Diagnostic> {
         header.rules.iter().map(|rule| (&rule.pattern, rule.filters.as_ref().map_or(top, |filters| &filters.filter)));
     let patterns = rules.chain(header.prompt.iter().map(|pattern| (pattern, top)));
     let mut found: Vec<_> = patterns
-        .filter_map(|(pattern, filter)| swallowed(&pattern.written, filter, &|term| implies(pattern, term)))
+        .filter_map(|(pattern, filter)| excluded(&pattern.written, filter, &|term| implies(pattern, term)))
         .collect();
     found.extend(
-        header.tools.iter().filter_map(|tool| swallowed(&tool.text, top, &|term| has_text(&[fold(&tool.text)], term))),
+        header.tools.iter().filter_map(|tool| excluded(&tool.text, top, &|term| has_text(&[fold(&tool.text)], term))),
     );
     for path in header.paths.iter().filter(|path| !path.negated) {
-        found.extend(swallowed(&path.written, top, &|term| {
+        found.extend(excluded(&path.written, top, &|term| {
             matches!(&term.test, Test::Glob(glob) if *glob == path.glob) || has_text(&path.glob.needles(), term)
         }));
         let negation = header.paths.iter().find(|other| other.negated && other.glob == path.glob);
@@ -157,7 +157,7 @@ fn wrong_event(file: &File<'_>, header: &Header) -> Option<Diagnostic> {
 }
 
 /// Reports a `category` that neither the main agent nor any subagent can be in.
-fn nobody(file: &File<'_>, header: &Header) -> Option<Diagnostic> {
+fn impossible_category(file: &File<'_>, header: &Header) -> Option<Diagnostic> {
     let groups = &header.options.category.as_ref()?.0;
     // Assume the best case: any agent may carry a free-form name, and a subagent may be of any type.
     let admits = |main: bool| {

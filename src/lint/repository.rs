@@ -21,8 +21,8 @@ use crate::workspace::ignored::unignored_folders;
 /// The trigger globs of a doc that should match some file. The user's docs are exempt, because they serve every
 /// project. So is a doc with a `fires` example, which shows that its glob is for a file yet to come.
 fn globs<'a>(file: &'a File<'_>) -> Vec<(&'a Glob, &'a str, Span)> {
-    let vouched = file.root_folders.root.is_users() || file.lowered.examples.iter().any(|example| example.fires);
-    let Some(header) = file.lowered.header.as_ref().filter(|_| !vouched) else { return Vec::new() };
+    let is_exempt = file.root_folders.root.is_users() || file.lowered.examples.iter().any(|example| example.fires);
+    let Some(header) = file.lowered.header.as_ref().filter(|_| !is_exempt) else { return Vec::new() };
     let in_match = patterns(header).filter_map(|(key, pattern)| match &pattern.test {
         Test::Glob(glob) if key == Key::Match => Some((glob, pattern.written.as_str(), pattern.span)),
         _ => None,
@@ -88,11 +88,11 @@ pub fn unmatched_globs(workspace: &Workspace, files: &[File<'_>]) -> Vec<Problem
 fn selection(header: &Header) -> u64 {
     let of_patterns =
         |patterns: &[Pattern]| patterns.iter().fold(0u64, |sum, pattern| sum.wrapping_add(hash(&pattern.written)));
-    let of_sieve = |filter: &PatternFilter| {
+    let of_filter = |filter: &PatternFilter| {
         (filter.scope.iter().map(|group| of_patterns(group)).collect::<Vec<_>>(), of_patterns(&filter.exclude))
     };
     let rules = header.rules.iter().map(|rule| {
-        let own = rule.filters.as_ref().map(|filters| (of_sieve(&filters.filter), &filters.keys));
+        let own = rule.filters.as_ref().map(|filters| (of_filter(&filters.filter), &filters.keys));
         hash(postcard::to_allocvec(&(&rule.pattern.written, own)).unwrap_or_default())
     });
     let names = header
@@ -101,12 +101,12 @@ fn selection(header: &Header) -> u64 {
         .map(|path| hash(&path.written).rotate_left(1))
         .chain(header.tools.iter().map(|tool| hash(&tool.text).rotate_left(2)));
     let triggers = rules.chain(names).fold(of_patterns(&header.prompt), u64::wrapping_add);
-    let filters_of = [Some(&header.filters.filter), header.content.as_ref(), header.options.response.as_ref()]
-        .map(|filter| filter.map(of_sieve));
+    let filters = [Some(&header.filters.filter), header.content.as_ref(), header.options.response.as_ref()]
+        .map(|filter| filter.map(of_filter));
     hash(
         postcard::to_allocvec(&(
             triggers,
-            filters_of,
+            filters,
             &header.filters.keys,
             &header.access,
             &header.options.category,
@@ -134,11 +134,11 @@ pub fn duplicates(files: &[File<'_>]) -> Vec<Problem> {
             match first.entry((what, hash, &file.root_folders.prefix)) {
                 Entry::Vacant(place) => _ = place.insert(file),
                 // Two vendor rules may be equal: a text that is kept for several vendors is delivered only once.
-                Entry::Occupied(twin) if is_own || matches!(twin.get().doc_folder.format, Format::Own(_)) => {
+                Entry::Occupied(other) if is_own || matches!(other.get().doc_folder.format, Format::Own(_)) => {
                     found.push(file.problem(finding(
                         Code::Duplicate,
                         file.top(),
-                        format!("`{}` has the same {what}", twin.get().label()),
+                        format!("`{}` has the same {what}", other.get().label()),
                         help,
                     )));
                 }

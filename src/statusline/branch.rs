@@ -6,7 +6,7 @@ use crate::platform::Env;
 use crate::workspace::project::Project;
 
 /// The time limit for each git command. In a repository too large to diff within it, the line counts are left out.
-const PATIENCE: Duration = Duration::from_secs(1);
+const TIMEOUT: Duration = Duration::from_secs(1);
 
 /// The checked-out branch, and the numbers of lines added and removed since its last commit.
 #[derive(Clone, Debug, Default)]
@@ -19,7 +19,7 @@ pub struct Branch {
 
 pub fn of(env: &Env, project: &Project) -> Option<Branch> {
     let git = |args: &[&str]| {
-        crate::platform::git::output(env, &project.top, args, PATIENCE).map(|output| output.trim().to_owned())
+        crate::platform::git::output(env, &project.top, args, TIMEOUT).map(|output| output.trim().to_owned())
     };
     let (head, _) = crate::text::decode(&crate::platform::read(&project.git_dir()?.join("HEAD"), 4096).ok()?);
     let name = match head.trim().strip_prefix("ref: refs/heads/") {

@@ -16,7 +16,7 @@ use crate::store::session::SessionFile;
 use crate::workspace::Workspace;
 
 /// Below this, a percentage rounded to a whole number is too coarse to work out the window from.
-const TELLING_PERCENT: u64 = 10;
+const MIN_PERCENT: u64 = 10;
 
 /// The project's folder and the current folder, as the input names them.
 pub fn folders(json: &Json) -> (Option<&Path>, Option<&Path>) {
@@ -59,7 +59,7 @@ fn usage(json: &Json, workspace: &Workspace, session: &SessionFile, mut usage: U
     let percent = context["used_percentage"]
         .as_f64()
         .map(|percent| percent.round() as u64)
-        .filter(|percent| (TELLING_PERCENT..100).contains(percent));
+        .filter(|percent| (MIN_PERCENT..100).contains(percent));
     if let (Some(cache), Some(percent), Some(table), 1..) = (reader.shown(&reported), percent, reported.window, tokens)
     {
         // The percentage is of the auto-compact window, and is rounded. Keep a known window that agrees with it, and

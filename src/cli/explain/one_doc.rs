@@ -88,11 +88,11 @@ fn of_miss<'a>(decided: &Decided<'a>, doc: &'a Doc, file: Option<&File<'_>>) -> 
 
 /// Why a doc's file is not in the catalog for this event, and the span of the error if it is invalid.
 fn of_unloaded(file: &File<'_>) -> (String, Span) {
-    let fault =
+    let cause =
         file.lowered.diagnostics.iter().min_by_key(|found| !found.is_error()).filter(|_| file.lowered.header.is_none());
-    match fault {
-        Some(fault) => {
-            (fault.help.iter().fold(fault.message.clone(), |message, help| format!("{message} ({help})")), fault.span)
+    match cause {
+        Some(cause) => {
+            (cause.help.iter().fold(cause.message.clone(), |message, help| format!("{message} ({help})")), cause.span)
         }
         None if matches!(file.doc_folder.format, crate::lang::format::Format::Vendor(_))
             && file.root_folders.prefix.is_empty() =>

@@ -14,7 +14,7 @@ use crate::workspace::{FILE_NAMES, Workspace};
 use crate::{limits, os_path, platform, text};
 
 /// Pairs of keys that set the same thing. If the user's config has one of a pair, the other is not added.
-const RIVALS: [[&str; 2]; 2] = [["zones.levels", "zones.preset"], ["wrapUp.message", "wrapUp.messageFile"]];
+const SYNONYMS: [[&str; 2]; 2] = [["zones.levels", "zones.preset"], ["wrapUp.message", "wrapUp.messageFile"]];
 
 /// The root that receives an old tool's settings or docs.
 #[derive(Clone, Copy, PartialEq)]
@@ -62,7 +62,7 @@ impl Target {
         Self { path, text, added: Vec::new() }
     }
 
-    /// Adds a key, unless the config already sets it or its alternative. Returns the key that is in the way, or `None`
+    /// Adds a key, unless the config already sets it or its synonym. Returns the key that is in the way, or `None`
     /// if the key was added or already has this value.
     fn add(&mut self, keys: &[&str], value: &Json) -> Result<Option<String>> {
         let text = self.text.as_mut().map_err(|error| anyhow!("{error}"))?;
@@ -71,9 +71,9 @@ impl Target {
         if let Some(own) = at(keys) {
             return Ok((own != value && *value != json!({})).then_some(name));
         }
-        let mut rivals = RIVALS.iter().filter(|pair| pair.contains(&name.as_str())).flatten();
-        if let Some(rival) = rivals.find(|rival| at(&rival.split('.').collect::<Vec<_>>()).is_some()) {
-            return Ok(Some(rival.to_string()));
+        let mut synonyms = SYNONYMS.iter().filter(|pair| pair.contains(&name.as_str())).flatten();
+        if let Some(other) = synonyms.find(|other| at(&other.split('.').collect::<Vec<_>>()).is_some()) {
+            return Ok(Some(other.to_string()));
         }
         *text = config::add(&self.path, text, keys, value)?;
         self.added.push((keys.iter().map(|key| key.to_string()).collect(), value.clone()));

@@ -21,7 +21,7 @@ const LEFT_BEHIND: [&str; 3] = ["http", "afterFrames", "stateDir"];
 /// carried over whole or not at all.
 const MAPS: [&str; 5] = ["defaults.file", "defaults.tool", "defaults.mcp", "defaults.skill", "wrapUp.judges"];
 /// The doc folders to copy, each with the config key that moves it elsewhere.
-const SHELVES: [(&str, &str); 2] = [("docs/mcp", "docsDir"), ("docs/session", "sessionDocsDir")];
+const DOC_FOLDERS: [(&str, &str); 2] = [("docs/mcp", "docsDir"), ("docs/session", "sessionDocsDir")];
 
 /// One installation of the JavaScript ctxroute, as far as its hooks reveal it. Without a hook that names a folder, only
 /// the config in the user's root or the one that the user names is looked for.
@@ -78,14 +78,14 @@ impl Install<'_> {
         }
         let old = named.or(in_root).or(self.folder.map(|folder| folder.join(CONFIG)));
         let old = old.map(|path| self.carry_config(&path, workspace, carried)).unwrap_or_default();
-        let moved = |config: &Settings| [&config.docs_dir, &config.session_docs_dir].map(Clone::clone);
+        let moved = |settings: &Settings| [&settings.docs_dir, &settings.session_docs_dir].map(Clone::clone);
         for (at, forced) in [&dirs.mcp_docs, &dirs.session_docs].into_iter().enumerate() {
-            let name = SHELVES[at].0;
+            let name = DOC_FOLDERS[at].0;
             let from = moved(&old.settings)[at].clone().or(self.folder.map(|folder| folder.join(name)));
             // If an environment variable names the folder, both programs read it there and nothing needs copying.
             let Some(from) = from.filter(|from| forced.is_none() && from.is_dir()) else { continue };
             let root = self.root_for(if moved(&old.settings)[at].is_some() { &old.path } else { &from }, workspace);
-            let (folder, layer) = site(root, workspace);
+            let (folder, layer) = folder_and_config(root, workspace);
             let to = moved(&carried.layer_after(root, layer).settings)[at].clone().unwrap_or_else(|| folder.join(name));
             if !is_same(&from, &to) {
                 copy_docs(&from, &to, root, workspace, carried);
@@ -107,7 +107,7 @@ impl Install<'_> {
         let source = Source { tool: JAVASCRIPT, path, root: self.root_for(path, workspace) };
         let (ours, mut problems) = (carried.config_of(source.root).to_owned(), Vec::new());
         if is_same(path, &ours) {
-            return site(source.root, workspace).1.clone();
+            return folder_and_config(source.root, workspace).1.clone();
         }
         let Some(text) = carried.read(path) else { return ConfigLayer::default() };
         let old = ConfigLayer::parse(path, text, &mut problems);
@@ -116,14 +116,15 @@ impl Install<'_> {
             carried
                 .note(path, format!("{} hides this file and takes its settings, so delete it", carried.shown(&ours)));
         }
+        let (root_folder, _) = folder_and_config(source.root, workspace);
         for (keys, value) in settings(&[], &old.json) {
             let name = keys.join(".");
-            let doc_folder = SHELVES.iter().find(|(_, key)| *key == name);
+            let doc_folder = DOC_FOLDERS.iter().find(|(_, key)| *key == name);
             match value.as_str() {
                 _ if name == "$schema" => {}
                 _ if LEFT_BEHIND.contains(&keys[0]) => carried.skip(&source, keys[0], "it was for the old hooks alone"),
                 // Moving this folder would hide the docs that the root has in it, so the old docs are copied there.
-                _ if doc_folder.is_some_and(|(folder, _)| site(source.root, workspace).0.join(folder).exists()) => {}
+                _ if doc_folder.is_some_and(|(folder, _)| root_folder.join(folder).exists()) => {}
                 Some(file) if name == "wrapUp.messageFile" => {
                     let file = carry_message(&source, file, &ours, workspace, carried);
                     carried.set(&source, &name, &keys, &json!(file.to_string_lossy()));
@@ -136,7 +137,7 @@ impl Install<'_> {
 }
 
 /// The folder and the config of a root.
-fn site(root: Root, workspace: &Workspace) -> (&Path, &ConfigLayer) {
+fn folder_and_config(root: Root, workspace: &Workspace) -> (&Path, &ConfigLayer) {
     match root {
         Root::User => (&workspace.dirs.root, &workspace.user_layer),
         Root::Project => (&workspace.root, &workspace.project_layer),

@@ -52,9 +52,9 @@ impl Levels {
     /// Sets the percentage at which each level begins, from a list. If one is invalid, `keys` is left empty, so that
     /// none is carried over.
     pub fn set_all(&mut self, key: &str, value: &Json) -> Result<(), String> {
-        let figures = value.as_array().filter(|figures| figures.len() == self.levels.len());
-        let figures = figures.ok_or_else(|| format!("expected {} numbers, found `{value}`", self.levels.len()))?;
-        let set = figures.iter().enumerate().try_for_each(|(level, count)| self.set(key, level, Bound::From, count));
+        let percents = value.as_array().filter(|percents| percents.len() == self.levels.len());
+        let percents = percents.ok_or_else(|| format!("expected {} numbers, found `{value}`", self.levels.len()))?;
+        let set = percents.iter().enumerate().try_for_each(|(level, it)| self.set(key, level, Bound::From, it));
         self.keys.truncate(usize::from(set.is_ok()));
         set
     }

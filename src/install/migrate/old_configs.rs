@@ -114,7 +114,7 @@ pub fn carry(workspace: &Workspace, carried: &mut Carried) {
         let Some(text) = carried.read(&path) else { continue };
         let source = Source { tool: old.tool, path: &path, root: old.root };
         match jsonc_parser::parse_to_serde_value(&text, &Default::default()) {
-            Ok(Json::Object(map)) => Reading { old, source, levels: Levels::new(old.preset), carried }.all(&map),
+            Ok(Json::Object(map)) => Conversion { old, source, levels: Levels::new(old.preset), carried }.all(&map),
             Ok(_) => carried.note(&path, "not carried over: expected a JSON object"),
             Err(error) => carried.note(&path, format!("not carried over: {error}")),
         }
@@ -122,14 +122,14 @@ pub fn carry(workspace: &Workspace, carried: &mut Carried) {
 }
 
 /// The conversion of one old config file, which collects thresholds in `levels` until all its keys are read.
-struct Reading<'a> {
+struct Conversion<'a> {
     old: &'a OldConfig,
     source: Source<'a>,
     levels: Levels,
     carried: &'a mut Carried,
 }
 
-impl Reading<'_> {
+impl Conversion<'_> {
     fn all(mut self, map: &Map<String, Json>) {
         self.entries("", map);
         // A note wraps the whole string in backticks, so only those between the names are added here.
