@@ -1,28 +1,32 @@
-//! The sizes past which an input is refused.
+//! The limits on the size of inputs. An input past one of them is refused, or is read only in part.
 
 pub const PAYLOAD_BYTES: usize = 64 << 20;
-/// The depth at which `serde_json` gives up.
+/// The depth of nesting in a payload at which `serde_json` gives up.
 pub const PAYLOAD_LEVELS: usize = 128;
+/// The size of a doc, a config or another file that people write.
 pub const DOC_BYTES: usize = 4 << 20;
 pub const HEADER_BYTES: usize = 64 << 10;
 pub const HEADER_LEVELS: usize = 16;
 pub const DOCS_IN_FOLDER: usize = 100_000;
-/// What one glob's braces may expand to.
+/// How many patterns the braces of one glob may expand to.
 pub const GLOB_PATTERNS: usize = 1000;
+/// The size of one glob with its braces expanded.
 pub const GLOB_BYTES: usize = 256 << 10;
+/// The size of one regex once it is compiled.
 pub const REGEX_BYTES: usize = 10 << 20;
-/// Classes such as `\p{L}` in a regex that ignores case.
+/// How many classes such as `\p{L}` a regex that ignores case may have. Each takes milliseconds to compile.
 pub const WIDE_CLASSES: usize = 32;
-/// No system opens a longer one.
+/// The length of a path in bytes. No system opens a longer one.
 pub const LONGEST_PATH: usize = 4096;
-/// Wrappers and `sh -c` strings within each other.
+/// How deep wrappers such as `sudo` and `sh -c` may nest within each other.
 pub const SHELL_LEVELS: usize = 16;
-/// All the paths that are derived from the shell commands of one call.
+/// The total size of the paths that are worked out from one call.
 pub const DERIVED_BYTES: usize = 16 << 20;
+/// The time for parsing all the shell commands of one call.
 pub const SHELL_SECONDS: u64 = 2;
-/// Each stream of a judge.
+/// How much a judge may write to each of stdout and stderr.
 pub const CHILD_OUTPUT_BYTES: usize = 1 << 20;
-/// One line of a transcript.
+/// The size of one line of a transcript.
 pub const TRANSCRIPT_LINE_BYTES: usize = 8 << 20;
 
 /// A size as messages and the manual name it.

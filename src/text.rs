@@ -1,6 +1,6 @@
 //! Small operations on text that every layer shares.
 
-/// A file's text, with `\n` for every line break, and whether some bytes had to be replaced.
+/// Decodes a file's bytes, with `\n` for every line break. The flag is set if invalid bytes had to be replaced.
 pub fn decode(bytes: &[u8]) -> (String, bool) {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     match text.contains('\r') {
@@ -9,7 +9,7 @@ pub fn decode(bytes: &[u8]) -> (String, bool) {
     }
 }
 
-/// Each character is lowered on its own, so a substring of a text is still one afterwards.
+/// Lowercases each character on its own, so that a substring of a text is still one afterwards.
 pub fn lowercase(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
@@ -17,7 +17,7 @@ pub fn lowercase(text: &str) -> String {
     text.chars().flat_map(char::to_lowercase).map(|c| if c == 'ς' { 'σ' } else { c }).collect()
 }
 
-/// The form in which text patterns compare: lower case, with `/` for `\`.
+/// Folds a text into the form in which text patterns compare: lower case, with `/` for `\`.
 pub fn fold(text: &str) -> String {
     let lowered = lowercase(text);
     if lowered.contains('\\') { lowered.replace('\\', "/") } else { lowered }
@@ -42,7 +42,7 @@ pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-/// Text that cannot steer a terminal: control characters but line breaks and tabs are spelled out.
+/// Escapes every control character except line breaks and tabs, so that the text cannot control a terminal.
 pub fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for c in text.chars() {
@@ -61,17 +61,17 @@ pub fn excerpt(text: &str, width: usize) -> String {
     printable(&text[..end]).replace('\n', "\\n") + more
 }
 
-/// `1 doc`, `2 docs`.
+/// Writes a count with its noun: `1 doc`, `2 docs`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// An estimate, at four bytes to a token.
+/// Estimates the tokens in a text, at four bytes to a token.
 pub fn tokens(text: &str) -> usize {
     text.len().div_ceil(4)
 }
 
-/// `850`, `62k`, `1.05M`: rounded down.
+/// Writes a number in short, rounded down: `850`, `62k`, `1.05M`.
 pub fn thousands(number: u64) -> String {
     match number {
         ..1000 => number.to_string(),
@@ -80,7 +80,7 @@ pub fn thousands(number: u64) -> String {
     }
 }
 
-/// `45s`, `2h05m`, `3d4h`.
+/// Writes a duration in short: `45s`, `2h05m`, `3d4h`.
 pub fn duration(seconds: u64) -> String {
     match (seconds / 86_400, seconds / 3600 % 24, seconds / 60 % 60) {
         (0, 0, 0) => format!("{seconds}s"),

@@ -23,7 +23,7 @@ macro_rules! words {
     };
 }
 
-/// One of a closed set of words.
+/// An enum whose variants are each spelled as a fixed word. `words!` implements it.
 pub trait Word: Copy + 'static {
     const ALL: &'static [Self];
 

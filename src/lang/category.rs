@@ -1,4 +1,4 @@
-//! `category`: narrows a doc by who is acting.
+//! The `category` condition, which limits a doc to certain agents or sessions.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,21 +6,28 @@ use super::Diagnostic;
 use super::node::Node;
 use super::value::{Lower, groups};
 
-/// Every group must pass.
+/// The value of `category`: groups of terms, all of which must pass. A group passes if none of its negated terms holds,
+/// and if one of its other terms does or it has no others.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Category(pub Vec<Vec<Term>>);
 
+/// One name in `category`. A leading `-` negates it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Term {
     pub negated: bool,
     pub name: Trait,
 }
 
+/// What a name in `category` says of the agent or its session.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Trait {
+    /// `role:main`: the agent is the main agent.
     Main,
+    /// `role:subagent`: the agent is a subagent.
     Subagent,
+    /// `type:NAME`: the agent is a subagent of this type.
     Type(String),
+    /// A free name, which a session has if `CTXROUTE_CATEGORIES` lists it.
     Free(String),
 }
 

@@ -5,13 +5,16 @@ use serde::{Deserialize, Serialize};
 use super::pattern::{self, PatternError, Rule, better_needles, longest_literal};
 use crate::text::wildcard;
 
-/// The alternatives for one word.
+/// The alternatives for one word of a pattern, which are written `a|b`.
 type Choice = Vec<String>;
 
+/// A parsed `cmd:` pattern, which is tested against one simple command at a time.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CommandPattern {
     pub program: Choice,
+    /// The operands that the command must start with, in this order.
     pub operands: Vec<Choice>,
+    /// The options that the command must have, in any order.
     pub options: Vec<Choice>,
 }
 
@@ -42,6 +45,7 @@ impl CommandPattern {
         })
     }
 
+    /// Folded texts, one of which is in every command that matches. Options give none, since `-f` also matches `-uf`.
     pub fn needles(&self) -> Vec<String> {
         let plain = std::iter::once(&self.program).chain(&self.operands);
         plain.map(|choice| choice.iter().map(|word| longest_literal(word)).collect()).fold(Vec::new(), better_needles)
@@ -63,26 +67,27 @@ impl CommandPattern {
             && self.leads(mixed, rest.get(1..).unwrap_or_default())
     }
 
-    /// Whether the operands come first. A word after an option may be that option's value, or not.
+    /// Whether the command's operands start with the pattern's. A word after an option may be that option's value or an
+    /// operand, so both are tried.
     fn leads(&self, mixed: &[&str], rest: &[&str]) -> bool {
         let before = std::iter::once("").chain(mixed.iter().copied());
         let words = mixed.iter().zip(before).filter(|(word, _)| !is_option(word));
         let words = words
             .map(|(word, before)| (*word, is_option(before) && !before.contains('=')))
             .chain(rest.iter().map(|word| (*word, false)));
-        // How many operands have been seen, in each reading of the words so far.
-        let mut readings = vec![0];
+        // How many of the pattern's operands have matched, for each way to interpret the words so far.
+        let mut counts = vec![0];
         for (word, may_be_value) in words {
             let fits = |seen: &&usize| {
                 self.operands.get(**seen).is_some_and(|choice| choice.iter().any(|wanted| wildcard(wanted, word)))
             };
-            let mut next: Vec<_> = readings.iter().filter(fits).map(|seen| seen + 1).collect();
-            next.extend(readings.iter().filter(|seen| may_be_value || **seen == self.operands.len()));
+            let mut next: Vec<_> = counts.iter().filter(fits).map(|seen| seen + 1).collect();
+            next.extend(counts.iter().filter(|seen| may_be_value || **seen == self.operands.len()));
             next.sort_unstable();
             next.dedup();
-            readings = next;
+            counts = next;
         }
-        readings.contains(&self.operands.len())
+        counts.contains(&self.operands.len())
     }
 }
 

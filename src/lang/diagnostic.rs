@@ -24,6 +24,7 @@ impl Span {
 }
 
 words! {
+    /// How serious a diagnostic is. [`Code::severity`] gives it for each code.
     Severity {
         Error = "error",
         Warning = "warning",
@@ -31,7 +32,7 @@ words! {
 }
 
 words! {
-    /// The stable name of a kind of finding.
+    /// The stable name of a kind of problem. The codes before `NotUtf8` are errors, and the rest are warnings.
     Code {
         Unreadable = "unreadable",
         OverLimit = "over-limit",
@@ -70,12 +71,13 @@ words! {
 }
 
 impl Code {
-    /// An error costs a doc or a setting; after a warning it still works as written.
+    /// After an error a doc or a key is dropped. After a warning it still works as written.
     pub fn severity(self) -> Severity {
         if self < Self::NotUtf8 { Severity::Error } else { Severity::Warning }
     }
 }
 
+/// An error or a warning about a span of a text, such as a doc or a config.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Diagnostic {
     pub code: Code,
@@ -83,7 +85,7 @@ pub struct Diagnostic {
     /// One line in lower case, with the user's input in backticks.
     pub message: String,
     pub help: Option<String>,
-    /// What stands at the span, and what it should be. Given only where there is one reading.
+    /// The text at the span, and the text to replace it with. It is set only if there is just one likely correction.
     pub fix: Option<Box<(String, String)>>,
 }
 
@@ -96,6 +98,7 @@ impl Diagnostic {
         Self { help: Some(help.into()), ..self }
     }
 
+    /// Adds the fix of replacing `old`, the text at the span, with `new`.
     pub fn replace(self, old: &str, new: &str) -> Self {
         Self { fix: Some(Box::new((old.into(), new.into()))), ..self }
     }

@@ -6,13 +6,14 @@ use crate::limits::{self, HEADER_BYTES};
 
 const FENCE: &str = "---";
 
+/// The text of a doc, split at the `---` lines (the fences) around its header.
 pub struct Document<'a> {
     pub text: &'a str,
-    /// The opening fence, even one that is never closed.
+    /// Where the opening fence is, even if the header is never closed.
     pub fence: Option<Span>,
-    /// What stands between the fences.
+    /// Where the text between the fences is. `None` unless there are both fences.
     pub header: Option<Span>,
-    /// What is delivered.
+    /// The text after the header, trimmed. Without a header it is the whole text.
     pub body: &'a str,
 }
 
@@ -23,7 +24,8 @@ impl<'a> Document<'a> {
             Some((Span::new(start, *end), line.trim_end()))
         });
         let opening = lines.find(|(_, line)| !line.is_empty()).filter(|(_, line)| line.trim_start() == FENCE);
-        // An indented fence closes only a header that was opened so: it may be a line of a block scalar.
+        // An indented `---` may be a line of a block scalar, so it closes only a header whose opening fence has the
+        // same indentation.
         let fences =
             opening.and_then(|(first, typed)| Some((first, lines.find(|(_, line)| [typed, FENCE].contains(line))?.0)));
         Self {
@@ -34,7 +36,7 @@ impl<'a> Document<'a> {
         }
     }
 
-    /// The header's entries in order, without those that a later one repeats.
+    /// Parses the header's entries, in order. Of two with the same key only the last is kept. Warnings go to `found`.
     pub fn entries(&self, found: &mut Vec<Diagnostic>) -> Result<Vec<Entry>, Diagnostic> {
         let Some(span) = self.header else { return Ok(Vec::new()) };
         if span.end - span.start > HEADER_BYTES {
@@ -46,7 +48,7 @@ impl<'a> Document<'a> {
         Ok(entries)
     }
 
-    /// Why there is no header.
+    /// The error for a doc whose header is absent or never closed.
     pub fn missing_header(&self) -> Diagnostic {
         let first_line = Span::new(0, self.text.find('\n').unwrap_or(self.text.len()));
         let (message, help) = match self.fence {

@@ -5,17 +5,19 @@ use super::value::field;
 use super::{Diagnostic, Span};
 
 words! {
+    /// A key of `examples`, which says what the doc must do on the events that it lists.
     Expectation {
         Fires = "fires",
         Silent = "silent",
     }
 }
 
+/// One event under `examples`, which `ctxroute test` runs.
 #[derive(Debug)]
 pub struct Example {
     pub fires: bool,
     pub span: Span,
-    /// As written. It is checked when it is run, so that a slip in a test never disables a rule.
+    /// The event as it is written. It is checked only when it is run, so that a mistake in it never disables the doc.
     pub event: serde_json::Value,
 }
 

@@ -14,7 +14,7 @@ pub enum Format {
     Vendor(Vendor),
 }
 
-/// Decodes and lowers one file.
+/// Decodes and lowers one file. Returns its text too, which the spans of the diagnostics refer to.
 pub fn read_doc(bytes: &[u8], format: Format) -> (String, Lowered) {
     let (text, malformed) = text::decode(bytes);
     let mut lowered = match format {
@@ -27,7 +27,7 @@ pub fn read_doc(bytes: &[u8], format: Format) -> (String, Lowered) {
     (text, lowered)
 }
 
-/// Names the cause if a decoded text is not what its author saved.
+/// A warning if the file was not saved as UTF-8. `malformed` says whether decoding had to replace some bytes.
 pub fn misencoded(text: &str, malformed: bool) -> Option<Diagnostic> {
     let (at, found) =
         text.match_indices(['\0', char::REPLACEMENT_CHARACTER]).find(|(_, found)| malformed || *found == "\0")?;

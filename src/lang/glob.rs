@@ -1,4 +1,4 @@
-//! Globs: those of `.gitignore`, with braces, in any letter case. They match a path part by part.
+//! Globs as in `.gitignore`, but with braces and in any letter case. They match a path part by part.
 
 use std::sync::OnceLock;
 
@@ -14,49 +14,54 @@ use crate::text::{lowercase, wildcard};
 #[derive(Clone, Copy, Debug)]
 pub struct Dialect {
     pub anchoring: Anchoring,
-    /// Whether a last part with a wildcard also stands for all that is under the folders that it matches.
+    /// Whether a glob whose last part has a `*` also matches everything under the folders that it matches.
     pub wild_covers: bool,
 }
 
-/// What ties a glob to its base folder, beside a leading `/` or `./`.
+/// Which globs are anchored: they match only from the base folder, and not at any depth. A leading `/` or `./` always
+/// anchors a glob.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Anchoring {
+    /// Those with a slash between two parts, as in `.gitignore`.
     InnerSlash,
-    /// An inner slash, unless it is that of a final `/**`.
+    /// Those with a slash between two parts, not counting that of a final `/**`.
     InnerSlashBeforeTail,
     Always,
     Never,
 }
 
 impl Dialect {
+    /// The dialect of ctxroute's own docs.
     pub const OWN: Self = Self { anchoring: Anchoring::InnerSlash, wild_covers: true };
 }
 
-/// One shape for each expansion of the braces.
+/// A parsed glob. It has one shape for each expansion of its braces, and matches if any of them does.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Glob(Vec<Shape>);
 
+/// A glob without braces, split at its slashes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Shape {
-    /// A shape without an anchor starts with [`Part::AnyDepth`].
+    /// The parts between the slashes. Those of a shape that is not anchored start with [`Part::AnyDepth`].
     parts: Vec<Part>,
     anchored: bool,
-    /// It ended in a slash.
+    /// Whether the last part matches only a folder, as in a glob that ends in a slash.
     folder_only: bool,
-    /// It matches all that is under a folder that it matches.
+    /// Whether the shape also matches everything under a folder that it matches.
     covers: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 enum Part {
-    /// `**`: any number of parts.
+    /// `**`, which matches any number of parts.
     AnyDepth,
-    /// Text and `*`.
+    /// A name whose only wildcard is `*`, which needs no compiling.
     Simple(String),
-    /// With `?`, a class or an escape.
+    /// A name with `?`, a class or an escape.
     Complex(Lazy),
 }
 
+/// The text of one part, with its matcher, which is compiled on first use.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Lazy(String, #[serde(skip)] OnceLock<Option<GlobMatcher>>);
 
@@ -90,6 +95,7 @@ impl Glob {
             .map_err(|error| PatternError::new(body.find('[').unwrap_or_default(), error.kind().to_string()))
     }
 
+    /// Folded texts, one of which is in every path that the glob matches.
     pub fn needles(&self) -> Vec<String> {
         let needle = |shape: &Shape| {
             let parts: Vec<_> =
@@ -103,7 +109,7 @@ impl Glob {
         self.0.iter().any(|shape| shape.matches(path))
     }
 
-    /// The same for a path outside the base folder, which no anchor reaches.
+    /// Whether the glob matches a path outside the base folder. Only the shapes that are not anchored can.
     pub fn matches_anywhere(&self, path: &Subject<'_>) -> bool {
         self.0.iter().any(|shape| !shape.anchored && shape.matches(path))
     }
@@ -116,6 +122,7 @@ impl Glob {
     }
 }
 
+/// Expands braces into every text that they stand for, within the limits on count and size.
 fn expand(pieces: Pairs<'_, Rule>) -> Result<Vec<String>, PatternError> {
     let bytes = |texts: &[String]| texts.iter().map(String::len).sum::<usize>();
     let mut texts = vec![String::new()];
@@ -188,7 +195,8 @@ impl Shape {
         Ok(Self { parts, anchored, folder_only, covers })
     }
 
-    /// A reading of a path is a flag for each count of the shape's parts that may have been used up.
+    /// The state of a match before the first part of a path. Flag `n` of a state is set if the path so far can be
+    /// matched by the shape's first `n` parts.
     fn start(&self) -> Vec<bool> {
         self.skip_depths((0..=self.parts.len()).map(|used| used == 0).collect())
     }
@@ -208,7 +216,7 @@ impl Shape {
         self.skip_depths(next)
     }
 
-    /// `**` may stand for no part at all.
+    /// Also sets the flag after each `**` that has been reached, since `**` may match no part at all.
     fn skip_depths(&self, mut at: Vec<bool>) -> Vec<bool> {
         for (used, part) in self.parts.iter().enumerate() {
             at[used + 1] |= at[used] && *part == Part::AnyDepth;

@@ -1,6 +1,7 @@
 //! The keys of a header, and which kind of doc admits each.
 
 words! {
+    /// A key at the top level of a doc's header.
     Key {
         Match = "match",
         Rules = "rules",
@@ -28,13 +29,13 @@ words! {
 }
 
 words! {
-    /// How a doc is chosen, which follows from the folder that it is in.
+    /// How a doc is selected, which follows from the folder that it is in.
     DocKind {
-        /// By the triggers in its header.
+        /// Selected by the triggers in its header.
         Routed = "routed",
-        /// By its file name.
+        /// Selected by its file name, which names an MCP server or one of its tools.
         Mcp = "MCP",
-        /// At every start of a context.
+        /// Selected at every start of a context.
         Session = "session",
     }
 }
@@ -46,6 +47,7 @@ impl Key {
 }
 
 impl DocKind {
+    /// Whether the header of a doc of this kind may have the key.
     pub fn admits(self, key: Key) -> bool {
         match self {
             Self::Routed => true,

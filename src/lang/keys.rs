@@ -1,4 +1,4 @@
-//! `keys`: which parameters of a call an operator reads.
+//! The `keys` filter, which says which parameters of a call `match`, `scope` and `exclude` read.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,6 +7,7 @@ use super::node::{Node, Value};
 use super::value::{Lower, field};
 
 words! {
+    /// A key of a header whose patterns are tested against the parameters of a call.
     Operator {
         Match = "match",
         Scope = "scope",
@@ -14,14 +15,17 @@ words! {
     }
 }
 
-/// A list for each operator, in the order of [`Operator`].
+/// The value of `keys`: an optional list for each operator, in the order of [`Operator`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Keys([Option<KeyList>; 3]);
 
+/// The parameters that `keys` lists for one operator.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct KeyList {
+    /// The names without a dash, which the operator reads.
     pub named: Vec<String>,
-    /// The names given with a dash. Without any, the list replaces the keys that are read.
+    /// The names with a dash, which it does not read. A list that has some adjusts what is read by default, and a list
+    /// that has none replaces that.
     pub dropped: Vec<String>,
 }
 
@@ -36,13 +40,14 @@ impl Keys {
     }
 }
 
-/// Whether an operator reads `key`, given whether it does by default.
+/// Whether an operator reads the parameter `key`. `own` is the doc's list and `default` is the config's. `by_default`
+/// is the answer if there is neither.
 pub fn reads(own: Option<&KeyList>, default: Option<&KeyList>, key: &str, by_default: bool) -> bool {
     let has = |names: &[String]| names.iter().any(|name| name == key);
     let apply =
         |before: bool, list: &KeyList| has(&list.named) || (before && !list.dropped.is_empty() && !has(&list.dropped));
     match (own, default) {
-        // Two adjusting lists are one list, in which a name given both ways stays.
+        // Two lists that both drop names act as one list, in which a name that is both named and dropped is read.
         (Some(own), Some(default)) if !own.dropped.is_empty() && !default.dropped.is_empty() => {
             has(&default.named) || apply(apply(by_default, default), own)
         }

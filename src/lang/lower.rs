@@ -1,4 +1,4 @@
-//! Lowers the entries of a header to a rule, and checks that its keys go together.
+//! Lowers the entries of a header to a [`Header`], and checks that its keys go together.
 
 use super::category::Category;
 use super::document::Document;
@@ -13,18 +13,19 @@ use super::{Code, Diagnostic, Header, Key, Span};
 use crate::words::{Word, listed};
 
 words! {
+    /// The one value that `inject` takes.
     Inject {
         Never = "never",
     }
 }
 
-/// What came of one file.
+/// The result of lowering one file: its header, and what `lint` and `test` need to know of it.
 #[derive(Debug)]
 pub struct Lowered {
     pub kind: DocKind,
-    /// `None` if the doc is invalid or has no body.
+    /// The checked header. It is `None` if the doc is invalid or has no body.
     pub header: Option<Header>,
-    /// The keys that were accepted, and where each stands.
+    /// The keys that were accepted, each with the place where it is written.
     pub keys: Vec<(Key, Span)>,
     pub diagnostics: Vec<Diagnostic>,
     pub examples: Vec<Example>,
@@ -35,12 +36,14 @@ impl Lowered {
         Self { kind, header: None, keys: Vec::new(), diagnostics: Vec::new(), examples: Vec::new() }
     }
 
+    /// Where a key is written, if the header has it and it was accepted.
     pub fn place(&self, key: Key) -> Option<Span> {
         self.keys.iter().find(|(given, _)| *given == key).map(|(_, span)| *span)
     }
 }
 
-/// An error disables a routed doc. In a doc of another kind it costs only its key.
+/// Lowers a doc in ctxroute's own format. An error disables a routed doc. In a doc of another kind, only the key with
+/// the error is dropped.
 pub fn lower(document: &Document<'_>, kind: DocKind) -> Lowered {
     let mut lowered = Lowered::new(kind);
     let mut header = Header::default();
@@ -52,7 +55,7 @@ pub fn lower(document: &Document<'_>, kind: DocKind) -> Lowered {
         match set(&mut header, &mut lowered.examples, entry, kind) {
             Ok(key) => lowered.keys.push((key, entry.key_span)),
             Err(mut error) => {
-                // Renamed, the key would override one that is spelled right.
+                // Offer no fix for a misspelled key if the header has the right one too: the fix would override it.
                 error.fix.take_if(|fix| {
                     error.span == entry.key_span && entries.iter().any(|other| other.key.eq_ignore_ascii_case(&fix.1))
                 });
@@ -107,7 +110,7 @@ fn assign(
     node: &Node,
     kind: DocKind,
 ) -> Result<(), Diagnostic> {
-    let settings = &mut header.options;
+    let options = &mut header.options;
     match key {
         Key::Match => header.rules = some(node)?.into_iter().map(Rule::of_match).collect(),
         Key::Rules => header.rules = some(node)?,
@@ -125,19 +128,19 @@ fn assign(
         Key::Scope => header.filters.filter.scope = groups(node)?,
         Key::Exclude => header.filters.filter.exclude = Lower::lower(node)?,
         Key::Keys => header.filters.keys = Some(Lower::lower(node)?),
-        Key::Response => settings.response = Some(Lower::lower(node)?),
+        Key::Response => options.response = Some(Lower::lower(node)?),
         Key::Category => match Category::lower(node)? {
             category if kind == DocKind::Session && category.has_free_name() => {
                 return Err(node.bad("a session doc takes only `role:` and `type:` names"));
             }
-            category => settings.category = Some(category),
+            category => options.category = Some(category),
         },
         Key::Zone => header.zone = Some(Lower::lower(node)?),
         Key::Rank => header.rank = Some(Lower::lower(node)?),
-        Key::Mode => settings.mode = Some(word(node)?),
-        Key::Threshold => settings.threshold = Some(count(node)?),
-        Key::DriftUnit => settings.unit = Some(word(node)?),
-        Key::Enforce => settings.enforce = Some(Lower::lower(node)?),
+        Key::Mode => options.mode = Some(word(node)?),
+        Key::Threshold => options.threshold = Some(count(node)?),
+        Key::DriftUnit => options.unit = Some(word(node)?),
+        Key::Enforce => options.enforce = Some(Lower::lower(node)?),
         Key::Examples => *examples = example::lower(node)?,
         Key::Note if matches!(node.value, Value::Marked(_)) => return Err(node.expected("text")),
         Key::Note => {}

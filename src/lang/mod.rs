@@ -1,4 +1,7 @@
-//! From the text of a doc to its rule: parse generously, then reject while lowering.
+//! The language of docs: turns the text of a doc into its [`Header`].
+//!
+//! Parsing accepts almost any text, and yields untyped nodes. *Lowering* then gives each node the type that its key
+//! needs, and is where most errors are found.
 
 pub mod category;
 pub mod command;

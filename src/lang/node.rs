@@ -2,28 +2,32 @@
 
 use super::{Code, Diagnostic, Span};
 
+/// An untyped value of a header or a config, with the place where it is written.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Node {
     pub value: Value,
     pub span: Span,
-    /// How a map on one line was typed. Where text is wanted, `cmd: git push` is text.
+    /// The source text of a map that fits on one line. `cmd: git push` parses as a map, but counts as text for a key
+    /// that needs text.
     pub as_text: Option<String>,
 }
 
+/// The content of a [`Node`].
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     Empty,
-    /// Any scalar of a header. It is a number or a boolean where one is wanted.
+    /// Any scalar of a header, or a string of a config. A key that needs a number or a boolean parses it as one.
     Text(String),
-    /// A scalar of a config file, which keeps its type.
+    /// A number of a config. Only in a config do numbers and booleans keep their types.
     Number(f64),
     Boolean(bool),
     List(Vec<Node>),
     Map(Vec<Entry>),
-    /// Text that starts with a YAML anchor or tag.
+    /// Text that starts with a YAML anchor or tag. Neither is supported, so lowering it is an error.
     Marked(String),
 }
 
+/// One key of a map, with its value.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entry {
     pub key: String,
@@ -36,6 +40,7 @@ impl Node {
         Self { value, span, as_text: None }
     }
 
+    /// Converts a value of a config. The nodes have empty spans, since the JSON value has no positions.
     pub fn from_json(json: &serde_json::Value) -> Self {
         use serde_json::Value as Json;
         let entry = |(key, json): (&String, _)| Entry {
@@ -73,7 +78,7 @@ impl Node {
         }
     }
 
-    /// The items of a list that must have some.
+    /// The items of a list, or an error if it is empty.
     pub fn some_items(&self) -> Result<&[Node], Diagnostic> {
         match self.items() {
             [] => Err(self.bad("the list is empty")),
@@ -81,7 +86,7 @@ impl Node {
         }
     }
 
-    /// Text that is not blank.
+    /// The node's text, or an error if it is blank or is not text.
     pub fn text(&self) -> Result<&str, Diagnostic> {
         match (&self.value, &self.as_text) {
             (Value::Text(text), _) | (_, Some(text)) if !text.trim().is_empty() => Ok(text),
@@ -89,7 +94,8 @@ impl Node {
         }
     }
 
-    /// Where `part`, a slice of this node's text, stands. All of the node if escapes or folding hide that.
+    /// The span of `part`, which is a slice of this node's text. If escapes or folded lines have moved the text from
+    /// its place in the source, it is the span of the whole node.
     pub fn span_of(&self, part: &str) -> Span {
         let text = self.text().unwrap_or_default();
         let offset = part.as_ptr().addr().wrapping_sub(text.as_ptr().addr());
@@ -102,10 +108,12 @@ impl Node {
         }
     }
 
+    /// An error that points at this node.
     pub fn bad(&self, message: impl Into<String>) -> Diagnostic {
         Diagnostic::new(Code::BadValue, self.span, message)
     }
 
+    /// An error that says what was expected here, and what was found.
     pub fn expected(&self, wanted: &str) -> Diagnostic {
         let found = match &self.value {
             Value::Marked(_) => {

@@ -1,4 +1,4 @@
-//! `paths` and `access`.
+//! The `paths` trigger, and the `access` key that narrows it.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,11 +8,12 @@ use super::pattern::{self, PatternError, Prefix, Rule, split_prefix};
 use super::value::{Lower, word};
 use super::{Diagnostic, Span};
 
+/// One glob of `paths`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PathGlob {
     pub written: String,
     pub span: Span,
-    /// It takes paths out.
+    /// Whether it starts with `!`, and so leaves out paths that the other globs match.
     pub negated: bool,
     pub glob: Glob,
 }
@@ -28,7 +29,7 @@ words! {
 }
 
 words! {
-    /// A value of `access`.
+    /// A value of `access`. `write` stands for every [`Access`] but `read`.
     AccessWord {
         Read = "read",
         Create = "create",
@@ -51,7 +52,8 @@ impl AccessWord {
     }
 }
 
-/// Each glob as it was written, with the node that it is in. A list's items are not split again.
+/// Splits the value of `paths` into its globs, each with the node that it is in. A single text is split at its commas,
+/// but the items of a list are not.
 pub fn written(node: &Node) -> Result<Vec<(&Node, &str)>, Diagnostic> {
     if let Value::List(items) = &node.value {
         return items.iter().map(|item| Ok((item, item.text()?))).collect();
@@ -64,7 +66,7 @@ pub fn written(node: &Node) -> Result<Vec<(&Node, &str)>, Diagnostic> {
 }
 
 impl PathGlob {
-    /// `written` is a slice of the node's text.
+    /// Parses one glob. `written` must be a slice of the node's text, so that an error can point at it.
     pub fn parse(node: &Node, written: &str, dialect: Dialect) -> Result<Self, Diagnostic> {
         let positive = written.strip_prefix('!');
         let (prefix, body) = split_prefix(positive.unwrap_or(written));

@@ -1,4 +1,4 @@
-//! Patterns: the leaves of every trigger and filter. A prefix chooses the kind.
+//! Patterns, which triggers and filters are made of. A prefix such as `re:` chooses the kind of pattern.
 
 use pest::Parser;
 use pest::iterators::Pairs;
@@ -18,6 +18,7 @@ use crate::words::Word;
 struct Grammar;
 
 words! {
+    /// The word before a pattern's colon, which chooses its kind. A pattern without one is text.
     Prefix {
         Text = "text",
         Regex = "re",
@@ -26,17 +27,19 @@ words! {
     }
 }
 
+/// One checked pattern of a trigger, a filter or a condition.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pattern {
-    /// As the author wrote it, for messages.
+    /// The pattern as its author wrote it, for messages.
     pub written: String,
     pub span: Span,
     pub test: Test,
 }
 
+/// The parsed form of a pattern, with one variant for each kind.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Test {
-    /// A substring, folded.
+    /// A substring to look for, already folded by [`fold`].
     Text(String),
     Regex(Regex),
     Glob(Glob),
@@ -56,7 +59,8 @@ impl PatternError {
         Self { at, message: message.into(), help: None }
     }
 
-    /// `body` is the slice of the node's text that was parsed.
+    /// Turns this error into a diagnostic that points into `node`. `body` is the slice of the node's text that was
+    /// parsed, and `what` names the kind of pattern.
     pub fn in_node(self, node: &Node, what: &str, body: &str) -> Diagnostic {
         let part = node.span_of(body);
         let at = if part.end - part.start == body.len() && self.at < body.len() { self.at } else { 0 };
@@ -68,7 +72,7 @@ impl PatternError {
     }
 }
 
-/// The parts of `text` under a rule of the grammar, or the byte at which it stops making sense.
+/// Parses `text` by one rule of the grammar and returns its parts. The error is the byte at which parsing failed.
 pub fn parse(rule: Rule, text: &str) -> Result<Pairs<'_, Rule>, usize> {
     let mut whole = Grammar::parse(rule, text).map_err(|error| match error.location {
         pest::error::InputLocation::Pos(at) | pest::error::InputLocation::Span((at, _)) => at,
@@ -76,7 +80,7 @@ pub fn parse(rule: Rule, text: &str) -> Result<Pairs<'_, Rule>, usize> {
     whole.next().map(|pair| pair.into_inner()).ok_or(0)
 }
 
-/// The prefix, if there is one, and what follows it.
+/// Splits a pattern into its prefix, if it has one, and its body.
 pub fn split_prefix(written: &str) -> (Option<Prefix>, &str) {
     // Most patterns have no colon, and need no parser.
     let parts = written.contains(':').then(|| parse(Rule::pattern, written).ok()).flatten();
@@ -85,7 +89,8 @@ pub fn split_prefix(written: &str) -> (Option<Prefix>, &str) {
 }
 
 impl Pattern {
-    /// Folded texts, one of which is in everything that this pattern matches. An empty one is in everything.
+    /// The pattern's needles: folded texts, at least one of which is in everything that it matches. They rule a pattern
+    /// out without running it. An empty needle is in every text, so it rules nothing out.
     pub fn needles(&self) -> Vec<String> {
         match &self.test {
             Test::Text(text) => vec![text.clone()],
@@ -100,14 +105,15 @@ impl Pattern {
         matches!(self.test, Test::Text(_) | Test::Regex(_))
     }
 
-    /// Whether the git rule leaves the pattern alone.
+    /// Whether the pattern may fire on a call whose commands are all `git`. Text and regexes may not, unless they start
+    /// with `git` and a blank, so that a commit message fires no docs.
     pub fn survives_git(&self) -> bool {
         let body = split_prefix(&self.written).1;
         !self.reads_text() || body.get(..4).is_some_and(|start| ["git ", "git\t"].contains(&fold(start).as_str()))
     }
 }
 
-/// Checks patterns that stand where there is only text to read.
+/// Rejects `glob:` and `cmd:` patterns, for a key such as `prompt` that has only text to test them against.
 pub fn text_only<'a>(patterns: impl IntoIterator<Item = &'a Pattern>) -> Result<(), Diagnostic> {
     let Some(other) = patterns.into_iter().find(|pattern| !pattern.reads_text()) else { return Ok(()) };
     let error = Diagnostic::new(
@@ -141,7 +147,7 @@ impl Lower for Pattern {
     }
 }
 
-/// The more selective of two lists of needles: that whose shortest is the longer.
+/// Picks the more selective of two lists of needles, which is the one whose shortest needle is longer.
 pub fn better_needles(a: Vec<String>, b: Vec<String>) -> Vec<String> {
     let shortest = |needles: &[String]| needles.iter().map(String::len).min();
     if shortest(&b) > shortest(&a) { b } else { a }

@@ -1,4 +1,4 @@
-//! `re:` patterns. One is compiled only once a text holds a literal that it requires.
+//! `re:` patterns. A regex from the index is compiled only once a text has a literal that the regex requires.
 
 use std::sync::OnceLock;
 
@@ -10,10 +10,11 @@ use super::pattern::{PatternError, better_needles};
 use crate::limits::{self, REGEX_BYTES, WIDE_CLASSES};
 use crate::text::fold;
 
+/// A checked regex. Its compiled form is not stored, so after loading it is compiled again on first use.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Regex {
     source: String,
-    /// Every match holds one of these, once folded.
+    /// Folded texts, one of which is in the folded form of every match.
     pub needles: Vec<String>,
     #[serde(skip)]
     compiled: OnceLock<Option<regex::Regex>>,
@@ -47,7 +48,7 @@ impl Regex {
         Ok(Self { source: source.to_owned(), needles: needles(&hir), compiled: Some(compiled).into() })
     }
 
-    /// `folded` is the folded `text`.
+    /// Whether the regex matches somewhere in `text`. `folded` must be `text` after [`fold`].
     pub fn is_in(&self, text: &str, folded: &str) -> bool {
         self.needles.iter().any(|needle| folded.contains(needle))
             && self
@@ -112,6 +113,7 @@ impl ast::Visitor for WideClasses {
     }
 }
 
+/// Folded texts, one of which is in every match of `hir`. An empty one means that no literal is required.
 fn needles(hir: &Hir) -> Vec<String> {
     match hir.kind() {
         HirKind::Capture(group) => needles(&group.sub),

@@ -1,4 +1,4 @@
-//! The rule IR: what a header means, with every value checked.
+//! The checked form of a doc's header, and the types of its values.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,28 +8,31 @@ use super::paths::{AccessWord, PathGlob};
 use super::pattern::longest_literal;
 use super::{Pattern, Span};
 
+/// What a doc's header says, with every value checked. Skills, judges and other vendors' rule files get one too, so
+/// that the same code matches them all.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Header {
     /// The entries of `rules`, or one rule for each pattern of `match`.
     pub rules: Vec<Rule>,
     pub paths: Vec<PathGlob>,
-    /// Empty admits all.
+    /// The kinds of access on which `paths` fires. If it is empty, all of them count.
     pub access: Vec<AccessWord>,
     pub prompt: Vec<Pattern>,
     pub tools: Vec<Name>,
-    /// Only a skill has these.
+    /// The MCP servers or tools that trigger a skill. A doc has none.
     pub servers: Vec<Name>,
     pub filters: Filters,
     pub content: Option<PatternFilter>,
-    /// The mildest zone in which the doc is selected.
+    /// The zone that the context must have reached for the doc to be selected.
     pub zone: Option<Name>,
     pub description: Option<String>,
     pub rank: Option<f64>,
-    /// `inject: never`.
+    /// Whether the doc is never selected, as with `inject: never`.
     pub silent: bool,
     pub options: DocOptions,
 }
 
+/// One pattern of `match`, or one entry of `rules` with its own filters and rank.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rule {
     pub pattern: Pattern,
@@ -38,17 +41,17 @@ pub struct Rule {
     pub rank: Option<f64>,
 }
 
-/// The name of a tool or an MCP server.
+/// The name of a tool, an MCP server or a zone, with the place where it is written.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Name {
     pub text: String,
     pub span: Span,
 }
 
-/// `scope` and `exclude`.
+/// The patterns that must be present (`scope`), and those that must not be (`exclude`).
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct PatternFilter {
-    /// Every group needs one of its patterns. A flat list is one group.
+    /// Groups of patterns. In each group, at least one pattern must match. A flat list is one group.
     pub scope: Vec<Vec<Pattern>>,
     pub exclude: Vec<Pattern>,
 }
@@ -63,14 +66,14 @@ impl PatternFilter {
     }
 }
 
-/// A sieve over the parameters of a call, and the parameters that each operator reads.
+/// The filters of a trigger: `scope` and `exclude`, and the `keys` that say which parameters of a call are read.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Filters {
     pub filter: PatternFilter,
     pub keys: Option<Keys>,
 }
 
-/// The keys that fall back to the config when a doc leaves them out.
+/// The keys of a header that fall back to the settings when a doc leaves them out.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct DocOptions {
     pub mode: Option<Mode>,
@@ -82,34 +85,39 @@ pub struct DocOptions {
 }
 
 words! {
+    /// How often a selected doc is delivered.
     Mode {
-        /// Every time.
+        /// Every time that it is selected.
         Dumb = "dumb",
-        /// Once in a context.
+        /// Once in each context.
         Once = "once",
-        /// Again after it has gone unselected for a while.
+        /// The first time, and again once `threshold` is reached, counted in `driftUnit`.
         Smart = "smart",
     }
 }
 
 words! {
-    /// What the distance of a `smart` doc counts.
+    /// What the `threshold` of a `smart` doc counts.
     Unit {
+        /// The calls since the last one that selected the doc.
         Tool = "tool",
+        /// The prompts since the doc was last selected.
         Turn = "turn",
-        /// The growth of the context since the doc was delivered.
+        /// The tokens that the context has grown by since the doc was delivered.
         Token = "token",
     }
 }
 
 words! {
+    /// The value of `enforce`: what a doc does to the call that selects it.
     Enforce {
+        /// Let the call run.
         Off = "false",
         /// Refuse the call that delivers the doc, and let the next one pass.
         Due = "true",
         /// Refuse every call that selects the doc.
         Always = "always",
-        /// Put every such call to the user.
+        /// Ask the user about every call that selects the doc.
         Ask = "ask",
     }
 }
@@ -121,7 +129,8 @@ impl Rule {
 }
 
 impl Header {
-    /// Folded texts, one of which is in every event that can trigger this doc. An empty one is in all.
+    /// The doc's needles: folded texts, at least one of which is in every event that can trigger it. A doc with no
+    /// needle in an event need not be loaded. An empty needle is in every event.
     pub fn needles(&self) -> Vec<String> {
         let of_rule = |rule: &Rule| {
             let keys = rule.filters.as_ref().and_then(|filters| filters.keys.as_ref()).or(self.filters.keys.as_ref());

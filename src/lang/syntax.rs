@@ -14,7 +14,7 @@ use crate::limits::HEADER_LEVELS;
 #[grammar = "../grammar/header.pest"]
 struct Grammar;
 
-/// Far more than a header at the size limit needs, unless it is full of unclosed brackets.
+/// Bounds the parser's work. A header at the size limit needs far fewer steps, unless it is full of unclosed brackets.
 const GRAMMAR_STEPS: Option<NonZeroUsize> = NonZeroUsize::new(20_000_000);
 const TAB_WIDTH: usize = 4;
 
@@ -30,7 +30,7 @@ pub fn parse(text: &str, span: Span, found: &mut Vec<Diagnostic>) -> Result<Vec<
     reader.header(margin)
 }
 
-/// A dash, a key or a value.
+/// A dash, a key or a value, with the column at which it starts.
 struct Token<'a> {
     pair: Pair<'a, Rule>,
     column: usize,
@@ -54,8 +54,10 @@ fn tokens(row: Pair<'_, Rule>) -> impl Iterator<Item = Token<'_>> {
     })
 }
 
+/// Builds nested nodes from the flat list of a header's tokens.
 struct Reader<'a> {
     text: &'a str,
+    /// Where the header starts in `text`. The grammar's spans are counted from there.
     offset: usize,
     tokens: Peekable<std::vec::IntoIter<Token<'a>>>,
     /// Whether double quotes take JSON's escapes in the value being read.
@@ -105,7 +107,7 @@ impl Reader<'_> {
         unquote(pair.as_str(), self.json)
     }
 
-    /// The value that belongs to a key or a dash, which sits in `level` collections.
+    /// Reads the value that belongs to `owner`, a key or a dash that is inside `level` collections.
     fn value_after(&mut self, owner: &Token<'_>, level: usize) -> Result<Node, Diagnostic> {
         // Under a key, a list or a bracket need not be indented.
         let flush = |token: &Token<'_>| owner.is(Rule::key) && matches!(token.pair.as_rule(), Rule::dash | Rule::list);
@@ -146,7 +148,7 @@ impl Reader<'_> {
         Node { value: Value::Map(entries), span, as_text: (!typed.contains('\n')).then(|| typed.to_owned()) }
     }
 
-    /// A value that the grammar has read whole.
+    /// Converts a value that the grammar has read whole. `heads_block` says whether indented rows follow it.
     fn inline(&self, pair: Pair<'_, Rule>, level: usize, heads_block: bool) -> Result<Node, Diagnostic> {
         let (typed, span) = (pair.as_str(), self.span(&pair));
         let value = match pair.as_rule() {
@@ -209,6 +211,8 @@ fn bracket_depth(text: &str) -> usize {
     depths.max().unwrap_or(0)
 }
 
+/// Whether a value is read with JSON's escapes. That holds for valid JSON under `rules` or `response`, and for a list
+/// of lists that is valid JSON.
 fn takes_json(key: &str, value: &str) -> bool {
     let grouped = value.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('['));
     let key = key.to_ascii_lowercase();

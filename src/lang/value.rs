@@ -1,4 +1,4 @@
-//! Gives a written value the type that its key wants. Headers and config share these.
+//! Gives a written value the type that its key needs. Headers and configs share these conversions.
 
 use super::node::{Entry, Node, Value};
 use super::pattern::{split_prefix, text_only};
@@ -6,23 +6,24 @@ use super::rule::{Enforce, Filters, Name, PatternFilter, Rule};
 use super::{Code, Diagnostic, Pattern};
 use crate::words::{Word, listed, nearest};
 
+/// A type that can be read from an untyped [`Node`]. The error points at the part of the node that is wrong.
 pub trait Lower: Sized {
     fn lower(node: &Node) -> Result<Self, Diagnostic>;
 }
 
-/// A list that may be empty.
+/// Lowers a list that may be empty.
 impl<T: Lower> Lower for Vec<T> {
     fn lower(node: &Node) -> Result<Self, Diagnostic> {
         node.items().iter().map(T::lower).collect()
     }
 }
 
-/// A list that may not.
+/// Lowers a list that must have at least one item.
 pub fn some<T: Lower>(node: &Node) -> Result<Vec<T>, Diagnostic> {
     node.some_items()?.iter().map(T::lower).collect()
 }
 
-/// A list of lists. A flat list is one group, and an empty list is none.
+/// Lowers a list of lists. A flat list is one group, and an empty list has no groups.
 pub fn groups<T: Lower>(node: &Node) -> Result<Vec<Vec<T>>, Diagnostic> {
     let is_group = |item: &Node| matches!(item.value, Value::List(_));
     match node.items() {
@@ -34,12 +35,13 @@ pub fn groups<T: Lower>(node: &Node) -> Result<Vec<Vec<T>>, Diagnostic> {
     }
 }
 
+/// Lowers a value that must be one of the words `W`.
 pub fn word<W: Word>(node: &Node) -> Result<W, Diagnostic> {
     let typed = node.text().unwrap_or_default();
     W::parse(typed).ok_or_else(|| suggest::<W>(node.expected(&format!("one of {}", listed(W::words()))), typed))
 }
 
-/// The key of an entry, which must be one of the words `W`.
+/// Reads the key of an entry, which must be one of the words `W`.
 pub fn field<W: Word>(entry: &Entry) -> Result<W, Diagnostic> {
     W::parse(&entry.key).ok_or_else(|| {
         let unknown = Diagnostic::new(Code::UnknownKey, entry.key_span, format!("unknown key `{}`", entry.key));
@@ -47,6 +49,7 @@ pub fn field<W: Word>(entry: &Entry) -> Result<W, Diagnostic> {
     })
 }
 
+/// Adds "did you mean" to a diagnostic. It also adds a fix if only one word is close to the typo.
 fn suggest<W: Word>(diagnostic: Diagnostic, typo: &str) -> Diagnostic {
     match nearest(typo, W::words()) {
         Some(meant) if W::words().filter(|word| nearest(typo, [*word]).is_some()).count() == 1 => {
@@ -69,6 +72,7 @@ impl Lower for f64 {
     }
 }
 
+/// Lowers a whole number of at least 1.
 pub fn count(node: &Node) -> Result<u64, Diagnostic> {
     match f64::lower(node) {
         Ok(number) if number >= 1.0 && number.fract() == 0.0 => Ok(number as u64),
@@ -93,13 +97,14 @@ impl Lower for Name {
 }
 
 words! {
+    /// A key of the map that `content` or `response` may have as its value.
     SieveKey {
         Scope = "scope",
         Exclude = "exclude",
     }
 }
 
-/// The value of `content` or `response`. Patterns alone are short for `scope`.
+/// Lowers the value of `content` or `response`. Patterns without a map around them are short for `scope`.
 impl Lower for PatternFilter {
     fn lower(node: &Node) -> Result<Self, Diagnostic> {
         let mut filter = Self::default();
@@ -120,6 +125,7 @@ impl Lower for PatternFilter {
 }
 
 words! {
+    /// A key of one entry of `rules`.
     RuleKey {
         Pattern = "pattern",
         Scope = "scope",
@@ -129,7 +135,7 @@ words! {
     }
 }
 
-/// An entry of `rules`.
+/// Lowers one entry of `rules`.
 impl Lower for Rule {
     fn lower(node: &Node) -> Result<Self, Diagnostic> {
         let Value::Map(entries) = &node.value else { return Err(node.expected("a map with a `pattern`")) };

@@ -1,4 +1,4 @@
-//! Other vendors' rule files, lowered to our IR. Each format keeps its own meaning.
+//! Reads the rule files of other vendors into a [`Header`]. Each format keeps the meaning that its vendor gives it.
 
 use super::Header;
 use super::document::Document;
@@ -10,6 +10,7 @@ use super::paths::{self, PathGlob};
 use super::rule::Mode;
 
 words! {
+    /// Another tool whose rule files ctxroute can deliver.
     Vendor {
         Claude = "claude",
         Cursor = "cursor",
@@ -20,22 +21,23 @@ words! {
     }
 }
 
-/// Where a vendor's rules are, and how it reads their globs.
+/// Where a vendor keeps its rule files, and how it reads their globs.
 pub struct Format {
     pub folders: &'static [&'static str],
     pub endings: &'static [&'static str],
-    /// Whether rules may be in subfolders.
+    /// Whether rule files may be in subfolders.
     pub nests: bool,
+    /// The key of the header that holds the globs.
     pub glob_key: &'static str,
     dialect: Dialect,
 }
 
-/// When a rule applies.
+/// When a vendor's rule file applies.
 enum When {
     Always,
-    /// If it has none, never.
+    /// When a call touches a path that its globs match. A file without globs never applies.
     OnGlobs,
-    /// The user or the model picks it by hand.
+    /// Only when the user or the model picks it, so ctxroute never delivers it.
     Never,
 }
 
@@ -62,7 +64,7 @@ impl Vendor {
         }
     }
 
-    /// The mode key beats the globs.
+    /// Works out when a rule file applies. A key that sets the mode, such as `alwaysApply`, wins over the globs.
     fn when(self, entries: &[Entry], globs: &[&str]) -> When {
         let word = |key| find(entries, key).and_then(|node| node.text().ok()).unwrap_or_default().to_lowercase();
         let any_of = |catch_alls: &[&str]| {
@@ -92,7 +94,7 @@ fn find<'a>(entries: &'a [Entry], key: &str) -> Option<&'a Node> {
     entries.iter().find(|entry| entry.key.eq_ignore_ascii_case(key)).map(|entry| &entry.node)
 }
 
-/// Unknown keys are no errors, and a bad glob spares its neighbours.
+/// Lowers a vendor's rule file. Unknown keys are ignored, and a bad glob is dropped while the others still count.
 pub fn lower(document: &Document<'_>, vendor: Vendor) -> Lowered {
     let mut lowered = Lowered::new(DocKind::Routed);
     let entries = match document.entries(&mut Vec::new()) {

@@ -1,4 +1,4 @@
-//! Laws of the parser.
+//! Properties of the parser that must hold for every generated header.
 
 use proptest::prelude::*;
 use serde_json::{Value as Json, json};
@@ -12,7 +12,8 @@ const SCRAPS: &[&str] = &[
     "---",
 ];
 
-/// A value in one of the styles that both readers know: its text, given the indentation of its owner.
+/// A generated value, in the styles that both our grammar and `serde_yaml` read. The flag of a list or a map chooses
+/// block style over flow style.
 #[derive(Clone, Debug)]
 enum Yaml {
     Scalar(String),

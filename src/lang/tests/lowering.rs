@@ -11,14 +11,14 @@ use crate::lang::rule::{Enforce, Mode, Rule, Unit};
 use crate::lang::value::Lower;
 use crate::words::Word;
 
-/// The diagnostics, and whether the doc still loads.
+/// Lowers a doc. Returns its diagnostics, and whether it still loads.
 fn check(text: &str, kind: DocKind) -> (String, bool) {
     let lowered = lower(&Document::split(text), kind);
     (shown(text, &lowered.diagnostics), lowered.header.is_some())
 }
 
 #[test]
-fn each_key_reaches_the_rule() {
+fn each_key_reaches_the_header() {
     let header = valid(
         "Match: [a, 404]\npaths: a, !b\nprompt: p\ntool: T\nscope: [[a, b], [c]]\nexclude: d\naccess: WRITE\n\
          content:\n  scope: e\nrank: '-1.5'\nmode: Once\nthreshold: 2.0\ndriftunit: turn\nenforce: Yes\ndescription: D\nnote:",
@@ -31,9 +31,9 @@ fn each_key_reaches_the_rule() {
         (header.access, header.rank, header.description),
         (vec![AccessWord::Write], Some(-1.5), Some("D".into()))
     );
-    let settings = header.options;
-    assert_eq!((settings.mode, settings.threshold, settings.unit), (Some(Mode::Once), Some(2), Some(Unit::Turn)));
-    assert_eq!(settings.enforce, Some(Enforce::Due));
+    let options = header.options;
+    assert_eq!((options.mode, options.threshold, options.unit), (Some(Mode::Once), Some(2), Some(Unit::Turn)));
+    assert_eq!(options.enforce, Some(Enforce::Due));
     assert_eq!(
         valid("match: a\nenforce: no\nresponse: x\ndescription:\nthreshold: 1").options.enforce,
         Some(Enforce::Off)
@@ -235,7 +235,8 @@ fn config_values_keep_their_types() {
 
 #[test]
 fn keys_combine_with_their_default() {
-    // Of `a` and `b`, which are read by default, and `c`, which is not.
+    // Each row gives the doc's list, the config's list and the parameters that are then read. `a` and `b` are read by
+    // default, and `c` is not.
     for (own, default, read) in [
         ("", "", "ab"),
         ("c", "", "c"),

@@ -1,4 +1,4 @@
-//! Tests of the language, from a doc's text.
+//! Tests of the language, which start from a doc's text.
 
 mod laws;
 mod lowering;
@@ -15,7 +15,7 @@ use super::lower::lower;
 use super::node::{Entry, Node, Value};
 use super::{Diagnostic, Header};
 
-/// The same cases on every run, and few of them in a mutation run.
+/// Configures proptest to run the same cases every time, and few of them in a mutation run.
 pub fn seeded(cases: u32) -> Config {
     let cases = if std::env::var_os("CTXROUTE_QUICK").is_some() { cases / 50 } else { cases };
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
@@ -25,7 +25,7 @@ fn doc(header: &str) -> String {
     format!("---\n{header}\n---\nBody.\n")
 }
 
-/// `line:column code «the text that it points at» message | help`.
+/// Writes each diagnostic as `line:column code «the text that it points at» message | help`.
 fn shown(text: &str, found: &[Diagnostic]) -> String {
     let one = |found: &Diagnostic| {
         let (line, column) = found.span.position(text);
@@ -48,7 +48,7 @@ fn json_of(entries: &[Entry]) -> Json {
     entries.iter().map(|entry| (entry.key.clone(), of_node(&entry.node))).collect()
 }
 
-/// A header's values, and its diagnostics.
+/// Parses a header. Returns its values as JSON, and its diagnostics.
 fn read(header: &str) -> (Json, String) {
     let (text, mut found) = (doc(header), Vec::new());
     let entries = Document::split(&text).entries(&mut found).map_err(|error| found.push(error)).unwrap_or_default();

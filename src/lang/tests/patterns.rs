@@ -1,4 +1,4 @@
-//! What each kind of pattern matches, and the needles that it promises.
+//! What each kind of pattern matches, and which literal texts (needles) it requires.
 
 use super::valid;
 use crate::lang::Pattern;
@@ -13,7 +13,7 @@ pub fn parts(path: &str) -> Vec<String> {
     path.split_terminator('/').map(str::to_owned).collect()
 }
 
-/// A path that ends in a slash is a folder.
+/// Whether a glob matches a path. A path that ends in a slash is a folder.
 pub fn matches(glob: &Glob, path: &str) -> bool {
     glob.matches(&Subject { parts: &parts(path), is_folder: path.ends_with('/') })
 }

@@ -1,4 +1,4 @@
-//! Each way to type a value.
+//! The syntax of a header: each way to write a value, skipped lines, limits and fences.
 
 use serde_json::json;
 

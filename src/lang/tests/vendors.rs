@@ -8,16 +8,16 @@ use crate::lang::vendor::lower;
 
 const PATHS: [&str; 5] = ["a.ts", "src/a.ts", "src/deep/a.ts", "x/src/a.ts", "a.go"];
 
-/// `always`, `never`, or the indexes of the paths that match.
+/// When a vendor's rule file applies: `always`, `never`, or the indexes of the [`PATHS`] that it matches.
 fn meaning(vendor: Vendor, header: &str) -> String {
     let lowered = lower(&Document::split(&doc(header)), vendor);
-    let rule = lowered.header.unwrap();
-    assert_eq!(rule.options.mode, Some(Mode::Once));
-    match (lowered.kind, rule.silent) {
+    let header = lowered.header.unwrap();
+    assert_eq!(header.options.mode, Some(Mode::Once));
+    match (lowered.kind, header.silent) {
         (DocKind::Session, false) => "always".into(),
         (_, true) => "never".into(),
         _ => (0..PATHS.len())
-            .filter(|at| rule.paths.iter().any(|it| !it.negated && matches(&it.glob, PATHS[*at])))
+            .filter(|at| header.paths.iter().any(|it| !it.negated && matches(&it.glob, PATHS[*at])))
             .map(|at| at.to_string())
             .collect(),
     }
