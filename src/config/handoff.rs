@@ -1,4 +1,4 @@
-//! `snapshot`, `autoRestart` and `handoff`.
+//! The config's `snapshot`, `autoRestart` and `handoff` keys, and the settings that they resolve to.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -6,18 +6,19 @@ use serde::Deserialize;
 use crate::config::types::Ranged;
 use crate::config::zones::ZoneSettings;
 
-/// Both commands are text for the agent. ctxroute runs neither.
+/// When and how the agent saves its state for a new session. The agent is told both commands; ctxroute runs neither.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Snapshot {
     /// From this zone on, the agent is told to save its state and ask for a new session.
     pub zone: Option<String>,
-    /// How it saves its state. Without one it writes a brief.
+    /// What the agent is told to run to save its state. Without it, the agent writes a brief.
     pub command: Option<String>,
     /// What the next session is told to run.
     pub resume_command: Option<String>,
 }
 
+/// Starts a new session with no keystroke when the agent asks for one.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct AutoRestart {
@@ -25,10 +26,12 @@ pub struct AutoRestart {
     pub max_consecutive_restarts: Option<Ranged<0, 100>>,
 }
 
+/// Options for compactions, and for the mod that ctxroute can install in Claude Code.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Handoff {
-    /// Stop an automatic compaction too if no snapshot can be written. That can strand a full session.
+    /// Stop an automatic compaction too, and not only a manual one, if no snapshot can be written. A full session may
+    /// then be unable to go on.
     pub gate_compaction: bool,
     /// Have `init` install Claude Code's mod, even without `autoRestart`.
     pub r#mod: bool,
@@ -39,7 +42,7 @@ pub struct Handoff {
 /// What `snapshot`, `autoRestart` and `handoff` resolve to.
 #[derive(Clone, Debug)]
 pub struct HandoffSettings {
-    /// The place among the levels from which the agent is told to ask for a new session.
+    /// The index of the level from which the agent is told to ask for a new session.
     pub restart_zone: usize,
     pub snapshot_command: Option<String>,
     pub resume_command: Option<String>,
@@ -56,7 +59,7 @@ impl HandoffSettings {
         let most_restarts = restart.map_or(0, |restart| restart.max_consecutive_restarts.map_or(2, |most| most.0));
         let named = zones.place_of(snapshot.zone.as_deref().unwrap_or("red"));
         Self {
-            // Levels of the user's own need not have a red, and then the last one stands in.
+            // Levels that the user has configured may have none of this name, and then the last level is used.
             restart_zone: named.unwrap_or(zones.levels(None).len() - 1).max(1),
             snapshot_command: snapshot.command,
             resume_command: snapshot.resume_command,

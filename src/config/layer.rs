@@ -1,4 +1,4 @@
-//! One config file, read so that a bad key costs only itself, and the merging of several.
+//! Reads one config file, dropping only the keys that are bad, and merges several files.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,7 +10,7 @@ use super::{Config, Settings};
 use crate::lang::{Code, Diagnostic, Problem, Span};
 use crate::words::nearest;
 
-/// The keys of a package's config that reach its docs. The rest is about the whole session.
+/// The keys that a package's config may set for its docs. The other keys are about the whole session.
 pub const FOR_PACKAGES: &[&str] = &[
     "$schema",
     "enabled",
@@ -27,14 +27,16 @@ pub const FOR_PACKAGES: &[&str] = &[
     "sessionDocsDir",
 ];
 
-/// Each bad key means another pass over the file. Past this many it is no config of ours.
+/// Each bad key takes another pass over the file, so a file with more than this many is ignored whole.
 const MOST_BAD_KEYS: usize = 100;
 
+/// One config file, or several merged, with the settings that it resolves to. A merged layer has the path and the text
+/// of the file on top.
 #[derive(Clone, Debug, Default)]
 pub struct ConfigLayer {
     pub path: PathBuf,
     pub text: String,
-    /// Only the valid keys.
+    /// The config as JSON, without its bad keys.
     pub json: Json,
     pub settings: Arc<Settings>,
 }
@@ -46,7 +48,7 @@ impl ConfigLayer {
         self.resolve();
     }
 
-    /// Makes the settings follow a change to the JSON.
+    /// Works out the settings again, after a change to `json`.
     pub fn resolve(&mut self) {
         self.settings = Arc::new(clean(&mut self.json, |_, _| ()).into_settings());
     }
@@ -61,6 +63,7 @@ impl ConfigLayer {
         self.merged(&package)
     }
 
+    /// Reads the text of a config file. What is wrong with it is left out, and is added to `problems`.
     pub fn parse(path: &Path, text: String, problems: &mut Vec<Problem>) -> Self {
         let mut json = parse(path, &text).unwrap_or_else(|error| {
             problems.push(Problem::new(path, &text, error));
@@ -106,7 +109,7 @@ fn parse(path: &Path, text: &str) -> Result<Json, Diagnostic> {
     }
 }
 
-/// A key without a value is a key left out.
+/// Removes the keys that have no value, so that they count as left out.
 fn drop_nulls(json: &mut Json) {
     if let Json::Object(map) = json {
         map.retain(|_, value| !value.is_null());
@@ -135,7 +138,7 @@ fn clean(json: &mut Json, mut report: impl FnMut(&[Segment], &str)) -> Config {
     Config::default()
 }
 
-/// An item of a list is emptied and keeps its place, so that the later ones keep their numbers.
+/// Removes the value at `path`. An item of a list becomes null, so that the later items keep their numbers.
 fn remove(json: &mut Json, path: &[Segment]) -> Option<Json> {
     let (last, parents) = path.split_last()?;
     let parent = parents.iter().try_fold(json, |json, segment| match segment {

@@ -13,7 +13,7 @@ use serde::de::Visitor;
 
 use crate::lang::Span;
 
-/// One step on the way from the top of a config to a value.
+/// One step of the path from the top of a config to a value.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Segment {
     Key(String),
@@ -21,12 +21,12 @@ pub enum Segment {
     Item(usize),
 }
 
-/// The way to a value through maps alone.
+/// The path to a value that is reached through maps alone.
 pub fn keys(keys: &[&str]) -> Vec<Segment> {
     keys.iter().map(|key| Segment::Key(key.to_string())).collect()
 }
 
-/// The way as a message names it, such as `zones.levels[1].percent`.
+/// Writes a path as messages name it, such as `zones.levels[1].percent`.
 pub fn name(path: &[Segment]) -> String {
     path.iter().fold(String::new(), |name, segment| match segment {
         Segment::Key(key) if name.is_empty() => key.clone(),
@@ -40,12 +40,12 @@ pub fn is_yaml(file: &Path) -> bool {
     crate::os_path::has_ending(file, &["yaml", "yml"])
 }
 
-/// Where the key or the item at `path` stands in the text of the config `file`.
+/// Finds the key or the item at `path` in the text of the config `file`. The span is empty if it is not found.
 pub fn locate(file: &Path, text: &str, path: &[Segment]) -> Span {
     let start = if is_yaml(file) { in_yaml(text, path) } else { in_json(text, path) };
     let found = start.and_then(|start| {
         let rest = text.get(start..)?;
-        // A key may stand in quotes. Of an item, the first word is marked.
+        // A key may be in quotes, which the span leaves out. The span of an item is its first word.
         let (skipped, length) = match path.last()? {
             Segment::Key(key) => (rest.find(key.as_str())?, key.len()),
             Segment::Item(_) => (0, rest.split([' ', '\n', ',', ':', ']']).next()?.len()),
@@ -68,16 +68,16 @@ fn in_json(text: &str, path: &[Segment]) -> Option<usize> {
     goal.map(|(start, _)| start)
 }
 
-/// What the error of a walk says when it has reached its goal.
+/// The text that marks the error which a [`Walk`] raises at the end of its path.
 const FOUND: &str = "\0found";
 
-/// The YAML reader gives positions only with errors, so this walks to the goal and fails there on purpose.
+/// The YAML reader gives positions only with errors, so this walks to the end of the path and fails there on purpose.
 fn in_yaml(text: &str, path: &[Segment]) -> Option<usize> {
     let error = Walk(path).deserialize(serde_yaml::Deserializer::from_str(text)).err()?;
     error.to_string().contains(FOUND).then(|| Some(error.location()?.index()))?
 }
 
-/// Follows the rest of a path. With none left, it takes no value, and says that it expected [`FOUND`].
+/// A visitor that follows the rest of a path. At the end of the path it rejects any value, with [`FOUND`] in the error.
 struct Walk<'a>(&'a [Segment]);
 
 impl<'de> DeserializeSeed<'de> for Walk<'_> {
@@ -113,7 +113,7 @@ impl<'de> Visitor<'de> for Walk<'_> {
     }
 }
 
-/// Tells whether a key is the next on a path, and fails if it is the last.
+/// A visitor that tells whether a map's key is the next on a path. If the key ends the path, it fails with [`FOUND`].
 struct KeyTest<'a>(&'a [Segment]);
 
 impl<'de> DeserializeSeed<'de> for KeyTest<'_> {

@@ -1,4 +1,7 @@
 //! The config as people write it: its keys and their types. [`Settings`] is what it resolves to.
+//!
+//! The doc comments of the types that derive `JsonSchema` are the descriptions that `ctxroute schema` prints. One on a
+//! variant would change the shape of its enum's schema, so the values are described on the enum.
 
 pub mod handoff;
 pub mod layer;
@@ -26,9 +29,10 @@ use crate::lang::vendor::Vendor;
 use crate::lang::{Header, Pattern};
 
 type Count = Ranged<1, { u32::MAX as u64 }>;
-/// A key of the JavaScript ctxroute that is accepted and does nothing.
+/// The value of a key that is accepted and does nothing: a `note`, or a key of the JavaScript ctxroute.
 type Unused = Option<serde_json::Value>;
 
+/// The config file of a user, a project or a package. Every key is optional.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 #[schemars(title = "ctxroute config")]
@@ -47,53 +51,54 @@ pub struct Config {
     pub default_drift_unit: Option<Unit>,
     /// Whether docs are dropped on the calls in `filterList`, or on all others.
     pub filter_mode: Option<FilterMode>,
-    /// Tool names, MCP server names, or `*`.
+    /// The calls that `filterMode` applies to: names of tools, names of MCP servers, or `*`.
     pub filter_list: Listed<String>,
-    /// Settings of MCP servers, by name.
+    /// Options for MCP servers, by the server's name.
     pub servers: IndexMap<String, Server>,
-    /// Settings for all docs of a source.
+    /// Defaults for the docs of each source, which apply where a header leaves a key out.
     pub defaults: Defaults,
-    /// Skills to deliver like docs, by name.
+    /// Skills to deliver like docs, by the skill's name.
     pub skills: IndexMap<String, Skill>,
     #[serde(rename = "skillsWithoutPerimeter")]
     _skills_without_perimeter: Unused,
-    /// The other vendors whose rule files are read where they are.
+    /// The other vendors whose rule files are delivered too, from the folders where those vendors keep them.
     pub vendor_rules: Listed<Vendor>,
-    /// Lowers the size of one hook output.
+    /// The most text that one output of the hook may hold. It can only lower the harness's own limit.
     pub budget_injection: Option<Ranged<200, { u32::MAX as u64 }>>,
-    /// How many hooks `init` declares to drain the outbox after a batch of calls.
+    /// How many hooks `init` declares to deliver queued text after a batch of calls.
     pub frames: Option<Ranged<1, 256>>,
     /// How many hooks `init` declares at the start of a session or a subagent.
     pub start_frames: Option<Ranged<1, 256>>,
     #[serde(rename = "afterFrames")]
     _after_frames: Unused,
-    /// Where session state and the journal are kept.
+    /// The absolute path of the folder where session state and the journal are kept.
     pub state_dir: Option<Absolute>,
-    /// The folder of this root's MCP docs.
+    /// The absolute path of the folder that holds this root's MCP docs.
     pub docs_dir: Option<Absolute>,
-    /// The folder of this root's session docs.
+    /// The absolute path of the folder that holds this root's session docs.
     pub session_docs_dir: Option<Absolute>,
     #[serde(rename = "http")]
     _http: Unused,
-    /// The journal.
+    /// What the journal records, and how large it grows.
     pub logging: Logging,
-    /// `ctxroute lint`.
+    /// Defaults for `ctxroute lint`.
     pub lint: Lint,
-    /// Telling the agent how full its context is.
+    /// When the agent and the user are told how full the context is.
     pub zones: zones::Zones,
-    /// Holding the end of a turn until judges pass.
+    /// Whether and when the end of a turn is held until judges pass.
     pub wrap_up: wrap_up::WrapUp,
     /// What the agent does to save its state when the context is full.
     pub snapshot: handoff::Snapshot,
-    /// Start the next session with no keystroke.
+    /// Starts a new session with no keystroke when the agent asks for one. `{}` turns it on.
     pub auto_restart: Option<handoff::AutoRestart>,
-    /// Compactions, and Claude Code's mod.
+    /// Whether a compaction may be stopped, and whether `init` installs Claude Code's mod.
     pub handoff: handoff::Handoff,
-    /// Claude Code's status line.
+    /// What Claude Code's status line shows.
     pub statusline: statusline::StatusLine,
 }
 
 words! {
+    /// `blacklist` drops docs on the calls in `filterList`, and `whitelist` on all other calls. `none` drops nothing.
     FilterMode {
         None = "none",
         Whitelist = "whitelist",
@@ -102,7 +107,8 @@ words! {
 }
 
 words! {
-    /// The step that selects a doc. It orders the docs, and chooses their `defaults`.
+    /// The way in which a doc is selected. It chooses the doc's `defaults`, and docs are delivered in the order of
+    /// these variants.
     Source {
         File = "file",
         Tool = "tool",
@@ -113,6 +119,7 @@ words! {
 }
 
 words! {
+    /// The least serious kind of problem that `ctxroute lint` reports. `off` reports none.
     LintLevel {
         Error = "error",
         Warn = "warn",
@@ -121,20 +128,23 @@ words! {
     }
 }
 
+/// Defaults for `ctxroute lint`.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Lint {
-    /// The least that is reported.
+    /// The default of `--level`.
     pub level: Option<LintLevel>,
 }
 
 words! {
+    /// What the journal records: `error` only failures, and `debug` also each delivery.
     LogLevel {
         Error = "error",
         Debug = "debug",
     }
 }
 
+/// Options for one MCP server.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Server {
@@ -142,12 +152,13 @@ pub struct Server {
     pub sub_tool_param: Option<String>,
 }
 
+/// Options for the journal, the log that ctxroute keeps in its state folder.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Logging {
     /// `debug` also records each delivery.
     pub level: Option<LogLevel>,
-    /// The size at which the journal rotates.
+    /// The size in bytes at which the journal starts a new file.
     pub max_bytes: Option<Ranged<16_384, 8_388_608>>,
     /// How many files of the journal are kept.
     pub kept_files: Option<Ranged<1, 10>>,
@@ -155,22 +166,31 @@ pub struct Logging {
     _note: Unused,
 }
 
+/// Defaults for docs, by the source that selects them.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Defaults {
+    /// For docs that are selected by `match`, `rules`, `paths` or `prompt`.
     pub file: SourceDefaults,
+    /// For docs that are selected by `tool`.
     pub tool: SourceDefaults,
+    /// For the docs in `docs/mcp/`.
     pub mcp: SourceDefaults,
+    /// For the entries of `skills`.
     pub skill: SourceDefaults,
+    /// For the docs in `docs/session/`.
     pub session: SessionDefaults,
 }
 
+/// Defaults for session docs, which take only a `category`.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct SessionDefaults {
     pub category: Option<Written<Category>>,
 }
 
+/// Defaults for the docs of one source. `filterMode` and `filterList` replace those at the top of the config. The other
+/// keys mean what they do in a doc's header.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct SourceDefaults {
@@ -189,13 +209,14 @@ pub struct SourceDefaults {
     _note: Unused,
 }
 
+/// When a skill is delivered. The keys other than `servers` mean what they do in a doc's header.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Skill {
     pub r#match: Written<Vec<Pattern>>,
-    /// Takes precedence over `match`.
+    /// Patterns that each have their own filters. If there are any, `match` is ignored.
     pub rules: Written<Vec<Rule>>,
-    /// `SERVER`, `SERVER/TOOL` or `SERVER/SUB`.
+    /// The MCP calls that trigger the skill, each as `SERVER`, `SERVER/TOOL` or `SERVER/SUB`.
     pub servers: Written<Vec<Name>>,
     pub tool: Written<Vec<Name>>,
     pub scope: Written<Groups>,

@@ -8,14 +8,12 @@ use serde_json::json;
 /// One thing that a project asks to be trusted with.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Permission {
-    /// To have session state written to this folder.
+    /// Write session state to this folder.
     KeepState(PathBuf),
-    /// To have this path read, which lies outside the project.
+    /// Read this path, which is outside the project.
     Read(PathBuf),
-    RunJudge {
-        name: String,
-        command: Vec<String>,
-    },
+    /// Run this command as a judge.
+    RunJudge { name: String, command: Vec<String> },
 }
 
 impl Permission {

@@ -1,4 +1,4 @@
-//! The JSON Schema of the config values that are checked by hand.
+//! The JSON Schemas of the config values that have their own `Deserialize`, for which none can be derived.
 
 use std::borrow::Cow;
 
@@ -30,7 +30,7 @@ macro_rules! schema {
     };
 }
 
-/// One, or a list of them.
+/// The two schemas of a value that is one `item` or a list of them.
 fn either(item: Json) -> Json {
     json!([item, {"type": "array", "items": item}])
 }

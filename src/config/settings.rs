@@ -28,12 +28,13 @@ pub struct Settings {
     /// By the name of a skill, the header that it would have as a doc.
     pub skills: IndexMap<String, Header>,
     pub vendor_rules: Vec<Vendor>,
-    /// The most that one output of the hook may hold, whatever its harness takes.
+    /// The most text that one output of the hook may hold, even if its harness takes more.
     pub output_budget: usize,
-    /// These two are `None` where `init` is to size them to the docs.
+    /// How many hooks `init` declares after a batch of calls. With `None`, it works that out from the docs.
     pub frames: Option<u64>,
+    /// How many hooks `init` declares at a start. With `None`, it works that out from the docs.
     pub start_frames: Option<u64>,
-    /// These three are `None` where the folder is in its usual place.
+    /// The state folder. It is `None`, as are the two folders of docs, if the config does not move it.
     pub state_dir: Option<PathBuf>,
     pub docs_dir: Option<PathBuf>,
     pub session_docs_dir: Option<PathBuf>,
@@ -106,18 +107,18 @@ impl Default for JournalSettings {
 }
 
 impl Settings {
-    /// What a doc of this source has wherever its header is silent.
+    /// The values that a doc of this source has for the keys that its header leaves out.
     pub fn of_source(&self, source: Source) -> &SourceSettings {
         self.sources.get(source)
     }
 
-    /// Whether a default lets `match` read a parameter that it otherwise does not.
+    /// Whether a `keys` in `defaults` lets `match` read a parameter that it otherwise does not.
     pub fn widens_match(&self) -> bool {
         let widens = |source| self.of_source(source).filters.keys.as_ref().is_some_and(Keys::widens_match);
         widens(Source::File) || widens(Source::Skill)
     }
 
-    /// What these settings need a project to be trusted with, each with the keys that ask for it.
+    /// The permissions that a project needs for these settings, each with the path of the config key that asks for it.
     pub fn permissions(&self) -> Vec<(Vec<locate::Segment>, Permission)> {
         let state = self.state_dir.clone().map(|folder| (locate::keys(&["stateDir"]), Permission::KeepState(folder)));
         let judges = self.wrap_up.judges.iter().map(|(name, judge)| {

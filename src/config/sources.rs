@@ -14,7 +14,7 @@ pub const UNIT: Unit = Unit::Tool;
 #[derive(Clone, Debug)]
 pub struct Sources([SourceSettings; 5]);
 
-/// What a doc of one source has wherever its header is silent.
+/// The values that a doc of one source has for the keys that its header leaves out.
 #[derive(Clone, Debug)]
 pub struct SourceSettings {
     pub mode: Mode,
@@ -31,7 +31,7 @@ pub struct SourceSettings {
     pub targets: TargetFilter,
 }
 
-/// `filterMode` and `filterList`, which drop a source's docs on the calls of some tools or of all others.
+/// `filterMode` and `filterList`, which drop a source's docs on calls of the listed tools, or on all other calls.
 #[derive(Clone, Debug)]
 pub struct TargetFilter {
     pub mode: FilterMode,
@@ -57,7 +57,8 @@ impl Sources {
 fn resolve(own: SourceDefaults, global_mode: Mode, global_targets: &TargetFilter, config: &Config) -> SourceSettings {
     let global_unit = config.default_drift_unit.unwrap_or(UNIT);
     let unit = own.drift_unit.unwrap_or(global_unit);
-    // A count of calls or turns is no sensible count of tokens, nor the other way round.
+    // A threshold in calls or turns makes no sense in tokens, nor the other way round, so a threshold applies only to
+    // the kind of unit that it was written for.
     let threshold = |in_tokens: bool| {
         let written = [(own.threshold, unit), (config.default_threshold, global_unit)];
         written.into_iter().find_map(|(count, unit)| Some(count.filter(|_| (unit == Unit::Token) == in_tokens)?.0))

@@ -1,4 +1,4 @@
-//! `statusline`.
+//! The config's `statusline` key, and the settings that it resolves to.
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
@@ -9,23 +9,30 @@ use super::types::{Listed, Ranged};
 const LINE1: &[Widget] = &[Widget::Model, Widget::Effort, Widget::Context, Widget::Branch, Widget::Brief];
 const LINE2: &[Widget] = &[Widget::Session, Widget::Weekly, Widget::Cost, Widget::Duration];
 
+/// The content and the look of Claude Code's status line.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct StatusLine {
     /// `false` draws nothing, and makes `init` leave the status line alone.
     pub enabled: Option<bool>,
+    /// The widgets of the first line, from left to right.
     pub line1: Option<Listed<Widget>>,
+    /// The widgets of the second line, from left to right.
     pub line2: Option<Listed<Widget>>,
+    /// The width of a bar, in characters.
     pub bar_width: Option<Ranged<1, 100>>,
+    /// The character for the used part of a bar.
     pub bar_filled: Option<char>,
+    /// The character for the unused part of a bar.
     pub bar_empty: Option<char>,
+    /// The text between two widgets.
     pub separator: Option<String>,
-    /// By the name of a widget or a zone.
+    /// Colours, by the name of a widget or a zone.
     pub colors: IndexMap<String, Colour>,
 }
 
 words! {
-    /// A narrow terminal drops the last of these first.
+    /// One item of the status line. A narrow terminal drops the widgets at the end of this list first.
     Widget {
         Context = "context",
         Model = "model",
@@ -40,6 +47,7 @@ words! {
 }
 
 words! {
+    /// A colour of the terminal. `none` leaves the text uncoloured.
     Colour {
         None = "none",
         Gray = "gray",

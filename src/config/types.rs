@@ -14,7 +14,7 @@ use crate::lang::value::{Lower, groups};
 use crate::lang::{Diagnostic, Pattern};
 use crate::words::{Word, listed};
 
-/// A value that is written as in a doc's header.
+/// A config value that is written as in a doc's header, and is checked by the same code.
 #[derive(Clone, Debug, Default)]
 pub struct Written<T>(pub T);
 
@@ -24,7 +24,7 @@ impl<'de, T: Lower> Deserialize<'de> for Written<T> {
     }
 }
 
-/// The value of `scope`.
+/// The value of `scope`: groups of patterns, each of which needs one match.
 #[derive(Clone, Debug, Default)]
 pub struct Groups(pub Vec<Vec<Pattern>>);
 
@@ -34,7 +34,7 @@ impl Lower for Groups {
     }
 }
 
-/// A list, for which one value may stand.
+/// A list in a config. A single value counts as a list of one.
 #[derive(Clone, Debug)]
 pub struct Listed<T>(pub Vec<T>);
 
@@ -51,6 +51,7 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Listed<T> {
     }
 }
 
+/// The visitor that reads a [`Listed`].
 struct OneOrMany<T>(PhantomData<T>);
 
 /// Writes the methods of a visitor that take one plain value as a list of one.
@@ -80,7 +81,7 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for OneOrMany<T> {
     visit_one!(visit_str(&str), visit_bool(bool), visit_u64(u64), visit_i64(i64), visit_f64(f64));
 }
 
-/// A program and its arguments. Without one of its words it would be another command, so a bad word costs all of it.
+/// A program and its arguments. One bad word invalidates all of it, since without it the command would be another.
 #[derive(Clone, Debug)]
 pub struct CommandLine(pub Vec<String>);
 
@@ -110,6 +111,7 @@ impl<'de, const MIN: u64, const MAX: u64> Deserialize<'de> for Ranged<MIN, MAX> 
     }
 }
 
+/// A path that must be absolute.
 #[derive(Clone, Debug)]
 pub struct Absolute(pub PathBuf);
 
@@ -123,7 +125,7 @@ impl<'de> Deserialize<'de> for Absolute {
     }
 }
 
-/// The value of `enforce`. Its booleans are real ones, not text.
+/// The value of `enforce` in a config, where `true` and `false` must be booleans and not text.
 #[derive(Clone, Copy, Debug)]
 pub struct Enforcing(pub Enforce);
 

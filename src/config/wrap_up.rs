@@ -1,4 +1,4 @@
-//! `wrapUp`.
+//! The config's `wrapUp` key, and the settings that it resolves to.
 
 use std::path::PathBuf;
 
@@ -16,27 +16,31 @@ use crate::lang::{Header, Pattern, Span};
 const MESSAGE: &str = "The context is {percent}% full. Before you stop, write down what this session has learned and the next \
                        one will need: in the project's docs, or as ctxroute docs.";
 
+/// Wrap-up holds the end of a turn in a nearly full context, until judges say that what the agent has learned is
+/// written down.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct WrapUp {
-    /// Hold the end of a turn until the judges pass.
+    /// Turns wrap-up on.
     pub enabled: bool,
-    /// From this fill of the usable window on.
+    /// The usage, in percent of the window, from which a stop may be held.
     pub at_percent: Option<Ranged<1, 99>>,
-    /// How often a stop is held before it is let through.
+    /// How many stops are held at most before the turn is allowed to end.
     pub max_nudges: Option<Ranged<1, 20>>,
+    /// How long a judge may run before it counts as broken.
     pub judge_timeout_seconds: Option<Ranged<1, 540>>,
-    /// What the agent is told. `{percent}` stands for the fill.
+    /// What the agent is told when a stop is held. `{percent}` stands for the usage in percent of the window.
     pub message: Option<String>,
-    /// A file that holds the message, relative to the config.
+    /// A file that holds the message, relative to the config. It is ignored if `message` is set.
     pub message_file: Option<PathBuf>,
-    /// By name.
+    /// The programs that decide whether the turn may end, each under a name of your choice.
     pub judges: IndexMap<String, Judge>,
     #[serde(rename = "note")]
     _note: Unused,
 }
 
-/// A program, and the perimeter in which it judges. Without a trigger that is everything.
+/// A program that exits 0 if the turn may end. `match`, `rules`, `paths` and their filters say which files it is about.
+/// Without a trigger, it is about all files.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Judge {
@@ -65,7 +69,7 @@ pub struct WrapUpSettings {
     pub max_nudges: u64,
     pub judge_timeout_seconds: u64,
     pub message: String,
-    /// The file whose text has yet to be put in the place of the built-in message.
+    /// The file whose text is to replace the built-in `message`. This layer reads no file, so the loader does that.
     pub message_file: Option<PathBuf>,
     pub judges: IndexMap<String, JudgeSettings>,
 }
@@ -74,7 +78,7 @@ pub struct WrapUpSettings {
 #[derive(Clone, Debug)]
 pub struct JudgeSettings {
     pub command: Vec<String>,
-    /// A header that fires on the files which the judge is about.
+    /// The judge's perimeter, as a header that fires on the files which the judge is about.
     pub perimeter: Header,
 }
 

@@ -1,4 +1,4 @@
-//! `zones`.
+//! The config's `zones` key, and the settings that it resolves to.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -7,41 +7,46 @@ use super::Count;
 use super::types::{Listed, Ranged};
 use crate::words::Word;
 
+/// The default of `approach`, in percent of the window.
 pub const APPROACH: u64 = 5;
+/// The default of a gate's `grace`.
 pub const GRACE: u64 = 20;
-/// A usable window over this belongs to a model with a million tokens.
+/// A window over this size belongs to a model with a million tokens.
 const LARGE_WINDOW: u64 = 300_000;
 
+/// Tells the agent and the user how full a context is. Its zone is the highest level that it has reached.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct Zones {
     /// When, and to whom, the zone is reported.
     pub report: Option<Report>,
-    /// From the mildest to the worst.
+    /// The levels, from the lowest to the highest. Below the first, the zone is `green`.
     pub levels: Option<Listed<Level>>,
     /// Another tool's levels, used if `levels` is not given.
     pub preset: Option<Preset>,
-    /// The usable window in tokens, whatever the harness says.
+    /// The usage, in tokens, at which the context is compacted. It replaces the window that the harness reports.
     pub window: Option<Count>,
-    /// Within how many points of the next level the model is warned. 0 is never.
+    /// The model is warned once this many more percent of the window would reach the next level. 0 turns that off.
     pub approach: Option<Ranged<0, 100>>,
-    /// The figures in a report.
+    /// Which numbers a report includes.
     pub figures: Option<Listed<Shown>>,
-    /// Report on every call, and ask the agent to repeat the reading.
+    /// Report after every call, and ask the agent to repeat the usage.
     pub debug: bool,
     /// The zone that a context is in, at least, once it has been compacted.
     pub after_compaction: Option<String>,
 }
 
-/// It is reached by any of `percent`, `tokens` and `calls`.
+/// A threshold of usage. A context reaches it by any one of `percent`, `tokens` and `calls`.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Level {
+    /// The name of the zone that starts at this level.
     pub name: String,
-    /// Of the usable window.
+    /// The usage that reaches this level, in percent of the window.
     pub percent: Option<Ranged<1, 100>>,
+    /// The usage that reaches this level, in tokens.
     pub tokens: Option<Count>,
-    /// Completed tool calls.
+    /// The number of completed tool calls that reaches this level.
     pub calls: Option<Count>,
     /// What the report tells the agent to do.
     pub message: Option<String>,
@@ -49,16 +54,19 @@ pub struct Level {
     pub gate: Option<Gate>,
 }
 
+/// Refuses writes and new subagents once its level is reached. Reads and shell commands still pass.
 #[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Gate {
-    /// How many of them pass first.
+    /// How many writes and new subagents pass before the gate refuses any.
     pub grace: Option<Ranged<0, { u32::MAX as u64 }>>,
-    /// Refuse also when nobody attends and there has been no compaction.
+    /// Refuse also in a run that nobody attends. Otherwise the gate acts there only after a compaction.
     pub unattended: bool,
 }
 
 words! {
+    /// `crossing` tells the model and the user when a higher zone is entered. `always` also tells the model after every
+    /// call. `operator` tells only the user, unless nobody attends. `off` tells nobody.
     Report {
         Crossing = "crossing",
         Always = "always",
@@ -68,6 +76,7 @@ words! {
 }
 
 words! {
+    /// A set of levels that matches those of another tool.
     Preset {
         ContextBrake = "context-brake",
         PfHandoff = "pf-handoff",
@@ -76,6 +85,7 @@ words! {
 }
 
 words! {
+    /// A number that a report can include: the usage in `percent`, the usage in `tokens`, or the `window`.
     Shown {
         Percent = "percent",
         Tokens = "tokens",
@@ -90,7 +100,7 @@ pub struct ZoneSettings {
     levels: Vec<LevelSettings>,
     /// The same levels with other thresholds, where a preset has those for a window over [`LARGE_WINDOW`].
     large_window_levels: Option<Vec<LevelSettings>>,
-    /// The window that takes the place of the harness's.
+    /// The configured window, which replaces the one that the harness reports.
     pub window: Option<u64>,
     pub approach: u64,
     pub shown: Vec<Shown>,
@@ -164,12 +174,12 @@ impl Level {
 }
 
 impl ZoneSettings {
-    /// The levels for a window of this many tokens, from the mildest on. The first has no threshold.
+    /// The levels for a window of this many tokens, from the lowest to the highest. The first has no threshold.
     pub fn levels(&self, window: Option<u64>) -> &[LevelSettings] {
         self.large_window_levels.as_ref().filter(|_| window > Some(LARGE_WINDOW)).unwrap_or(&self.levels)
     }
 
-    /// The place among the levels of the one that has this name, in any letter case.
+    /// The index of the level that has this name, in any letter case.
     pub fn place_of(&self, name: &str) -> Option<usize> {
         self.levels.iter().position(|level| level.name.eq_ignore_ascii_case(name))
     }

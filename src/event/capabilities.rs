@@ -5,11 +5,11 @@ use crate::lang::vendor::Vendor;
 /// The ways in which harnesses differ that a decision depends on. Each adapter's table yields one of these.
 #[derive(Clone, Copy, Debug)]
 pub struct Capabilities {
-    /// Whether it sends an event when a subagent starts.
+    /// Whether the harness sends an event when a subagent starts.
     pub announces_subagents: bool,
-    /// Whether it sends an event before a compaction.
+    /// Whether the harness sends an event before a compaction.
     pub announces_compaction: bool,
-    /// Whether it sends a start once a compaction is done.
+    /// Whether the harness sends a start event once a compaction is done.
     pub starts_after_compaction: bool,
     pub can_stop_compaction: bool,
     pub restart: RestartMethod,
@@ -17,7 +17,7 @@ pub struct Capabilities {
     pub sigil: char,
     /// The command that starts a new session.
     pub new_session: &'static str,
-    /// The format of rule files that it reads by itself, which must not be delivered a second time.
+    /// The format of rule files that the harness reads by itself, which must not be delivered a second time.
     pub own_rules: Option<Vendor>,
 }
 

@@ -1,19 +1,19 @@
 //! How much the reply to an event can carry.
 
-/// What the reply to an event can carry.
+/// What the reply to an event can carry, which depends on the harness and the kind of event.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Channel {
-    /// Room for text that the model reads. `None` if the event cannot reach it.
+    /// The room for text that the model reads. It is `None` if the reply cannot reach the model.
     pub context: Option<Cap>,
-    /// Up to this many bytes wait for the call's answer, where the harness keeps text longer.
+    /// An outbox of up to this many bytes is left for the end of the call, where the harness keeps text for longer.
     pub deferred: usize,
-    /// Room for the reason of a refusal.
+    /// The room for the reason of a refusal. It is `None` if the reply can carry no reason.
     pub reason: Option<Cap>,
-    /// Whether the model may never be shown that reason.
+    /// Whether the harness may keep that reason from the model, so that its docs must go through the outbox too.
     pub reason_hidden: bool,
-    /// Whether the harness can put a call to the user.
+    /// Whether the harness can ask the user to allow a call.
     pub can_ask: bool,
-    /// The number of this run, counted from 1, where the hook is declared several times to carry more.
+    /// The number of this frame, counted from 1, if the hook runs several times for one event to carry more text.
     pub frame: Option<usize>,
 }
 
@@ -24,7 +24,7 @@ pub struct Cap {
     pub measure: Measure,
 }
 
-/// What a harness counts the size of a text in.
+/// The unit in which a harness counts the size of a text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Measure {
     Utf16,

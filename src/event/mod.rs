@@ -22,7 +22,7 @@ pub struct Event {
     pub session: String,
     pub agent: Agent,
     pub cwd: PathBuf,
-    /// Set if another run of the hook can be recognised as being about this very event.
+    /// Lets another run of the hook recognise this same event. It is `None` if the payload has no id for that.
     pub id: Option<EventId>,
     /// The harness's id of the prompt that the event belongs to.
     pub turn: Option<String>,
@@ -50,7 +50,7 @@ pub enum EventKind {
     Prompt(String),
     /// A tool is about to run.
     Before(Call),
-    /// A tool has answered. Where a harness reports no failures apart, the tool may have failed.
+    /// A tool has answered, with this response. If the harness has no event for failures, the tool may have failed.
     After(Call, Json),
     /// A tool has failed, with this error.
     Failure(Call, Json),
@@ -65,7 +65,7 @@ pub enum EventKind {
     Other,
 }
 
-/// How a context has come to start.
+/// Why a context starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Beginning {
     /// The harness was started. Some harnesses also report a new session in the same terminal this way.
@@ -86,9 +86,9 @@ pub struct Call {
     pub aliases: Vec<String>,
     pub input: Json,
     pub action: Action,
-    /// Where its shell command starts, if not in the event's folder.
+    /// The folder in which its shell command starts, if that is not the event's folder.
     pub folder: Option<String>,
-    /// The id of the call that this one is a second report of.
+    /// If the harness reports one call twice and this is the second report, the id of the first.
     pub parent: Option<String>,
 }
 
@@ -100,7 +100,7 @@ pub enum Action {
     Write,
     Patch,
     Delete,
-    /// It starts a subagent.
+    /// The tool starts a subagent.
     Spawn,
 }
 

@@ -1,30 +1,32 @@
-//! The reading of one context, kept up to date from what its harness says.
+//! The usage of one context, kept up to date from what its harness reports at each event.
 
 use serde::{Deserialize, Serialize};
 
 use super::EventKind;
 use super::usage::{TokenCount, Usage, Window, WindowSource};
 
-/// For this long after a compaction, a transcript may still end with the figure from before it.
+/// For this long after a compaction, a transcript may still end with the token count from before it.
 const DOUBT_SECONDS: u64 = 10;
 
 /// What a session remembers of one context's usage.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct UsageState {
-    /// `None` while nothing is known.
+    /// The tokens in the context. It is `None` while nothing is known.
     #[serde(rename = "figure")]
     pub count: Option<TokenCount>,
-    /// The harness's window. One that a config sets is applied by whoever asks for the zone.
+    /// The window that the harness reports. `zones.window` is not stored here, because the user's settings and the
+    /// project's may differ in it: see [`Self::with_configured_window`].
     pub window: Option<Window>,
-    /// Completed since the start or the last compaction.
+    /// The calls that have ended since the start or the last compaction.
     pub calls: u64,
-    /// When it was last read, in seconds since the epoch.
+    /// When the usage was last read, in seconds since the epoch.
     pub at: u64,
     pub compacted: bool,
-    /// Whether the harness has given a figure since the start or the last compaction.
+    /// Whether the harness has given a measured count since the start or the last compaction.
     pub has_measured: bool,
-    /// The figure before the last compaction, and the time of that.
+    /// The count before the last compaction, and the time of that compaction. For [`DOUBT_SECONDS`] from then, a count
+    /// that is no lower is ignored as stale.
     doubt: Option<(u64, u64)>,
 }
 
@@ -37,17 +39,18 @@ impl UsageState {
         Some(self.window?.percent(self.tokens()?))
     }
 
-    /// This usage with the window that a config has set, if it has.
+    /// This usage with `zones.window` as its window, if `tokens` gives one.
     pub fn with_configured_window(self, tokens: Option<u64>) -> Self {
         Self { window: tokens.map(|tokens| Window { tokens, source: WindowSource::Config }).or(self.window), ..self }
     }
 
+    /// Takes in what the harness reports at one event.
     pub fn read(&mut self, usage: &Usage, kind: &EventKind, now: u64) {
         self.at = now;
-        // The first release stored a config's window here.
+        // A session file may hold a configured window, which must not be taken for the harness's.
         self.window = usage.window.or(self.window.filter(|window| window.source != WindowSource::Config));
         self.calls += u64::from(kind.ends_call());
-        // Summarising takes a while, and the start that follows marks its end.
+        // Summarising takes a while, so the time is counted again from the start event that marks its end.
         if let (Some((_, since)), EventKind::Start(_)) = (&mut self.doubt, kind) {
             *since = now;
         }
@@ -66,6 +69,7 @@ impl UsageState {
         }
     }
 
+    /// Resets the usage and the count of calls at a compaction. The window is kept.
     pub fn compact(&mut self, now: u64) {
         let old = self.tokens().filter(|_| self.has_measured).or(self.doubt.map(|(old, _)| old));
         *self =

@@ -9,6 +9,7 @@ pub struct Valued {
     pub long: &'static [&'static str],
 }
 
+/// The arguments of a command, split into options and operands.
 #[derive(Debug, Default)]
 pub struct Arguments<'a> {
     /// Each one-letter or long option without its dashes, and its value.
@@ -17,7 +18,7 @@ pub struct Arguments<'a> {
 }
 
 impl<'a> Arguments<'a> {
-    /// Options may stand anywhere before a `--`.
+    /// Splits all the words. Options may stand anywhere before a `--`.
     pub fn of(words: &'a [Word], valued: Valued) -> Self {
         let (mut arguments, mut rest) = (Self::default(), words);
         loop {
@@ -35,14 +36,14 @@ impl<'a> Arguments<'a> {
         }
     }
 
-    /// The options before the first operand, and the words from that operand on.
+    /// Reads only the options before the first operand. Returns them, and the words from that operand on.
     pub fn leading(words: &'a [Word], valued: Valued) -> (Self, &'a [Word]) {
         let mut arguments = Self::default();
         let (rest, _) = arguments.read_options(words, valued);
         (arguments, rest)
     }
 
-    /// Returns the words that are left, and whether a `--` ended the options.
+    /// Reads options up to the next operand. Returns the words that are left, and whether a `--` ended the options.
     fn read_options(&mut self, mut words: &'a [Word], valued: Valued) -> (&'a [Word], bool) {
         while let Some(option) =
             words.first().and_then(|word| word.text.strip_prefix('-')).filter(|option| !option.is_empty())
@@ -56,7 +57,7 @@ impl<'a> Arguments<'a> {
                     None => self.options.push((long, valued.long.contains(&long).then(next).flatten())),
                 },
                 None => {
-                    // Letters cluster, up to one that takes a value or to an `=`.
+                    // One word may hold several one-letter options, up to one that takes a value or to an `=`.
                     let end = option.find(|c: char| valued.short.contains(c) || !c.is_ascii_alphanumeric());
                     let (letters, rest) = option.split_at(end.unwrap_or(option.len()));
                     self.options.extend((0..letters.len()).map(|at| (&letters[at..=at], None)));

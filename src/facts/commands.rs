@@ -13,17 +13,19 @@ use crate::limits::{LONGEST_PATH, SHELL_LEVELS};
 
 pub const COMMAND_KEY: &str = "command";
 
+/// One simple command of a call, with the folder that it runs in.
 #[derive(Clone, Debug)]
 pub struct Command {
     pub simple: Simple,
-    /// Where the `cd`s before it lead, as they were typed.
+    /// The folder that the `cd`s before it lead to, joined as they were typed. `None` is the event's folder.
     pub folder: Option<Arc<str>>,
     /// Whether it only runs another command, which is in the list too.
     pub wraps: bool,
-    /// Its words in one line, for evidence.
+    /// Its words in one line, which the evidence of a match shows.
     pub shown: Value<'static>,
 }
 
+/// All the simple commands of one call, and what kept any of them from being read.
 #[derive(Clone, Debug, Default)]
 pub struct Commands {
     pub list: Vec<Command>,
@@ -37,7 +39,7 @@ pub struct Commands {
     pub too_deep: bool,
 }
 
-/// How much more may be read.
+/// The time and the levels of wrappers that are left for reading a call's commands.
 #[derive(Clone, Copy)]
 struct Allowance {
     deadline: Instant,
@@ -56,7 +58,7 @@ impl Command {
 }
 
 impl Commands {
-    /// Reads each `command` parameter, at any depth. An array is one simple command.
+    /// Reads each `command` parameter, at any depth. An array of strings is one simple command.
     ///
     /// Starting in a `folder` is the same as a `cd` to it.
     pub fn of_input(input: &Json, folder: Option<&str>) -> Self {
@@ -140,7 +142,7 @@ impl Commands {
                 match wrapped {
                     Wrapped::Line(line) => self.read_line(line, folder.clone(), allowance),
                     Wrapped::Command(words) => {
-                        // What the wrapper is fed and where its output goes are the wrapped command's.
+                        // The wrapper's input and redirections belong to the command that it wraps.
                         let inner = Simple { words: words.to_vec(), ..command.simple.clone() };
                         command.simple.input.clear();
                         self.run(inner, &mut folder.clone(), allowance);

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use crate::os_path::clean;
 
+/// What exists at a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Found {
     Nothing,
@@ -12,17 +13,19 @@ pub enum Found {
     Folder,
 }
 
+/// The questions that reading a call's facts asks of the file system. It is a trait so that this layer does no I/O, and
+/// so that tests and simulations can answer from memory.
 pub trait Disk {
-    /// Follows links.
+    /// What exists at the path, with links followed.
     fn find(&self, path: &Path) -> Found;
 
-    /// The path with every link followed. Its end need not exist.
+    /// The path with every link followed. Its last parts need not exist.
     fn resolve(&self, path: &Path) -> PathBuf;
 
     /// The names in a folder.
     fn list(&self, folder: &Path) -> Vec<String>;
 
-    /// What `~` stands for.
+    /// The home folder, which `~` stands for.
     fn home(&self) -> &Path;
 }
 

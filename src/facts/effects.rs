@@ -14,7 +14,7 @@ const DELETES: Use = Use::Is(Access::Delete);
 const PRINTERS: &[&str] = &["echo", "printf"];
 const PATCHERS: &[&str] = &["apply_patch", "applypatch"];
 
-/// The files that a command's output is sent to. `/dev/null` and its kin are none.
+/// The files that a command's output is sent to, without devices such as `/dev/null`.
 fn targets(command: &Command) -> impl Iterator<Item = &Word> {
     command.simple.targets.iter().filter(|target| !target.text.starts_with("/dev/"))
 }
@@ -23,6 +23,8 @@ fn patches(command: &Command) -> impl Iterator<Item = &String> {
     command.simple.input.iter().chain(command.arguments().iter().map(|word| &word.text))
 }
 
+/// The texts that a command writes: the lines that its patch adds, what it prints to a file, or else its heredocs and
+/// here-strings.
 pub fn written(command: &Command) -> Vec<String> {
     match command.program() {
         program if PATCHERS.contains(&program) => patches(command).map(|text| patch::added(text)).collect(),
@@ -33,7 +35,7 @@ pub fn written(command: &Command) -> Vec<String> {
     }
 }
 
-/// Returns the folder that the command runs in.
+/// Adds the paths that a command touches to `paths`. Returns the folder that the command runs in.
 pub fn touch(command: &Command, cwd: &Path, paths: &mut Collector<'_>) -> PathBuf {
     let mut folder = command.folder.as_ref().map_or(cwd.to_owned(), |folder| paths.locate(cwd, folder));
     command.simple.sources.iter().for_each(|source| paths.add_word(&folder, source, Use::Is(Access::Read)));

@@ -32,7 +32,7 @@ use crate::os_path::clean;
 pub const CWD_KEY: &str = "cwd";
 const COMMAND_CWD: &str = "commandCwd";
 const COMMAND_PATHS: &str = "commandPaths";
-/// What `match` reads unless `keys` says otherwise.
+/// The parameters and derived facts that `match` reads unless `keys` says otherwise.
 pub const MATCH_KEYS: &[&str] =
     &["file_path", "path", "notebook_path", "remotePath", CWD_KEY, COMMAND_KEY, COMMAND_CWD, COMMAND_PATHS];
 
@@ -47,19 +47,20 @@ pub struct Facts<'a> {
     pub event: &'a Event,
     /// The tool's name, then its aliases.
     pub names: Vec<Value<'a>>,
-    /// The MCP server and its tool.
+    /// The names of the server and the tool, if the call is to an MCP server.
     pub mcp: Option<(&'a str, &'a str)>,
-    /// The strings among the parameters.
+    /// The strings among the call's parameters.
     pub values: Vec<Value<'a>>,
-    /// Which of the values is a patch.
+    /// The index in `values` of the patch, if the tool applies one.
     pub patch: Option<usize>,
-    /// The files that its headers name.
+    /// The files that the patch's headers name.
     pub patched: Vec<Value<'a>>,
-    /// `commandCwd` and `commandPaths`.
+    /// `commandCwd`, each folder that a `cd` leads to, and `commandPaths`, each later word joined to that folder.
     pub derived: Vec<Value<'a>>,
     /// The event's folder, which only skills see.
     pub cwd: Option<Value<'a>>,
     pub commands: Commands,
+    /// Whether every command of the call is `git`, which mutes most text patterns of `match` and `rules`.
     pub only_git: bool,
     pub touched: Vec<Touch>,
     /// The folders that the event and its commands run in.
@@ -108,7 +109,8 @@ impl<'a> Facts<'a> {
         facts
     }
 
-    /// These facts with other touches, which are known better than the disk can tell now.
+    /// These facts with other touches. After a call, those that were found before it ran are more accurate than what
+    /// the disk shows.
     pub fn with_touches(&self, touched: Vec<Touch>) -> Self {
         Self { touched, haystack: OnceLock::new(), ..self.clone() }
     }
@@ -177,6 +179,7 @@ impl<'a> Facts<'a> {
         self.over_limit(format!("the paths in a call are over the limit of {limit}, so the last were not matched"));
     }
 
+    /// Fills in `derived`, up to the limit on its size.
     fn derive(&mut self) {
         let folders = self.commands.folders.iter().map(|folder| Value::new(COMMAND_CWD, folder.to_string()));
         let moved = self.commands.list.iter().filter(|command| command.program() != "cd");
@@ -197,14 +200,15 @@ impl<'a> Facts<'a> {
         }
     }
 
-    /// The values that `match` may read: no patch is among them.
+    /// The values that `match` may read, which are all but the patch.
     pub fn matchable(&self) -> impl Iterator<Item = &Value<'a>> {
         self.values.iter().enumerate().filter(|(at, _)| Some(*at) != self.patch).map(|(_, value)| value)
     }
 
-    /// Folded text that holds all that a trigger reads by default, so it holds a needle of each doc that can fire.
+    /// One folded text with everything that triggers read by default. A doc can fire only if one of its needles, the
+    /// literal texts that its triggers require, is in it.
     ///
-    /// `None` if there is no such text: deleting a folder meets globs for paths that the call never names.
+    /// It is `None` if the call deletes a folder, which fires globs for paths that the call never names.
     pub fn haystack(&self) -> Option<&str> {
         self.haystack.get_or_init(|| self.fold_all()).as_deref()
     }
@@ -229,7 +233,7 @@ impl<'a> Facts<'a> {
     }
 }
 
-/// Splits `mcp__SERVER__TOOL`.
+/// Splits a tool's name of the form `mcp__SERVER__TOOL` into the server and the tool.
 pub fn split_mcp(name: &str) -> Option<(&str, &str)> {
     let (server, tool) = name.strip_prefix("mcp__")?.split_once("__")?;
     let is_name = |part: &str| !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');

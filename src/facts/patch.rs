@@ -1,8 +1,9 @@
-//! Reads the format that starts with `*** Begin Patch`.
+//! Reads the patches of `apply_patch`, whose format starts with `*** Begin Patch`.
 
 /// The parameters in which a patch tool takes its patch, by precedence.
 pub const PATCH_KEYS: &[&str] = &["input", "patch", "command"];
 
+/// What one header line of a patch does to the file that it names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Change {
     Add,
@@ -19,7 +20,7 @@ const HEADERS: [(&str, Change); 4] = [
     ("*** Move to:", Change::MoveTo),
 ];
 
-/// The file that each header names.
+/// The change and the file of each header line of a patch.
 pub fn headers(patch: &str) -> impl Iterator<Item = (Change, &str)> {
     patch.lines().filter_map(|line| {
         HEADERS.iter().find_map(|(prefix, change)| Some((*change, line.trim_start().strip_prefix(prefix)?.trim())))

@@ -1,4 +1,4 @@
-//! The shell parser, behind one function. Nothing is executed or expanded.
+//! Parses a shell line into its simple commands. Nothing is executed or expanded.
 
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
@@ -7,31 +7,37 @@ use tree_sitter::{Node, ParseOptions, ParseState, Parser};
 
 use crate::limits::SHELL_SECONDS;
 
+/// One word of a shell command.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Word {
-    /// Without quotes and escapes. A variable stays as typed.
+    /// The word without its quotes and escapes. A variable stays as it was typed.
     pub text: String,
     /// Whether it has a `*`, `?` or `[` that the shell would expand.
     pub wild: bool,
 }
 
+/// A simple command: a program with its arguments and redirections.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Simple {
-    /// Empty for a lone redirection.
+    /// The program and its arguments. A redirection without a command has none.
     pub words: Vec<Word>,
     /// Whether `NAME=value` comes before the first word.
     pub assigns: bool,
+    /// The files that are redirected to its input.
     pub sources: Vec<Word>,
+    /// The files that its output is redirected to.
     pub targets: Vec<Word>,
-    /// Heredocs and here-strings.
+    /// The text of its heredocs and here-strings.
     pub input: Vec<String>,
 }
 
+/// One step of a [`Script`]. Subshells are marked because a `cd` lasts only to the end of its subshell.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Step {
     Run(Simple),
     /// A subshell begins.
     Enter,
+    /// The innermost subshell ends.
     Leave,
 }
 
@@ -39,16 +45,16 @@ pub enum Step {
 #[derive(Debug, Default)]
 pub struct Script {
     pub steps: Vec<Step>,
-    /// If the line does not parse, `steps` has what could be read.
+    /// Whether the line has a syntax error. `steps` then has what could be read.
     pub broken: bool,
 }
 
-/// The time by which all the shell lines of a call that is read now must have been parsed.
+/// The deadline for parsing all the shell lines of one call, counted from now.
 pub fn deadline() -> Instant {
     Instant::now() + Duration::from_secs(SHELL_SECONDS)
 }
 
-/// `None` if the parser has not finished by the deadline.
+/// Parses a shell line. Returns `None` if the parser has not finished by the deadline.
 pub fn parse(line: &str, deadline: Instant) -> Option<Script> {
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
@@ -71,10 +77,10 @@ pub fn parse(line: &str, deadline: Instant) -> Option<Script> {
     Some(script)
 }
 
-/// The line as the parser may see it, with every byte in its place.
+/// Replaces the characters that are unsafe to give to the parser, keeping every byte at its offset.
 ///
 /// Within what may be `{1..9}`, the grammar's scanner gives any character to C's `isdigit`, which reads past its table
-/// for one that is not ASCII. DEL stands in for those: it means as little to the grammar.
+/// for one that is not ASCII. Those are replaced by DEL, which has no meaning in the grammar either.
 fn masked(line: &str) -> Vec<u8> {
     let mut bytes = line.as_bytes().to_vec();
     for (brace, _) in line.match_indices('{') {
@@ -86,6 +92,7 @@ fn masked(line: &str) -> Vec<u8> {
     bytes
 }
 
+/// An item on the stack of the walk over the syntax tree.
 enum Task<'t> {
     /// A node, with the redirections that belong to its last command.
     Visit(Node<'t>, Vec<Node<'t>>),
@@ -128,7 +135,7 @@ fn visit<'t>(line: &str, node: Node<'t>, mut redirects: Vec<Node<'t>>) -> Vec<Ta
     let mut parts = children(node);
     match node.kind() {
         "command" => command(line, parts.into_iter().chain(redirects)),
-        // The grammar hangs the redirection of `a && b > f` on the whole list.
+        // The grammar attaches the redirection of `a && b > f` to the whole list, but it belongs to `b`.
         "redirected_statement" | "list" | "pipeline" | "negated_command" => {
             redirects.splice(0..0, parts.extract_if(.., |part| is_redirect(part)));
             let last = parts.pop();
@@ -157,7 +164,7 @@ fn visit<'t>(line: &str, node: Node<'t>, mut redirects: Vec<Node<'t>>) -> Vec<Ta
     }
 }
 
-/// The substitutions in a simple command, the command, and what follows its heredoc marker.
+/// The tasks for one simple command: its substitutions, then the command, then what follows its heredoc marker.
 fn command<'t>(line: &str, parts: impl IntoIterator<Item = Node<'t>>) -> Vec<Task<'t>> {
     let (mut simple, mut before, mut after) = (Simple::default(), Vec::new(), Vec::new());
     let mut parts: Vec<_> = parts.into_iter().collect();

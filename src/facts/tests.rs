@@ -1,4 +1,4 @@
-//! The facts that are read from a call.
+//! Tests of the facts that are read from a call.
 
 use std::time::{Duration, Instant};
 
@@ -17,7 +17,7 @@ fn call(action: Action, input: Json) -> Call {
     Call { tool: "T".into(), input, action, ..Call::default() }
 }
 
-/// One line about the facts of an event, with paths relative to the project.
+/// Reads the facts of an event, and joins what `say` makes of them into one line. Paths are relative to the project.
 fn about(kind: EventKind, say: impl Fn(&Facts<'_>) -> Vec<String>) -> String {
     let tree = Tree::new(&[
         "project/a",

@@ -13,16 +13,17 @@ use crate::os_path::{self, clean};
 use crate::text::wildcard;
 use crate::words::Word as _;
 
-/// How many folders the wildcards of one call may have listed.
+/// How many folders may be listed to expand the wildcards of one call.
 const MOST_LISTINGS: usize = 256;
 
+/// One path that a call touches, and what it does to that path.
 #[derive(Clone, Debug)]
 pub struct Touch {
-    /// As written and, if that differs, as resolved.
+    /// The spellings of the path: as it is written and, if that differs, with its links resolved.
     pub paths: Vec<PathBuf>,
     pub access: Access,
     pub is_folder: bool,
-    /// The access and the path as written, for evidence.
+    /// The access and the path as written, which the evidence of a match shows.
     pub shown: Value<'static>,
 }
 
@@ -44,13 +45,15 @@ impl Touch {
 /// What a call says that it does to a path, before the disk is asked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Use {
+    /// This access, whatever is on the disk.
     Is(Access),
     /// `modify` if the file exists, else `create`.
     Writes,
-    /// `read` if it exists, else it is no path at all.
+    /// `read` if the path exists. Otherwise the word is taken not to be a path.
     MayRead,
 }
 
+/// Gathers the touches of one call, without repeats and within the limits on their size and on listing folders.
 pub struct Collector<'a> {
     pub disk: &'a dyn Disk,
     pub touches: Vec<Touch>,
@@ -64,18 +67,18 @@ impl<'a> Collector<'a> {
         Self { disk, touches: Vec::new(), seen: HashSet::new(), size: 0, listings: 0 }
     }
 
-    /// Whether paths have been left out.
+    /// Whether the limit on size has been passed, so that paths have been left out.
     pub fn is_full(&self) -> bool {
         self.size > DERIVED_BYTES
     }
 
-    /// Counts a path against the limit.
+    /// Counts a path against the limit on size, and returns whether it still fits.
     pub fn has_room_for(&mut self, path: &Path) -> bool {
         self.size += path.as_os_str().len();
         !self.is_full()
     }
 
-    /// Where `name` leads from `folder`.
+    /// The path that `name` means in `folder`. A leading `~` is the home folder.
     pub fn locate(&self, folder: &Path, name: &str) -> PathBuf {
         match Path::new(name).strip_prefix("~") {
             Ok(rest) => self.disk.home().join(rest),
@@ -107,7 +110,7 @@ impl<'a> Collector<'a> {
         self.touches.push(Touch::new(paths, access, found == Found::Folder));
     }
 
-    /// A word of a shell command. A wildcard counts as it is typed, and as each path that it stands for.
+    /// Adds a word of a shell command. One with a wildcard counts both as it is typed and as each path that it matches.
     pub fn add_word(&mut self, folder: &Path, word: &Word, how: Use) {
         let matches = self.expand(folder, word);
         let mut fixed =
@@ -160,6 +163,7 @@ impl<'a> Collector<'a> {
         found
     }
 
+    /// Adds the files that a patch names. A move deletes the old name and creates the new one.
     pub fn add_patch(&mut self, folder: &Path, text: &str) {
         let mut headers = patch::headers(text).peekable();
         while let Some((change, name)) = headers.next() {

@@ -10,7 +10,7 @@ pub const TOP: &str = "/0";
 /// What `$PROJECT` in a payload stands for.
 pub const PROJECT: &str = "/0/project";
 
-/// The files that exist. Their folders do too, and there are no links.
+/// A [`Disk`] that is a list of files below [`TOP`]. Their folders exist too, and there are no links.
 pub struct Tree(Vec<PathBuf>);
 
 impl Tree {

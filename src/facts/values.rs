@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use serde_json::Value as Json;
 
-/// Parameters that hold what a tool writes or removes. Filters pass over them.
+/// The parameters that hold what a tool writes or removes. Filters skip them unless `keys` names them.
 pub const CONTENT_KEYS: &[&str] = &["content", "body", "old_string", "new_string"];
 
 /// One string that patterns are tested against.
@@ -14,9 +14,9 @@ pub struct Value<'a> {
     /// The nearest object key, or the name of a derived fact.
     pub key: &'a str,
     pub text: Cow<'a, str>,
-    /// Whether it is at or below a content key.
+    /// Whether it is in one of the [`CONTENT_KEYS`], at any depth.
     pub content: bool,
-    /// Whether it is a parameter of the call itself, or an item of one.
+    /// Whether its key is a parameter of the call itself, and not a key of an object nested in one.
     pub top: bool,
     folded: OnceLock<String>,
 }
@@ -26,6 +26,7 @@ impl<'a> Value<'a> {
         Self { key, text: text.into(), content: false, top: true, folded: OnceLock::new() }
     }
 
+    /// The text in the form in which text patterns compare. It is worked out once.
     pub fn folded(&self) -> &str {
         self.folded.get_or_init(|| crate::text::fold(&self.text))
     }
@@ -51,7 +52,7 @@ pub fn of_input(input: &Json) -> Vec<Value<'_>> {
     values
 }
 
-/// Every string of an answer. One that holds a JSON object or array stands for the strings in that.
+/// Every string of a tool's answer. A string that holds a JSON object or array is replaced by the strings in that.
 pub fn of_response(response: &Json) -> Vec<Value<'_>> {
     let mut values = Vec::new();
     for value in of_input(response) {

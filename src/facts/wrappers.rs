@@ -1,16 +1,19 @@
-//! Commands that run another command.
+//! Recognises wrappers: commands such as `sudo` and `sh -c` that run another command.
 
 use super::arguments::{Arguments, Valued};
 use super::shell::Word;
 
 const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "ksh"];
 
+/// What a wrapper runs.
 pub enum Wrapped<'a> {
+    /// The words of one simple command, such as those after `sudo`.
     Command(&'a [Word]),
-    /// The string of `sh -c`.
+    /// A shell line that has yet to be parsed: the string of `sh -c`.
     Line(&'a str),
 }
 
+/// What `program` runs, if it is a known wrapper and its arguments name a command.
 pub fn unwrap<'a>(program: &str, arguments: &'a [Word]) -> Option<Wrapped<'a>> {
     if SHELLS.contains(&program) {
         let (options, rest) = Arguments::leading(arguments, Valued { short: "oO", long: &[] });
