@@ -14,37 +14,41 @@ use crate::rules::evidence::Hit;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Record {
-    /// Of the body. An edited doc has no record.
+    /// A hash of the doc's body. After an edit it no longer matches, so the doc counts as never delivered.
     hash: u64,
-    /// The calls since then. Only a doc that was `smart` by `tool` counts them.
+    /// The calls since the doc was last selected. Only a `smart` doc whose unit is `tool` counts them.
     #[serde(skip_serializing_if = "Option::is_none")]
     drift: Option<u64>,
+    /// The context's count of prompts when the doc was last selected.
     turn: u64,
-    /// The size of the context when the doc was last delivered.
+    /// The context's usage when the doc was last delivered.
     tokens: u64,
-    /// Whether the doc refused that call, so that the next one passes.
+    /// Whether the doc refused the last call that selected it, so that the next one passes.
     denied: bool,
 }
 
 impl Record {
-    /// Keeps the growth so far, when the context's size is corrected.
+    /// Adjusts the record when the context's usage is corrected from `from` to `to`, so that the correction does not
+    /// count as growth.
     pub fn rebase(&mut self, from: u64, to: u64) {
         self.tokens = (self.tokens + to).saturating_sub(from);
     }
 }
 
+/// What cadence and `enforce` make of a selected doc: whether it is delivered, and what it does to the call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Timing {
+    /// The doc is delivered, and the call runs.
     Due,
-    /// Due, and it stops the call, which may then be made again.
+    /// The doc is due and refuses the call, which passes if it is made again.
     RefuseOnce,
-    /// It stops the call whatever its cadence.
+    /// The doc refuses the call, whatever its cadence.
     RefuseAlways,
-    /// It puts the call to the user whatever its cadence.
+    /// The doc has the user asked about the call, whatever its cadence.
     Asks,
-    /// A `once` doc that this context has had.
+    /// The doc is a `once` doc that this context has already had.
     Delivered,
-    /// A `smart` doc that would have been due after this much more distance.
+    /// The doc is a `smart` doc that would have been due after this many more calls, turns or tokens.
     Early(u64),
 }
 
@@ -54,9 +58,9 @@ impl Timing {
     }
 }
 
-/// Times each hit, and brings the records up to date.
+/// Works out the [`Timing`] of each hit, and brings the context's records up to date.
 ///
-/// `size` is the tokens that the context holds, and `drifts` says whether the event counts as a call.
+/// `size` is the context's usage in tokens, and `drifts` says whether the event counts as a call.
 pub fn advance(context: &mut Context, input: &Input<'_>, size: u64, drifts: bool, hits: &[Hit<'_>]) -> Vec<Timing> {
     let kind = &input.event.kind;
     context.turn += u64::from(matches!(kind, EventKind::Prompt(_)));
@@ -101,7 +105,7 @@ fn timing(hit: &Hit<'_>, record: Option<&Record>, turn: u64, size: u64, input: &
     let settings = &hit.settings;
     let Some(record) = record else { return Timing::Due };
     let distance = match settings.unit {
-        // A doc that is decided on the answer has drifted by its own call.
+        // At the end of a call, that call has already been counted as drift, so it is taken off again.
         Unit::Tool => record.drift.unwrap_or(0).saturating_sub(u64::from(input.event.kind.ends_call())),
         Unit::Turn => turn.saturating_sub(record.turn),
         Unit::Token => size.saturating_sub(record.tokens),

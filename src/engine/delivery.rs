@@ -1,4 +1,4 @@
-//! Sends each due doc its way: into the reason of a verdict, or into the outbox.
+//! Puts each due doc where the model will read it: in the reason of a verdict, or in the outbox.
 
 use super::cadence::Timing;
 use super::outbox::{Outbox, OutboxEntry};
@@ -9,17 +9,19 @@ use crate::rules::evidence::Hit;
 const RETRY: &str = "\n\nThis call was stopped so that you read the above first. If it is still right, make it again.";
 const FINAL: &str = "\n\nThis call was refused, and would be again. Follow the rule above, or ask the user.";
 
+/// Returns the verdict that the selected docs call for, with the docs that cause it as its reason. The other due docs
+/// go to the outbox, as does any text that the model will not read in the reason.
 pub fn deliver(input: &Input<'_>, selected: &[(Hit<'_>, Timing)], outbox: &mut Outbox) -> Verdict {
     let channel = input.event.channel;
     let due: Vec<_> = selected.iter().filter(|(_, timing)| timing.delivers()).collect();
     let any = |wanted| due.iter().any(|(_, timing)| *timing == wanted);
-    // A refusal outranks a question.
+    // A refusal wins over asking the user.
     let ending = [(Timing::RefuseAlways, FINAL), (Timing::RefuseOnce, RETRY)]
         .into_iter()
         .find(|(timing, _)| any(*timing))
         .map(|(_, ending)| ending);
     let grounds: &[_] = if ending.is_some() { &[Timing::RefuseAlways, Timing::RefuseOnce] } else { &[Timing::Asks] };
-    // Only the user sees the reason of a question.
+    // When the user is asked, only the user sees the reason.
     let model_reads_reason = ending.is_some() && !channel.reason_hidden;
     let (mut grounds_entries, mut entries) = (Vec::new(), Vec::new());
     for (number, (hit, timing)) in (1..).zip(&due) {

@@ -11,7 +11,7 @@ use crate::lang::Problem;
 use crate::os_path::has_ending;
 use crate::rules::DocQuery;
 
-/// No hook is declared more often than this.
+/// The most frames that an event can have: no hook is declared more often than this.
 const MOST_FRAMES: usize = 256;
 
 /// Decides the event that `facts` were read from, and has the host send the one reply to it.
@@ -67,17 +67,19 @@ fn decide_event(facts: &Facts<'_>, harness: Capabilities, host: &impl Host) -> b
     take_step(Input { judge_response: Some(&response), ..input }, &first, host).restart.is_some()
 }
 
-/// Takes one step on the session's state or, failing that, on a fresh one. `unsent` is the outcome of the step before.
+/// Takes one step on the session's state or, if that cannot be kept, on a fresh one. `unsent` is the outcome of the
+/// step that asked for the judges, whose notices and problems have not been sent.
 fn take_step<'a>(input: Input<'a>, unsent: &Outcome<'_>, host: &impl Host) -> Outcome<'a> {
     let on_state = |state: &mut State, loss: Option<Problem>| decide(input, state, loss, unsent, host);
     let decided = host.transact(on_state).unwrap_or_else(|loss| {
-        // The runs for one event cannot share an outbox now, so each sends the part that falls to its frame.
+        // Without stored state the frames of an event share no outbox. Each repeats the steps of the frames before it,
+        // and sends only its own part.
         let mut state = State::default();
         let mut decided = on_state(&mut state, Some(loss.clone()));
         for _ in 1..input.event.channel.frame.unwrap_or(1).min(MOST_FRAMES) {
             decided = on_state(&mut state, Some(loss.clone()));
         }
-        // With no record of what the user has been told, they hear of problems only at a start or with a delivery.
+        // With no record of what the user has been told, problems are shown only at a start or with a delivery.
         let outcome = &mut decided.outcome;
         let is_start = matches!(input.event.kind, EventKind::Start(_));
         outcome.is_quiet = outcome.context.is_empty() && outcome.verdict == Verdict::Pass && !is_start;
@@ -87,7 +89,8 @@ fn take_step<'a>(input: Input<'a>, unsent: &Outcome<'_>, host: &impl Host) -> Ou
     decided.outcome
 }
 
-/// One step, with the usage that is read for it and the briefs that it saves. `loss` says why `state` is a fresh one.
+/// Reads the usage, takes one step, saves its briefs and gathers its problems. If `state` is a fresh one because the
+/// session's was lost, `loss` says why.
 fn decide<'a>(
     input: Input<'a>,
     state: &mut State,
@@ -107,7 +110,7 @@ fn decide<'a>(
 
     let save = |effect: &Effect| if let Effect::Save(brief) = effect { host.save_brief(brief) } else { Ok(()) };
     if let Err(problem) = outcome.effects.iter().try_for_each(save) {
-        // No session may be cleared on the strength of a brief that is not there.
+        // The brief was not saved, so the restart and the notices that depend on it are dropped.
         (outcome.notices, outcome.problems, state.handoff) = (Vec::new(), vec![problem], Default::default());
     }
     let is_in_reply = matches!(input.harness.restart, RestartMethod::InReply | RestartMethod::InPlace);

@@ -1,4 +1,4 @@
-//! The gate: in a zone that has one, no new work starts once its grace is used up.
+//! The gate: in a zone that has one, a number of writes and new subagents pass (its grace), and the rest are refused.
 
 use std::path::PathBuf;
 
@@ -7,10 +7,10 @@ use crate::event::{Action, EventKind};
 use crate::facts::Facts;
 use crate::rules::CurrentZone;
 
-/// Relative to the project.
+/// The folder, relative to the project, in which the agent may still write when the gate refuses other writes.
 pub const HANDOFF_FOLDER: &str = ".agents/runtime/handoff";
 
-/// Counts a call that starts new work against the gate's grace, or refuses it. A doc's refusal comes first.
+/// Counts a call that starts new work against the gate's grace, or refuses it, unless a doc has already refused it.
 pub fn apply(input: &Input<'_>, zone: &CurrentZone<'_>, state: &mut State, outcome: &mut Outcome<'_>) {
     let (Some(gate), Some(own)) = (zone.gate(), state.zones.get_mut(&input.event.agent.id)) else { return };
     let is_on = input.settings.enabled && (input.usage.attended || zone.usage.compacted || gate.unattended);

@@ -19,7 +19,7 @@ pub trait Host {
     /// The time, in seconds since the epoch.
     fn now(&self) -> u64;
 
-    /// The free `category` names of the session.
+    /// The free `category` names of the session, which `CTXROUTE_CATEGORIES` lists.
     fn categories(&self) -> &[String];
 
     /// A catalog with at least the docs that the query asks for.

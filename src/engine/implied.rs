@@ -9,7 +9,8 @@ pub fn event(cause: &Event, kind: EventKind) -> Event {
     Event { session, agent, cwd, kind, is_implied: true, ..Event::default() }
 }
 
-/// What must have happened, unannounced, before this event.
+/// The events that must have happened, unannounced, before this one: a subagent's start, or a compaction and the start
+/// after it.
 pub fn before(event: &Event, harness: Capabilities, host: &impl Host) -> Vec<EventKind> {
     let start = EventKind::Start(Beginning::Continued);
     let is_work = matches!(event.kind, EventKind::Prompt(_) | EventKind::Stop { .. }) || event.kind.call().is_some();

@@ -15,7 +15,7 @@ pub struct Input<'a> {
     pub event: &'a Event,
     pub facts: &'a Facts<'a>,
     pub catalog: &'a Catalog,
-    /// The settings of the session: the project's config over the user's.
+    /// The settings of the session, from the project's config over the user's.
     pub settings: &'a Settings,
     pub harness: Capabilities,
     /// What the harness reports of the context at this event, which may be nothing.
@@ -23,11 +23,12 @@ pub struct Input<'a> {
     /// What the judges have said, in the second step of a stop that has asked for them.
     pub judge_response: Option<&'a JudgeResponse>,
     pub handoff: &'a HandoffInputs,
-    /// The free `category` names of the session.
+    /// The free `category` names of the session, which `CTXROUTE_CATEGORIES` lists.
     pub categories: &'a [String],
     /// The time, in seconds since the epoch.
     pub now: u64,
-    /// Whether the state is that of the earlier events. If it is not, a refusal that counts on it might never end.
+    /// Whether the state has the session's earlier events. If it is lost, nothing may be refused or held just once,
+    /// because with no record that would happen every time.
     pub remembers: bool,
     pub notes: &'a [Note],
     /// Gives the body of a doc. It is called only for a doc that is due.

@@ -1,4 +1,4 @@
-//! The decisions. Nothing here does I/O, reads a clock or knows which harness is calling.
+//! Decides what to do with each event. Nothing here does I/O, reads a clock or knows which harness is calling.
 //!
 //! [`drive`] is the one way in. It asks a [`Host`] for all that lies outside, and calls `step` to decide each event.
 

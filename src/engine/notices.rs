@@ -4,7 +4,7 @@ use super::{Decided, Outcome, Verdict};
 use crate::lang::Problem;
 use crate::text::{counted, excerpt};
 
-/// More than this in one message is a list for a terminal, not for a session.
+/// How many problems one reply lists. The rest are only counted, since a session is no place for a long list.
 const MOST_LINES: usize = 8;
 
 /// All the lines of one reply: the problems, the engine's own notices, and the docs that are delivered.
@@ -24,7 +24,7 @@ fn of_problems(problems: &[Problem]) -> Vec<String> {
     lines.chain((more > 0).then(|| format!("ctxroute: and {}", counted(more, "more problem")))).collect()
 }
 
-/// One line that names the docs.
+/// The notice that names the docs which a step delivers. It is `None` if there are none.
 pub fn of_delivery(outcome: &Outcome<'_>) -> Option<String> {
     let due: Vec<_> = outcome
         .selected

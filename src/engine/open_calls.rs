@@ -1,6 +1,6 @@
 //! Remembers what a call touches from before it runs until it ends.
 //!
-//! At its end the disk no longer tells: a file that the call has created exists, and one that it has deleted does not.
+//! The disk cannot show that afterwards: a file that the call has created exists, and one that it has deleted does not.
 
 use std::path::PathBuf;
 
@@ -12,9 +12,9 @@ use crate::facts::Facts;
 use crate::facts::touched::Touch;
 use crate::lang::paths::Access;
 
-/// A call that the user declines has no end, so the oldest calls are dropped past this number.
+/// How many open calls are kept. A call that the user declines never ends, so the oldest are dropped.
 pub const MOST_CALLS: usize = 32;
-/// The touches of a call that has more than these are worked out again at its end.
+/// A call with more touches than this is not kept, and its touches are worked out again at its end.
 pub const MOST_TOUCHES: usize = 256;
 
 /// The calls that change files and have not ended yet, the oldest first.
@@ -67,8 +67,8 @@ pub fn follow(input: &Input<'_>, verdict: &Verdict, state: &mut State) {
     }
 }
 
-/// What the two events of one call have in common. Not every harness gives a call an id, and another hook may rewrite
-/// its input, so the key also holds the paths and the command that the touches follow from.
+/// A hash of what the events before and after one call have in common. Not every harness gives a call an id, and
+/// another hook may rewrite its input, so the key also holds the paths and the command that the touches follow from.
 fn key(facts: &Facts<'_>) -> u64 {
     let (event, call) = (facts.event, facts.event.kind.call());
     let names = [event.agent.id.of_subagent(), call.and_then(|call| call.id.as_deref())];

@@ -1,4 +1,4 @@
-//! The text that a context is still owed. Every reply that can reach the model takes what fits.
+//! The text that is queued for a context. Every reply that can reach the model takes as much of it as fits.
 
 use std::collections::HashSet;
 use std::collections::VecDeque;
@@ -12,19 +12,20 @@ use crate::text::hash;
 const SEPARATOR: &str = "\n\n---\n\n";
 const TAG: &str = "[source: ";
 
+/// A context's queue of docs and notes, in the order of delivery.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Outbox(VecDeque<OutboxEntry>);
 
-/// A doc on its way.
+/// A queued doc or note, with the part of its text that has not been sent yet.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct OutboxEntry {
     label: String,
-    /// Of the whole body.
+    /// A hash of the whole text, which recognises a doc that is already queued.
     hash: u64,
-    /// What has not gone out yet.
+    /// The text that has not been sent yet.
     rest: String,
-    /// What follows the source tag.
+    /// The `[DOC 1/2]` that follows the source tag. It is empty for a doc that comes alone.
     numbering: String,
     parts_sent: usize,
 }
@@ -34,12 +35,12 @@ impl OutboxEntry {
         Self { label: label.to_owned(), hash: hash(&body), rest: body, ..Self::default() }
     }
 
-    /// As one of several docs of a call.
+    /// Marks the entry as doc `number` among the `of` docs that one event delivers.
     pub fn numbered(self, number: usize, of: usize) -> Self {
         Self { numbering: if of > 1 { format!(" [DOC {number}/{of}]") } else { String::new() }, ..self }
     }
 
-    /// The label, or its end if it would leave the text no room.
+    /// The label, cut to its last characters if it would take over a quarter of a reply.
     fn label(&self, cap: Cap) -> String {
         let reversed: String = self.label.chars().rev().collect();
         fitting(&reversed, Cap { size: cap.size / 4, ..cap }).chars().rev().collect()
@@ -50,7 +51,7 @@ impl OutboxEntry {
         format!("[part {} of {}]\n", self.parts_sent + 1, self.label(cap))
     }
 
-    /// All that is left, if it fits in `room`.
+    /// The rest of the text with its source tag, if all of that fits in `room`.
     fn whole(&self, cap: Cap, room: usize) -> Option<String> {
         let heading = if self.parts_sent == 0 { String::new() } else { self.heading(cap) };
         let tag = if self.label.is_empty() {
@@ -62,12 +63,13 @@ impl OutboxEntry {
         (fitting(&self.rest, Cap { size, ..cap }) == self.rest).then(|| heading + &self.rest + &tag)
     }
 
-    /// Cuts off the lines that fit in `room`. A line is cut only if it is too long for a reply of its own.
+    /// Takes the lines that fit in `room` off the text, as one part. A line is cut only if it is too long for a reply
+    /// of its own.
     fn part(&mut self, cap: Cap, room: usize) -> Option<String> {
         let heading = self.heading(cap);
         let footer = |what: &str| format!("\n[{what} continues in part {}]", self.parts_sent + 2);
         let size = room.checked_sub(cap.measure.of(&heading) + footer("line").len())?;
-        // The last part has some text beside its tag.
+        // One character is kept back, so that the last part is never only a tag.
         let (last, _) = self.rest.char_indices().next_back()?;
         let head = fitting(&self.rest[..last], Cap { size, ..cap });
         // The line break at a cut is dropped, so it needs no room.
@@ -84,14 +86,14 @@ impl OutboxEntry {
     }
 }
 
-/// The last tag in what was drained, up to its closing bracket.
+/// The last `[source: …]` tag in a delivered text, without its closing bracket.
 pub fn last_tag(text: &str) -> Option<&str> {
     text[text.rfind(TAG)?..].split([']', '\n']).next()
 }
 
 /// The longest start of `text` that fits.
 fn fitting(text: &str, cap: Cap) -> &str {
-    // No measure counts more than bytes.
+    // No measure gives a text a larger size than its length in bytes.
     if text.len() <= cap.size {
         return text;
     }
@@ -108,12 +110,13 @@ impl Outbox {
         self.0.is_empty()
     }
 
+    /// Whether the queued text, with its tags and separators, is over about this many bytes.
     pub fn exceeds(&self, bytes: usize) -> bool {
         let size = |entry: &OutboxEntry| entry.rest.len() + entry.label.len() + TAG.len() + SEPARATOR.len();
         self.0.iter().map(size).sum::<usize>() > bytes
     }
 
-    /// A doc that is still queued is not queued again.
+    /// Queues entries at the end. One that is still queued with the same label and text is not queued again.
     pub fn add(&mut self, mut entries: Vec<OutboxEntry>) {
         if !entries.is_empty() {
             let mut queued: HashSet<_> = self.0.iter().map(|entry| (entry.hash, entry.label.clone())).collect();
@@ -122,12 +125,12 @@ impl Outbox {
         }
     }
 
-    /// Puts a line of the program's own before all else. It has no label, and so no tag.
+    /// Puts a line from ctxroute itself at the front of the queue. It has no label, and so no source tag.
     pub fn announce(&mut self, line: String) {
         self.0.push_front(OutboxEntry::new("", line));
     }
 
-    /// Lets the letters of `urgent` go before those that wait here.
+    /// Puts the entries of `urgent` at the front of the queue, except those whose label is already queued.
     pub fn put_first(&mut self, mut urgent: Self) {
         let queued: HashSet<_> = self.0.iter().map(|entry| &entry.label).collect();
         urgent.0.retain(|entry| !queued.contains(&entry.label));

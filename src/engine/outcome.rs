@@ -31,6 +31,7 @@ pub struct Outcome<'a> {
     pub grace_left: Option<u64>,
     /// If this is set, the event is not decided yet, and takes a second step with what the judges say.
     pub judge_request: Option<JudgeRequest>,
+    /// The changes to make to the stored briefs.
     pub effects: Vec<Effect>,
     /// A text for the model that is about to summarise the context.
     pub for_summary: Option<&'static str>,
@@ -48,7 +49,7 @@ pub enum Verdict {
     Pass,
     /// The call does not run, for this reason.
     Refuse(String),
-    /// The call is put to the user.
+    /// The user is asked whether the call may run, and is shown this reason.
     Ask(String),
     /// The turn does not end, or the compaction does not begin.
     Hold(String),

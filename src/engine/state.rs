@@ -18,35 +18,40 @@ use crate::event::{AgentId, Event, EventId, EventKind};
 const DECISION_SECONDS: u64 = 60;
 const DECISIONS_KEPT: usize = 64;
 
+/// All that a session remembers, which the host stores between runs of the hook. A missing field gets its default, so
+/// renaming one without `serde(rename)` resets it with no error.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct State {
-    /// The session's id and its last folder, for `status`.
+    /// The session's id, for `status`.
     pub session: String,
+    /// The folder of the session's last event, for `status`.
     pub folder: String,
     pub trace: Trace,
-    /// By agent id: the model, and the window that its harness reports for it.
+    /// Each agent's model, and the window that the harness reports for it.
     pub models: BTreeMap<AgentId, (String, u64)>,
-    /// By agent id.
+    /// The usage and the zone of each agent's context.
     #[serde(rename = "watches")]
     pub zones: BTreeMap<AgentId, ZoneState>,
     pub wrap_up: WrapUp,
     pub handoff: Handoff,
-    /// By agent id. That of the main agent is empty.
+    /// What each agent's context has been given, and what is still queued for it.
     pub contexts: BTreeMap<AgentId, Context>,
     #[serde(skip_serializing_if = "OpenCalls::is_empty")]
     pub(super) open_calls: OpenCalls,
-    /// Hashes of what the user has been told once.
+    /// Hashes of the messages that the user has had, so that each is shown only once.
     told: BTreeSet<u64>,
-    /// Oldest first.
+    /// The decisions on recent events, the oldest first.
     decisions: Vec<Decision>,
 }
 
+/// What one agent's context has been given and is still owed. A compaction clears it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Context {
+    /// The number of prompts so far.
     pub turn: u64,
-    /// By the doc's key.
+    /// The cadence record of each doc that has been selected, by the doc's key.
     pub records: BTreeMap<String, Record>,
     pub outbox: Outbox,
 }
@@ -57,23 +62,26 @@ pub struct Context {
 pub struct Trace {
     pub harness: String,
     pub transcript: Option<PathBuf>,
-    /// The tag that ended the last doc, and when that went out.
+    /// The `[source: …]` tag that ended the last doc delivered.
     pub tag: String,
+    /// When that tag was sent, in seconds since the epoch.
     pub at: u64,
-    /// Whether a turn has ended since.
+    /// Whether a turn has ended since, so that the transcript should have the tag by now.
     pub is_settled: bool,
 }
 
+/// What was decided on a recent event. It is kept so that other runs of the hook for that event give the same verdict.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Decision {
     id: EventId,
     at: u64,
     pub verdict: Verdict,
-    /// Labels.
+    /// The labels of the docs that the event selected.
     pub selected: Vec<String>,
 }
 
 impl State {
+    /// Records the session's id, its folder and, if it is known, the model of the event's agent.
     pub fn identify(&mut self, event: &Event, model: Option<(String, u64)>) {
         (self.session, self.folder) = (event.session.clone(), event.cwd.to_string_lossy().into_owned());
         self.models.extend(model.map(|model| (event.agent.id.clone(), model)));
@@ -101,6 +109,7 @@ impl State {
         self.decisions.iter().rfind(|decision| Some(&decision.id.name) == call.parent.as_ref())
     }
 
+    /// Records the decision on an event that has an id, and drops old decisions.
     pub fn remember(&mut self, event: &Event, now: u64, outcome: &Outcome<'_>) {
         let Some(id) = event.id.clone() else { return };
         let selected = outcome.selected.iter().map(|(hit, _)| hit.doc.label.clone()).collect();
@@ -109,24 +118,25 @@ impl State {
         self.decisions.drain(..self.decisions.len().saturating_sub(DECISIONS_KEPT));
     }
 
-    /// Forgets what a context has been given. The main agent takes its subagents with it.
+    /// Forgets what a context has been given. A compaction of the main agent does so for its subagents too, and lets
+    /// wrap-up hold stops again.
     pub fn compact(&mut self, agent: &AgentId) {
         self.contexts.retain(|id, _| *agent != AgentId::Main && id != agent);
         if *agent == AgentId::Main {
             self.wrap_up.rearm();
         }
-        // The start that follows each compaction looks like the one before it.
+        // The start after a compaction may have the same id as an earlier start, and must be decided anew.
         self.decisions.clear();
     }
 
-    /// Whether the user has yet to hear this in this session. From now on they have.
+    /// Whether the user has not had this message in this session yet. It counts as told from now on.
     pub fn first_telling(&mut self, message: &str) -> bool {
         self.told.insert(crate::text::hash(message))
     }
 }
 
 impl Trace {
-    /// `text` is what an event of the main agent has given the model.
+    /// Updates the trace after an event of the main agent. `text` is what the reply has given the model.
     pub fn follow(&mut self, kind: &EventKind, text: &str, now: u64) {
         self.is_settled |= matches!(kind, EventKind::Stop { .. });
         if let Some(tag) = super::outbox::last_tag(text) {

@@ -14,7 +14,7 @@ pub fn step<'a>(input: &Input<'a>, state: &mut State) -> Outcome<'a> {
     let event = input.event;
     let mut outcome = Outcome::default();
     match state.decision_on(event, input.now) {
-        // Another declaration of the hook has decided. The harness may heed either reply, so both must agree.
+        // Another run of the hook has decided this event. The harness may act on either reply, so both must agree.
         Some(decision) => outcome.verdict = decision.verdict.clone(),
         None => decide(input, state, &mut outcome),
     }
@@ -61,11 +61,11 @@ fn decide<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
     state.remember(event, input.now, outcome);
 }
 
-/// Selects the docs, times them, and sends those that are due to the verdict or to the outbox.
+/// Selects the docs, applies their cadence, and puts those that are due in the verdict or in the outbox.
 fn route<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
     let event = input.event;
     let mut hits = select(input.catalog, input.facts, &input.context(outcome.usage));
-    // A call that is reported twice selects each doc once, and is one call to the docs that drift.
+    // A call that the harness reports twice selects each doc only once, and counts only once as drift.
     let first_report = state.parent_of(event);
     let reported: HashSet<_> = first_report.iter().flat_map(|first| &first.selected).collect();
     hits.retain(|hit| !reported.contains(&hit.doc.label));

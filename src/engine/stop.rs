@@ -18,11 +18,12 @@ pub fn decide<'a>(
     state: &mut State,
     outcome: &mut Outcome<'a>,
 ) {
-    // Without a count of the stops that were held, a hold might never end.
+    // A subagent's stop is never held. Nor is any stop while the state is lost, since without a count of the stops that
+    // were held, the holds might never end.
     if !handoff::applies(input.event, input.settings) || !input.remembers {
         return;
     }
-    // The step after the judges is about the same reply, which has been dealt with.
+    // The second step of a stop, after the judges, has the same reply, which the first step has dealt with.
     if input.judge_response.is_none() {
         let hold = HandoffStep::run(input, state, outcome, |handoff, step| {
             restart::take_request(handoff, step, reply);
@@ -33,7 +34,7 @@ pub fn decide<'a>(
             return;
         }
     }
-    // While tasks run in the background, the agent will be woken again.
+    // While tasks run in the background the agent will be woken again, so wrap-up and a restart wait for a later stop.
     if is_busy {
         return;
     }

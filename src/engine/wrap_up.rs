@@ -1,4 +1,4 @@
-//! Wrap-up: a full context's turn does not end until the judges say that its knowledge is written down.
+//! Wrap-up: holds a stop in a nearly full context until the judges say that what was learned is written down.
 
 use std::collections::BTreeSet;
 
@@ -11,49 +11,58 @@ use crate::facts::Facts;
 use crate::rules::perimeter;
 use crate::text::counted;
 
+/// How many written files a session remembers.
 pub const MOST_FILES: usize = 1000;
+/// The version of the JSON that a judge gets on its standard input.
 const PROTOCOL: u32 = 2;
+/// The user is warned after this many stops in a row without a measured usage.
 const UNMEASURED_TURNS: u64 = 3;
 
+/// What a session remembers for wrap-up: the files that it has written, and the stops that have been held.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct WrapUp {
     /// The files that the session and its subagents have written.
     pub touched: BTreeSet<String>,
-    /// Whether there were more of them than are kept.
+    /// Whether more than [`MOST_FILES`] files were written, so that `touched` is incomplete.
     overflowed: bool,
+    /// How many stops have been held since the start or the last compaction.
     nudges: u64,
+    /// Whether wrap-up is done, and holds no more stops until the next compaction.
     settled: bool,
-    /// Stops in a row without a measured fill.
+    /// How many stops in a row have lacked a measured usage or a window.
     unmeasured: u64,
 }
 
-/// The judges that must be heard before a stop can be decided.
+/// The judges that the host must run before a stop can be decided.
 #[derive(Clone, Debug, PartialEq)]
 pub struct JudgeRequest {
-    /// How many stops had been held when it was called.
+    /// How many stops had been held when the request was made.
     pub nudges: u64,
     /// Each judge's name, and its standard input.
     pub judges: Vec<(String, serde_json::Value)>,
 }
 
+/// The results of the judges that a [`JudgeRequest`] asked for, each with the judge's name.
 #[derive(Clone, Debug, PartialEq)]
 pub struct JudgeResponse {
-    /// That of the [`JudgeRequest`].
+    /// Copied from the request. If the session's count differs, another hook process held this stop first, and these
+    /// results are dropped.
     pub nudges: u64,
     pub results: Vec<(String, JudgeResult)>,
 }
 
+/// How one run of a judge ended.
 #[derive(Clone, Debug, PartialEq)]
 pub enum JudgeResult {
     Pass,
-    /// With its findings.
+    /// The judge failed, with these findings.
     Fail(String),
-    /// It gave no ruling, for this reason.
+    /// The judge gave no result, for this reason. The user is told, and the stop is not held for it.
     Broken(String),
 }
 
-/// What wrap-up makes of one stop.
+/// What wrap-up decides at one stop: to let it pass, to hold it with this reason, or to run judges first.
 pub enum WrapUpVerdict {
     Pass,
     Hold(String),
@@ -70,6 +79,7 @@ impl WrapUp {
         }
     }
 
+    /// Lets wrap-up hold stops again after a compaction.
     pub fn rearm(&mut self) {
         (self.nudges, self.settled) = (0, false);
     }

@@ -22,12 +22,12 @@ pub struct ZoneState {
     pub zone: String,
     #[serde(rename = "told")]
     reported: ReportedZones,
-    /// The calls that the gate has let through.
+    /// How many calls the gate has let pass on its grace.
     pub(super) passed: u64,
 }
 
 impl ZoneState {
-    /// The usage as the session's reports gave it, with the window that its config set.
+    /// The usage to show to the user, with `zones.window` applied as it was at the session's last event.
     pub fn shown_usage(&self) -> UsageState {
         self.usage.with_configured_window(self.configured_window)
     }
@@ -63,7 +63,7 @@ pub fn update(input: &Input<'_>, state: &mut State) -> UsageState {
 /// Tells the model and the user of the zone, if there is something new to tell.
 pub fn report(input: &Input<'_>, zone: &CurrentZone<'_>, state: &mut State, outcome: &mut Outcome<'_>) {
     let event = input.event;
-    // With no record of what has been said, every event would be a crossing. The model then hears one for each call.
+    // With no record of earlier reports the zone would seem new at every event, so report only at the end of a call.
     let may_report = input.settings.enabled && (input.remembers || event.kind.ends_call());
     let Some(own) = state.zones.get_mut(&event.agent.id).filter(|_| may_report) else { return };
     let audience = Audience {

@@ -1,4 +1,4 @@
-//! Which zone a context is in, and who is told of it.
+//! Decides when a context's zone is reported to the model and the user, and words the reports.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,46 +9,50 @@ use crate::rules::CurrentZone;
 use crate::text::thousands;
 
 const VOID: &str = "[ctxroute] The context was compacted, so earlier zone lines are void.";
-const REPEAT: &str = " End your reply with this reading.";
-/// For the worst zone, the one before it, and any other past the first.
+const REPEAT: &str = " End your reply with this usage.";
+/// The built-in advice for the highest zone, for the one before it, and for any other zone past the first.
 const ADVICE: [&str; 3] = [
     "Compaction is imminent. Write down the state and the next step now, and start nothing new.",
     "Finish the current step, write down what must not be lost, and start nothing large.",
     "Keep reads and outputs small, and plan for a good stopping point.",
 ];
 
-/// What has been said in one context.
+/// What has been reported in one context, so that each zone is reported only once.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ReportedZones {
-    /// The worst zone that has been reported.
+    /// The index of the highest level that has been reported.
     zone: usize,
-    /// The worst zone that the model has been warned of.
+    /// The index of the highest level that the context has reached or come near.
     nearing: usize,
-    /// Whether the model holds a line that a compaction would make wrong.
+    /// Whether the model has had a report, which a compaction would make wrong.
     has_line: bool,
+    /// Whether the model has yet to be told that a compaction has made its earlier reports void.
     owes_void: bool,
 }
 
+/// What the model and the user are told of the zone at one event.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct ZoneReport {
     pub to_model: Vec<String>,
     pub to_user: Option<String>,
-    /// The line that the model would have had, for the user to pass on.
+    /// With `report: operator`, the line that the model would have had, for the user to pass on.
     pub withheld: Option<String>,
 }
 
+/// Who is there to read a zone's report, and what its wording depends on.
 pub struct Audience {
+    /// Whether a person is there to read a notice.
     pub attended: bool,
     /// Whether the context is one that a person sees, and can resume.
     pub has_user: bool,
     /// What the user starts a command with.
     pub sigil: char,
-    /// In the place of the zone's own.
+    /// Advice that replaces the level's `message` and the built-in advice.
     pub advice: Option<String>,
 }
 
-/// `62% used, 228k of 367k tokens`, or as much of it as is wanted and known.
+/// Describes a usage as in `62% used, 228k of 367k tokens`, with only the parts that are wanted and known.
 pub fn describe(usage: &UsageState, wanted: &[Shown]) -> String {
     let Some(count) = usage.count else { return "usage unknown".into() };
     let wants = |shown| wanted.contains(&shown);
@@ -74,7 +78,7 @@ impl ReportedZones {
         }
     }
 
-    /// What is to be said of the zone at this event, which from now on counts as said.
+    /// Works out the report for this event, and records it so that it is not repeated.
     pub fn report(&mut self, current: &CurrentZone<'_>, kind: &EventKind, audience: &Audience) -> ZoneReport {
         let Audience { attended, has_user, sigil, .. } = *audience;
         let CurrentZone { settings: zones, usage, levels, place: zone } = *current;

@@ -1,4 +1,4 @@
-//! The docs that apply to an event, with the config of each.
+//! The docs that are loaded for an event, and the roots that they come from.
 
 use std::borrow::Cow;
 use std::path::PathBuf;
@@ -9,36 +9,39 @@ use crate::lang::key::DocKind;
 use crate::lang::vendor::Vendor;
 use crate::lang::{Header, Problem};
 
+/// The docs and settings that are loaded for one event or command, with the problems found in loading them.
 #[derive(Debug, Default)]
 pub struct Catalog {
-    /// The user's, the project's, then those of packages.
+    /// The user's root, the project's, and then those of packages.
     pub roots: Vec<Root>,
     pub docs: Vec<Doc>,
     /// What is wrong with the configs, and then with the docs.
     pub problems: Vec<Problem>,
-    /// The indexes that could not be used, for the journal.
+    /// The cached indexes that could not be used. These problems go to the journal, and not to the user.
     pub repairs: Vec<Problem>,
 }
 
+/// What the docs of one root (the user's, a project's or a package's) are evaluated with.
 #[derive(Clone, Debug, Default)]
 pub struct Root {
     /// The folder that globs are relative to: as written and, if that differs, as resolved.
     pub bases: Vec<PathBuf>,
     pub settings: Arc<Settings>,
-    /// For the user's root, its config before the project's overrides it.
+    /// The settings from the user's config alone, without the project's. Only the user's root has them.
     pub own_settings: Option<Arc<Settings>>,
 }
 
+/// A loaded doc, skill or vendor's rule file.
 #[derive(Clone, Debug)]
 pub struct Doc {
     /// An index into [`Catalog::roots`].
     pub root: usize,
     pub origin: Origin,
-    /// Whose format it is in, if not ours.
+    /// The vendor whose format the file is in. It is `None` for ctxroute's own.
     pub vendor: Option<Vendor>,
-    /// The path within its folder, or a skill's name.
+    /// The file's path within its folder of docs, or a skill's name.
     pub name: String,
-    /// What the model and the user know the doc by. No two docs have the same.
+    /// The name that the model and the user know the doc by. No two docs have the same label.
     pub label: String,
     pub header: Header,
     pub body: Body,
@@ -46,16 +49,19 @@ pub struct Doc {
     pub hash: u64,
 }
 
+/// Where a doc is declared, which decides how it can be triggered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
+    /// A file, which is a doc of this kind.
     Doc(DocKind),
-    /// An entry of `skills`, with its place there.
+    /// An entry of the config's `skills`, with its index there.
     Skill(usize),
 }
 
+/// The body of a doc, or where to read it.
 #[derive(Clone, Debug)]
 pub enum Body {
-    /// Read only when the doc is due.
+    /// The doc's file, which is read only when the doc is due.
     File(PathBuf),
     Text(String),
 }
@@ -80,7 +86,7 @@ impl Doc {
         Self { root: 0, origin, vendor: None, name, label, header, body: Body::Text(body), hash: 0 }
     }
 
-    /// What its delivery is recorded under. Vendor rules with the same body share a record.
+    /// The key under which a context records the doc's delivery. Vendors' rule files with the same body share a key.
     pub fn key(&self) -> Cow<'_, str> {
         if self.vendor.is_some() {
             format!("vendor rule {:016x}", self.hash).into()

@@ -19,7 +19,7 @@ use crate::lang::{Header, Key};
 #[derive(Clone, Copy, Debug)]
 pub struct ContextView<'a> {
     pub agent: &'a Agent,
-    /// The free `category` names of the session.
+    /// The free `category` names of the session, which `CTXROUTE_CATEGORIES` lists.
     pub categories: &'a [String],
     pub usage: UsageState,
 }
@@ -27,16 +27,17 @@ pub struct ContextView<'a> {
 /// One test that a doc must pass. They are tried in this order, and the first that fails is the reason for the miss.
 #[derive(Clone, Copy)]
 pub enum Condition<'a> {
-    /// The config must not drop the doc's source on this tool.
+    /// `filterMode` and `filterList` must not drop the docs of this source on this call.
     Target(&'a TargetFilter),
+    /// The agent and its session must fit the doc's `category`.
     Category(&'a Category),
     /// The context must have reached this zone, as these settings define it.
     Zone(&'a Name, &'a ZoneSettings),
     /// A doc with `response` is decided at the end of a call, and any other doc at every other event.
-    Phase {
-        at_end_of_call: bool,
-    },
+    Phase { at_end_of_call: bool },
+    /// The text that the call writes must pass the doc's `content`.
     Content(&'a PatternFilter),
+    /// The tool's answer must pass the doc's `response`.
     Response(&'a PatternFilter),
 }
 

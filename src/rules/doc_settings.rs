@@ -1,10 +1,10 @@
-//! The settings of one doc: what its header says, else what the config gives its source.
+//! The settings of one doc: what its header says, else what the settings give its source.
 
 use crate::config::{Settings, Source};
 use crate::lang::category::Category;
 use crate::lang::rule::{DocOptions, Enforce, Mode, PatternFilter, Unit};
 
-/// A doc's [`DocOptions`] with nothing left open.
+/// A doc's [`DocOptions`], with the defaults of its source filled in.
 #[derive(Clone, Copy, Debug)]
 pub struct DocSettings<'a> {
     pub mode: Mode,

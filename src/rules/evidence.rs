@@ -6,32 +6,35 @@ use crate::config::Source;
 use crate::facts::values::Value;
 use crate::lang::{Key, Pattern, Span};
 
-/// A trigger that fired.
+/// Which trigger of a doc fired, and on what.
 #[derive(Clone, Copy, Debug)]
 pub struct Evidence<'a> {
     pub trigger: Trigger,
     /// The pattern or name, as written.
     pub pattern: &'a str,
     pub span: Span,
-    /// The fact of the call that met it, and that fact's value.
+    /// The name of the fact that the pattern matched, such as `command`. `value` is that fact's text.
     pub fact: &'a str,
     pub value: &'a str,
 }
 
 words! {
-    /// In the order in which a doc's triggers are tried.
+    /// A kind of trigger. The variants are in the order in which a doc's triggers are tried, which also orders the
+    /// delivery of skills.
     Trigger {
         Match = "match",
         Paths = "paths",
         Prompt = "prompt",
         Servers = "servers",
         Tool = "tool",
-        /// An MCP doc is named after its server or tool.
+        /// The file name of an MCP doc, which names a server or a tool.
         Name = "name",
+        /// The start of a context, which triggers every session doc.
         Start = "start",
     }
 }
 
+/// A doc that an event has selected, with the reason and the settings that apply to it.
 #[derive(Clone, Debug)]
 pub struct Hit<'a> {
     pub doc: &'a Doc,
@@ -41,31 +44,34 @@ pub struct Hit<'a> {
     pub settings: DocSettings<'a>,
 }
 
+/// Why an event has not selected a doc.
 #[derive(Clone, Debug)]
 pub enum Miss<'a> {
-    /// `enabled: false`.
+    /// The config has `enabled: false`.
     Disabled,
-    /// `inject: never`.
+    /// The doc has `inject: never`, or is a vendor's rule file that never applies by itself.
     Silent,
     NoTrigger,
-    /// A trigger fired, and then something said no.
+    /// A trigger fired, but a filter or a condition failed.
     Rejected(Evidence<'a>, Rejection<'a>),
 }
 
+/// The filter or the condition that failed after a trigger had fired.
 #[derive(Clone, Debug)]
 pub enum Rejection<'a> {
-    /// Every command of the call is git.
+    /// Every command of the call is `git`, which mutes this pattern so that a commit message fires no docs.
     Git,
     /// The path is touched in a way that `access` leaves out.
     Access,
-    /// This `!` glob takes the path out.
+    /// This `!` glob of `paths` leaves the path out.
     Negated(&'a str),
-    /// No pattern of this group is met. The key is `scope`, or the narrowing key that holds the group.
+    /// No pattern of this group matches. The key is the one that holds the group: `scope`, `content` or `response`.
     Unmet(Key, &'a [Pattern]),
-    /// This pattern is present in this value.
+    /// This excluded pattern matches this value. The key is `exclude`, `content` or `response`.
     Excluded(Key, &'a Pattern, &'a str),
-    /// The config's target filter drops docs on this call.
+    /// The config's `filterMode` and `filterList` drop docs on this call.
     Filtered,
+    /// The agent or its session does not fit the doc's `category`.
     Category,
     /// The context has not reached the doc's `zone`.
     Zone,

@@ -13,7 +13,7 @@ use crate::lang::pattern::Test;
 use crate::lang::{Key, Pattern};
 use crate::text::lowercase;
 
-/// A call, as the docs of one root see it.
+/// Tests patterns against the facts of an event. Globs are relative to the base folder of `root`.
 #[derive(Clone, Copy)]
 pub struct Matcher<'a> {
     pub facts: &'a Facts<'a>,
@@ -21,7 +21,8 @@ pub struct Matcher<'a> {
 }
 
 impl<'a> Matcher<'a> {
-    /// What meets a pattern: some of `values` for text, else paths or commands of the call.
+    /// The values that a pattern matches. Text and regexes are tested against `values`, globs against the paths that
+    /// the call touches, and `cmd:` patterns against its commands.
     pub fn meeting(self, pattern: &Pattern, values: &[&'a Value<'a>]) -> Vec<&'a Value<'a>> {
         let values = values.iter().copied();
         match &pattern.test {
@@ -41,7 +42,7 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// Whether a glob matches one spelling of a touched path.
+    /// Whether a glob matches one spelling of a touched path. Only the user's docs match outside the base folder.
     pub fn matches(self, glob: &Glob, touch: &Touch, path: &Path) -> bool {
         match self.inside(path) {
             Some(inside) => glob.matches(&Subject { parts: &parts(inside), is_folder: touch.is_folder }),
@@ -52,7 +53,7 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// Whether it does, or names something that goes when that folder is deleted.
+    /// Whether a glob matches the path or, if the call deletes that folder, could match something in it.
     pub fn reaches(self, glob: &Glob, touch: &Touch, path: &Path) -> bool {
         let around_base = || self.root.bases.iter().any(|base| base.starts_with(path)).then_some(Path::new(""));
         self.matches(glob, touch, path)
@@ -60,11 +61,12 @@ impl<'a> Matcher<'a> {
                 && self.inside(path).or_else(around_base).is_some_and(|folder| glob.reaches_under(&parts(folder))))
     }
 
+    /// The path relative to the root's base folder, if it is inside that.
     fn inside(self, path: &Path) -> Option<&Path> {
         self.root.bases.iter().find_map(|base| path.strip_prefix(base).ok())
     }
 
-    /// Each group of `scope` must be met. `key` is what an objection names.
+    /// Checks that some pattern of each group matches. `key` is the key of the header that a rejection names.
     pub fn scope(self, key: Key, groups: &'a [Vec<Pattern>], values: &[&'a Value<'a>]) -> Result<(), Rejection<'a>> {
         match groups.iter().find(|group| group.iter().all(|pattern| self.meeting(pattern, values).is_empty())) {
             Some(group) => Err(Rejection::Unmet(key, group)),
@@ -72,7 +74,7 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// No pattern of `exclude` may be.
+    /// Checks that none of the patterns matches. `key` is the key of the header that a rejection names.
     pub fn exclude(self, key: Key, patterns: &'a [Pattern], values: &[&'a Value<'a>]) -> Result<(), Rejection<'a>> {
         match patterns.iter().find_map(|pattern| Some((pattern, *self.meeting(pattern, values).first()?))) {
             Some((pattern, value)) => Err(Rejection::Excluded(key, pattern, &value.text)),

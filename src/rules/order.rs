@@ -1,4 +1,4 @@
-//! The order of delivery: by source, then rank, then root, then in a way of each source's own.
+//! The order of delivery: by source, then rank, then root, then by an order that each source defines.
 
 use std::cmp::Ordering;
 
@@ -11,7 +11,7 @@ use super::{Catalog, Origin};
 use crate::config::Source;
 use crate::facts::Facts;
 
-/// Lower ranks first, and no rank last.
+/// Compares two ranks. A lower rank comes first, and a doc without one comes last.
 pub fn by_rank(a: Option<f64>, b: Option<f64>) -> Ordering {
     a.unwrap_or(f64::INFINITY).total_cmp(&b.unwrap_or(f64::INFINITY))
 }
@@ -44,7 +44,7 @@ fn within_source(catalog: &Catalog, facts: &Facts<'_>, a: &Hit<'_>, b: &Hit<'_>)
     }
 }
 
-/// As a dictionary sorts: punctuation first, and with no regard to case or accents.
+/// A key that sorts names as a dictionary does: punctuation first, and with no regard to case or accents.
 fn alphabetical(name: &str) -> impl Iterator<Item = (usize, char)> {
     const PUNCTUATION: &str = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$";
     let letters = name.nfd().filter(|c| !is_combining_mark(*c)).flat_map(char::to_lowercase);

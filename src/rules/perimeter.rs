@@ -13,9 +13,9 @@ use crate::facts::Facts;
 use crate::facts::disk::EmptyDisk;
 use crate::lang::Header;
 
-/// Those of the written `files` that a judge's `perimeter` covers.
+/// Picks the written `files` that a judge is about. `perimeter` holds the judge's triggers and filters.
 ///
-/// It is `None`, and the judge does not apply, if the perimeter covers none of them and not `cwd` either.
+/// Returns `None`, and the judge does not apply, if the perimeter covers neither one of the files nor `cwd`.
 pub fn covered<'f>(
     perimeter: &Header,
     root: &Root,

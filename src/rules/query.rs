@@ -8,16 +8,17 @@ use crate::lang::format::Format;
 use crate::lang::key::DocKind;
 use crate::lang::vendor::Vendor;
 
-/// Which docs are needed.
+/// Tells the loader which docs are needed. It may leave out all others.
 pub struct DocQuery<'a> {
     pub kinds: &'static [DocKind],
-    /// Leaves out the docs that have no needle in it.
+    /// The folded text of the event. A doc is left out if none of its needles, the literal texts that its triggers
+    /// require, is in it. `None` leaves out no doc.
     pub haystack: Option<&'a str>,
-    /// Leaves out the packages that none of these is in.
+    /// The paths that the event is about. A package that holds none of them is left out. `None` asks for all.
     pub paths: Option<Vec<&'a Path>>,
-    /// The format that the harness reads by itself.
+    /// The format of rule files that the harness reads by itself, which is left out.
     native: Option<Vendor>,
-    /// Whether the docs have been checked for edits during this same call.
+    /// Whether the docs were checked for edits earlier in this same call, so that the cached index can be trusted.
     pub is_checked: bool,
 }
 
@@ -35,7 +36,7 @@ impl<'a> DocQuery<'a> {
         Self { paths: Some(Vec::new()), ..Self::ALL }
     }
 
-    /// Those that may fire on one event.
+    /// The docs that may fire on one event.
     pub fn by(facts: &'a Facts<'_>, native: Option<Vendor>) -> Self {
         let (kinds, haystack): (&[_], _) = match facts.event.kind {
             EventKind::Start(_) => (&[DocKind::Session], None),
@@ -54,6 +55,7 @@ impl<'a> DocQuery<'a> {
         Self { paths: Some(facts.folders.iter().chain(touched).map(PathBuf::as_path).collect()), native, ..Self::ALL }
     }
 
+    /// Whether a folder of files in this format is needed.
     pub fn takes(&self, format: Format) -> bool {
         match format {
             Format::Own(kind) => self.kinds.contains(&kind),

@@ -16,13 +16,13 @@ pub fn select<'a>(catalog: &'a Catalog, facts: &'a Facts<'a>, context: &ContextV
     let hit = |doc: &'a Doc| evaluate(doc, &catalog.roots[doc.root], facts, context).ok();
     let mut hits: Vec<_> = catalog.docs.iter().filter_map(hit).collect();
     order::sort(catalog, facts, &mut hits);
-    // One text that is kept in the formats of several vendors comes once.
+    // A body that is in the rule files of several vendors is selected only once.
     let mut seen = HashSet::new();
     hits.retain(|hit| seen.insert(hit.doc.key()));
     hits
 }
 
-/// Why a doc of this root is selected, or why it is not.
+/// Decides whether a doc of this root is selected. Both a hit and a miss say why.
 pub fn evaluate<'a>(
     doc: &'a Doc,
     root: &'a Root,
@@ -30,7 +30,8 @@ pub fn evaluate<'a>(
     context: &ContextView<'_>,
 ) -> Result<Hit<'a>, Miss<'a>> {
     let under = |settings| evaluate_under(doc, settings, Matcher { facts, root }, context);
-    // What the user enforces is decided by the user's settings alone, so that no project can weaken it.
+    // A doc of the user's that has `enforce` is tried under the user's own settings first, so that no project can
+    // weaken it.
     let guard = root.own_settings.as_deref().and_then(|own| under(own).ok());
     guard.filter(|hit| hit.settings.enforce != Enforce::Off).map_or_else(|| under(&root.settings), Ok)
 }

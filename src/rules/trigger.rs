@@ -15,6 +15,7 @@ use crate::lang::rule::{Filters, Name, PatternFilter, Rule};
 use crate::lang::{Key, Span};
 use crate::text::wildcard;
 
+/// A trigger that has fired and passed its filters. The doc's conditions have yet to be checked.
 pub struct Fired<'a> {
     pub source: Source,
     pub rank: Option<f64>,
@@ -26,7 +27,7 @@ pub struct Fired<'a> {
 struct Narrowing<'a> {
     filter: &'a PatternFilter,
     keys: Option<&'a Keys>,
-    /// Only triggers that test patterns take these.
+    /// The filters from the config's `defaults`. Only `match`, `rules` and `paths` take them.
     defaults: Option<&'a Filters>,
     /// The event's folder, if it counts as the parameter `cwd`.
     cwd: Option<&'a Value<'a>>,
@@ -37,10 +38,11 @@ struct Trial<'a> {
     matcher: Matcher<'a>,
     doc: &'a Doc,
     settings: &'a Settings,
-    /// The first objection, which is the best account of a miss.
+    /// The first rejection by a filter. It is given as the reason if no trigger passes.
     miss: Option<Miss<'a>>,
 }
 
+/// Finds a trigger of the doc that fires on the event and passes its filters, or says why there is none.
 pub fn fire<'a>(doc: &'a Doc, settings: &'a Settings, matcher: Matcher<'a>) -> Result<Fired<'a>, Miss<'a>> {
     let mut trial = Trial { matcher, doc, settings, miss: None };
     let fired = match (doc.origin, &matcher.facts.event.kind) {
@@ -85,7 +87,7 @@ impl<'a> Trial<'a> {
         Narrowing { filter: &filters.filter, keys: filters.keys.as_ref(), defaults: None, cwd: None }
     }
 
-    /// `match`, `rules` and `paths`. Of those that pass, the one of the lowest rank counts.
+    /// Tries `match`, `rules` and `paths`. Of the triggers that pass, the one with the lowest rank counts.
     fn by_patterns(&mut self, source: Source) -> Option<Fired<'a>> {
         let mut passing: Vec<_> = self.doc.header.rules.iter().filter_map(|rule| self.by_rule(rule, source)).collect();
         passing.extend(self.by_paths());
@@ -98,7 +100,7 @@ impl<'a> Trial<'a> {
             matcher.facts.touched.iter().flat_map(|touch| touch.paths.iter().map(move |path| (touch, path)));
         let counted = spellings.find_map(|(touch, path)| {
             let glob = header.paths.iter().find(|it| !it.negated && matcher.reaches(&it.glob, touch, path))?;
-            let verdict = match header.paths.iter().find(|it| it.negated && matcher.matches(&it.glob, touch, path)) {
+            let checked = match header.paths.iter().find(|it| it.negated && matcher.matches(&it.glob, touch, path)) {
                 Some(negation) => Err(Rejection::Negated(&negation.written)),
                 None if header.access.is_empty() || header.access.iter().any(|word| word.covers(touch.access)) => {
                     Ok(())
@@ -106,15 +108,15 @@ impl<'a> Trial<'a> {
                 None => Err(Rejection::Access),
             };
             let evidence = Evidence::new(Trigger::Paths, &glob.written, glob.span, &touch.shown);
-            self.conclude(Fired { source: Source::File, rank: header.rank, evidence }, verdict)
+            self.conclude(Fired { source: Source::File, rank: header.rank, evidence }, checked)
         })?;
-        // A path that counts outdoes those that did not, as an account of what happened.
+        // One path has passed, so the rejections of other paths no longer explain a miss.
         self.miss = None;
-        let verdict = self.narrow(
+        let checked = self.narrow(
             Narrowing { defaults: Some(&self.settings.of_source(Source::File).filters), ..self.own_narrowing() },
             Vec::new(),
         );
-        self.conclude(counted, verdict)
+        self.conclude(counted, checked)
     }
 
     fn by_prompt(&mut self) -> Option<Fired<'a>> {
@@ -123,10 +125,10 @@ impl<'a> Trial<'a> {
         let pattern = header.prompt.iter().find(|pattern| !matcher.meeting(pattern, &prompt).is_empty())?;
         let evidence = Evidence::new(Trigger::Prompt, &pattern.written, pattern.span, prompt[0]);
         let filter = &header.filters.filter;
-        let verdict = matcher
+        let checked = matcher
             .scope(Key::Scope, &filter.scope, &prompt)
             .and_then(|()| matcher.exclude(Key::Exclude, &filter.exclude, &prompt));
-        self.conclude(Fired { source: Source::File, rank: header.rank, evidence }, verdict)
+        self.conclude(Fired { source: Source::File, rank: header.rank, evidence }, checked)
     }
 
     fn by_rule(&mut self, rule: &'a Rule, source: Source) -> Option<Fired<'a>> {
@@ -142,11 +144,11 @@ impl<'a> Trial<'a> {
             named.filter(|value| narrowing.reads(Operator::Match, value.key, MATCH_KEYS.contains(&value.key)));
         let met = self.matcher.meeting(&rule.pattern, &candidates.chain(&facts.patched).collect::<Vec<_>>());
         let evidence = Evidence::new(Trigger::Match, &rule.pattern.written, rule.pattern.span, met.first()?);
-        let verdict = match facts.only_git && !rule.pattern.survives_git() {
+        let checked = match facts.only_git && !rule.pattern.survives_git() {
             true => Err(Rejection::Git),
             false => self.narrow(narrowing, if rule.pattern.reads_text() { met } else { Vec::new() }),
         };
-        self.conclude(Fired { source, rank: rule.rank.or(self.doc.header.rank), evidence }, verdict)
+        self.conclude(Fired { source, rank: rule.rank.or(self.doc.header.rank), evidence }, checked)
     }
 
     fn by_tool(&mut self, source: Source) -> Option<Fired<'a>> {
@@ -178,13 +180,14 @@ impl<'a> Trial<'a> {
         )
     }
 
-    /// Narrows a trigger that fired on the tool's name, which `exclude` then sees.
+    /// Applies the filters to a trigger that fired on the tool's name. `exclude` is tested against that name too.
     fn by_name(&mut self, source: Source, evidence: Evidence<'a>) -> Option<Fired<'a>> {
-        let verdict = self.narrow(self.own_narrowing(), self.matcher.facts.names.iter().collect());
-        self.conclude(Fired { source, rank: self.doc.header.rank, evidence }, verdict)
+        let checked = self.narrow(self.own_narrowing(), self.matcher.facts.names.iter().collect());
+        self.conclude(Fired { source, rank: self.doc.header.rank, evidence }, checked)
     }
 
-    /// `met` is what made the trigger fire. `exclude` sees it whatever `keys` says.
+    /// Applies `scope` and `exclude`. `met` holds the values that made the trigger fire, which `exclude` is tested
+    /// against whatever `keys` says.
     fn narrow(&self, narrowing: Narrowing<'a>, mut met: Vec<&'a Value<'a>>) -> Result<(), Rejection<'a>> {
         let seen = |operator| {
             let parameters = narrowing.parameters(self.matcher.facts.values.iter());
@@ -203,8 +206,9 @@ impl<'a> Trial<'a> {
         self.matcher.exclude(Key::Exclude, exclude, &met)
     }
 
-    fn conclude(&mut self, fired: Fired<'a>, verdict: Result<(), Rejection<'a>>) -> Option<Fired<'a>> {
-        match verdict {
+    /// Returns the trigger if its filters have passed. Otherwise it keeps the rejection, if that is the first.
+    fn conclude(&mut self, fired: Fired<'a>, checked: Result<(), Rejection<'a>>) -> Option<Fired<'a>> {
+        match checked {
             Ok(()) => Some(fired),
             Err(rejection) => {
                 self.miss.get_or_insert(Miss::Rejected(fired.evidence, rejection));
@@ -214,7 +218,7 @@ impl<'a> Trial<'a> {
     }
 }
 
-/// What an MCP call is known by: `SERVER`, `SERVER/TOOL` and `SERVER/SUB`.
+/// The names of an MCP call, from the widest on: `SERVER`, `SERVER/TOOL` and `SERVER/SUB`. Other calls have none.
 pub fn mcp_levels(facts: &Facts<'_>, settings: &Settings) -> Vec<String> {
     let Some((server, tool)) = facts.mcp else { return Vec::new() };
     let sub = || {

@@ -9,9 +9,9 @@ pub struct CurrentZone<'a> {
     pub settings: &'a ZoneSettings,
     /// The context's usage, with the window of the settings if they have one.
     pub usage: UsageState,
-    /// The levels for that window, from the mildest on.
+    /// The levels for that window, from the lowest to the highest.
     pub levels: &'a [LevelSettings],
-    /// The place among them of the highest that is reached.
+    /// The index in `levels` of the highest level that is reached.
     pub place: usize,
 }
 
@@ -33,12 +33,12 @@ impl<'a> CurrentZone<'a> {
         self.levels[..=self.place].iter().rev().find_map(|level| level.gate)
     }
 
-    /// Whether the context is in the zone of this name or a worse one. No context reaches an unknown name.
+    /// Whether the context is in the zone of this name or a higher one. No context reaches an unknown name.
     pub fn has_reached(&self, name: &str) -> bool {
         self.settings.place_of(name).is_some_and(|place| self.place >= place)
     }
 
-    /// The place of the next level if the context is within `approach` points of it, or else its own place.
+    /// The index of the next level if `approach` more percent of the window would reach it, else the current index.
     pub fn approached(&self) -> usize {
         let is_near = |next: &LevelSettings| reaches(next, &self.usage, self.settings.approach);
         self.place + usize::from(self.levels.get(self.place + 1).is_some_and(is_near))

@@ -1,4 +1,4 @@
-//! What the comparison with the spec cannot see: evidence, and the engine on its own terms.
+//! Tests of what the comparison with the spec does not cover, such as evidence, the wording of verdicts and the outbox.
 
 use std::rc::Rc;
 
@@ -50,6 +50,7 @@ fn decide<T>(catalog: &Rc<Catalog>, kind: EventKind, state: &mut State, look: im
     seen.unwrap()
 }
 
+/// Says in one line why a doc with this header is selected by a shell line, or why it is not.
 fn account(header: &str, line: &str) -> String {
     let catalog = catalog(DocKind::Routed, &[("d", header)]);
     let account = decide(&catalog, run(line), &mut State::default(), |decided| {
@@ -74,7 +75,7 @@ fn account(header: &str, line: &str) -> String {
 }
 
 #[test]
-fn every_verdict_carries_its_cause() {
+fn every_hit_and_miss_carries_its_cause() {
     for (header, line, expected) in [
         ("match: [x, a.rs]", "cat a.rs", "match a.rs by command cat a.rs"),
         ("match: cmd:cat", "ls; cat a.rs", "match cmd:cat by simple command cat a.rs"),
@@ -153,7 +154,7 @@ fn vendor_rules_with_one_body_come_once() {
 }
 
 #[test]
-fn the_user_hears_each_thing_once() {
+fn the_user_is_told_each_thing_once() {
     let mut state = State::default();
     assert_eq!(["a", "b", "a"].map(|message| state.first_telling(message)), [true, true, false]);
 }

@@ -1,4 +1,4 @@
-//! The fuzzer's seeds, and every input with which it has found a fault.
+//! Runs the fuzzer's seeds and every input with which it has found a fault, and tests the fixes of those faults.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -14,14 +14,14 @@ fn no_kept_input_finds_a_fault() {
     for folder in entries(&Path::new(env!("CARGO_MANIFEST_DIR")).join("corpus/fuzz")) {
         let target = crate::testing::fuzz::target(folder.file_name().unwrap().to_str().unwrap()).unwrap();
         for file in entries(&folder) {
-            // Shown only if the test fails.
+            // The test runner shows this only if the test fails, and it then names the input.
             println!("{}", file.display());
             target(&std::fs::read(file).unwrap());
         }
     }
 }
 
-/// Why a pattern is refused.
+/// The error for a pattern, or `None` if it is valid.
 fn error(written: &str) -> Option<String> {
     Pattern::lower(&Node::new(Value::Text(written.into()), Span::default())).err().map(|error| error.message)
 }

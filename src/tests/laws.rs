@@ -1,4 +1,4 @@
-//! Laws of selection and loading, on generated rules and calls.
+//! Properties of selection and loading that must hold for all generated docs and calls.
 
 use std::path::Path;
 
@@ -53,7 +53,7 @@ fn delivered(files: &[(String, String)], call: &Json) -> Vec<String> {
     Session::default().step(&rules, &test_event).context.split('@').skip(1).step_by(2).map(str::to_owned).collect()
 }
 
-/// Everything that a shelf yields.
+/// Loads a folder of docs through the index in `cache`, and returns every entry as text for comparing.
 fn load(folder: &Path, cache: &Path) -> String {
     let doc_folder = DocFolder {
         folder: folder.to_owned(),
@@ -105,7 +105,7 @@ proptest! {
 proptest! {
     #![proptest_config(seeded(25))]
 
-    /// A pause lets the index trust the files' times, so that it keeps their entries.
+    /// Some edits are followed by a pause, which lets the index trust the files' times and reuse their entries.
     #[test]
     fn a_cached_index_equals_a_fresh_one(edits in prop::collection::vec(("(x/)?[ab]\\.md", prop::option::of(prop_oneof![trigger(), "bad: [12]"]), any::<bool>()), 1..8)) {
         let scratch = tempfile::tempdir().unwrap();

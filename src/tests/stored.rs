@@ -1,4 +1,4 @@
-//! Each file that a release has stored, in `corpus/stored/`, opens with nothing lost.
+//! Checks that each file which a release has stored, kept in `corpus/stored/`, still opens with nothing lost.
 
 use std::path::Path;
 use std::path::PathBuf;

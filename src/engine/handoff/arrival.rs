@@ -1,4 +1,4 @@
-//! What a context is given at its start: a brief, task sheets, and the way to a snapshot.
+//! What a context is given at its start: a brief, task sheets, and the path of a snapshot.
 
 use serde::{Deserialize, Serialize};
 
@@ -11,13 +11,15 @@ const MOST_LISTED: usize = 10;
 const FOR_THE_SUMMARY: &str = "Keep in the summary: the goal, what is proven to work, the next step, open blockers, decisions with \
                                their reasons, directions that were abandoned, and the paths of the files in play.";
 
-/// The last one, until the start that follows it.
+/// What is remembered of a compaction until the start that follows it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Compaction {
     automatic: bool,
+    /// The path of the snapshot that was written before it.
     snapshot: Option<String>,
 }
 
+/// Handles a compaction. If there is a snapshot, the summary gets instructions. If it failed, the user is told.
 pub fn compact(step: &mut HandoffStep<'_, '_>, automatic: bool) -> Compaction {
     let snapshot = step.input.handoff.snapshot.clone().transpose().unwrap_or_else(|why| {
         step.tell(format!("no snapshot could be written before this compaction: {why}"));
@@ -27,6 +29,8 @@ pub fn compact(step: &mut HandoffStep<'_, '_>, automatic: bool) -> Compaction {
     Compaction { automatic, snapshot }
 }
 
+/// Queues what a starting context gets: its sheet and snapshot after a compaction, else any brief that is meant for it
+/// and the list of task sheets.
 pub fn start(handoff: &mut Handoff, step: &mut HandoffStep<'_, '_>, beginning: Beginning) {
     if let Some(compaction) = handoff.compaction.take().filter(|_| beginning == Beginning::Continued) {
         return after_compaction(step, compaction);
@@ -57,7 +61,8 @@ fn after_compaction(step: &mut HandoffStep<'_, '_>, compaction: Compaction) {
     }
 }
 
-/// In any doubt nothing loads.
+/// Delivers the brief from this terminal or, at a fresh start, the only waiting one if it is recent and its terminal is
+/// gone. In any other case the brief might be meant for another session, so none is loaded.
 fn choose_brief(handoff: &mut Handoff, step: &mut HandoffStep<'_, '_>, beginning: Beginning) {
     let (inputs, now) = (step.input.handoff, step.input.now);
     let is_waiting = |brief: &&Brief| {
@@ -83,6 +88,7 @@ fn choose_brief(handoff: &mut Handoff, step: &mut HandoffStep<'_, '_>, beginning
     step.tell(format!("loaded the brief {}.", chosen.summary(now)));
 }
 
+/// Queues a brief for the model, marks it as delivered, and takes over its count of restarts in a row.
 pub fn deliver(handoff: &mut Handoff, step: &mut HandoffStep<'_, '_>, brief: &Brief) {
     let then = if brief.restarts.is_some() { "Carry on from it now" } else { "Go on from it when the user says so" };
     step.send(

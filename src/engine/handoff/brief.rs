@@ -7,27 +7,34 @@ use crate::engine::handoff::HandoffStep;
 use crate::text;
 use crate::text::thousands;
 
+/// The heading that a reply must open with to be saved as a brief.
 pub const HEADING: &str = "# Brief";
 const HOUR: u64 = 3600;
+/// How long a brief is kept if it is never delivered.
 const KEPT_WAITING: u64 = 48 * HOUR;
+/// How long a brief is kept after its delivery.
 const KEPT_DELIVERED: u64 = 24 * HOUR;
-/// An older one is not loaded into a session in another terminal.
+/// A brief that is older than this is not loaded by itself into a session in another terminal.
 const FRESH: u64 = 12 * HOUR;
 
+/// The text that an agent has written for the next session, with what is needed to choose that session.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Brief {
-    /// A session has one brief at most, and so one id.
+    /// The id, which follows from the session's. A session has one brief at most.
     pub id: String,
     pub session: String,
+    /// The top folder of the project.
     pub folder: String,
+    /// Identifies the harness's process, so that the next session in the same terminal gets this brief.
     pub terminal: Option<String>,
-    /// Times are in seconds since the epoch.
+    /// When it was saved, in seconds since the epoch.
     pub created: u64,
+    /// When it was delivered, if it has been.
     pub delivered: Option<u64>,
-    /// The size of the context that it stands for.
+    /// The usage of the context that the brief replaces, or 0 if that was not known.
     pub replaced_tokens: u64,
-    /// If the agent asked for the new session: how many restarts in a row that makes.
+    /// If the agent asked for the new session, how many restarts in a row that makes.
     pub restarts: Option<u64>,
     pub text: String,
     /// Whether its terminal is known to be gone.
@@ -65,7 +72,7 @@ impl Brief {
         now < self.created + FRESH
     }
 
-    /// Its id, size and age, and what it replaced.
+    /// Describes the brief in one line: its id, its size, the usage that it replaces and its age.
     pub fn summary(&self, now: u64) -> String {
         let (size, age) =
             (thousands(text::tokens(&self.text) as u64), text::duration(now.saturating_sub(self.created)));

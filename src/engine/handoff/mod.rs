@@ -1,4 +1,4 @@
-//! Carries work into the next context. Briefs, sheets and snapshots all reach it through the outbox.
+//! Handoff carries work into the next context. Briefs, task sheets and snapshots all reach it through the outbox.
 
 pub mod arrival;
 pub mod brief;
@@ -18,17 +18,18 @@ use crate::text::excerpt;
 const PROMPTS_KEPT: usize = 3;
 const PROMPT_WIDTH: usize = 400;
 
-/// What lies outside the session, as far as this event needs it.
+/// What handoff needs to know from outside the session's state. The host gathers only the parts that the event needs.
 #[derive(Clone, Debug, Default)]
 pub struct HandoffInputs {
-    /// Those that have not expired, the newest first.
+    /// The stored briefs that have not expired, the newest first.
     pub briefs: Vec<Brief>,
-    /// The project's top.
+    /// The top folder of the project.
     pub folder: String,
-    /// The harness's process.
+    /// Identifies the harness's process, which stays the same when a session is cleared.
     pub terminal: Option<String>,
+    /// The project's active task sheets.
     pub sheets: Vec<Sheet>,
-    /// For a compaction: where its snapshot is, or why there is none.
+    /// At a compaction, the path of the snapshot that was written, or why none could be.
     pub snapshot: Option<Result<String, String>>,
     /// Whether the prompt calls a command of the user's own that has the name of one of ours.
     pub is_users_command: bool,
@@ -38,22 +39,25 @@ pub struct HandoffInputs {
     pub problems: Vec<Problem>,
 }
 
+/// A task sheet: a file on one task, which the agent rewrites at `/handoff`.
 #[derive(Clone, Debug)]
 pub struct Sheet {
-    /// Within the project.
+    /// The file's path within the project.
     pub path: String,
     pub task: String,
+    /// The id of the session that the sheet belongs to.
     pub session: String,
     pub text: String,
 }
 
-/// What the engine wants done to the briefs.
+/// A change to the stored briefs, which the engine decides and the host carries out.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Effect {
-    /// Before the reply is printed.
+    /// Saves this brief. That is done before the reply is sent, so that no session is cleared without its brief.
     Save(Brief),
-    /// These two once it is committed.
+    /// Stores this brief as delivered, once the session's state is committed.
     Delivered(Brief),
+    /// Deletes the brief with this id, once the session's state is committed.
     Discard(String),
 }
 
@@ -63,9 +67,9 @@ pub enum Effect {
 pub struct Handoff {
     /// The brief that has been asked for.
     pub pending: Option<wash::Request>,
-    /// Whether one has been saved since the last prompt.
+    /// Whether a brief has been saved since the last prompt.
     pub has_brief: bool,
-    /// The last few, for a snapshot.
+    /// The beginnings of the last few prompts, for a snapshot.
     pub prompts: Vec<String>,
     compaction: Option<arrival::Compaction>,
     restart: restart::Restart,
@@ -73,11 +77,13 @@ pub struct Handoff {
     pub plugin_actions: PluginActions,
 }
 
-/// What a harness's plugin is to show or do next. It takes each once.
+/// What a harness's plugin is to show or do next. Each action is cleared when the plugin takes it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct PluginActions {
+    /// A notice to show to the user.
     pub toast: Option<String>,
+    /// A zone's report that the model has not had, to offer to the user as a prompt.
     pub suggestion: Option<String>,
     /// The prompt with which to resume, after clearing the session.
     pub restart: Option<String>,
@@ -108,10 +114,12 @@ impl<'a> HandoffStep<'_, 'a> {
         self.outcome.usage.tokens().unwrap_or(0)
     }
 
+    /// Queues a text for the model.
     fn send(&mut self, label: &str, text: String) {
         self.outbox.add(vec![OutboxEntry::new(label, text)]);
     }
 
+    /// Adds a notice for the user.
     fn tell(&mut self, notice: String) {
         self.outcome.notices.push(format!("ctxroute: {notice}"));
     }

@@ -1,4 +1,4 @@
-//! An agent that asks for a new session gets one, within limits.
+//! Restarts: an agent that asks for a new session gets one, within limits.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,33 +8,37 @@ use super::{Effect, Handoff, HandoffStep};
 use crate::config::Settings;
 use crate::event::RestartMethod;
 
+/// The marker with which the agent ends a reply to ask for a new session.
 pub const RESET: &str = "[REQUEST_SESSION_RESET]";
-/// A plugin's prompt to the new session. It is the one prompt that nobody typed.
+/// The prompt that a restart sends to the new session. It is recognised so that it does not count as a typed prompt.
 const RESUME: &str = "Carry on from the brief that ctxroute has given you.";
 
+/// What a session remembers in order to decide whether it may be restarted.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Restart {
     /// Whether this session has called a tool.
     pub has_worked: bool,
-    /// The restarts that led here since a prompt was typed.
+    /// How many restarts have led to this session since a prompt was last typed.
     pub in_a_row: u64,
+    /// Whether the agent has asked for a new session in this turn.
     is_requested: bool,
 }
 
 impl Restart {
+    /// Cancels any request at a new prompt. A typed prompt also resets the count of restarts in a row.
     pub fn prompted(&mut self, prompt: &str) {
         self.is_requested = false;
         self.in_a_row = if prompt.contains(RESUME) { self.in_a_row } else { 0 };
     }
 
-    /// The number of the restart that has been asked for.
+    /// If a restart has been asked for, how many in a row it would make.
     pub fn next(&self) -> Option<u64> {
         self.is_requested.then_some(self.in_a_row + 1)
     }
 }
 
-/// What a zone's report tells the agent, if it is time to ask for a new session.
+/// The advice for a zone's report, if it is time to ask for a new session. `zone` is the index of the level reached.
 pub fn advice(settings: &Settings, zone: usize) -> Option<String> {
     (settings.handoff.allows_restart_request() && zone >= settings.handoff.restart_zone).then(|| {
         match &settings.handoff.snapshot_command {
@@ -44,7 +48,8 @@ pub fn advice(settings: &Settings, zone: usize) -> Option<String> {
     })
 }
 
-/// A request needs something for the next session to start from.
+/// Notes a reply that asks for a new session. That session needs a brief to start from. If there is none yet, the reply
+/// is expected to be one or, with `snapshot.command`, a short one is saved that names the command.
 pub fn take_request(handoff: &mut Handoff, step: &mut HandoffStep<'_, '_>, reply: &str) {
     let settings = step.input.settings;
     if !settings.handoff.allows_restart_request() || !reply.trim_end().ends_with(RESET) {
@@ -70,7 +75,7 @@ pub fn take_request(handoff: &mut Handoff, step: &mut HandoffStep<'_, '_>, reply
     handoff.has_brief = true;
 }
 
-/// Once nothing holds the stop any more.
+/// Once nothing holds the stop, starts the new session that the agent has asked for, or tells the user why not.
 pub fn conclude(handoff: &mut Handoff, step: &mut HandoffStep<'_, '_>) {
     if !std::mem::take(&mut handoff.restart.is_requested) {
         return;

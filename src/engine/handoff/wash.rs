@@ -1,4 +1,4 @@
-//! The commands that a prompt can be, and the saving of the brief that `wash` asks for.
+//! Handles the prompts `/wash`, `/handoff` and `/pickup`, and saves the brief that `/wash` asks for.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,11 +9,13 @@ use crate::engine::Verdict;
 use crate::text;
 use crate::words::Word;
 
+/// The tokens that a brief may always have, however small the context is.
 const LEAST_CAP: u64 = 300;
 /// How often a reply is sent back for its length, and how often for being no brief.
 const MOST_RETURNS: u8 = 2;
 
 words! {
+    /// A command of ctxroute's that the user can type as a prompt.
     Command {
         Wash = "wash",
         Handoff = "handoff",
@@ -22,6 +24,7 @@ words! {
 }
 
 words! {
+    /// How detailed a brief is to be, which also limits its size. It has nothing to do with the levels of zones.
     Level {
         Light = "light",
         Mid = "mid",
@@ -29,18 +32,21 @@ words! {
     }
 }
 
+/// A brief that the agent has been asked for and has yet to write.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Request {
     level: Level,
-    /// In tokens.
+    /// The most tokens that the brief may have.
     cap: u64,
-    /// Only a reply to this prompt counts.
+    /// The harness's id of the prompt that asked for the brief. Only a reply to that prompt counts.
     turn: Option<String>,
+    /// How often the reply has been sent back for its length.
     too_long: u8,
+    /// How often the reply has been sent back for being no brief.
     not_a_brief: u8,
 }
 
-/// A command and the rest of the prompt. Harnesses start one with `/` or `$`.
+/// Splits a prompt into a command and the rest, if it starts with one. Harnesses start a command with `/` or `$`.
 pub fn command(prompt: &str) -> Option<(Command, &str)> {
     let (name, rest) = first_word(prompt.trim_start().strip_prefix(['/', '$'])?);
     Some((Command::parse(name)?, rest))
@@ -77,6 +83,7 @@ impl Request {
     }
 }
 
+/// Carries out the command that a prompt starts with, unless the user has a command of their own by that name.
 pub fn prompt(handoff: &mut Handoff, step: &mut HandoffStep<'_, '_>, prompt: &str) {
     let Some((command, rest)) = command(prompt).filter(|_| !step.input.handoff.is_users_command) else { return };
     if command != Command::Wash {
@@ -145,8 +152,8 @@ pub fn take_brief(handoff: &mut Handoff, step: &mut HandoffStep<'_, '_>, reply: 
     let mut request = handoff.pending.take().filter(|request| request.turn == step.input.event.turn)?;
     let reply = reply.trim().trim_end_matches(RESET).trim_end();
     let opens_right = reply.strip_prefix(HEADING).is_some_and(|rest| rest.starts_with(|c: char| !c.is_alphanumeric()));
-    let (returns, complaint) = if opens_right {
-        // Even one that is sent back is better than none, should the turn be interrupted.
+    let (returns, reason) = if opens_right {
+        // A brief that is too long is saved too, since it is better than none if the turn is interrupted.
         let brief = Brief::new(step, reply, handoff.restart.next());
         let (summary, size) = (brief.summary(step.input.now), text::tokens(reply) as u64);
         step.outcome.effects.push(Effect::Save(brief));
@@ -173,5 +180,5 @@ pub fn take_brief(handoff: &mut Handoff, step: &mut HandoffStep<'_, '_>, reply: 
         (&mut request.not_a_brief, "A brief is needed, and that reply was none.".to_owned())
     };
     *returns += 1;
-    Some(format!("{complaint} {}", handoff.pending.insert(request).instructions()))
+    Some(format!("{reason} {}", handoff.pending.insert(request).instructions()))
 }
