@@ -4,7 +4,7 @@
 
 use std::sync::LazyLock;
 
-use ctxroute::lab::fuzz::{Target, target};
+use ctxroute::testing::fuzz::{Target, target};
 
 static CHOSEN: LazyLock<Target> = LazyLock::new(|| {
     std::env::var("FUZZ_TARGET").ok().and_then(|name| target(&name)).expect("`FUZZ_TARGET` should name a target")

@@ -3,6 +3,8 @@
 use std::io;
 use std::io::IsTerminal;
 use std::io::Write;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
 
 use anyhow::Result;
 
@@ -93,8 +95,12 @@ fn line<T>(prompt: &str, read: impl Fn(&str) -> Option<T>) -> Result<T> {
 /// Shows an interactive prompt. Quitting or interrupting it gives [`Cancelled`].
 fn widget<T>(show: impl FnOnce() -> dialoguer::Result<Option<T>>) -> Result<T> {
     // With a handler, Ctrl-C comes back as an error. Without one, it would end the program with the cursor hidden.
-    signal_hook::flag::register(signal_hook::consts::SIGINT, Default::default())?;
+    // A handler cannot be taken off again, so between questions it is told to end the program as usual.
+    static ENDS_PROGRAM: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+    signal_hook::flag::register_conditional_default(signal_hook::consts::SIGINT, ENDS_PROGRAM.clone())?;
+    ENDS_PROGRAM.store(false, Ordering::SeqCst);
     let answer = show().map_err(io::Error::from);
+    ENDS_PROGRAM.store(true, Ordering::SeqCst);
     dialoguer::console::Term::stderr().show_cursor()?;
     match answer {
         Err(error) if error.kind() != io::ErrorKind::Interrupted => Err(error.into()),

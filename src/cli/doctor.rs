@@ -52,7 +52,7 @@ impl Doctor {
             let file = platform::real(file).with_context(|| format!("cannot read {}", file.display()))?;
             wiring::examine_file(&workspace, harness, &file, &mut report)?;
         }
-        if report.harnesses.is_empty() {
+        if given.iter().all(|(file, _)| file.is_none()) {
             wiring::examine(&workspace, only.as_ref().map_or(harness::ALL, std::slice::from_ref), &mut report)?;
         }
         doctor::examine(&workspace, &mut report);

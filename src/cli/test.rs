@@ -238,7 +238,11 @@ impl Test {
         let mut scenarios: BTreeSet<_> = self.scenarios.iter().cloned().collect();
         if scenarios.is_empty() {
             let roots = workspace.roots(&DocQuery::ALL, &mut Vec::new());
-            lint::files(&roots, &mut Vec::new()).iter().for_each(|file| runner.examples(file));
+            let mut unread = Vec::new();
+            lint::files(&roots, &mut unread).iter().for_each(|file| runner.examples(file));
+            for problem in unread.iter().filter(|problem| problem.diagnostic.is_error()) {
+                runner.record(&shown(env, problem.path()), vec![(FailureKind::Invalid, problem.wording())]);
+            }
             let found = walkdir::WalkDir::new(workspace.root.join("tests"))
                 .into_iter()
                 .flatten()

@@ -13,6 +13,8 @@ use crate::rules::DocQuery;
 
 /// The most frames that an event can have: no hook is declared more often than this.
 const MOST_FRAMES: usize = 256;
+/// The endings of docs, in our format and in those of other vendors.
+const DOC_ENDINGS: &[&str] = &["md", "mdc", "txt"];
 
 /// Decides the event that `facts` were read from, and has the host send the one reply to it.
 pub fn drive(facts: &Facts<'_>, harness: Capabilities, host: &impl Host) {
@@ -41,7 +43,8 @@ fn decide_event(facts: &Facts<'_>, harness: Capabilities, host: &impl Host) -> b
 
     let mut query = DocQuery::by(facts, harness.own_rules);
     // The docs were checked for edits before the call, and only the call itself can have changed one since.
-    query.is_checked = was_seen && !facts.touched.iter().flat_map(|it| &it.paths).any(|path| has_ending(path, &["md"]));
+    query.is_checked =
+        was_seen && !facts.touched.iter().flat_map(|it| &it.paths).any(|path| has_ending(path, DOC_ENDINGS));
     let (catalog, notes) = (host.load(facts, &query), host.notes(facts));
     let settings = catalog.settings();
     let handoff = if handoff::applies(event, settings) { host.handoff_inputs(event) } else { HandoffInputs::default() };
@@ -110,6 +113,10 @@ fn decide<'a>(
 
     let save = |effect: &Effect| if let Effect::Save(brief) = effect { host.save_brief(brief) } else { Ok(()) };
     if let Err(problem) = outcome.effects.iter().try_for_each(save) {
+        // A shorter brief could not be saved either, so none is asked for.
+        if state.handoff.pending.is_some() {
+            outcome.verdict = Verdict::Pass;
+        }
         // The brief was not saved, so the restart and the notices that depend on it are dropped.
         (outcome.notices, outcome.problems, state.handoff) = (Vec::new(), vec![problem], Default::default());
     }

@@ -58,7 +58,7 @@ impl Point {
     /// Two texts for the manual: what the point is, and what a harness loses without it.
     pub fn meaning(self) -> (&'static str, &'static str) {
         match self {
-            Self::Calls => ("A hook gets each tool's name and parameters", "Incompatible: no doc can be chosen"),
+            Self::Calls => ("A hook gets each tool's name and parameters", "Incompatible: no doc can be selected"),
             Self::Delivery => ("Some hook's text reaches the model", "Incompatible: no doc can arrive"),
             Self::Session => ("Events name their session", "Shared cadence: all sessions count as one"),
             Self::Folder => ("Events name their folder", "Assumed folder: the hook's own is taken"),
@@ -66,10 +66,10 @@ impl Point {
             Self::Question => {
                 ("A hook can put a call to the user", "No questions: `enforce: ask` acts as `enforce: always`")
             }
-            Self::ServerNames => ("An MCP call names its server", "Blind to servers: docs in `mcp/` do not fire"),
+            Self::ServerNames => ("An MCP call names its server", "No servers: docs in `mcp/` do not fire"),
             Self::Subagents => (
                 "A subagent's calls can be told apart",
-                "One context: a `once` doc that a subagent drew may not reach its parent",
+                "One context: a `once` doc that a subagent got may not reach its parent",
             ),
             Self::Start => ("A hook runs when a session begins", "No start: session docs and briefs do not arrive"),
             Self::Prompts => (
@@ -88,7 +88,7 @@ impl Point {
             Self::StopCompaction => {
                 ("A hook can stop a compaction", "Unguarded compaction: it goes on with no snapshot")
             }
-            Self::Hold => ("A hook can make a turn go on", "No wrap-up: judges are not heard"),
+            Self::Hold => ("A hook can make a turn go on", "No wrap-up: no judge runs"),
             Self::Reply => ("The agent's last words can be read", "No briefs: none can be saved here"),
             Self::Restart => ("A session can be replaced with no keystroke", "Typed restart: the user starts the next"),
             Self::Notices => ("A hook's message reaches the user", "Quiet failures: only `doctor` shows them"),

@@ -99,7 +99,7 @@ const PROFILE: Profile = Profile {
     ),
     caveats: &[
         "It writes its usage only in a pause, so calls that follow within about 100 ms are read late.",
-        "A resumed session lacks the text that came before a call: a refused one, or one that drew over 9,000 bytes.",
+        "A resumed session lacks the text that came before a call: a refused one, or one whose docs had over 9,000 bytes.",
         "It lets a stop be held eight times in a row at most.",
     ],
     ..Profile::USUAL

@@ -68,7 +68,7 @@ pub fn introduction(event: &Event, reader: UsageReader<'_>) -> Option<String> {
     platform::open_private(&marker, std::fs::File::options().write(true).create_new(true)).ok()?;
     Some(format!(
         "ctxroute: you and the agent will be told as the context fills up. Then {0}wash has it write a brief, and {1} starts \
-         afresh from that. See {0}wash help. This note is shown once.",
+         afresh from that. See {0}wash help. This notice is shown once.",
         profile.sigil, profile.new_session
     ))
 }

@@ -42,7 +42,8 @@ impl<'o> ReplyWriter<'o> {
         self.has_written.set(true);
         let Some(output) = self.harness.encode(&self.event_name, &reply) else { return Ok(()) };
         let text = output.as_str().map_or_else(|| output.to_string(), str::to_owned);
-        self.output.borrow_mut().write_all((text + "\n").as_bytes())
+        let mut output = self.output.borrow_mut();
+        output.write_all((text + "\n").as_bytes()).and_then(|()| output.flush())
     }
 
     /// Writes the default reply if none has been written: notices may be waiting, and some harnesses always need one.

@@ -98,7 +98,7 @@ impl Lower for Name {
 
 words! {
     /// A key of the map that `content` or `response` may have as its value.
-    SieveKey {
+    FilterKey {
         Scope = "scope",
         Exclude = "exclude",
     }
@@ -112,8 +112,8 @@ impl Lower for PatternFilter {
             Value::Map(entries) if !node.text().is_ok_and(|text| split_prefix(text).0.is_some()) => {
                 for entry in entries {
                     match field(entry)? {
-                        SieveKey::Scope => filter.scope = groups(&entry.node)?,
-                        SieveKey::Exclude => filter.exclude = Lower::lower(&entry.node)?,
+                        FilterKey::Scope => filter.scope = groups(&entry.node)?,
+                        FilterKey::Exclude => filter.exclude = Lower::lower(&entry.node)?,
                     }
                 }
             }

@@ -82,12 +82,11 @@ pub fn of_layer(root_folders: &RootFolders) -> Vec<Problem> {
             ),
         ));
     }
-    if let Some(name) = zones.after_compaction.as_ref().filter(|name| merged.zones.place_of(name).is_none()) {
-        found.push(at(
-            root_folders,
-            &["zones", "afterCompaction"],
-            finding(Code::NoEffect, format!("no zone is named `{name}`"), "name one of the levels"),
-        ));
+    for keys in [["zones", "afterCompaction"], ["snapshot", "zone"]] {
+        if let Some(name) = json[keys[0]][keys[1]].as_str().filter(|name| merged.zones.place_of(name).is_none()) {
+            let unknown = finding(Code::NoEffect, format!("no zone is named `{name}`"), "name one of the levels");
+            found.push(at(root_folders, &keys, unknown));
+        }
     }
     if json["filterMode"] == FilterMode::Whitelist.word() && merged.targets.list.is_empty() {
         found.push(at(

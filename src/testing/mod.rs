@@ -141,6 +141,13 @@ impl Session {
     pub fn stored(&self) -> Vec<u8> {
         serde_json::to_vec(&self.0).unwrap_or_default()
     }
+
+    /// The part of [`Self::stored`] that selection, cadence and delivery depend on, where no doc asks about usage.
+    pub fn stored_for_docs(&self) -> Vec<u8> {
+        let mut state = self.0.clone();
+        (state.zones, state.handoff, state.wrap_up) = Default::default();
+        Self(state).stored()
+    }
 }
 
 /// The name under which [`TestEvent`] was released.

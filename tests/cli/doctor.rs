@@ -52,7 +52,7 @@ fn it_is_clean_after_init_in_every_scope_and_runs_each_hook() {
         world.set("PATH", "$TOP/home/bin:/usr/bin:/bin");
         world.sh(&format!("mkdir ~/bin; ln -s {BINARY} ~/bin/ctxroute"));
         assert_eq!(codes(&world), ["not-wired"]);
-        world.ok(&[&["init", "--harness", &NINE.replace("codex,", "")], scope].concat());
+        world.ok(&[&["init", "--harness", &EVERY_HARNESS.replace("codex,", "")], scope].concat());
         let report = report(&world, &[]);
         assert_eq!(report["findings"], json!([]));
         let tried = report["harnesses"].as_array().unwrap().iter().filter(|it| it["overheadMs"].as_f64() > Some(0.0));

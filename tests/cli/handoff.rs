@@ -242,3 +242,16 @@ fn a_command_of_the_users_own_keeps_its_prompt() {
         has(&session.prompt(&format!("/{name}")), "[source: ctxroute");
     }
 }
+
+#[test]
+fn a_brief_that_cannot_be_saved_is_named_and_not_asked_for_again() {
+    for length in [1, 2000] {
+        let world = World::new();
+        let session = Session(&world, 1, "a");
+        world.write(BRIEFS, "a file in the place of the folder");
+        session.prompt("/wash");
+        let reply = session.stop(&format!("# Brief\n{}", "word ".repeat(length)));
+        has(&reply, "the brief could not be saved");
+        assert!(!reply.contains("saved the brief") && !reply.contains("block"), "{reply}");
+    }
+}

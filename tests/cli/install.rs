@@ -37,7 +37,7 @@ fn init(world: &World, flags: &[&str]) -> String {
 
 #[test]
 fn init_twice_changes_nothing_and_remove_restores_every_byte() {
-    let init = |world: &World, scope: &[&str]| world.ok(&[&["init", "--harness", NINE], scope].concat());
+    let init = |world: &World, scope: &[&str]| world.ok(&[&["init", "--harness", EVERY_HARNESS], scope].concat());
     for scope in [&[][..], &["--shared"], &["--user"]] {
         for settings in SETTINGS.iter().map(Some).chain([None]) {
             let world = World::new();
@@ -194,7 +194,7 @@ fn another_tools_hook_of_the_same_shape_is_left_alone() {
 #[test]
 fn in_every_harness_what_the_user_adds_in_between_outlives_remove() {
     let world = World::new();
-    world.doc("mine", "match: a.rs").ok(&["init", "--harness", NINE]);
+    world.doc("mine", "match: a.rs").ok(&["init", "--harness", EVERY_HARNESS]);
     let theirs = json!({"command": "mine"});
     let edited = [
         (".gemini/settings.json", "AfterTool"),

@@ -27,10 +27,12 @@ fn run_block(world: &World, block: &str) -> String {
         ("console", _) => {
             return format!("console\n{}", replayed_in(world, text).replace("$TOP/project", "/work/shop"));
         }
-        // `.ci/run` and `.ci/installs` run cargo's other commands.
         ("sh", _) => text.lines().for_each(|line| match line.strip_prefix("cargo run -q --") {
             Some(arguments) => _ = world.sh(&format!("cd {TOP}; ctxroute {arguments}")),
-            None if line.starts_with("cargo ") => {}
+            // A test cannot build or test the program again, so CI runs these very lines.
+            None if line.starts_with("cargo ") => {
+                has(include_str!("../../.ci/run"), line.split('#').next().unwrap().trim())
+            }
             None => _ = world.sh(line),
         }),
         ("yaml config", _) => {
@@ -51,11 +53,17 @@ fn each_block_does_what_it_shows() {
         let parts = page.split("```").enumerate();
         let parts: Vec<_> =
             parts.map(|(at, part)| if at % 2 == 1 { run_block(&world, part) } else { part.to_owned() }).collect();
-        match std::env::var_os("CTXROUTE_BLESS") {
-            Some(_) if *page != parts.join("```") => std::fs::write(path, parts.join("```")).unwrap(),
-            _ => assert_eq!(*page, parts.join("```")),
-        }
+        keep_current(path, &parts.join("```"));
     });
+}
+
+fn keep_current(path: &Path, current: &str) {
+    let written = std::fs::read_to_string(path).unwrap_or_default();
+    if written != current && std::env::var_os("CTXROUTE_BLESS").is_some() {
+        return std::fs::write(path, current).unwrap();
+    }
+    let first_difference = written.lines().zip(current.lines()).find(|(written, current)| written != current);
+    assert!(written == current, "{} differs at {first_difference:#?}", path.display());
 }
 
 #[test]
@@ -127,4 +135,23 @@ fn the_help_names_a_first_step_and_the_manual_and_each_command_has_examples() {
         let help = world.ok(&[&command, "--help"]);
         has(help.split_once("\nExamples:\n").unwrap_or_default().1, &format!("ctxroute {command}"));
     }
+}
+
+#[test]
+fn the_page_of_commands_is_their_help() {
+    let world = World::new();
+    let help = |command: &str| {
+        let text = world.ok(&command.split_whitespace().chain(["--help"]).collect::<Vec<_>>());
+        format!("```text\n{}```\n", text.lines().flat_map(|line| [line.trim_end(), "\n"]).collect::<String>())
+    };
+    let mut page = format!(
+        "# Commands\n\nThis page is the `--help` of every command. The hook always exits 0. Every other command exits 0 if all is well, 1 if it\n\
+         has findings, and 2 if it is misused.\n\n{}",
+        help("")
+    );
+    for command in commands(&world) {
+        page += &format!("\n## {command}\n\n{}", help(&command));
+        page += &if command == "judge" { format!("\n{}", help("judge undocumented")) } else { String::new() };
+    }
+    keep_current(&Path::new(TOP).join("docs/commands.md"), &page);
 }

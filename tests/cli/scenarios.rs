@@ -142,10 +142,10 @@ fn corrections() {
 
 #[test]
 fn extensions() {
-    play_all(include_str!("../../corpus/scenarios/extensions.jsonl"), 29, 999);
+    play_all(include_str!("../../corpus/scenarios/extensions.jsonl"), 29, 25);
 }
 
 #[test]
 fn vendors() {
-    play_all(include_str!("../../corpus/scenarios/vendors.jsonl"), 53, 999);
+    play_all(include_str!("../../corpus/scenarios/vendors.jsonl"), 53, 53);
 }

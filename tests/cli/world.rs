@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_ctxroute");
 
-pub const NINE: &str = "claude-code,codex,gemini-cli,github-copilot-cli,opencode,pi,oh-my-pi,cursor,antigravity-cli";
+pub const EVERY_HARNESS: &str =
+    "claude-code,codex,gemini-cli,github-copilot-cli,opencode,pi,oh-my-pi,cursor,antigravity-cli";
 
 pub struct World {
     _scratch: tempfile::TempDir,

@@ -1,6 +1,6 @@
 //! Runs of the hook, each as a payload for the engine and as what it means to the spec.
 
-use ctxroute::lab::{Declaration, Occasion, Tree};
+use ctxroute::testing::{Declaration, TestEvent, Tree};
 use ctxroute_spec::cadence::{AgentId, Moment};
 use ctxroute_spec::delivery::Cap;
 use ctxroute_spec::terms::Source;
@@ -140,7 +140,7 @@ impl Run {
 pub struct Prepared {
     pub run: Run,
     pub payload: &'static str,
-    pub occasion: Occasion,
+    pub test_event: TestEvent,
 }
 
 /// The alphabet of a walk. The runs of one event follow each other directly.
@@ -159,9 +159,9 @@ impl Events {
             let payload: &str = run.payload.to_string().leak();
             let (context_cap, reason_cap) = harness.caps.unzip();
             let declaration = Declaration { frame: run.frame, context_cap, reason_cap };
-            let mut occasion = Occasion::new(harness.name, &run.payload, &Tree::new(&[""; 0]), declaration).unwrap();
-            (occasion.now, occasion.remembers) = (1_000_000 + run.now, run.remembers);
-            Prepared { run, payload, occasion }
+            let mut test_event = TestEvent::new(harness.name, &run.payload, &Tree::new(&[""; 0]), declaration).unwrap();
+            (test_event.now, test_event.remembers) = (1_000_000 + run.now, run.remembers);
+            Prepared { run, payload, test_event }
         };
         Self { harness, list: events.into_iter().map(|runs| runs.into_iter().map(prepare).collect()).collect() }
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use ctxroute::lab::{Reply, Rules, Session};
+use ctxroute::testing::{Reply, Rules, Session};
 use ctxroute_spec::cadence::reports::{Decision, Decisions};
 use ctxroute_spec::cadence::settings::Layer;
 use ctxroute_spec::cadence::{AgentId, Capabilities, Context, Moment, Selected, Verdict, clears, verdict};
@@ -42,7 +42,7 @@ static SENTENCES: LazyLock<[String; 2]> = LazyLock::new(|| {
     let events = Events::of(CLAUDE, [call(&["a"])]);
     let sentences = [Enforce::True, Enforce::Always].map(|enforce| {
         let docs = Docs::of([Doc::new("a", Layer { enforce: Some(enforce), ..Layer::default() })]);
-        let reply = Session::default().step(&compile(&docs, 0), &events.list[0][0].occasion);
+        let reply = Session::default().step(&compile(&docs, 0), &events.list[0][0].test_event);
         reply.reason.rsplit_once("\n\n").unwrap().1.to_owned()
     });
     assert_ne!(sentences[0], sentences[1]);
@@ -82,7 +82,7 @@ impl<'a> World<'a> {
     fn run(&self, state: &mut (Session, Model<'a>), run: &Prepared) -> (Reply, Expected<'a>, Result<(), BrokenLaw>) {
         let mut fresh = Default::default();
         let (session, model) = if run.run.remembers { state } else { &mut fresh };
-        let reply = session.step(&self.rules[run.run.edition], &run.occasion);
+        let reply = session.step(&self.rules[run.run.edition], &run.test_event);
         let mut expected = Expected::default();
         let read = self.read(model, run, &reply, &mut expected);
         (reply, expected, read)
@@ -201,7 +201,7 @@ impl<'a> Machine for World<'a> {
     }
 
     fn key(&self, (session, model): &Self::State) -> Self::Key {
-        (session.stored(), model.clone())
+        (session.stored_for_docs(), model.clone())
     }
 
     /// Writes the events as a scenario, in which a step that broke a law expects every queued doc. `caps`, `frame`,

@@ -1,6 +1,6 @@
 //! Makes an event twice over: as the spec's structure, and as a payload for the engine.
 
-use ctxroute::lab::{Declaration, Occasion, Tree};
+use ctxroute::testing::{Declaration, TestEvent, Tree};
 use ctxroute_spec::selection::Word;
 use ctxroute_spec::selection::call::{Change, Data, Facts};
 use ctxroute_spec::selection::disk::{Disk, PROJECT, resolve};
@@ -36,7 +36,7 @@ pub struct DescribedEvent {
 /// One event in the form that the spec takes and in the form that the engine takes.
 pub struct EventPair {
     pub spec: Event,
-    pub engine: Occasion,
+    pub engine: TestEvent,
     pub harness: Word,
     pub payload: Value,
     pub files: &'static [Word],
@@ -155,7 +155,7 @@ impl DescribedEvent {
         };
         payload["hook_event_name"] = json!(name);
         let harness = if payload["tool_name"] == "apply_patch" { "codex" } else { "claude-code" };
-        let mut engine = Occasion::new(harness, &payload, &Tree::new(self.files), Declaration::default()).unwrap();
+        let mut engine = TestEvent::new(harness, &payload, &Tree::new(self.files), Declaration::default()).unwrap();
         engine.categories = self.agent.free_names.iter().map(|name| name.to_string()).collect();
         EventPair { spec: Event { moment, agent: self.agent.clone() }, engine, harness, payload, files: self.files }
     }

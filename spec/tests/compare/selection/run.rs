@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Mutex;
 
-use ctxroute::lab::{Rules, Session};
+use ctxroute::testing::{Rules, Session};
 use ctxroute_spec::selection::RuleSet;
 use ctxroute_spec::terms::Enforce;
 use ctxroute_spec::zones::usage::UsageState;

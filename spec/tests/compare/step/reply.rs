@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use ctxroute::lab::Reply;
+use ctxroute::testing::Reply;
 use ctxroute_spec::selection::config::Config;
 use ctxroute_spec::step::{Outcome, Verdict};
 use ctxroute_spec::wrap_up;

@@ -1,6 +1,6 @@
 //! Runs of the hook that carry a usage, each as an event for the engine and as what it means to the spec.
 
-use ctxroute::lab::{self, Declaration, Occasion, Tree};
+use ctxroute::testing::{self, Declaration, TestEvent, Tree};
 use ctxroute_spec::cadence::AgentId;
 use ctxroute_spec::selection::Word;
 use ctxroute_spec::selection::call::{Change, Data, Facts};
@@ -171,18 +171,19 @@ impl Run {
     }
 
     /// Returns the event for the engine, whose time is yet to be set.
-    pub fn occasion(&self) -> Occasion {
+    pub fn test_event(&self) -> TestEvent {
         let tree = Tree::new(&[""; 0]);
-        let mut occasion = Occasion::new(self.harness, &self.payload(), &tree, Declaration::default()).unwrap();
+        let mut test_event = TestEvent::new(self.harness, &self.payload(), &tree, Declaration::default()).unwrap();
         let ReportedUsage { measured, window, growth, attended } = self.reported;
-        occasion.reading = Some(lab::Reading { tokens: measured, window, growth, attended });
+        test_event.reading = Some(testing::Reading { tokens: measured, window, growth, attended });
         let result = |judge, result| match result {
-            JudgeResult::Pass => lab::Ruling::Pass,
-            JudgeResult::Fail => lab::Ruling::Fail(findings(judge)),
-            JudgeResult::Broken => lab::Ruling::Broken("it cannot start".into()),
+            JudgeResult::Pass => testing::JudgeResult::Pass,
+            JudgeResult::Fail => testing::JudgeResult::Fail(findings(judge)),
+            JudgeResult::Broken => testing::JudgeResult::Broken("it cannot start".into()),
         };
-        occasion.rulings = self.judge_results.iter().map(|&(judge, own)| (judge.into(), result(judge, own))).collect();
-        occasion
+        test_event.rulings =
+            self.judge_results.iter().map(|&(judge, own)| (judge.into(), result(judge, own))).collect();
+        test_event
     }
 
     /// Writes the run as a step of a scenario.

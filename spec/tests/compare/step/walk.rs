@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use ctxroute::lab::{Occasion, Reply, Rules, Session};
+use ctxroute::testing::{Reply, Rules, Session, TestEvent};
 use ctxroute_spec::cadence::Capabilities;
 use ctxroute_spec::selection::RuleSet;
 use ctxroute_spec::selection::config::Config;
@@ -42,12 +42,12 @@ pub fn compare(walks: &[(RuleSet, Events)], depth: usize) -> Tally {
 struct Prepared<'a> {
     run: &'a Run,
     spec: Event,
-    engine: RefCell<Occasion>,
+    engine: RefCell<TestEvent>,
 }
 
 impl<'a> Prepared<'a> {
     fn of(run: &'a Run) -> Self {
-        Self { run, spec: run.event(), engine: run.occasion().into() }
+        Self { run, spec: run.event(), engine: run.test_event().into() }
     }
 }
 
