@@ -151,7 +151,7 @@ impl Report {
             uncovered: uncovered.take(MOST_UNCOVERED).collect(),
             tokens: docs.iter().map(|row| row.tokens).sum(),
             tokens_if_always_loaded: tally.contexts
-                * live().filter_map(|doc| read_body(doc)).map(|body| text::tokens(&body)).sum::<usize>(),
+                * live().filter_map(read_body).map(|body| text::tokens(&body)).sum::<usize>(),
             docs,
             warnings: tally.warnings.into_iter().chain(more).chain(broken).collect(),
         }

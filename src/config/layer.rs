@@ -141,13 +141,17 @@ fn clean(json: &mut Json, mut report: impl FnMut(&[Segment], &str)) -> Config {
 /// Removes the value at `path`. An item of a list becomes null, so that the later items keep their numbers.
 fn remove(json: &mut Json, path: &[Segment]) -> Option<Json> {
     let (last, parents) = path.split_last()?;
-    let parent = parents.iter().try_fold(json, |json, segment| match segment {
+    let parent = parents.iter().try_fold(&mut *json, |json, segment| match segment {
         Segment::Key(key) => json.get_mut(key),
         Segment::Item(number) => json.get_mut(number),
     })?;
     match last {
         Segment::Key(key) => parent.as_object_mut()?.shift_remove(key),
-        Segment::Item(number) => parent.get_mut(number).map(Json::take),
+        Segment::Item(number) => {
+            let item = parent.get_mut(number).map(Json::take);
+            // An empty list would mean "none", and would replace the defaults and the user's own list.
+            if parent.as_array()?.iter().all(Json::is_null) { remove(json, parents) } else { item }
+        }
     }
 }
 

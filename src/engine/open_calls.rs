@@ -8,9 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{Input, State, Verdict};
 use crate::event::EventKind;
-use crate::facts::Facts;
 use crate::facts::touched::Touch;
+use crate::facts::{Facts, MATCH_KEYS, PATH_KEYS};
 use crate::lang::paths::Access;
+use crate::os_path::{clean, slashed};
+use crate::text::hash;
 
 /// How many open calls are kept. A call that the user declines never ends, so the oldest are dropped.
 pub const MOST_CALLS: usize = 32;
@@ -71,9 +73,12 @@ pub fn follow(input: &Input<'_>, verdict: &Verdict, state: &mut State) {
 /// another hook may rewrite its input, so the key also holds the paths and the command that the touches follow from.
 fn key(facts: &Facts<'_>) -> u64 {
     let (event, call) = (facts.event, facts.event.kind.call());
-    let names = [event.agent.id.of_subagent(), call.and_then(|call| call.id.as_deref())];
-    let named = facts.matchable().filter(|value| crate::facts::MATCH_KEYS.contains(&value.key)).chain(&facts.patched);
-    let texts = names.into_iter().flatten().chain(named.chain(facts.names.first()).map(|value| &*value.text));
+    let names = [event.agent.id.of_subagent(), call.and_then(|call| call.id.as_deref()), call.map(|call| &*call.tool)];
+    let named = facts.matchable().filter(|value| MATCH_KEYS.contains(&value.key)).chain(&facts.patched);
+    let hashes = named.map(|value| match PATH_KEYS.contains(&value.key) {
+        true => hash(slashed(&clean(&event.cwd.join(&*value.text)))),
+        false => hash(&*value.text),
+    });
     // The order of the parameters must not count.
-    texts.map(crate::text::hash).fold(0, u64::wrapping_add)
+    names.into_iter().flatten().map(hash).chain(hashes).fold(0, u64::wrapping_add)
 }

@@ -12,6 +12,7 @@ use super::outbox::Outbox;
 use super::wrap_up::WrapUp;
 use super::zone_state::ZoneState;
 use super::{Outcome, Verdict};
+use crate::event::usage_state::UsageState;
 use crate::event::{AgentId, Event, EventId, EventKind};
 
 /// The runs of the hook for one event start together, so a decision need not be kept for long.
@@ -87,6 +88,13 @@ impl State {
         self.models.extend(model.map(|model| (event.agent.id.clone(), model)));
     }
 
+    /// Puts another usage in the place of a context's, and returns the old one. The change does not count as growth.
+    pub fn replace_usage(&mut self, agent: &AgentId, usage: UsageState) -> UsageState {
+        let old = std::mem::replace(&mut self.zones.entry(agent.clone()).or_default().usage, usage);
+        self.contexts.get_mut(agent).into_iter().for_each(|context| context.rebase(&old, &usage));
+        old
+    }
+
     /// Whether text is waiting in the outbox of this agent's context.
     pub fn owes_text(&self, agent: &AgentId) -> bool {
         self.contexts.get(agent).is_some_and(|context| !context.outbox.is_empty())
@@ -132,6 +140,14 @@ impl State {
     /// Whether the user has not had this message in this session yet. It counts as told from now on.
     pub fn first_telling(&mut self, message: &str) -> bool {
         self.told.insert(crate::text::hash(message))
+    }
+}
+
+impl Context {
+    /// Keeps the growth that each doc has seen, when the context's usage is corrected.
+    pub fn rebase(&mut self, from: &UsageState, to: &UsageState) {
+        let [from, to] = [from, to].map(|usage| usage.tokens().unwrap_or(0));
+        self.records.values_mut().for_each(|record| record.rebase(from, to));
     }
 }
 

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::handoff::restart;
+use super::handoff::wash::Command;
 use super::zones::{Audience, ReportedZones};
 use super::{Input, Outcome, State};
 use crate::event::EventKind;
@@ -54,8 +55,7 @@ pub fn update(input: &Input<'_>, state: &mut State) -> UsageState {
     // An estimate leaves out the harness's own prompt, so the step from it to the first measured count is no growth.
     let is_first_measure = own.usage.has_measured && !before.has_measured;
     if let Some(context) = state.contexts.get_mut(&event.agent.id).filter(|_| is_first_measure) {
-        let [from, to] = [before, own.usage].map(|usage| usage.tokens().unwrap_or(0));
-        context.records.values_mut().for_each(|record| record.rebase(from, to));
+        context.rebase(&before, &own.usage);
     }
     own.usage
 }
@@ -69,7 +69,7 @@ pub fn report(input: &Input<'_>, zone: &CurrentZone<'_>, state: &mut State, outc
     let audience = Audience {
         attended: input.usage.attended,
         has_user: input.remembers && event.agent.is_main(),
-        sigil: input.harness.sigil,
+        wash: state.handoff.spell(Command::Wash, input.harness.sigil),
         advice: restart::advice(input.settings, zone.place).filter(|_| event.agent.is_main()),
     };
     let report = own.reported.report(zone, &event.kind, &audience);

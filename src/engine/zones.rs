@@ -46,8 +46,8 @@ pub struct Audience {
     pub attended: bool,
     /// Whether the context is one that a person sees, and can resume.
     pub has_user: bool,
-    /// What the user starts a command with.
-    pub sigil: char,
+    /// What the user types to have a brief written.
+    pub wash: String,
     /// Advice that replaces the level's `message` and the built-in advice.
     pub advice: Option<String>,
 }
@@ -80,7 +80,7 @@ impl ReportedZones {
 
     /// Works out the report for this event, and records it so that it is not repeated.
     pub fn report(&mut self, current: &CurrentZone<'_>, kind: &EventKind, audience: &Audience) -> ZoneReport {
-        let Audience { attended, has_user, sigil, .. } = *audience;
+        let Audience { attended, has_user, ref wash, .. } = *audience;
         let CurrentZone { settings: zones, usage, levels, place: zone } = *current;
         let mut report = ZoneReport {
             to_model: Vec::from_iter(std::mem::take(&mut self.owes_void).then(|| VOID.into())),
@@ -112,7 +112,7 @@ impl ReportedZones {
         }
         let notice = || {
             format!(
-                "ctxroute: the context is {name}{amounts}. You can go on, `/compact`, or `{sigil}wash` to start afresh from a brief."
+                "ctxroute: the context is {name}{amounts}. You can go on, `/compact`, or `{wash}` to start afresh from a brief."
             )
         };
         report.to_user = (crosses && has_user && mode != Report::Off).then(notice);

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use super::Profile;
 use super::wiring::{PROGRAM, Scope};
+use crate::engine::handoff::wash::Command;
+use crate::words::Word;
 use crate::workspace::Workspace;
 
 /// The folder that holds a scope's skills.
@@ -20,9 +22,12 @@ pub fn texts_named(profile: &Profile, workspace: &Workspace, scope: Scope, name:
     files.filter_map(|file| super::declared::text(&file).ok()).filter(|text| !text.is_empty()).collect()
 }
 
-/// Whether the user has a skill or a command of this name that has nothing to do with ctxroute.
+/// Those of ctxroute's commands whose name the user has given to a skill or a command of their own.
 ///
 /// One of ctxroute's skills that the user has edited still names ctxroute, and still relies on the hook.
-pub fn is_users_own(profile: &Profile, workspace: &Workspace, name: &str) -> bool {
-    texts_named(profile, workspace, Scope::Personal, name).iter().any(|text| !text.contains(PROGRAM))
+pub fn taken_commands(profile: &Profile, workspace: &Workspace) -> Vec<Command> {
+    let is_taken = |command: &Command| {
+        texts_named(profile, workspace, Scope::Personal, command.word()).iter().any(|text| !text.contains(PROGRAM))
+    };
+    Command::ALL.iter().copied().filter(is_taken).collect()
 }

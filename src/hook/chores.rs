@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
+use crate::engine::handoff::wash::Command;
 use crate::event::usage_state::UsageState;
 use crate::event::{Event, EventKind};
-use crate::harness::Moment;
 use crate::harness::usage::PayloadDetails;
 use crate::harness::usage::reader::UsageReader;
+use crate::harness::{Moment, skills};
 use crate::lang::{Code, Problem};
 use crate::rules::CurrentZone;
 use crate::store::journal::Journal;
@@ -67,9 +68,10 @@ pub fn introduction(event: &Event, reader: UsageReader<'_>) -> Option<String> {
     }
     platform::open_private(&marker, std::fs::File::options().write(true).create_new(true)).ok()?;
     Some(format!(
-        "ctxroute: you and the agent will be told as the context fills up. Then {0}wash has it write a brief, and {1} starts \
-         afresh from that. See {0}wash help. This notice is shown once.",
-        profile.sigil, profile.new_session
+        "ctxroute: you and the agent will be told as the context fills up. Then {0} has it write a brief, and {1} starts \
+         afresh from that. See {0} help. This notice is shown once.",
+        Command::Wash.spelled(profile.sigil, &skills::taken_commands(profile, reader.workspace)),
+        profile.new_session
     ))
 }
 

@@ -13,7 +13,6 @@ use crate::lang::{Code, Problem};
 use crate::platform;
 use crate::store::briefs::Briefs;
 use crate::store::journal::Journal;
-use crate::words::Word;
 use crate::workspace::Workspace;
 
 fn problem(message: String) -> Problem {
@@ -23,12 +22,11 @@ fn problem(message: String) -> Problem {
 /// Reads only the inputs that this event of the main agent needs. Before a compaction, it also writes the snapshot.
 pub fn gather(event: &Event, reader: UsageReader<'_>, journal: &Journal) -> HandoffInputs {
     let (workspace, profile) = (reader.workspace, reader.harness.profile());
-    let prompt = if let EventKind::Prompt(prompt) = &event.kind { prompt.trim_start() } else { "" };
-    let typed = wash::command(prompt).map(|(command, _)| command);
-    let is_users_own = |command: Command| skills::is_users_own(profile, workspace, command.word());
-    let is_users_command = prompt.starts_with(profile.sigil) && typed.is_some_and(is_users_own);
-    let command = typed.filter(|_| !is_users_command);
-    let mut inputs = HandoffInputs { is_users_command, ..HandoffInputs::default() };
+    let (mut inputs, mut command) = (HandoffInputs::default(), None);
+    if let EventKind::Prompt(prompt) = &event.kind {
+        let taken = inputs.taken_commands.insert(skills::taken_commands(profile, workspace));
+        command = wash::command(prompt, profile.sigil, taken).map(|(command, _)| command);
+    }
     let (needs_briefs, needs_sheets) = match (&event.kind, command) {
         (EventKind::Start(_), _) => (true, true),
         (_, Some(Command::Wash)) => (true, false),
@@ -46,6 +44,10 @@ pub fn gather(event: &Event, reader: UsageReader<'_>, journal: &Journal) -> Hand
     }
     if needs_sheets {
         inputs.sheets = sheets::active(workspace);
+    }
+    // A start names a command only if it has a brief or a sheet to offer.
+    if !(inputs.briefs.is_empty() && inputs.sheets.is_empty()) {
+        inputs.taken_commands.get_or_insert_with(|| skills::taken_commands(profile, workspace));
     }
     if let Some(Err(error)) = (command == Some(Command::Handoff)).then(|| sheets::prepare(workspace, "")) {
         inputs.problems.push(problem(format!("the folder of task sheets cannot be made: {error}")));

@@ -97,11 +97,9 @@ words! {
 }
 
 words! {
-    /// What the `threshold` of a `smart` doc counts.
+    /// What the `threshold` of a `smart` doc counts: the calls or the prompts since it was last selected, or tokens.
     Unit {
-        /// The calls since the last one that selected the doc.
         Tool = "tool",
-        /// The prompts since the doc was last selected.
         Turn = "turn",
         /// The tokens that the context has grown by since the doc was delivered.
         Token = "token",

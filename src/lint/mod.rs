@@ -63,6 +63,12 @@ impl<'a> File<'a> {
         Document::split(&self.text).body
     }
 
+    /// The span in the file of a range of bytes in the body.
+    pub fn in_body(&self, range: std::ops::Range<usize>) -> Span {
+        let start = self.text.trim_end().len() - self.body().len();
+        Span::new(start + range.start, start + range.end)
+    }
+
     /// The span of `key` in the header, or [`Self::top`] if the header lacks that key.
     pub fn place(&self, key: Key) -> Span {
         self.lowered.place(key).unwrap_or_else(|| self.top())
@@ -99,7 +105,7 @@ impl<'a> File<'a> {
     }
 }
 
-fn doc_folders<'a>(roots: &'a [RootFolders]) -> impl Iterator<Item = (&'a RootFolders, &'a DocFolder)> {
+fn doc_folders(roots: &[RootFolders]) -> impl Iterator<Item = (&RootFolders, &DocFolder)> {
     roots
         .iter()
         .flat_map(|root_folders| root_folders.doc_folders.iter().map(move |doc_folder| (root_folders, doc_folder)))

@@ -135,10 +135,9 @@ pub fn of_body(file: &File<'_>) -> Option<Diagnostic> {
     let body = file.body();
     let at = memchr::memmem::find(body.as_bytes(), SOURCE_TAG.as_bytes())?;
     let tag = body[at..].lines().next()?.split_inclusive(']').next()?;
-    let start = file.text.trim_end().len() - body.len() + at;
     let found = finding(
         Code::SourceTag,
-        Span::new(start, start + tag.len()),
+        file.in_body(at..at + tag.len()),
         "the body has a source tag",
         "delete it: ctxroute ends each doc with the right one",
     );

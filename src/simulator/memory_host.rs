@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use crate::engine::handoff::HandoffInputs;
 use crate::engine::handoff::brief::Brief;
+use crate::engine::handoff::wash::Command;
 use crate::engine::wrap_up::{JudgeRequest, JudgeResponse, JudgeResult};
 use crate::engine::{Decided, Host, Note, State};
 use crate::event::usage::Usage;
@@ -25,6 +26,8 @@ pub struct Assumptions<'a> {
     pub usage: Usage,
     /// Whether the engine is told that the state of the earlier events is lost.
     pub has_lost_state: bool,
+    /// The commands whose name the user has taken for one of their own, if that has been looked up.
+    pub taken_commands: Option<&'a [Command]>,
     /// The result of each judge, by name. A judge that is not named here passes.
     pub judge_results: &'a [(String, JudgeResult)],
 }
@@ -80,7 +83,7 @@ where
     }
 
     fn handoff_inputs(&self, _: &Event) -> HandoffInputs {
-        HandoffInputs::default()
+        HandoffInputs { taken_commands: self.assumptions.taken_commands.map(<[_]>::to_vec), ..HandoffInputs::default() }
     }
 
     fn save_brief(&self, _: &Brief) -> Result<(), Problem> {

@@ -14,11 +14,11 @@ use described::DescribedEvent;
 use memory_host::{Assumptions, drive_in_memory};
 
 use crate::engine::{Decided, State};
-use crate::event::Event;
 use crate::event::usage::Usage;
+use crate::event::{Event, EventKind};
 use crate::facts::Facts;
 use crate::facts::disk::Disk;
-use crate::harness::{self, Harness};
+use crate::harness::{self, Harness, skills};
 use crate::lang::vendor::Vendor;
 use crate::platform;
 use crate::rules::evidence::Trigger;
@@ -72,14 +72,22 @@ impl<'w> Simulator<'w> {
         let (capabilities, now) = (harness.profile().for_engine(), platform::now().as_secs());
         let mut real_usage = None;
         if let Some(name) = zone {
-            let own = &mut state.zones.entry(event.agent.id.clone()).or_default().usage;
-            let mut simulated = zone::least_usage(name, self.workspace, own)?;
+            let known = state.zones.get(&event.agent.id).map(|own| own.usage).unwrap_or_default();
+            let mut simulated = zone::least_usage(name, self.workspace, &known)?;
             // The engine is about to count the end of this call, so start one call short.
             simulated.calls = simulated.calls.saturating_sub(u64::from(event.kind.ends_call()));
-            real_usage = Some(std::mem::replace(own, simulated));
+            real_usage = Some(state.replace_usage(&event.agent.id, simulated));
             usage = Usage { attended: usage.attended, ..Usage::default() };
         }
-        let assumptions = Assumptions { now, categories: &self.categories, usage, ..Assumptions::default() };
+        let is_prompt = matches!(event.kind, EventKind::Prompt(_));
+        let taken = is_prompt.then(|| skills::taken_commands(harness.profile(), self.workspace));
+        let assumptions = Assumptions {
+            now,
+            categories: &self.categories,
+            usage,
+            taken_commands: taken.as_deref(),
+            ..Assumptions::default()
+        };
         let (mut inspect, mut seen) = (Some(inspect), None);
         let observe = |decided: &Decided<'_>| {
             if let Some(inspect) = inspect.take_if(|_| decided.is_final() && !decided.input.event.is_implied) {
@@ -88,9 +96,9 @@ impl<'w> Simulator<'w> {
         };
         let load = |facts: &Facts<'_>, _: &DocQuery<'_>| self.load(facts, capabilities.own_rules);
         drive_in_memory(&Facts::read(event, disk), capabilities, assumptions, state, load, observe);
-        if let Some((own, mut real_usage)) = state.zones.get_mut(&event.agent.id).zip(real_usage) {
+        if let Some(mut real_usage) = real_usage {
             real_usage.read(&simulation.usage, &event.kind, now);
-            own.usage = real_usage;
+            state.replace_usage(&event.agent.id, real_usage);
         }
         seen.ok_or_else(|| "the event was not decided".into())
     }

@@ -1,12 +1,13 @@
 //! Makes up a usage that puts a context into a named zone.
 
+use crate::config::zones::ZoneSettings;
 use crate::event::usage::{TokenCount, Window, WindowSource};
 use crate::event::usage_state::UsageState;
 use crate::rules::CurrentZone;
 use crate::workspace::Workspace;
 
-/// The window of a simulated context, where neither the config nor a live session has one.
-const ASSUMED_WINDOW: u64 = 200_000;
+/// The windows that are tried in turn where no live session has one. Which level is reached first can depend on it.
+const ASSUMED_WINDOWS: [u64; 3] = [200_000, 100_000_000, 1_000];
 
 /// The least usage with which a context is in the zone `name`. `known` is its usage so far, whose window is kept.
 ///
@@ -15,22 +16,30 @@ pub fn least_usage(name: &str, workspace: &Workspace, known: &UsageState) -> Res
     let all = [&workspace.settings().zones, &workspace.user_layer.settings.zones];
     let found = all.into_iter().find_map(|zones| Some((zones, zones.place_of(name)?)));
     let (zones, place) = found.ok_or(format!("no zone is named `{name}`"))?;
-    let mut empty = UsageState::default();
-    empty.window = known.window.or(Some(Window { tokens: ASSUMED_WINDOW, source: WindowSource::Table }));
-    let zone = CurrentZone::of(zones, &empty);
-    let (level, window) = (&zone.levels[place], zone.usage.window.map_or(0, |window| window.tokens));
+    // A configured window is taken to be the harness's too, as it is meant to be.
+    let assumed = zones.window.into_iter().chain(ASSUMED_WINDOWS);
+    let windows = known.window.into_iter().chain(assumed.map(|tokens| Window { tokens, source: WindowSource::Table }));
+    let mut candidates = windows.flat_map(|window| ways_to_reach(zones, place, window));
+    let reaching = candidates.find(|usage| CurrentZone::of(zones, usage).place == place);
+    reaching.ok_or(format!("no usage reaches the zone `{name}`"))
+}
+
+/// For each threshold that can put a context at this level, the least usage that meets it.
+fn ways_to_reach(zones: &ZoneSettings, place: usize, window: Window) -> impl Iterator<Item = UsageState> {
     let with = |tokens, calls, compacted| {
-        let mut usage = empty;
-        (usage.count, usage.calls, usage.compacted) = (Some(TokenCount { tokens, estimated: false }), calls, compacted);
+        let mut usage = UsageState::default();
+        (usage.count, usage.window) = (Some(TokenCount { tokens, estimated: false }), Some(window));
+        (usage.calls, usage.compacted) = (calls, compacted);
         usage
     };
-    let by_size = level.percent.map(|percent| (window * percent).div_ceil(100)).into_iter().chain(level.tokens).min();
-    let candidates = [
+    let size = zones.window.unwrap_or(window.tokens);
+    let level = &zones.levels(Some(size))[place];
+    let by_size = level.percent.map(|percent| (size * percent).div_ceil(100)).into_iter().chain(level.tokens).min();
+    let ways = [
         Some(with(0, 0, false)),
         by_size.map(|tokens| with(tokens, 0, false)),
         level.calls.map(|calls| with(0, calls, false)),
         Some(with(0, 0, true)),
     ];
-    let is_in_zone = |usage: &UsageState| CurrentZone::of(zones, usage).place == place;
-    candidates.into_iter().flatten().find(is_in_zone).ok_or(format!("no usage reaches the zone `{name}`"))
+    ways.into_iter().flatten()
 }

@@ -10,6 +10,7 @@ use unicode_width::UnicodeWidthStr;
 use crate::config::Settings;
 use crate::config::statusline::{Colour, Widget};
 use crate::engine::handoff::Handoff;
+use crate::engine::handoff::wash::Command;
 use crate::event::usage::{TokenCount, Window, WindowSource};
 use crate::event::usage_state::UsageState;
 use crate::platform::Env;
@@ -100,7 +101,8 @@ fn text(widget: Widget, status: &Status, settings: &Settings, detail: Detail) ->
         },
         Widget::Brief if status.handoff.pending.is_some() => "writing a brief".into(),
         Widget::Brief if status.handoff.has_brief => "brief ready: /clear".into(),
-        Widget::Brief => (CurrentZone::of(&settings.zones, &status.usage).place > 0).then(|| "/wash".into())?,
+        Widget::Brief => (CurrentZone::of(&settings.zones, &status.usage).place > 0)
+            .then(|| status.handoff.spell(Command::Wash, '/'))?,
         Widget::Session => limit("5h", status.session?),
         Widget::Weekly => limit("7d", status.weekly?),
         Widget::Cost => format!("${:.2}", status.dollars?),

@@ -127,6 +127,7 @@ impl Session {
             now: test_event.now,
             categories: &test_event.categories,
             usage: Usage { count, window, growth, attended },
+            taken_commands: None,
             has_lost_state: !test_event.remembers,
             judge_results: &test_event.rulings,
         };

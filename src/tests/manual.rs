@@ -1,4 +1,4 @@
-//! Keeps the manual's tables equal to the constants. `CTXROUTE_BLESS=1 cargo test manual` rewrites them.
+//! Keeps the manual's tables equal to the constants. `CTXROUTE_BLESS=1 cargo test --workspace manual` rewrites them.
 
 use crate::config::sources;
 use crate::facts::{self, values};
@@ -127,7 +127,7 @@ fn keep_current<const N: usize>(file: &str, tables: [(&str, Vec<String>); N]) {
     if std::env::var_os("CTXROUTE_BLESS").is_some() {
         return std::fs::write(path(file), current).unwrap();
     }
-    assert_eq!(written, current, "run `CTXROUTE_BLESS=1 cargo test manual`");
+    assert_eq!(written, current, "run `CTXROUTE_BLESS=1 cargo test --workspace manual`");
 }
 
 #[test]

@@ -56,7 +56,7 @@ fn it_is_clean_after_init_in_every_scope_and_runs_each_hook() {
         let report = report(&world, &[]);
         assert_eq!(report["findings"], json!([]));
         let tried = report["harnesses"].as_array().unwrap().iter().filter(|it| it["overheadMs"].as_f64() > Some(0.0));
-        assert_eq!((tried.count(), &report["sessions"]), (8, &json!([])));
+        assert_eq!((tried.count(), &report["sessions"]), (EVERY_HARNESS.split(',').count() - 1, &json!([])));
         assert_eq!(world.ok(&["doctor", "--quiet"]), "");
     }
 }

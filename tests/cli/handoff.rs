@@ -236,6 +236,7 @@ fn a_command_of_the_users_own_keeps_its_prompt() {
         assert_eq!(session.prompt(&format!("/{name}")), "", "{file}");
         assert_eq!(session.stop("Done."), "", "{file}");
         assert!(!world.path(".agents").exists());
+        assert!(!world.ok(&["explain", "--prompt", &format!("/{name}")]).contains("The agent receives"));
         has(&session.prompt(&format!("${name}")), "[source: ctxroute");
         // A copy of ours that the user has made their own still counts on the hook.
         world.write(&file, "Follow the note from ctxroute.");
@@ -253,5 +254,19 @@ fn a_brief_that_cannot_be_saved_is_named_and_not_asked_for_again() {
         let reply = session.stop(&format!("# Brief\n{}", "word ".repeat(length)));
         has(&reply, "the brief could not be saved");
         assert!(!reply.contains("saved the brief") && !reply.contains("block"), "{reply}");
+    }
+}
+
+#[test]
+fn no_message_sends_the_user_to_their_own_command() {
+    let world = World::new();
+    let session = Session(&world, 1, "a");
+    world.write(".claude/commands/wash.md", "Do the laundry.").write(".ctxroute/config.yaml", "zones: {window: 100}");
+    let introduction = session.send("SessionStart", json!({"source": "startup"})).stdout;
+    let introduction = introduction + &world.hook_with(&["--frame", "1"], &event("SessionStart")).notice;
+    let help = session.prompt("$wash help");
+    let crossing = session.send("PreToolUse", json!({"tool_name": "Read", "tool_input": {}, "context_tokens": 85}));
+    for message in [introduction, help, crossing.stdout] {
+        assert!(message.contains("$wash") && !message.contains("/wash"), "{message}");
     }
 }

@@ -179,6 +179,7 @@ fn the_end_of_a_call_has_the_touches_of_its_start() {
         world.hook(&with(bash("touch other"), json!({"tool_use_id": "call-2"})));
         world.sh(effect);
         let after = with(before, json!({"hook_event_name": "PostToolUse", "tool_response": "done"}));
+        let after = serde_json::from_str(&after.to_string().replace("$PROJECT/db", "./db")).unwrap();
         assert_eq!(world.fired(&after), [*access], "{after}");
     }
 }

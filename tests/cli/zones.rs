@@ -158,3 +158,41 @@ fn explain_takes_the_usage_of_a_payload() {
     let reply = world.hook(&payload);
     assert_eq!((reply.markers(), &explained["context"]), (vec!["late".to_owned()], &json!(reply.context)));
 }
+
+#[test]
+fn a_zone_that_only_some_windows_have_can_be_simulated() {
+    let levels = [
+        "[{name: yellow, tokens: 200000}, {name: red, percent: 80}]",
+        "[{name: yellow, percent: 90}, {name: red, tokens: 150000}]",
+    ];
+    for levels in levels {
+        let world = World::new();
+        world.write(".ctxroute/config.yaml", format!("zones: {{levels: {levels}}}\n"));
+        world.doc("yellow", "match: ls\nzone: yellow").doc("red", "match: ls\nzone: red");
+        assert_eq!(explain(&world, "--zone yellow --command ls")["docs"].as_array().unwrap().len(), 1, "{levels}");
+    }
+}
+
+#[test]
+fn a_simulated_zone_is_no_growth_and_is_the_same_zone_to_the_users_guard() {
+    let world = World::new();
+    world.write("~/.config/ctxroute/docs/guard.md", USERS_GUARD);
+    world.write(".ctxroute/config.yaml", "zones: {window: 367000}\n");
+    world.doc("t", "match: npm\ndriftUnit: token\nthreshold: 20000");
+    let steps =
+        "[{command: npm i, fires: t}, {command: npm i, zone: red}, {command: npm i}, {file: src/a, zone: yellow}]";
+    world.write(".ctxroute/tests/t.yaml", format!("steps: {steps}\n"));
+    has(&world.ok(&["test"]), "4 passed");
+}
+
+#[test]
+fn a_list_of_levels_that_are_all_bad_counts_as_not_given() {
+    for levels in ["[60, 80]", "[{nmae: red, percent: 80}]"] {
+        let world = World::new();
+        world.write("~/.config/ctxroute/config.yaml", GATED.replace("grace: 1", "grace: 0"));
+        world.write(".ctxroute/config.yaml", format!("zones: {{levels: {levels}}}\n"));
+        let reply = world.hook(&at(85_000, write("a.rs")));
+        assert_eq!(reply.decision, "deny", "{levels}");
+        has(&reply.notice, "zones.levels[0]");
+    }
+}

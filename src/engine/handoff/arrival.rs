@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::brief::Brief;
+use super::wash::Command;
 use super::{Effect, Handoff, HandoffStep};
 use crate::event::Beginning;
 use crate::text::{counted, excerpt};
@@ -41,7 +42,8 @@ pub fn start(handoff: &mut Handoff, step: &mut HandoffStep<'_, '_>, beginning: B
     if let Some(list) = list_of_sheets(step) {
         step.send("ctxroute handoff", list + "\nRead one only if the user asks you to continue its task.");
         let active = counted(step.input.handoff.sheets.len(), "active task sheet");
-        step.tell(format!("this project has {active}. {}pickup continues from one.", step.input.harness.sigil));
+        let pickup = handoff.spell(Command::Pickup, step.input.harness.sigil);
+        step.tell(format!("this project has {active}. {pickup} continues from one."));
     }
 }
 
@@ -77,8 +79,8 @@ fn choose_brief(handoff: &mut Handoff, step: &mut HandoffStep<'_, '_>, beginning
         (None, Beginning::Fresh, [only]) if only.has_ended && only.is_fresh(now) => only,
         (None, Beginning::Fresh, [_, ..]) => {
             return step.tell(format!(
-                "no brief was loaded. To load one, type {}wash load ID:{}",
-                step.input.harness.sigil,
+                "no brief was loaded. To load one, type {} load ID:{}",
+                handoff.spell(Command::Wash, step.input.harness.sigil),
                 list_of_briefs(&waiting, now)
             ));
         }

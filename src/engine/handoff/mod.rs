@@ -31,8 +31,8 @@ pub struct HandoffInputs {
     pub sheets: Vec<Sheet>,
     /// At a compaction, the path of the snapshot that was written, or why none could be.
     pub snapshot: Option<Result<String, String>>,
-    /// Whether the prompt calls a command of the user's own that has the name of one of ours.
-    pub is_users_command: bool,
+    /// The commands whose name the user has taken for one of their own, if that has been looked up for this event.
+    pub taken_commands: Option<Vec<wash::Command>>,
     /// Whether `CTXROUTE_AUTO_RESTART` has turned restarts off.
     pub is_restart_off: bool,
     /// What went wrong while all this was gathered.
@@ -73,6 +73,9 @@ pub struct Handoff {
     pub prompts: Vec<String>,
     compaction: Option<arrival::Compaction>,
     restart: restart::Restart,
+    /// The commands whose name the user had taken for one of their own, when that was last looked up.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    taken_commands: Vec<wash::Command>,
     #[serde(rename = "cues")]
     pub plugin_actions: PluginActions,
 }
@@ -95,6 +98,13 @@ pub struct HandoffStep<'s, 'a> {
     /// The main agent's outbox.
     pub outbox: &'s mut Outbox,
     pub outcome: &'s mut Outcome<'a>,
+}
+
+impl Handoff {
+    /// What the user must type to reach this command of ctxroute's, in a harness whose commands start with `sigil`.
+    pub fn spell(&self, command: wash::Command, sigil: char) -> String {
+        command.spelled(sigil, &self.taken_commands)
+    }
 }
 
 impl<'a> HandoffStep<'_, 'a> {
@@ -140,6 +150,9 @@ pub fn reason_to_stop_compaction(input: &Input<'_>) -> Option<String> {
 
 /// Does handoff's part of any event but a stop. It comes before the docs, so that a brief is delivered first.
 pub fn follow(handoff: &mut Handoff, step: &mut HandoffStep<'_, '_>) {
+    if let Some(taken) = &step.input.handoff.taken_commands {
+        handoff.taken_commands.clone_from(taken);
+    }
     match &step.input.event.kind {
         EventKind::Start(beginning) => arrival::start(handoff, step, *beginning),
         EventKind::Compact { automatic } => handoff.compaction = Some(arrival::compact(step, *automatic)),

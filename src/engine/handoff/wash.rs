@@ -46,10 +46,20 @@ pub struct Request {
     not_a_brief: u8,
 }
 
-/// Splits a prompt into a command and the rest, if it starts with one. Harnesses start a command with `/` or `$`.
-pub fn command(prompt: &str) -> Option<(Command, &str)> {
-    let (name, rest) = first_word(prompt.trim_start().strip_prefix(['/', '$'])?);
-    Some((Command::parse(name)?, rest))
+impl Command {
+    /// The command as the user must type it. If they have `taken` its name for one of their own, `$` still reaches it.
+    pub fn spelled(self, sigil: char, taken: &[Self]) -> String {
+        format!("{}{self}", if taken.contains(&self) { '$' } else { sigil })
+    }
+}
+
+/// The command that a prompt starts with, after `/` or `$`, and the rest of the prompt.
+///
+/// After the harness's own `sigil`, a name that the user has `taken` means their command and not ctxroute's.
+pub fn command<'p>(prompt: &'p str, sigil: char, taken: &[Command]) -> Option<(Command, &'p str)> {
+    let prompt = prompt.trim_start();
+    let (name, rest) = first_word(prompt.strip_prefix(['/', '$'])?);
+    Some((Command::parse(name).filter(|command| !(prompt.starts_with(sigil) && taken.contains(command)))?, rest))
 }
 
 fn first_word(text: &str) -> (&str, &str) {
@@ -85,14 +95,14 @@ impl Request {
 
 /// Carries out the command that a prompt starts with, unless the user has a command of their own by that name.
 pub fn prompt(handoff: &mut Handoff, step: &mut HandoffStep<'_, '_>, prompt: &str) {
-    let Some((command, rest)) = command(prompt).filter(|_| !step.input.handoff.is_users_command) else { return };
+    let Some((command, rest)) = command(prompt, step.input.harness.sigil, &handoff.taken_commands) else { return };
     if command != Command::Wash {
         let session = &step.input.event.session;
         let sheets = arrival::list_of_sheets(step).unwrap_or("No task sheet is active.".into());
         return step.send("ctxroute handoff", format!("This session's id is {session}.\n{sheets}"));
     }
     let answer = match first_word(rest) {
-        ("help", "") => help(step),
+        ("help", "") => help(handoff, step),
         ("discard", "") => discard(step),
         ("load", id) if !id.contains(' ') => load(handoff, step, id),
         (word, note) => {
@@ -105,13 +115,13 @@ pub fn prompt(handoff: &mut Handoff, step: &mut HandoffStep<'_, '_>, prompt: &st
     step.outcome.verdict = Verdict::Answer(answer);
 }
 
-fn help(step: &HandoffStep<'_, '_>) -> String {
-    let (sigil, new_session) = (step.input.harness.sigil, step.input.harness.new_session);
+fn help(handoff: &Handoff, step: &HandoffStep<'_, '_>) -> String {
+    let (wash, new_session) = (handoff.spell(Command::Wash, step.input.harness.sigil), step.input.harness.new_session);
     format!(
-        "{sigil}wash [light|mid|detailed] [note]  the agent writes a brief of up to 1%, 3% or 10% of the context\n\
+        "{wash} [light|mid|detailed] [note]  the agent writes a brief of up to 1%, 3% or 10% of the context\n\
          {new_session}  then starts a new session, which has the brief\n\
-         {sigil}wash load [id]  puts a brief into this session\n\
-         {sigil}wash discard  deletes the brief of this session\n\
+         {wash} load [id]  puts a brief into this session\n\
+         {wash} discard  deletes the brief of this session\n\
          `ctxroute brief` in a shell lists and shows them."
     )
 }
