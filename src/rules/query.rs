@@ -11,9 +11,8 @@ use crate::lang::vendor::Vendor;
 /// Tells the loader which docs are needed. It may leave out all others.
 pub struct DocQuery<'a> {
     pub kinds: &'static [DocKind],
-    /// The folded text of the event. A doc is left out if none of its needles, the literal texts that its triggers
-    /// require, is in it. `None` leaves out no doc.
-    pub haystack: Option<&'a str>,
+    /// The facts of the event, if docs that cannot fire on it may be left out.
+    facts: Option<&'a Facts<'a>>,
     /// The paths that the event is about. A package that holds none of them is left out. `None` asks for all.
     pub paths: Option<Vec<&'a Path>>,
     /// The format of rule files that the harness reads by itself, which is left out.
@@ -25,7 +24,7 @@ pub struct DocQuery<'a> {
 impl<'a> DocQuery<'a> {
     pub const ALL: Self = Self {
         kinds: &[DocKind::Routed, DocKind::Mcp, DocKind::Session],
-        haystack: None,
+        facts: None,
         paths: None,
         native: None,
         is_checked: false,
@@ -37,22 +36,28 @@ impl<'a> DocQuery<'a> {
     }
 
     /// The docs that may fire on one event.
-    pub fn by(facts: &'a Facts<'_>, native: Option<Vendor>) -> Self {
-        let (kinds, haystack): (&[_], _) = match facts.event.kind {
+    pub fn by(facts: &'a Facts<'a>, native: Option<Vendor>) -> Self {
+        let (kinds, narrowing): (&[_], _) = match facts.event.kind {
             EventKind::Start(_) => (&[DocKind::Session], None),
             EventKind::Compact { .. } | EventKind::UsageCheck | EventKind::Stop { .. } | EventKind::Other => {
                 return Self { kinds: &[], ..Self::without_packages() };
             }
-            _ if facts.mcp.is_some() => (&[DocKind::Routed, DocKind::Mcp], facts.haystack()),
-            _ => (&[DocKind::Routed], facts.haystack()),
+            _ if facts.mcp.is_some() => (&[DocKind::Routed, DocKind::Mcp], Some(facts)),
+            _ => (&[DocKind::Routed], Some(facts)),
         };
-        Self { kinds, haystack, ..Self::around(facts, native) }
+        Self { kinds, facts: narrowing, ..Self::around(facts, native) }
     }
 
     /// All docs of the roots that apply to an event, whether they can fire or not.
     pub fn around(facts: &'a Facts<'_>, native: Option<Vendor>) -> Self {
         let touched = facts.touched.iter().flat_map(|touch| &touch.paths);
         Self { paths: Some(facts.folders.iter().chain(touched).map(PathBuf::as_path).collect()), native, ..Self::ALL }
+    }
+
+    /// The folded text of the event. A doc is left out if none of its needles, the literal texts that its triggers
+    /// require, is in it. `None` leaves out no doc.
+    pub fn haystack(&self) -> Option<&'a str> {
+        self.facts?.haystack()
     }
 
     /// Whether a folder of files in this format is needed.

@@ -72,7 +72,7 @@ impl Rules {
     }
 
     pub(super) fn load(&self, query: &DocQuery<'_>) -> Rc<Catalog> {
-        let answers = |(format, needles): &(_, String)| [query.takes(*format), may_fire(needles, query.haystack)];
+        let answers = |(format, needles): &(_, String)| [query.takes(*format), may_fire(needles, query.haystack())];
         let assembled = || {
             let mut catalog = assemble(&self.workspace, &self.roots, query, &self.files, Vec::new());
             for doc in &mut catalog.docs {

@@ -62,7 +62,7 @@ pub fn assemble(
     let mut catalog =
         Catalog { roots: roots.iter().map(|it| it.root.clone()).collect(), problems, ..Catalog::default() };
     // The haystack holds only what `match` reads by default, so it rules nothing out if a config widens that.
-    let haystack = query.haystack.filter(|_| !roots.iter().any(|it| it.layer.settings.widens_match()));
+    let haystack = query.haystack().filter(|_| !roots.iter().any(|it| it.layer.settings.widens_match()));
     for folder in roots.iter().flat_map(|it| &it.doc_folders).filter(|folder| query.takes(folder.format)) {
         source.with_index(folder, &mut catalog, |index, catalog| add_docs(folder, index, haystack, catalog));
     }
