@@ -1,5 +1,6 @@
 //! The section "Cadence" of `LANGUAGE.md`: which of the selected docs are due, and what verdict a call gets.
 
+pub mod pass;
 pub mod reports;
 pub mod settings;
 
@@ -7,6 +8,7 @@ use std::collections::BTreeMap;
 
 use crate::terms::Enforce;
 use crate::zones::usage::UsageState;
+use pass::{Attempt, CurrentReply, Pass, Reply};
 use settings::{Mode, Settings, Unit};
 
 /// A doc that an event selects, with the settings of the source that selected it.
@@ -43,11 +45,13 @@ pub enum Verdict {
     #[default]
     Pass,
     Ask,
+    /// A refusal by an unseen pass, whose doc is not delivered again.
+    RefuseUnseen,
     RefuseOnce,
     RefuseAlways,
 }
 
-/// The due docs in order, each with its own verdict.
+/// The due docs and those whose pass is unseen, in order, each with its own verdict.
 pub type Due<Name> = Vec<(Name, Verdict)>;
 
 /// Returns the verdict on the call, which is the strongest of its docs' verdicts.
@@ -65,71 +69,96 @@ struct Record {
     turn: u32,
     /// The value of `UsageState::size` when the doc was last delivered.
     size: i64,
-    just_refused: bool,
+    pass: Pass,
 }
 
-/// The cadence state of one agent in one session: its turn counter and its record of each doc.
+/// The cadence state of one agent in one session: its turn counter, its record of each doc, and its reply.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Context<Name = &'static str> {
     turn: u32,
     records: BTreeMap<Name, Record>,
+    current: CurrentReply,
 }
 
 impl<Name: Copy + Ord> Context<Name> {
-    /// Returns the due docs and updates the records, by steps 2 to 5 of "Cadence". Step 1 is selection.
+    /// Returns the due docs and updates the records, by steps 2 to 5 of "Cadence". Step 1 is selection. `attempt`
+    /// counts only for a call.
     pub fn decide(
         &mut self,
         moment: Moment,
+        attempt: Attempt,
         selected: &[Selected<Name>],
         usage: &UsageState,
         capabilities: Capabilities,
     ) -> Due<Name> {
         match moment {
             Moment::Start => return selected.iter().map(|doc| (doc.name, Verdict::Pass)).collect(),
-            Moment::Prompt => self.turn += 1,
+            Moment::Prompt => {
+                self.end_reply();
+                self.turn += 1;
+            }
             Moment::Call => {
+                if self.current.is_ended_by(attempt) {
+                    self.end_reply();
+                }
+                self.current.reply = attempt.reply;
                 for (name, record) in &mut self.records {
-                    record.drift += u32::from(record.drifts && selected.iter().all(|doc| doc.name != *name));
+                    if selected.iter().all(|doc| doc.name != *name) {
+                        record.drift += u32::from(record.drifts);
+                        record.pass = record.pass.after_other_call();
+                    }
                 }
             }
             Moment::SecondReport | Moment::Response => {}
         }
 
         let enforce = |doc: &Selected<Name>| enforce_that_applies(doc.settings.enforce, moment, capabilities);
-        let is_retry = selected.iter().any(|doc| enforce(doc) == Enforce::True && self.just_refused(doc));
+        let is_retry =
+            selected.iter().any(|doc| enforce(doc) == Enforce::True && matches!(self.pass(doc), Pass::Open(_)));
         let mut due = Due::new();
         for doc in selected {
             let is_due = self.is_due(doc, moment, usage);
-            let verdict = match enforce(doc) {
-                Enforce::Always => Verdict::RefuseAlways,
-                Enforce::Ask => Verdict::Ask,
-                Enforce::True if is_due && !is_retry => Verdict::RefuseOnce,
-                Enforce::True | Enforce::False => Verdict::Pass,
+            let (verdict, pass) = match (enforce(doc), self.pass(doc)) {
+                (Enforce::Always, pass) => (Verdict::RefuseAlways, pass),
+                (Enforce::Ask, pass) => (Verdict::Ask, pass),
+                // An unseen pass refuses even a call that is a retry by another doc's pass.
+                (Enforce::True, Pass::Unseen) => (Verdict::RefuseUnseen, Pass::Unseen),
+                (Enforce::True, _) if is_retry => (Verdict::Pass, Pass::InUse),
+                (Enforce::True, Pass::None) if is_due => (Verdict::RefuseOnce, Pass::Unseen),
+                (Enforce::True | Enforce::False, pass) => (Verdict::Pass, pass),
             };
-            let is_delivered = is_due || verdict != Verdict::Pass;
-            if is_delivered {
+            if is_due || verdict != Verdict::Pass {
                 due.push((doc.name, verdict));
             }
             if doc.settings.mode != Mode::Dumb || enforce(doc) != Enforce::False {
-                let just_refused = match enforce(doc) {
-                    Enforce::True => verdict == Verdict::RefuseOnce,
-                    _ => self.just_refused(doc),
-                };
+                let is_delivered = if verdict == Verdict::Pass { is_due } else { verdict != Verdict::RefuseUnseen };
                 let drifts = doc.settings.mode == Mode::Smart && doc.settings.unit == Unit::Tool;
                 let size = self.record(doc).filter(|_| !is_delivered).map_or(usage.size(), |record| record.size);
-                let record = Record { edition: doc.edition, drifts, drift: 0, turn: self.turn, size, just_refused };
+                let record = Record { edition: doc.edition, drifts, drift: 0, turn: self.turn, size, pass };
                 self.records.insert(doc.name, record);
             }
         }
+        if due.iter().any(|doc| matches!(doc.1, Verdict::RefuseUnseen | Verdict::RefuseOnce)) {
+            self.current.refused.push(attempt.call);
+        }
+        if matches!(moment, Moment::Call | Moment::SecondReport) && attempt.reply == Reply::Own {
+            self.end_reply();
+        }
         due
+    }
+
+    /// Ends the reply that is under way, as a stop and the end of a batch do.
+    pub fn end_reply(&mut self) {
+        self.current = CurrentReply::default();
+        self.records.values_mut().for_each(|record| record.pass = record.pass.after_reply());
     }
 
     fn record(&self, doc: &Selected<Name>) -> Option<&Record> {
         self.records.get(&doc.name).filter(|record| record.edition == doc.edition)
     }
 
-    fn just_refused(&self, doc: &Selected<Name>) -> bool {
-        self.record(doc).is_some_and(|record| record.just_refused)
+    fn pass(&self, doc: &Selected<Name>) -> Pass {
+        self.record(doc).map_or(Pass::None, |record| record.pass)
     }
 
     fn is_due(&self, doc: &Selected<Name>, moment: Moment, usage: &UsageState) -> bool {

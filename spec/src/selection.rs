@@ -7,6 +7,7 @@ pub mod disk;
 pub mod doc;
 pub mod event;
 pub mod filter;
+mod git;
 pub mod glob;
 pub mod pattern;
 pub mod shell;
@@ -17,6 +18,7 @@ use std::borrow::Cow;
 use crate::cadence::settings::{Settings, cascade};
 use crate::terms::{Enforce, Source};
 use crate::zones::usage::UsageState;
+use call::Facts;
 use config::Config;
 use doc::{Doc, DocKind, Root};
 use event::{Event, Moment};
@@ -85,13 +87,18 @@ fn select_one(index: usize, doc: &Doc, config: &Config, event: &Event, usage: &U
     let zone_accepts = is_session || doc.zone.is_none_or(|name| config.zones.accepts(name, usage));
 
     let response = doc.response.as_ref().or(defaults.response.as_ref());
-    let content_accepts = |written| doc.content.as_ref().is_none_or(|content| content.accepts(written));
+    let content_accepts = |call: &Facts| {
+        doc.content.as_ref().is_none_or(|content| match &hit.files {
+            Some(files) => files.iter().any(|file| content.accepts(&call.written_to(Some(file)))),
+            None => content.accepts(&call.written_to(None)),
+        })
+    };
     let moment_accepts = match (&event.moment, response) {
         (Moment::Start { .. }, _) => true,
-        (Moment::Prompt(_), None) => content_accepts(&[]),
-        (Moment::Before(call), None) => content_accepts(&call.written) && config.targets(hit.source, call),
+        (Moment::Prompt(_), None) => content_accepts(&Facts::default()),
+        (Moment::Before(call), None) => content_accepts(call) && config.targets(hit.source, call),
         (Moment::After(call, answer), Some(response)) => {
-            content_accepts(&call.written) && config.targets(hit.source, call) && response.accepts(answer)
+            content_accepts(call) && config.targets(hit.source, call) && response.accepts(answer)
         }
         _ => false,
     };

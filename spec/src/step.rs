@@ -1,10 +1,12 @@
 //! What one event does to a session. The other modules each define one part of that, and [`step`] says how they meet.
 //!
 //! Every output is taken to have room for all of its docs, and every event to come once. [`crate::delivery`] defines
-//! how a long doc is cut, and [`crate::cadence::reports`] what becomes of an event that comes twice.
+//! how a long doc is cut, and [`crate::cadence::reports`] what becomes of an event that comes twice. Each call
+//! is taken to be a reply of its own, and [`crate::cadence::pass`] defines longer ones.
 
 use std::collections::BTreeMap;
 
+use crate::cadence::pass::Attempt;
 use crate::cadence::{self, AgentId, Capabilities, Due};
 use crate::selection::RuleSet;
 use crate::selection::config::Config;
@@ -67,7 +69,9 @@ pub fn step(rules: &RuleSet, input: &Input, state: &mut State) -> Outcome {
     let due = state.due_docs(rules, input, &usage);
     let verdict = match cadence::verdict(&due) {
         // A call that a doc refuses does not reach the gate, so it uses up no grace.
-        cadence::Verdict::RefuseOnce | cadence::Verdict::RefuseAlways => Verdict::Refuse,
+        cadence::Verdict::RefuseUnseen | cadence::Verdict::RefuseOnce | cadence::Verdict::RefuseAlways => {
+            Verdict::Refuse
+        }
         _ if state.gate_refuses(&config, input) => Verdict::Refuse,
         cadence::Verdict::Ask => Verdict::Ask,
         cadence::Verdict::Pass => Verdict::Pass,
@@ -118,7 +122,13 @@ impl State {
         let selected: Vec<_> = (rules.select(input.event, &usage.within(input.usage.window)).iter())
             .map(|selected| cadence::Selected { name: selected.doc, edition: 0, settings: selected.cadence })
             .collect();
-        self.cadence.entry(input.agent).or_default().decide(moment, &selected, usage, input.capabilities)
+        self.cadence.entry(input.agent).or_default().decide(
+            moment,
+            Attempt::default(),
+            &selected,
+            usage,
+            input.capabilities,
+        )
     }
 
     /// Returns whether the event is a call that the gate refuses. A gated call that passes uses up grace.

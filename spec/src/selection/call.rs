@@ -2,6 +2,7 @@
 
 use super::Word;
 use super::disk::{Access, Disk, Path, Touch, resolve};
+use super::git;
 use super::pattern::Text;
 use super::shell::{self, Step};
 
@@ -39,6 +40,25 @@ pub struct Value {
     pub key: Word,
     pub text: Text,
     pub origin: Origin,
+    /// The text with git's messages cut out, if the value is a shell line or a word of one.
+    pub without_messages: Option<Text>,
+    /// The file that the value names, if it is a patch's header or is keyed as a path.
+    pub file: Option<Path>,
+}
+
+impl Value {
+    fn new(key: Word, text: &str, origin: Origin) -> Self {
+        Self { key, text: Text::new(text), origin, without_messages: None, file: None }
+    }
+}
+
+/// A piece of written text.
+pub struct Written {
+    pub text: Text,
+    /// The files that the text goes to. If there are none, it goes to any file.
+    pub files: Vec<Path>,
+    /// Whether a shell command writes it, so that a later one may carry it elsewhere.
+    pub by_shell: bool,
 }
 
 /// Where a value comes from, which decides the triggers and filters that see it.
@@ -65,9 +85,9 @@ pub struct Facts {
     pub parameters: Vec<(Word, Data)>,
     pub values: Vec<Value>,
     pub commands: Vec<Vec<Word>>,
-    pub headers: Vec<Text>,
+    pub headers: Vec<Value>,
     pub touched: Vec<Touch>,
-    pub written: Vec<Text>,
+    pub written: Vec<Written>,
 }
 
 impl Data {
@@ -93,27 +113,37 @@ impl Facts {
             ..Self::default()
         };
         facts.add_value("cwd", &format!("/{}", folder.join("/")), Origin::Folder);
+        let files = files_of(parameters, folder);
         for (key, data) in parameters {
-            facts.read(key, data, if *key == "cwd" { Origin::Cwd } else { Origin::Plain }, folder, disk);
+            facts.read(key, data, if *key == "cwd" { Origin::Cwd } else { Origin::Plain }, &files, folder, disk);
         }
         facts
     }
 
-    fn read(&mut self, key: Word, data: &Data, origin: Origin, folder: &Path, disk: &Disk) {
+    /// Reads one parameter. `files` are those that its object names.
+    fn read(&mut self, key: Word, data: &Data, origin: Origin, files: &[Path], folder: &Path, disk: &Disk) {
         let origin = if CONTENT_KEYS.contains(&key) { Origin::Content } else { origin };
         match data {
             Data::Number(_) => {}
-            Data::Map(entries) => entries.iter().for_each(|(key, data)| self.read(key, data, origin, folder, disk)),
-            Data::List(items) => {
-                items.iter().for_each(|item| self.read(key, item, origin, folder, disk));
-                if key == "command" {
-                    let words =
-                        items.iter().filter_map(|item| if let Data::Text(word) = item { Some(*word) } else { None });
-                    shell::read(&[Step::Run(words.collect(), Vec::new())], folder, disk, self);
-                }
+            Data::Map(entries) => {
+                let files = files_of(entries, folder);
+                entries.iter().for_each(|(key, data)| self.read(key, data, origin, &files, folder, disk));
             }
+            Data::List(items) if key == "command" => {
+                let words: Vec<_> = items
+                    .iter()
+                    .filter_map(|item| if let Data::Text(word) = item { Some(*word) } else { None })
+                    .collect();
+                for (word, left) in words.iter().zip(git::cut_words(&words)) {
+                    self.values
+                        .push(Value { without_messages: Some(Text::new(left)), ..Value::new(key, word, origin) });
+                }
+                shell::read(&[Step::Run(words, Vec::new())], folder, disk, self);
+            }
+            Data::List(items) => items.iter().for_each(|item| self.read(key, item, origin, files, folder, disk)),
             Data::Line(text, steps) => {
-                self.add_value(key, text, origin);
+                let without_messages = Some(Text::new(&git::cut_line(text, steps)));
+                self.values.push(Value { without_messages, ..Value::new(key, text, origin) });
                 shell::read(steps, folder, disk, self);
             }
             Data::Patch(text, changes) => {
@@ -122,12 +152,12 @@ impl Facts {
                 self.headers.extend(headers);
             }
             Data::Text(text) | Data::Json(text, _) => {
-                self.add_value(key, text, origin);
+                let file = PATH_KEYS.contains(&key).then(|| resolve(folder, text));
+                self.values.push(Value { file: file.clone(), ..Value::new(key, text, origin) });
                 if WRITTEN_KEYS.contains(&key) {
-                    self.written.push(Text::new(text));
+                    self.written.push(Written { text: Text::new(text), files: files.to_vec(), by_shell: false });
                 }
-                if PATH_KEYS.contains(&key) {
-                    let path = resolve(folder, text);
+                if let Some(path) = file {
                     let writes = WRITING_TOOLS.contains(&self.names[0].raw.as_str());
                     self.touched.push(if writes { disk.write(path) } else { disk.touch(path, Access::Read) });
                 }
@@ -136,29 +166,40 @@ impl Facts {
     }
 
     pub(super) fn add_value(&mut self, key: Word, text: &str, origin: Origin) {
-        self.values.push(Value { key, text: Text::new(text), origin });
+        self.values.push(Value::new(key, text, origin));
     }
 
     /// Notes what a patch touches and writes, and returns its headers.
-    pub(super) fn apply(&mut self, changes: &[Change], folder: &Path, disk: &Disk) -> Vec<Text> {
-        let mut files = Vec::new();
+    pub(super) fn apply(&mut self, changes: &[Change], folder: &Path, disk: &Disk) -> Vec<Value> {
+        let mut headers: Vec<Vec<(Word, Access)>> = Vec::new();
         for change in changes {
             match *change {
-                Change::Add(file) => files.push((file, Access::Create)),
-                Change::Update(file) => files.push((file, Access::Modify)),
-                Change::Delete(file) => files.push((file, Access::Delete)),
-                Change::Move(from, to) => files.extend([(from, Access::Delete), (to, Access::Create)]),
-                Change::AddedLine(line) => self.written.push(Text::new(line)),
+                Change::Add(file) => headers.push(vec![(file, Access::Create)]),
+                Change::Update(file) => headers.push(vec![(file, Access::Modify)]),
+                Change::Delete(file) => headers.push(vec![(file, Access::Delete)]),
+                Change::Move(from, to) => headers.push(vec![(from, Access::Delete), (to, Access::Create)]),
+                Change::AddedLine(line) => {
+                    let files = headers.last().into_iter().flatten().map(|(file, _)| resolve(folder, file)).collect();
+                    self.written.push(Written { text: Text::new(line), files, by_shell: false });
+                }
                 Change::RemovedLine(_) => {}
             }
         }
+        let files = headers.concat();
         for &(file, access) in &files {
             self.touched.push(disk.touch(resolve(folder, file), access));
             if access == Access::Create {
                 self.touched.push(disk.write(resolve(folder, file)));
             }
         }
-        files.iter().map(|(file, _)| Text::new(file)).collect()
+        let header = |file| Value { file: Some(resolve(folder, file)), ..Value::new("", file, Origin::Plain) };
+        files.iter().map(|(file, _)| header(file)).collect()
+    }
+
+    /// Returns the text that goes to this file or to any file, or all written text if no file is given.
+    pub fn written_to(&self, file: Option<&Path>) -> Vec<Text> {
+        let goes = |piece: &&Written| piece.files.is_empty() || file.is_none_or(|file| piece.files.contains(file));
+        self.written.iter().filter(goes).map(|piece| piece.text.clone()).collect()
     }
 
     /// Returns the text or number at a dotted path in the parameters.
@@ -174,6 +215,15 @@ impl Facts {
         }
         find(&self.parameters, dotted)
     }
+}
+
+/// Returns the files that an object's own path keys name.
+fn files_of(entries: &[(Word, Data)], folder: &Path) -> Vec<Path> {
+    let file = |(key, data): &(Word, Data)| match data {
+        Data::Text(text) if PATH_KEYS.contains(key) => Some(resolve(folder, text)),
+        _ => None,
+    };
+    entries.iter().filter_map(file).collect()
 }
 
 fn split_mcp(name: Word) -> Option<(Word, Word)> {

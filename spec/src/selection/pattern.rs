@@ -73,17 +73,6 @@ impl Pattern {
             Self::Text(_) | Self::Regex(_) => false,
         }
     }
-
-    /// Whether the pattern starts with `git` and a blank, so that a line of git commands does not mute it.
-    pub fn starts_with_git(&self) -> bool {
-        match self {
-            Self::Text(text) => text.raw.starts_with("git "),
-            Self::Regex(Regex { ignore_case: false, at_start: false, literals, .. }) => {
-                matches!(literals[..], [only] if only.starts_with("git "))
-            }
-            _ => false,
-        }
-    }
 }
 
 /// Whether the pattern matches the whole text, with `*` for any run of characters.

@@ -2,7 +2,7 @@
 //! shell parser.
 
 use super::Word;
-use super::call::{Change, Facts, Origin};
+use super::call::{Change, Facts, Origin, Written};
 use super::command::{base_name, is_option};
 use super::disk::{Access, Disk, Path, resolve};
 use super::pattern::Text;
@@ -59,12 +59,15 @@ impl Shell<'_> {
                 Step::Run(words, redirects) => {
                     self.run(words, facts);
                     self.touch(words, facts);
-                    redirects.iter().for_each(|redirect| self.redirect(redirect, words, facts));
+                    redirects.iter().for_each(|redirect| self.redirect(redirect, facts));
+                    self.carry(words, redirects, facts);
+                    self.write(words, redirects, facts);
                 }
                 Step::Wrap(wrapper, words) => {
                     self.run(&[&wrapper[..], words].concat(), facts);
                     self.run(words, facts);
                     self.touch(words, facts);
+                    self.carry(words, &[], facts);
                 }
                 Step::Subshell(steps) => self.clone().walk(steps, facts),
                 Step::Script(text, steps) => {
@@ -93,7 +96,7 @@ impl Shell<'_> {
         }
     }
 
-    fn redirect(&self, redirect: &Redirect, words: &[Word], facts: &mut Facts) {
+    fn redirect(&self, redirect: &Redirect, facts: &mut Facts) {
         if let Redirect::From(file) | Redirect::To(file) | Redirect::Append(file) = redirect {
             self.derive(&[file], facts);
         }
@@ -102,12 +105,49 @@ impl Shell<'_> {
             Redirect::To(file) | Redirect::Append(file) if file.starts_with("/dev/") => {}
             Redirect::To(file) | Redirect::Append(file) => {
                 facts.touched.push(self.disk.write(resolve(&self.folder, file)));
-                if ["echo", "printf"].contains(&words[0]) {
-                    facts.written.extend(words[1..].iter().map(|word| Text::new(word)));
-                }
             }
-            Redirect::Heredoc(text) | Redirect::HereString(text) => facts.written.push(Text::new(text)),
+            Redirect::Heredoc(_) | Redirect::HereString(_) => {}
             Redirect::Patch(_, changes) => drop(facts.apply(changes, &self.folder, self.disk)),
+        }
+    }
+
+    /// Adds the text that one command writes, with the files that it goes to.
+    fn write(&self, words: &[Word], redirects: &[Redirect], facts: &mut Facts) {
+        let (mut texts, mut targets) = (Vec::new(), Vec::new());
+        for redirect in redirects {
+            match *redirect {
+                Redirect::To(file) | Redirect::Append(file) if !file.starts_with("/dev/") => targets.push(file),
+                Redirect::Heredoc(text) | Redirect::HereString(text) => texts.push(text),
+                _ => {}
+            }
+        }
+        match base_name(words[0]) {
+            "echo" | "printf" if !targets.is_empty() => texts.extend(&words[1..]),
+            "tee" => targets.extend(words[1..].iter().filter(|word| !is_option(word))),
+            "cat" => {}
+            _ => targets.clear(),
+        }
+        if targets.iter().any(|file| file.contains('*')) {
+            targets.clear();
+        }
+        let files: Vec<_> = targets.iter().map(|file| resolve(&self.folder, file)).collect();
+        let piece = |text| Written { text: Text::new(text), files: files.clone(), by_shell: true };
+        facts.written.extend(texts.into_iter().map(piece));
+    }
+
+    /// Lets earlier text go to any file if this command is a `cat`, `cp` or `mv` that names one of its files, as an
+    /// operand or after `<`.
+    fn carry(&self, words: &[Word], redirects: &[Redirect], facts: &mut Facts) {
+        if !["cat", "cp", "mv"].contains(&base_name(words[0])) {
+            return;
+        }
+        let sources = redirects.iter().filter_map(|redirect| match redirect {
+            Redirect::From(file) => Some(file),
+            _ => None,
+        });
+        for named in words[1..].iter().chain(sources).map(|word| resolve(&self.folder, word)) {
+            let carried = facts.written.iter_mut().filter(|piece| piece.by_shell && piece.files.contains(&named));
+            carried.for_each(|piece| piece.files.clear());
         }
     }
 

@@ -3,12 +3,15 @@
 use super::Word;
 use super::call::{Facts, Origin, Value};
 use super::config::Config;
+use super::disk::{Path, Touch};
 use super::doc::{Doc, DocKind, Root};
 use super::event::{Event, Moment};
 use super::filter::{Filters, Keys, PatternFilter, own_or, reads};
+use super::git::{self, Sight};
 use super::glob;
-use super::pattern::{Pattern, Text, wildcard};
-use crate::terms::Source;
+use super::pattern::{Pattern, wildcard};
+use crate::cadence::settings::cascade;
+use crate::terms::{Enforce, Source};
 
 const CANDIDATE_KEYS: [Word; 8] =
     ["file_path", "path", "notebook_path", "remotePath", "cwd", "command", "commandCwd", "commandPaths"];
@@ -21,11 +24,20 @@ pub struct Hit {
     pub rank: Option<i32>,
     /// The position of the trigger among those of an MCP doc or a skill, which breaks ties in the order.
     pub step: usize,
+    /// The files that met the triggers which passed, if nothing else met them.
+    pub files: Option<Vec<Path>>,
+}
+
+/// A rule, or `paths`, that fired and passed its filters.
+struct Passed {
+    rank: Option<i32>,
+    /// What met it: each is a file, or `None` for anything else.
+    met_by: Vec<Option<Path>>,
 }
 
 /// Returns the first trigger that fires and passes its `scope` and `exclude`.
 pub fn first(doc: &Doc, config: &Config, event: &Event) -> Option<Hit> {
-    let hit = |source, step| Hit { source, rank: doc.rank.filter(|_| doc.kind == DocKind::Routed), step };
+    let hit = |source, step| Hit { source, rank: doc.rank.filter(|_| doc.kind == DocKind::Routed), step, files: None };
     let call = match &event.moment {
         Moment::Start { .. } => return (doc.kind == DocKind::Session).then(|| hit(Source::Session, 0)),
         Moment::Prompt(prompt) => {
@@ -37,36 +49,53 @@ pub fn first(doc: &Doc, config: &Config, event: &Event) -> Option<Hit> {
         Moment::Batch | Moment::Stop { .. } | Moment::Compaction => return None,
     };
     let Filters { pattern_filter, keys } = &doc.filters;
-    let view = View { call, root: doc.root, pattern_filter, keys, default: &NO_FILTERS, hidden: Origin::Folder };
-    let passes_by_name = || view.passes(|pattern| call.names.iter().any(|name| pattern.is_in(name)));
+    let view = |source| {
+        let enforce = cascade(source, doc.cadence, config.defaults(source).cadence, config.cadence).enforce;
+        let is_strict = matches!(enforce, Enforce::Always | Enforce::Ask);
+        View { call, root: doc.root, pattern_filter, keys, default: &NO_FILTERS, hidden: Origin::Folder, is_strict }
+    };
+    let passes_by_name = |source| view(source).passes(|pattern| call.names.iter().any(|name| pattern.is_in(name)));
     let by_tool = || doc.tool.iter().any(|tool| call.names.iter().any(|name| wildcard(tool, &name.raw)));
     match doc.kind {
         DocKind::Session => None,
         DocKind::Routed => {
-            let view = View { default: &config.defaults(Source::File).filters, ..view };
-            let mut ranks = view.passing_rules(doc);
-            ranks.extend((by_paths(doc, call) && view.passes(|_| false)).then_some(doc.rank));
-            if ranks.is_empty() {
-                (by_tool() && passes_by_name()).then(|| hit(Source::Tool, 0))
-            } else {
-                Some(Hit { source: Source::File, rank: ranks.into_iter().flatten().min(), step: 0 })
+            let view = View { default: &config.defaults(Source::File).filters, ..view(Source::File) };
+            let mut passed = view.passing_rules(doc);
+            let met_by = by_paths(doc, call);
+            if !met_by.is_empty() && view.passes(|_| false) {
+                passed.push(Passed { rank: doc.rank, met_by });
             }
+            if passed.is_empty() {
+                return (by_tool() && passes_by_name(Source::Tool)).then(|| hit(Source::Tool, 0));
+            }
+            let rank = passed.iter().filter_map(|rule| rule.rank).min();
+            let files = passed.into_iter().flat_map(|rule| rule.met_by).collect();
+            Some(Hit { source: Source::File, rank, step: 0, files })
         }
         DocKind::Mcp => {
-            mcp_step(doc.name, config, call).filter(|_| passes_by_name()).map(|step| hit(Source::Mcp, step))
+            mcp_step(doc.name, config, call).filter(|_| passes_by_name(Source::Mcp)).map(|step| hit(Source::Mcp, step))
         }
         DocKind::Skill => {
-            let view = View { default: &config.defaults(Source::Skill).filters, hidden: Origin::Cwd, ..view };
+            let view =
+                View { default: &config.defaults(Source::Skill).filters, hidden: Origin::Cwd, ..view(Source::Skill) };
             let by_server = doc.servers.iter().any(|name| mcp_step(name, config, call).is_some());
-            let ways =
-                [!view.passing_rules(doc).is_empty(), by_server && passes_by_name(), by_tool() && passes_by_name()];
+            let ways = [
+                !view.passing_rules(doc).is_empty(),
+                by_server && passes_by_name(Source::Skill),
+                by_tool() && passes_by_name(Source::Skill),
+            ];
             ways.iter().position(|&fires| fires).map(|step| hit(Source::Skill, step))
         }
     }
 }
 
-fn by_paths(doc: &Doc, call: &Facts) -> bool {
-    call.touched.iter().any(|touch| {
+/// Returns the touched paths for which `counts` holds.
+fn touched(call: &Facts, counts: impl Fn(&Touch) -> bool) -> Vec<Option<Path>> {
+    call.touched.iter().filter(|touch| counts(touch)).map(|touch| Some(touch.path.clone())).collect()
+}
+
+fn by_paths(doc: &Doc, call: &Facts) -> Vec<Option<Path>> {
+    touched(call, |touch| {
         doc.admits(touch.access)
             && doc.paths.iter().any(|glob| !glob.starts_with('!') && glob::meets(glob, doc.root, touch))
             && !doc.paths.iter().filter_map(|glob| glob.strip_prefix('!')).any(|g| glob::matches(g, doc.root, touch))
@@ -96,59 +125,72 @@ struct View<'a> {
     default: &'a Filters,
     /// The value that this trigger does not see: the parameter `cwd` for a skill's `match`, else the event's folder.
     hidden: Origin,
+    /// Whether the doc has `enforce: always` or `ask` under this trigger's source.
+    is_strict: bool,
 }
 
 impl View<'_> {
-    /// Returns the rank of each rule that passes. The rules are those of `rules`, else those of `match`.
-    fn passing_rules(self, doc: &Doc) -> Vec<Option<i32>> {
+    /// Returns each rule that passes. The rules are those of `rules`, else those of `match`.
+    fn passing_rules(self, doc: &Doc) -> Vec<Passed> {
         if doc.rules.is_empty() {
-            return doc.matches.iter().filter(|pattern| self.fires(pattern)).map(|_| doc.rank).collect();
+            return doc.matches.iter().filter_map(|pattern| self.try_rule(pattern, doc.rank)).collect();
         }
-        let passing = doc.rules.iter().filter(|rule| {
+        let passing = doc.rules.iter().filter_map(|rule| {
             let keys = if rule.filters.keys == Keys::NONE { self.keys } else { &rule.filters.keys };
-            View { pattern_filter: &rule.filters.pattern_filter, keys, ..self }.fires(&rule.pattern)
+            let view = View { pattern_filter: &rule.filters.pattern_filter, keys, ..self };
+            view.try_rule(&rule.pattern, rule.rank.or(doc.rank))
         });
-        passing.map(|rule| rule.rank.or(doc.rank)).collect()
+        passing.collect()
     }
 
     fn values(&self) -> impl Iterator<Item = &Value> {
         self.call.values.iter().filter(|value| value.origin != self.hidden)
     }
 
-    fn candidates(&self) -> impl Iterator<Item = &Text> {
+    fn candidates(&self) -> impl Iterator<Item = &Value> {
         let is_candidate = |value: &&Value| {
             value.origin != Origin::Patch
                 && reads(&self.keys.matches, &self.default.keys.matches, value.key, CANDIDATE_KEYS.contains(&value.key))
         };
-        self.values().filter(is_candidate).map(|value| &value.text).chain(&self.call.headers)
+        self.values().filter(is_candidate).chain(&self.call.headers)
     }
 
-    fn fires(&self, trigger: &Pattern) -> bool {
-        if !trigger.reads_text() {
-            return trigger.is_met_by(self.call, self.root) && self.passes(|_| false);
-        }
-        let commands = &self.call.commands;
-        let is_muted = !commands.is_empty() && commands.iter().all(|words| words[0] == "git");
-        let met = || self.candidates().filter(|text| trigger.is_in(text));
-        (!is_muted || trigger.starts_with_git())
-            && met().next().is_some()
-            && self.passes(|pattern| met().any(|text| pattern.is_in(text)))
+    fn try_rule(&self, trigger: &Pattern, rank: Option<i32>) -> Option<Passed> {
+        let sight = git::sight(trigger, &self.call.commands);
+        let met = || {
+            let seen = self.candidates().filter_map(|value| match sight {
+                Sight::Candidates => Some((value, &value.text)),
+                Sight::WithoutMessages if value.key != "commandPaths" => {
+                    Some((value, value.without_messages.as_ref().unwrap_or(&value.text)))
+                }
+                Sight::WithoutMessages | Sight::Nothing => None,
+            });
+            seen.filter(|(_, text)| trigger.is_in(text))
+        };
+        let met_by = match trigger {
+            Pattern::Glob(glob) => touched(self.call, |touch| glob::meets(glob, self.root, touch)),
+            Pattern::Command(_) => Vec::from_iter(trigger.is_met_by(self.call, self.root).then_some(None)),
+            Pattern::Text(_) | Pattern::Regex(_) => met().map(|(value, _)| value.file.clone()).collect(),
+        };
+        (!met_by.is_empty() && self.passes(|pattern| met().any(|(_, text)| pattern.is_in(text))))
+            .then_some(Passed { rank, met_by })
     }
 
     /// Whether `scope` and `exclude` accept the call. `also_excludes` tries a pattern on the texts that `exclude` sees
     /// whatever `keys` says.
     fn passes(&self, also_excludes: impl Fn(&Pattern) -> bool) -> bool {
-        let is_met = |pattern: &Pattern, own: &[Word], default: &[Word]| {
+        let is_met = |pattern: &Pattern, own: &[Word], default: &[Word], unread: Option<Word>| {
             pattern.is_met_by(self.call, self.root)
                 || self.values().any(|value| {
                     value.origin != Origin::Derived
-                        && reads(own, default, value.key, value.origin != Origin::Content)
+                        && reads(own, default, value.key, value.origin != Origin::Content && Some(value.key) != unread)
                         && pattern.is_in(&value.text)
                 })
         };
         let Filters { pattern_filter, keys } = self.default;
-        let in_scope = |pattern| is_met(pattern, &self.keys.scope, &keys.scope);
-        let excludes = |pattern| is_met(pattern, &self.keys.exclude, &keys.exclude) || also_excludes(pattern);
+        let in_scope = |pattern| is_met(pattern, &self.keys.scope, &keys.scope, None);
+        let excuse = (self.is_strict && !self.call.commands.is_empty()).then_some("description");
+        let excludes = |pattern| is_met(pattern, &self.keys.exclude, &keys.exclude, excuse) || also_excludes(pattern);
         own_or(&self.pattern_filter.scope, &pattern_filter.scope).iter().all(|group| group.iter().any(in_scope))
             && !own_or(&self.pattern_filter.exclude, &pattern_filter.exclude).iter().any(excludes)
     }

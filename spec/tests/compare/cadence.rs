@@ -1,6 +1,7 @@
 //! Compares cadence over every sequence of events, under every small setting.
 
 pub mod docs;
+mod passes;
 pub mod runs;
 pub mod session;
 

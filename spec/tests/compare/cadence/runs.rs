@@ -1,6 +1,7 @@
 //! Runs of the hook, each as a payload for the engine and as what it means to the spec.
 
 use ctxroute::testing::{Declaration, TestEvent, Tree};
+use ctxroute_spec::cadence::pass::{Attempt, Reply};
 use ctxroute_spec::cadence::{AgentId, Moment};
 use ctxroute_spec::delivery::Cap;
 use ctxroute_spec::terms::Source;
@@ -16,6 +17,7 @@ pub struct Harness {
 
 pub const CLAUDE: Harness = Harness { name: "claude-code", caps: None };
 pub const CODEX: Harness = Harness { name: "codex", caps: None };
+pub const PI: Harness = Harness { name: "pi", caps: None };
 
 impl Harness {
     pub fn is_codex(self) -> bool {
@@ -48,6 +50,8 @@ pub struct Run {
     pub agent: AgentId,
     pub id: Option<&'static str>,
     pub parent: Option<&'static str>,
+    /// The name of the reply, in a harness that names each.
+    pub reply: Option<&'static str>,
     pub frame: Option<usize>,
     /// The time of the run, in seconds from the start of the session.
     pub now: u64,
@@ -68,6 +72,7 @@ pub fn run(event: &str, kind: RunKind) -> Run {
         agent,
         id,
         parent,
+        reply: None,
         frame,
         now: 0,
         remembers: true,
@@ -131,6 +136,25 @@ impl Run {
         Self { id: Some(id), ..self.with(key, id) }
     }
 
+    pub fn in_reply(self, name: &'static str) -> Self {
+        Self { reply: Some(name), ..self.with("reply_id", name) }
+    }
+
+    /// Whether the run is a stop, or the first of the hooks that are declared for the end of a batch.
+    pub fn ends_reply(&self) -> bool {
+        let event = &self.payload["hook_event_name"];
+        event == "Stop" || (event == "PostToolBatch" && self.frame.is_none_or(|frame| frame == 1))
+    }
+
+    fn attempt(&self, harness: Harness) -> Attempt {
+        let reply = match self.reply {
+            Some(name) => Reply::Named(name),
+            None if harness.name == CLAUDE.name && self.id.is_some() => Reply::Batch,
+            None => Reply::Own,
+        };
+        Attempt { reply, call: format!("{} {}", self.payload["tool_name"], self.payload["tool_input"]).leak() }
+    }
+
     pub fn second_report_of(self, id: &'static str) -> Self {
         Self { parent: Some(id), ..self.with("parent_tool_use_id", id) }
     }
@@ -140,13 +164,15 @@ impl Run {
 pub struct Prepared {
     pub run: Run,
     pub payload: &'static str,
+    pub attempt: Attempt,
     pub test_event: TestEvent,
 }
 
 /// The alphabet of a walk. The runs of one event follow each other directly.
 pub struct Events {
     pub harness: Harness,
-    pub list: Vec<Vec<Prepared>>,
+    /// The events for each place in a sequence. The last alphabet holds for later places too.
+    pub alphabets: Vec<Vec<Vec<Prepared>>>,
 }
 
 impl Events {
@@ -161,8 +187,25 @@ impl Events {
             let declaration = Declaration { frame: run.frame, context_cap, reason_cap };
             let mut test_event = TestEvent::new(harness.name, &run.payload, &Tree::new(&[""; 0]), declaration).unwrap();
             (test_event.now, test_event.remembers) = (1_000_000 + run.now, run.remembers);
-            Prepared { run, payload, test_event }
+            Prepared { attempt: run.attempt(harness), run, payload, test_event }
         };
-        Self { harness, list: events.into_iter().map(|runs| runs.into_iter().map(prepare).collect()).collect() }
+        let alphabet = events.into_iter().map(|runs| runs.into_iter().map(prepare).collect()).collect();
+        Self { harness, alphabets: vec![alphabet] }
+    }
+
+    /// Returns events for sequences of up to `depth`, in which each run that has an id gets one of its own.
+    pub fn with_fresh_ids(harness: Harness, events: &[Vec<Run>], depth: usize) -> Self {
+        let alphabet = |place| {
+            let fresh = |(index, run): (usize, &Run)| match run.id {
+                Some(_) => run.clone().id(format!("{place}-{index}").leak()),
+                None => run.clone(),
+            };
+            Self::grouped(harness, events.iter().map(|runs| runs.iter().enumerate().map(fresh).collect())).alphabets
+        };
+        Self { harness, alphabets: (0..depth).flat_map(alphabet).collect() }
+    }
+
+    pub fn runs(&self, place: usize, event: usize) -> &[Prepared] {
+        &self.alphabets[place.min(self.alphabets.len() - 1)][event]
     }
 }

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
 use super::docs::{Doc, Docs};
-use super::runs::{CLAUDE, Events, Prepared, RunKind, call};
+use super::runs::{CLAUDE, Events, PI, Prepared, RunKind, call};
 use crate::explore::{Machine, Step, explore};
 use crate::report::Tally;
 
@@ -42,7 +42,7 @@ static SENTENCES: LazyLock<[String; 2]> = LazyLock::new(|| {
     let events = Events::of(CLAUDE, [call(&["a"])]);
     let sentences = [Enforce::True, Enforce::Always].map(|enforce| {
         let docs = Docs::of([Doc::new("a", Layer { enforce: Some(enforce), ..Layer::default() })]);
-        let reply = Session::default().step(&compile(&docs, 0), &events.list[0][0].test_event);
+        let reply = Session::default().step(&compile(&docs, 0), &events.runs(0, 0)[0].test_event);
         reply.reason.rsplit_once("\n\n").unwrap().1.to_owned()
     });
     assert_ne!(sentences[0], sentences[1]);
@@ -60,6 +60,8 @@ struct Model<'a> {
     contexts: BTreeMap<AgentId, (Context, Outbox<'a>)>,
     decisions: Decisions,
     now: u64,
+    /// Which of the alphabets the next event is from.
+    place: usize,
 }
 
 /// What the spec expects of a run, however its text is cut.
@@ -74,7 +76,7 @@ fn decision(verdict: Verdict) -> Option<&'static str> {
     match verdict {
         Verdict::Pass => None,
         Verdict::Ask => Some("ask"),
-        Verdict::RefuseOnce | Verdict::RefuseAlways => Some("deny"),
+        Verdict::RefuseUnseen | Verdict::RefuseOnce | Verdict::RefuseAlways => Some("deny"),
     }
 }
 
@@ -95,11 +97,14 @@ impl<'a> World<'a> {
         reply: &Reply,
         want: &mut Expected<'a>,
     ) -> Result<(), BrokenLaw> {
-        let (payload, run, harness) = (run.payload, &run.run, self.events.harness);
+        let (payload, attempt, run, harness) = (run.payload, run.attempt, &run.run, self.events.harness);
         model.now = run.now;
         if run.kind == RunKind::Compacts {
             model.contexts.retain(|agent, _| !clears(run.agent, *agent));
             model.decisions = Decisions::default();
+        }
+        if let Some((context, _)) = model.contexts.get_mut(&run.agent).filter(|_| run.ends_reply()) {
+            context.end_reply();
         }
         if matches!(run.kind, RunKind::Compacts | RunKind::Mute) {
             let silent = reply.decision.is_none() && reply.reason.is_empty() && reply.context.is_empty();
@@ -120,12 +125,14 @@ impl<'a> World<'a> {
                 })
                 .collect();
             let capabilities = Capabilities { asks: !harness.is_codex(), remembers: run.remembers };
-            due = context.decide(moment, &selected, &UsageState::default(), capabilities);
+            due = context.decide(moment, attempt, &selected, &UsageState::default(), capabilities);
             if let Some(id) = run.id {
                 let (selected, reason) = (selected.iter().map(|doc| doc.name).collect(), reply.reason.clone());
                 model.decisions.add(Decision { id, payload, at: run.now, selected, verdict: verdict(&due), reason });
             }
         }
+        want.verdict = repeated.as_ref().map_or(verdict(&due), |first| first.verdict);
+        let (unseen, due): (Vec<_>, Vec<_>) = due.into_iter().partition(|doc| doc.1 == Verdict::RefuseUnseen);
         let owed = |keep: fn(Verdict) -> bool| -> Vec<OutboxEntry<'a>> {
             let owe = |(index, (name, _)): (usize, &(&str, Verdict))| {
                 let doc = self.docs.named(name);
@@ -134,7 +141,6 @@ impl<'a> World<'a> {
             };
             due.iter().enumerate().filter(|(_, doc)| keep(doc.1)).map(owe).collect()
         };
-        want.verdict = repeated.as_ref().map_or(verdict(&due), |first| first.verdict);
         want.owed = outbox.0.iter().copied().chain(owed(|_| true)).collect();
         if reply.decision != decision(want.verdict) {
             return Err("the verdict is the spec's");
@@ -151,6 +157,13 @@ impl<'a> World<'a> {
                 read_question(&owed(|own| own == Verdict::Ask), &reply.reason, reason_cap)?;
                 outbox.queue(owed(|_| true));
             }
+            (None, Verdict::RefuseUnseen) => {
+                let is_named = |doc: &(&str, Verdict)| reply.reason.contains(&self.docs.named(doc.0).label);
+                if !unseen.iter().any(is_named) || reply.reason.contains("@@") {
+                    return Err("a refusal by unseen passes alone names one of their docs, and holds no body");
+                }
+                outbox.queue(owed(|_| true));
+            }
             (None, verdict) => {
                 let sentence = &SENTENCES[usize::from(verdict == Verdict::RefuseAlways)];
                 let rest = read_refusal(&owed(|own| own > Verdict::Ask), sentence, &reply.reason, reason_cap)?;
@@ -163,6 +176,9 @@ impl<'a> World<'a> {
                     outbox.queue(owed(|own| own <= Verdict::Ask));
                 }
             }
+        }
+        if harness.name == PI.name && run.kind == RunKind::Decides(Moment::Call) {
+            return reply.context.is_empty().then_some(()).ok_or("before a call, pi carries only a reason");
         }
         outbox.read(&reply.context, harness.cap(context_cap))
     }
@@ -181,22 +197,23 @@ impl<'a> Machine for World<'a> {
     type Key = (Vec<u8>, Model<'a>);
 
     fn events(&self) -> usize {
-        self.events.list.len()
+        self.events.alphabets[0].len()
     }
 
     fn step(&self, state: &mut Self::State, event: usize) -> Step {
         let mut fires = false;
-        for run in &self.events.list[event] {
+        for run in self.events.runs(state.1.place, event) {
             if run.run.now < state.1.now || (run.run.opens && !state.1.contexts.is_empty()) {
                 return Step::Impossible;
             }
             match self.run(state, run) {
-                (_, expected, Ok(())) => fires |= !expected.owed.is_empty(),
+                (_, expected, Ok(())) => fires |= !expected.owed.is_empty() || expected.verdict != Verdict::Pass,
                 (Reply { decision, reason, context, .. }, _, Err(law)) => {
                     return Step::Disagreed(format!("{decision:?}, {reason:?} and {context:?} (law: {law})"));
                 }
             }
         }
+        state.1.place = (state.1.place + 1).min(self.events.alphabets.len() - 1);
         Step::Agreed { fires }
     }
 
@@ -209,7 +226,7 @@ impl<'a> Machine for World<'a> {
     /// state folder.
     fn scenario(&self, events: &[usize]) -> Value {
         let (mut state, mut steps, mut edition, mut about) = (Self::State::default(), Vec::new(), 0, "");
-        for prepared in events.iter().flat_map(|event| &self.events.list[*event]) {
+        for prepared in events.iter().enumerate().flat_map(|(place, event)| self.events.runs(place, *event)) {
             let ((reply, expected, read), run) = (self.run(&mut state, prepared), &prepared.run);
             let text = match read {
                 Ok(()) => reply.reason + &reply.context,
