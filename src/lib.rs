@@ -43,6 +43,7 @@ use crate::platform::Env;
 
 /// Runs the program on the arguments of this process.
 pub fn main() -> ExitCode {
+    platform::survive_file_size_limit();
     let args: Vec<_> = std::env::args_os().collect();
     let env = Arc::new(Env::of_this_process());
     // The hook has its own entry, because it must exit 0 even on a usage error.

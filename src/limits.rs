@@ -7,6 +7,8 @@ pub const PAYLOAD_LEVELS: usize = 128;
 pub const DOC_BYTES: usize = 4 << 20;
 pub const HEADER_BYTES: usize = 64 << 10;
 pub const HEADER_LEVELS: usize = 16;
+/// How many keys of a config may be bad. Each takes another pass over the file, so one with more is ignored whole.
+pub const BAD_KEYS: usize = 100;
 pub const DOCS_IN_FOLDER: usize = 100_000;
 /// How many patterns the braces of one glob may expand to.
 pub const GLOB_PATTERNS: usize = 1000;
@@ -22,6 +24,13 @@ pub const LONGEST_PATH: usize = 4096;
 pub const SHELL_LEVELS: usize = 16;
 /// The total size of the paths that are worked out from one call.
 pub const DERIVED_BYTES: usize = 16 << 20;
+/// How many folders are listed to expand the wildcards of one call: so many for what it reads, and as many again for
+/// what it changes.
+pub const LISTED_FOLDERS: usize = 2000;
+/// How many written files a session remembers for its judges.
+pub const WRITTEN_FILES: usize = 1000;
+/// The size of a task sheet. It is far more than the 120 lines that a sheet should have.
+pub const SHEET_BYTES: usize = 256 << 10;
 /// The time for parsing all the shell commands of one call.
 pub const SHELL_SECONDS: u64 = 2;
 /// How much a judge may write to each of stdout and stderr.

@@ -1,5 +1,9 @@
 //! Small operations on text that every layer shares.
 
+use std::borrow::Cow;
+
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
 /// Decodes a file's bytes, with `\n` for every line break. The flag is set if invalid bytes had to be replaced.
 pub fn decode(bytes: &[u8]) -> (String, bool) {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
@@ -9,12 +13,18 @@ pub fn decode(bytes: &[u8]) -> (String, bool) {
     }
 }
 
-/// Lowercases each character on its own, so that a substring of a text is still one afterwards.
+/// The text with each accent joined to its letter, where Unicode has one character for both. Tools on macOS often write
+/// the two apart.
+pub fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc(text) { text.into() } else { text.nfc().collect() }
+}
+
+/// Composes a text, and lowercases each character on its own, so that a substring of it is still one afterwards.
 pub fn lowercase(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
-    text.chars().flat_map(char::to_lowercase).map(|c| if c == 'ς' { 'σ' } else { c }).collect()
+    composed(text).chars().flat_map(char::to_lowercase).map(|c| if c == 'ς' { 'σ' } else { c }).collect()
 }
 
 /// Folds a text into the form in which text patterns compare: lower case, with `/` for `\`.

@@ -145,6 +145,11 @@ impl WrapUp {
     fn request(&self, judge: &Judge) -> Option<JudgeRequest> {
         let files: Vec<_> = self.written.iter().filter(|file| (judge.covers)(file)).cloned().collect();
         let applies = (judge.covers)("") || !files.is_empty();
-        applies.then_some(JudgeRequest { judge: judge.name, nudges: self.nudges, files, complete: !self.overflowed })
+        (applies || self.overflowed).then_some(JudgeRequest {
+            judge: judge.name,
+            nudges: self.nudges,
+            files,
+            complete: !self.overflowed,
+        })
     }
 }

@@ -107,7 +107,8 @@ fn describe(env: &Env, report: &Report) {
         }
         let files: Vec<_> = wired.files.iter().map(|file| shown(env, file.as_ref())).collect();
         let overhead = wired.overhead_ms.map(|time| format!("; a run takes {time} ms")).unwrap_or_default();
-        say!("  wired in {}{overhead}\n  {DIM}{}{DIM:#}", files.join(" and "), wired.support);
+        let reach = if wired.only_at_top { ", for a start in the top folder alone" } else { "" };
+        say!("  wired in {}{reach}{overhead}\n  {DIM}{}{DIM:#}", files.join(" and "), wired.support);
     }
     say!("{BOLD}Docs{BOLD:#}\n  {} in force", report.docs);
     if !report.sessions.is_empty() {

@@ -12,7 +12,7 @@ use report::Report;
 
 use super::{Location, harness_parser, print_json};
 use crate::engine::State;
-use crate::event::Event;
+use crate::event::{Event, History};
 use crate::harness::payload::Payload;
 use crate::harness::usage::PayloadDetails;
 use crate::harness::usage::reader::UsageReader;
@@ -70,7 +70,7 @@ impl Explain {
         });
         let mut decoded = decoded.map_err(|why| anyhow!("{why}; {hint}"))?;
         let cwd = if self.location.cwd.is_some() { self.location.cwd(env)? } else { decoded.event.cwd.clone() };
-        let workspace = self.location.workspace_at(env, self.harness.project_dir(env).as_deref(), &cwd)?;
+        let workspace = self.location.workspace_at(env, self.harness.project_dir(env, &decoded).as_deref(), &cwd)?;
         // Let the adapter complete only a call: other events do not need it, and `explain` must record nothing.
         if decoded.event.kind.call().is_some() {
             let session = SessionFile::new(workspace.state_dir(), &decoded.event.session);
@@ -93,12 +93,17 @@ impl Explain {
     pub fn run(self, env: &Arc<Env>) -> Result<ExitCode> {
         let (event, details, workspace) = self.event(env)?;
         let (mut state, disk) = (self.state(&workspace)?, self.described.disk(&event, &workspace.disk));
+        let history = |since: Option<&str>| {
+            details.as_ref().map_or(History::Unbroken, |it| self.harness.history(&event, it, since))
+        };
         let mut simulation =
             Simulation { zone: self.described.zone.as_deref(), ..Simulation::new(self.harness, &event, &disk) };
         if let Some(details) = &details {
             let session = &SessionFile::new(workspace.state_dir(), &event.session);
             let reader = UsageReader { harness: self.harness, workspace: &workspace, details, session };
             simulation.usage = reader.usage(&reader.read_usage());
+            simulation.model_reply = self.harness.model_reply(details, &workspace);
+            simulation.history = Some(&history);
         }
         let printed = Simulator::new(&workspace).run(simulation, &mut state, |decided| match &self.doc {
             Some(name) => one_doc::explain(name, &workspace, decided, self.json),

@@ -3,6 +3,7 @@
 mod questions;
 mod restart_flags;
 
+use std::collections::HashSet;
 use std::process::ExitCode;
 use std::sync::Arc;
 
@@ -12,15 +13,16 @@ use restart_flags::RestartFlags;
 use serde_json::{Value as Json, json};
 
 use super::setup::{self, Options, root};
-use super::{BOLD, Location, harness_parser, print_json, shown};
+use super::{BAD, BOLD, Location, harness_parser, print_json, shown};
 use crate::harness::contract::{self, Feature};
 use crate::harness::frames::{Frames, Load};
-use crate::harness::wiring::Scope;
+use crate::harness::obstacles::{Cause, Obstacle};
+use crate::harness::wiring::{Scope, Site};
 use crate::harness::{self, Harness};
 use crate::install::choices::{self, Choices};
 use crate::install::migrate::{self, Survey};
 use crate::install::plan::Plan;
-use crate::install::{self, starter};
+use crate::install::{self, obstacles, starter};
 use crate::platform::Env;
 use crate::text::printable;
 use crate::words::{Word, listed};
@@ -88,6 +90,7 @@ impl Init {
         let (mut plan, lock) = self.options.start_plan(&workspace)?;
         let mut choices = plan.choices(&workspace, self.options.scope());
         self.update(&mut choices)?;
+        choices.in_subfolders |= workspace.is_in_subfolder() && !self.options.user;
         plan.remember(&workspace, self.options.scope(), &choices);
         let harnesses = match self.options.harnesses.is_empty() {
             true => by_default(&workspace).into_iter().filter(|harness| choices.admits(*harness)).collect(),
@@ -98,27 +101,53 @@ impl Init {
             let names = listed(starter::OFFERED.iter().map(|starter| starter.name));
             notes.insert(0, format!("For ready-made rules, run `ctxroute init --starter NAME` with any of {names}."));
         }
+        let wired: Vec<_> =
+            harnesses.iter().map(|it| (*it, install::all_wired_sites(&plan, &workspace, *it))).collect();
+        let warnings = harnesses.iter().filter_map(|harness| harness.profile().warning);
+        if !workspace.is_in_subfolder() {
+            let limits =
+                wired.iter().filter_map(|(harness, sites)| obstacles::in_subfolders(*harness, &workspace, sites));
+            notes.extend(limits.map(|it| format!("{}. For subfolders too: {}", it.message, it.fix)));
+        }
+        let absent: Vec<_> =
+            wired.iter().filter_map(|(it, sites)| obstacles::in_later_worktrees(*it, &workspace, sites)).collect();
+        notes.extend((!absent.is_empty()).then(|| {
+            format!("In a worktree that you add later, run `ctxroute init` again for {}.", absent.join(", "))
+        }));
         if self.json {
-            let report = report(&plan, &self.options, &harnesses, &notes);
+            let mut report = report(&plan, &self.options, &harnesses);
             if let Some(lock) = &lock {
                 plan.apply(lock)?;
+                notes.extend(
+                    in_the_way(&workspace, &wired).into_iter().map(|it| format!("{}. Fix: {}", it.message, it.fix)),
+                );
             }
+            report["notes"] = warnings.map(str::to_owned).chain(notes).collect();
             return print_json(&report).map(|()| ExitCode::SUCCESS);
         }
         for profile in harnesses.iter().map(|harness| harness.profile()) {
             say!("{BOLD}{}{BOLD:#}: {}", profile.name, contract::summary(profile));
         }
+        warnings.for_each(|warning| say!("{BAD}Warning:{BAD:#} {warning}"));
         setup::show(env, &plan);
         if is_interview {
             say!("\nThe same with no questions: {}", self.command());
         }
-        if plan.is_idle() {
-            say!("Nothing to change.");
-        } else if self.options.carry_out(env, plan, lock)? {
-            let docs = shown(env, &root(&workspace, self.options.scope()).join("docs"));
-            say!(
-                "\nDone. Write docs in {docs}/, try them with `ctxroute explain`, and check all with `ctxroute doctor`."
-            );
+        let is_idle = plan.is_idle();
+        if is_idle || self.options.carry_out(env, plan, lock)? {
+            let (found, docs) = (in_the_way(&workspace, &wired), root(&workspace, self.options.scope()).join("docs"));
+            if is_idle {
+                say!("Nothing to change.");
+            }
+            if !found.is_empty() {
+                say!("\n{BAD}The wiring is written, but does not work yet.{BAD:#}");
+            } else if !is_idle {
+                let docs = shown(env, &docs);
+                say!(
+                    "\nDone. Write docs in {docs}/, try them with `ctxroute explain`, and check all with `ctxroute doctor`."
+                );
+            }
+            found.iter().for_each(|it| say!("  {}\n    fix: {}", printable(&it.message), printable(&it.fix)));
         } else if !self.options.dry_run {
             return Ok(ExitCode::SUCCESS);
         }
@@ -201,12 +230,24 @@ impl Init {
     }
 }
 
+/// What keeps the wiring from running here. Trust is left out, since every first start of a harness asks for it.
+fn in_the_way(workspace: &Workspace, wired: &[(&dyn Harness, Vec<(Scope, Site)>)]) -> Vec<Obstacle> {
+    let mut found = Vec::new();
+    for (harness, sites) in wired {
+        found.extend(sites.iter().flat_map(|(scope, site)| obstacles::of_site(*harness, workspace, site, *scope)));
+        found.extend(obstacles::in_subfolders(*harness, workspace, sites).filter(|_| workspace.is_in_subfolder()));
+    }
+    let mut seen = HashSet::new();
+    found.retain(|it| it.cause != Cause::Untrusted && seen.insert(it.message.clone()));
+    found
+}
+
 /// The harnesses to wire when none is named: those in use or, if none is found, the two most common.
 fn by_default(workspace: &Workspace) -> Vec<&'static dyn Harness> {
     Some(choices::in_use(workspace)).filter(|found| !found.is_empty()).unwrap_or_else(|| harness::ALL[..2].to_vec())
 }
 
-fn report(plan: &Plan, options: &Options, harnesses: &[&dyn Harness], notes: &[String]) -> Json {
+fn report(plan: &Plan, options: &Options, harnesses: &[&dyn Harness]) -> Json {
     let harnesses = harnesses.iter().map(|harness| harness.profile()).map(|profile| {
         let support: Json = Feature::ALL.iter().map(|it| (it.word(), it.support(profile).word())).collect();
         json!({"id": profile.id, "name": profile.name, "tested": profile.tested, "support": support, "limits": profile.caveats})
@@ -219,6 +260,5 @@ fn report(plan: &Plan, options: &Options, harnesses: &[&dyn Harness], notes: &[S
         "harnesses": harnesses.collect::<Json>(),
         "changes": changes.collect::<Json>(),
         "written": !options.dry_run,
-        "notes": notes,
     })
 }

@@ -64,16 +64,22 @@ fn changed(env: &Env, top: &Path, since: &str) -> Result<Vec<PathBuf>> {
             "git cannot list the changes: {}",
             String::from_utf8_lossy(&output.stderr).trim()
         );
-        Ok(String::from_utf8_lossy(&output.stdout)
-            .split_terminator('\0')
-            .map(|name| top.join(name))
-            .collect::<Vec<_>>())
+        Ok(String::from_utf8_lossy(&output.stdout).split_terminator('\0').map(str::to_owned).collect::<Vec<_>>())
     };
     let tracked = match since == "HEAD" && git(&["rev-parse", "--verify", "HEAD"]).is_err() {
         true => git(&["ls-files", "-z"])?,
-        false => git(&["diff", "--name-only", "-z", "--end-of-options", since, "--"])?,
+        // `--name-only` would list a file that has only a new time.
+        false => {
+            let rows =
+                git(&["diff", "--numstat", "--no-renames", "--no-textconv", "-z", "--end-of-options", since, "--"])?;
+            rows.iter().filter_map(|row| Some(row.splitn(3, '\t').nth(2)?.to_owned())).collect()
+        }
     };
-    Ok([tracked, git(&["ls-files", "-z", "--others", "--exclude-standard"])?].concat())
+    Ok([tracked, git(&["ls-files", "-z", "--others", "--exclude-standard"])?]
+        .concat()
+        .iter()
+        .map(|name| top.join(name))
+        .collect())
 }
 
 impl Judge {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use serde_json::json;
 
-use super::{BOLD, DIM, Location, print_json};
+use super::{BOLD, DIM, Location, print_json, shown};
 use crate::config::Source;
 use crate::lang::key::DocKind;
 use crate::lang::rule::Enforce;
@@ -15,6 +15,9 @@ use crate::rules::doc_settings::resolve;
 use crate::rules::{Body, Doc, DocQuery, Origin};
 use crate::text::{self, counted, excerpt};
 use crate::workspace::read_body;
+
+/// How many problems are named below the list.
+const MOST_PROBLEMS: usize = 10;
 
 /// List the docs of this project, its packages and your own root
 #[derive(clap::Args)]
@@ -89,7 +92,13 @@ impl List {
             )?,
             0 if catalog.docs.is_empty() => say!("There are no docs yet. `ctxroute new` starts one."),
             0 => {}
-            count => say!("\n{} may keep more docs from loading. Run `ctxroute lint`.", counted(count, "problem")),
+            count => {
+                say!("\n{} may keep more docs from loading. Run `ctxroute lint`.", counted(count, "problem"));
+                problems
+                    .iter()
+                    .take(MOST_PROBLEMS)
+                    .for_each(|it| say!("  {}: {}", shown(env, it.path()), it.wording()));
+            }
         }
         Ok(ExitCode::SUCCESS)
     }

@@ -61,7 +61,13 @@ impl New {
             false if path.is_dir() => (format!("{literal}/**"), Some(inside.clone())),
             false => (format!("/{literal}"), Some(inside.clone())),
         };
-        Ok((format!("paths: [{}]", quoted(&glob)), example.map(|file| format!("file: {}", quoted(&file))), inside))
+        // An example that writes the file tells `lint` that the file is yet to come.
+        let tool = if path.exists() { "" } else { "\n      tool: Write" };
+        Ok((
+            format!("paths: [{}]", quoted(&glob)),
+            example.map(|file| format!("file: {}{tool}", quoted(&file))),
+            inside,
+        ))
     }
 
     /// Like [`Self::for_file`], for `--command`.

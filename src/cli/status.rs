@@ -109,8 +109,9 @@ fn described(zone_state: &ZoneState) -> String {
     let tokens = usage
         .count
         .map(|it| format!("{} tokens ({})", thousands(it.tokens), if it.estimated { "estimated" } else { "measured" }));
+    let verb = if usage.never_compacts { "is full" } else { "compacts" };
     let window =
-        usage.window.map(|window| format!("compacts at {} (from the {})", thousands(window.tokens), window.source));
+        usage.window.map(|window| format!("{verb} at {} (from the {})", thousands(window.tokens), window.source));
     let more = [
         Some(counted(usage.calls as usize, "call")),
         usage.compacted.then(|| "compacted".into()),

@@ -15,8 +15,10 @@ use crate::statusline::{self, Status, branch, input as claude_code};
 
 /// The time limit for the user's own status line command.
 const TIMEOUT: Duration = Duration::from_secs(5);
-/// The variable that is set for the user's own status line command. If that runs ctxroute too, the inner run draws
-/// nothing, so the line is not shown twice.
+/// The variable that is set for the user's own status line command, and lists hashes of the commands that are running.
+///
+/// If that command runs ctxroute too, the inner run draws nothing and starts none of those again. So the line is not
+/// shown twice, and two status lines that wrap each other come to an end.
 const NESTED: &str = "CTXROUTE_IN_STATUSLINE";
 
 /// Draw Claude Code's status line, from the JSON that it gives on stdin
@@ -59,8 +61,12 @@ impl StatusLine {
         );
         let mut input = Vec::new();
         std::io::stdin().take(limits::PAYLOAD_BYTES as u64).read_to_end(&mut input)?;
-        if let Some(theirs) = self.replaces.or(self.after) {
-            let ended = child::run(env.shell(&theirs).env(NESTED, "1"), input.clone(), TIMEOUT);
+        let (theirs, running) = (self.replaces.or(self.after), env.text(NESTED).unwrap_or_default());
+        let marked = theirs.map(|theirs| (format!("{:016x}", crate::text::hash(&theirs)), theirs));
+        if let Some((mark, theirs)) = marked.filter(|(mark, _)| !running.contains(mark)) {
+            let mut command = env.shell(&theirs);
+            let ended =
+                child::run_watched(env, command.env(NESTED, format!("{running}:{mark}")), input.clone(), TIMEOUT);
             print(&ended.ok().filter(|ended| ended.status.success()).map(|ended| ended.stdout).unwrap_or_default());
         }
         let json = crate::harness::payload::parse(&input).unwrap_or_default();

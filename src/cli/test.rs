@@ -12,7 +12,7 @@ use serde_json::{Map, Value as Json, json};
 use super::{BAD, Location, findings, names_doc, print_json, shown, wording};
 use crate::config::types::Listed;
 use crate::engine::{Decided, State};
-use crate::event::{Beginning, Event, EventKind};
+use crate::event::{Beginning, Event, EventKind, ModelReply};
 use crate::harness::{self, Harness};
 use crate::lang::example::Example;
 use crate::limits;
@@ -96,6 +96,9 @@ struct Step {
     fires: Listed<String>,
     verdict: Option<String>,
     event: Option<Moment>,
+    /// Whether the model makes this call in the same reply as the call before it.
+    #[serde(default, rename = "sameReply")]
+    is_in_same_reply: bool,
     /// The remaining keys, which describe a call or a prompt as a doc's examples do.
     #[serde(flatten)]
     call: Map<String, Json>,
@@ -170,13 +173,15 @@ impl Runner<'_> {
                 let id = scenario.harness.as_deref().unwrap_or(harness::DEFAULT.profile().id);
                 Ok((harness::find(id).ok_or(format!("unknown harness `{id}`"))?, scenario.steps))
             });
-        let mut state = State::default();
+        let (mut state, mut replies) = (State::default(), 0);
         match read {
             Err(why) => self.record(&shown(&self.workspace.env, path), vec![(FailureKind::Invalid, why)]),
             Ok((harness, steps)) => {
                 for (number, step) in (1..).zip(steps) {
-                    let failures =
-                        self.step(harness, &step, &mut state).unwrap_or_else(|why| vec![(FailureKind::Invalid, why)]);
+                    replies += u64::from(!step.is_in_same_reply);
+                    let failures = self
+                        .step(harness, &step, ModelReply::Named(replies), &mut state)
+                        .unwrap_or_else(|why| vec![(FailureKind::Invalid, why)]);
                     self.record(&format!("{}, step {number}", shown(&self.workspace.env, path)), failures);
                 }
             }
@@ -188,6 +193,7 @@ impl Runner<'_> {
         &self,
         harness: &dyn Harness,
         step: &Step,
+        model_reply: ModelReply,
         state: &mut State,
     ) -> Result<Vec<(FailureKind, String)>, String> {
         let top = &self.workspace.project.top;
@@ -198,7 +204,8 @@ impl Runner<'_> {
             None => described.event(top, harness)?,
         };
         let disk = described.disk(&event, &self.workspace.disk);
-        let simulation = Simulation { zone: described.zone.as_deref(), ..Simulation::new(harness, &event, &disk) };
+        let simulation =
+            Simulation { zone: described.zone.as_deref(), model_reply, ..Simulation::new(harness, &event, &disk) };
         if let EventKind::After(call, _) = &event.kind {
             // Run the call before its response, as a harness would, so that it counts as drift.
             let before = Event { kind: EventKind::Before(call.clone()), ..event.clone() };

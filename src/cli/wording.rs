@@ -22,6 +22,7 @@ pub fn timing(hit: &Hit<'_>, timing: Timing) -> String {
     match timing {
         Timing::Due => format!("delivered ({})", hit.settings.mode),
         Timing::RefuseOnce => "refuses the call".into(),
+        Timing::RefuseAlong => "refuses the call, as it has an earlier call of the same reply".into(),
         Timing::RefuseAlways => "refuses the call, every time".into(),
         Timing::Asks => "puts the call to the user".into(),
         Timing::Delivered => "already delivered, and not due again in this context".into(),
@@ -48,6 +49,7 @@ pub fn miss(miss: &Miss<'_>) -> String {
 fn rejection(rejection: &Rejection<'_>) -> String {
     match rejection {
         Rejection::Git => "every command is git, which mutes text patterns".into(),
+        Rejection::GitMessage => "only in the message of a commit or a tag".into(),
         Rejection::Unmet(key, group) => format!(
             "{key} finds none of {}",
             listed(group.iter().map(|pattern| excerpt(&pattern.written, VALUE_WIDTH)))

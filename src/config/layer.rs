@@ -7,7 +7,8 @@ use serde_json::{Map, Value as Json};
 
 use super::locate::{self, Segment, locate};
 use super::{Config, Settings};
-use crate::lang::{Code, Diagnostic, Problem, Span};
+use crate::lang::{Code, Diagnostic, Problem, Span, guard};
+use crate::limits::BAD_KEYS;
 use crate::words::nearest;
 
 /// The keys that a package's config may set for its docs. The other keys are about the whole session.
@@ -26,9 +27,6 @@ pub const FOR_PACKAGES: &[&str] = &[
     "docsDir",
     "sessionDocsDir",
 ];
-
-/// Each bad key takes another pass over the file, so a file with more than this many is ignored whole.
-const MOST_BAD_KEYS: usize = 100;
 
 /// One config file, or several merged, with the settings that it resolves to. A merged layer has the path and the text
 /// of the file on top.
@@ -66,11 +64,16 @@ impl ConfigLayer {
     /// Reads the text of a config file. What is wrong with it is left out, and is added to `problems`.
     pub fn parse(path: &Path, text: String, problems: &mut Vec<Problem>) -> Self {
         let mut json = parse(path, &text).unwrap_or_else(|error| {
-            problems.push(Problem::new(path, &text, error));
+            problems.push(
+                Problem::new(path, &text, error).of_guard(guard::enforce_in(&text).is_some() || text.contains("gate")),
+            );
             Json::Object(Map::new())
         });
+        let typed = json.clone();
         let config = clean(&mut json, |keys, message| {
-            problems.push(Problem::new(path, &text, bad_key(path, &text, keys, message)))
+            problems.push(
+                Problem::new(path, &text, bad_key(path, &text, keys, message)).of_guard(is_in_guard(&typed, keys)),
+            )
         });
         Self { path: path.to_owned(), text, json, settings: Arc::new(config.into_settings()) }
     }
@@ -95,9 +98,13 @@ fn parse(path: &Path, text: &str) -> Result<Json, Diagnostic> {
         Diagnostic::new(Code::BadConfig, Span::new(at, at), format!("the file does not parse, and is ignored: {why}"))
     };
     let mut json: Json = match locate::is_yaml(path) {
-        true => {
-            serde_yaml::from_str(text).map_err(|error| ignored(error.location().map_or(0, |at| at.index()), &error))?
-        }
+        true => serde_yaml::from_str(text).map_err(|error| {
+            let at = error.location().map_or(0, |at| at.index());
+            match tab_indent(text, at) {
+                Some(tab) => ignored(tab, &"this line is indented with a tab").help("YAML allows only spaces there"),
+                None => ignored(at, &error),
+            }
+        })?,
         false => jsonc_parser::parse_to_serde_value(text, &Default::default())
             .map_err(|error| ignored(error.range().start, error.kind()))?,
     };
@@ -106,6 +113,25 @@ fn parse(path: &Path, text: &str) -> Result<Json, Diagnostic> {
         Json::Null => Ok(Json::Object(Map::new())),
         Json::Object(_) => Ok(json),
         _ => Err(ignored(0, &"expected a map of `key: value` entries")),
+    }
+}
+
+/// Where the tab is, if the line of the byte `at` is indented with one.
+fn tab_indent(text: &str, at: usize) -> Option<usize> {
+    let start = text.get(..at)?.rfind('\n').map_or(0, |end| end + 1);
+    let rest = text[start..].trim_start_matches(' ');
+    rest.starts_with('\t').then(|| text.len() - rest.len())
+}
+
+/// Whether the value at `path` belongs to a gate, or to an entry of `skills` or `defaults` that has `enforce`.
+fn is_in_guard(json: &Json, path: &[Segment]) -> bool {
+    let is_gate = |segment: &Segment| matches!(segment, Segment::Key(key) if nearest(key, ["gate"]).is_some());
+    let enforces = |entry: &Json| guard::enforce_in(&entry.to_string()).is_some();
+    match path {
+        _ if path.iter().any(is_gate) => true,
+        [Segment::Key(first), Segment::Key(second), ..] => enforces(&json[first][second]),
+        [Segment::Key(only)] => enforces(&serde_json::json!({only: json[only]})),
+        _ => false,
     }
 }
 
@@ -119,7 +145,7 @@ fn drop_nulls(json: &mut Json) {
 
 /// Takes the bad keys and list items out of `json`, reporting each.
 fn clean(json: &mut Json, mut report: impl FnMut(&[Segment], &str)) -> Config {
-    for _ in 0..MOST_BAD_KEYS {
+    for _ in 0..BAD_KEYS {
         let error = match serde_path_to_error::deserialize(&*json) {
             Ok(config) => return config,
             Err(error) => error,
@@ -133,7 +159,7 @@ fn clean(json: &mut Json, mut report: impl FnMut(&[Segment], &str)) -> Config {
         report(&keys, &error.inner().to_string());
         remove(json, &keys);
     }
-    report(&[], &format!("more than {MOST_BAD_KEYS} keys are bad"));
+    report(&[], &format!("more than {BAD_KEYS} keys are bad"));
     *json = Json::Null;
     Config::default()
 }

@@ -10,6 +10,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
+use crate::harness::obstacles::{Cause, Obstacle, edit};
 use crate::install::migrate;
 use crate::lang;
 use crate::rules::DocQuery;
@@ -30,6 +31,9 @@ words! {
         HookUntrusted = "hook-untrusted",
         HooksOff = "hooks-off",
         HookFails = "hook-fails",
+        HookOutOfReach = "hook-out-of-reach",
+        NotShared = "not-shared",
+        PluginFailed = "plugin-failed",
         OldHooks = "old-hooks",
         BinaryMissing = "binary-missing",
         OtherBinary = "other-binary",
@@ -74,20 +78,29 @@ impl Finding {
     }
 }
 
+impl From<Obstacle> for Finding {
+    fn from(Obstacle { cause, message, fix }: Obstacle) -> Self {
+        let code = match cause {
+            Cause::Untrusted => Code::HookUntrusted,
+            Cause::SwitchedOff => Code::HooksOff,
+            Cause::BadSettings => Code::BadSettings,
+            Cause::OutOfReach => Code::HookOutOfReach,
+            Cause::NotShared => Code::NotShared,
+        };
+        Self { code, message, fix }
+    }
+}
+
 /// Appends `path` to a shell command, quoted as one word.
 fn on_path(command: &str, path: &Path) -> String {
     format!("{command} {}", crate::harness::wiring::quote(path))
 }
 
-/// A shell command that opens `path` in the user's editor.
-fn edit(path: &Path) -> String {
-    on_path("${EDITOR:-vi}", path)
-}
-
 /// Checks docs, config, trust, old tools, storage and sessions, and reads the journal. [`wiring`] checks the wiring.
 pub fn examine(workspace: &Workspace, report: &mut Report) {
     let catalog = workspace.load(&DocQuery::ALL);
-    let problems = &catalog.problems;
+    let mut problems: Vec<_> = catalog.problems.iter().collect();
+    problems.sort_by_key(|problem| !problem.weakens_guard);
     report.docs = catalog.docs.len();
     let journal = Journal::new(workspace.state_dir(), &workspace.settings().journal);
     journal.problems(&catalog.repairs);

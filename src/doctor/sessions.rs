@@ -62,7 +62,10 @@ pub fn examine(workspace: &Workspace, findings: &mut Vec<Finding>) -> Vec<Sessio
             findings.push(Finding::new(
                 Code::CanaryDead,
                 message,
-                harness::find(&harness).map_or("", |it| it.profile().program),
+                format!(
+                    "{}  # start a new session, and run `ctxroute doctor` after it has had a doc",
+                    harness::find(&harness).map_or("", |it| it.profile().program)
+                ),
             ));
         }
         let (tokens, percent) = (zone_state.usage.tokens(), zone_state.shown_usage().percent());

@@ -12,10 +12,12 @@ use super::{Code, Finding, Report, edit, storage, trial};
 use crate::harness::wiring::{self, Form, Scope, Site};
 use crate::harness::{Harness, contract, declared};
 use crate::install::plan::{self, Plan};
-use crate::install::{self, choices, owned};
+use crate::install::{self, choices, obstacles, owned};
 use crate::platform::Env;
+use crate::store::plugin_failures;
 use crate::words::Word;
 use crate::workspace::Workspace;
+use crate::workspace::project::Project;
 
 /// What the report says about a harness that is wired or in use.
 #[derive(Serialize)]
@@ -30,6 +32,8 @@ pub struct Wired {
     pub tested: Option<&'static str>,
     /// A summary of the features that work in this harness.
     pub support: String,
+    /// Whether the harness finds its wiring only when it is started in the project's top folder.
+    pub only_at_top: bool,
     /// The median time of one run of the hook.
     pub overhead_ms: Option<f64>,
 }
@@ -112,7 +116,16 @@ impl<'a> Check<'a> {
     fn new(harness: &'static dyn Harness, workspace: &'a Workspace, plan: &'a Plan) -> Self {
         let profile = harness.profile();
         let (id, name, tested, support) = (profile.id, profile.name, profile.tested, contract::summary(profile));
-        let wired = Wired { id, name, files: Vec::new(), version: None, tested, support, overhead_ms: None };
+        let wired = Wired {
+            id,
+            name,
+            files: Vec::new(),
+            version: None,
+            tested,
+            support,
+            only_at_top: false,
+            overhead_ms: None,
+        };
         Self { harness, workspace, plan, wired, findings: Vec::new() }
     }
 
@@ -153,6 +166,45 @@ impl<'a> Check<'a> {
         }
         if self.wired.files.is_empty() && self.findings.is_empty() {
             self.lost();
+            self.main_checkout()?;
+        }
+        if let Some(obstacle) =
+            obstacles::in_subfolders(harness, workspace, &install::all_wired_sites(plan, workspace, harness))
+        {
+            self.wired.only_at_top = true;
+            self.findings.extend(workspace.is_in_subfolder().then(|| obstacle.into()));
+        }
+        if let Some(failure) =
+            plugin_failures::get(&workspace.dirs.state, self.wired.id).filter(|_| !self.wired.files.is_empty())
+        {
+            let message = format!("the plugin for {} has failed: {}", self.wired.name, failure.message);
+            let fix = format!(
+                "ctxroute init --harness {}  # after an upgrade; a turn without an error then clears this",
+                self.wired.id
+            );
+            self.findings.push(Finding::new(Code::PluginFailed, message, fix));
+        }
+        Ok(())
+    }
+
+    /// In a linked worktree with no wiring, checks the personal wiring of the main checkout, or says that it is not read.
+    fn main_checkout(&mut self) -> Result<()> {
+        let Workspace { env, dirs, project, .. } = self.workspace;
+        if !project.is_linked_worktree() {
+            return Ok(());
+        }
+        let main = Workspace::open(env, dirs.clone(), Project::find(None, &project.identity()));
+        let Some((scope, site)) = install::all_wired_sites(self.plan, &main, self.harness).into_iter().next() else {
+            return Ok(());
+        };
+        if scope == Scope::Personal && self.harness.reads_main_checkout(self.workspace) {
+            let mut check = Check::new(self.harness, &main, self.plan);
+            check.site(&site, scope, true)?;
+            self.wired = check.wired;
+            self.findings.extend(check.findings);
+        } else {
+            let message = format!("{} does not read {} in this worktree", self.wired.name, site.path.display());
+            self.found(Code::HookOutOfReach, message, Scope::Personal);
         }
         Ok(())
     }

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::Input;
+use super::retry::{self, Pass};
 use super::state::Context;
 use crate::event::EventKind;
 use crate::lang::rule::{Enforce, Mode, Unit};
@@ -15,7 +16,7 @@ use crate::rules::evidence::Hit;
 #[serde(default)]
 pub struct Record {
     /// A hash of the doc's body. After an edit it no longer matches, so the doc counts as never delivered.
-    hash: u64,
+    pub(super) hash: u64,
     /// The calls since the doc was last selected. Only a `smart` doc whose unit is `tool` counts them.
     #[serde(skip_serializing_if = "Option::is_none")]
     drift: Option<u64>,
@@ -23,11 +24,17 @@ pub struct Record {
     turn: u64,
     /// The context's usage when the doc was last delivered.
     tokens: u64,
-    /// Whether the doc refused the last call that selected it, so that the next one passes.
-    denied: bool,
+    #[serde(flatten)]
+    pub(super) pass: Pass,
 }
 
 impl Record {
+    /// The record of a doc that is delivered in this turn, when the context's usage is `tokens`.
+    fn new(hit: &Hit<'_>, turn: u64, tokens: u64) -> Self {
+        let drift = (hit.settings.mode == Mode::Smart && hit.settings.unit == Unit::Tool).then_some(0);
+        Self { hash: hit.doc.hash, drift, turn, tokens, pass: Pass::None }
+    }
+
     /// Adjusts the record when the context's usage is corrected from `from` to `to`, so that the correction does not
     /// count as growth.
     pub fn rebase(&mut self, from: u64, to: u64) {
@@ -42,6 +49,8 @@ pub enum Timing {
     Due,
     /// The doc is due and refuses the call, which passes if it is made again.
     RefuseOnce,
+    /// The doc has refused an earlier call of the same reply, and refuses this one without coming again.
+    RefuseAlong,
     /// The doc refuses the call, whatever its cadence.
     RefuseAlways,
     /// The doc has the user asked about the call, whatever its cadence.
@@ -54,7 +63,7 @@ pub enum Timing {
 
 impl Timing {
     pub fn delivers(self) -> bool {
-        !matches!(self, Self::Delivered | Self::Early(_))
+        !matches!(self, Self::Delivered | Self::Early(_) | Self::RefuseAlong)
     }
 }
 
@@ -65,40 +74,62 @@ pub fn advance(context: &mut Context, input: &Input<'_>, size: u64, drifts: bool
     let kind = &input.event.kind;
     context.turn += u64::from(matches!(kind, EventKind::Prompt(_)));
     // Only a call that is about to run can be stopped.
-    let enforce =
-        |hit: &Hit<'_>| if matches!(kind, EventKind::Before(_)) { hit.settings.enforce } else { Enforce::Off };
-    let records: Vec<_> = hits
-        .iter()
-        .map(|hit| context.records.get(&*hit.doc.key()).filter(|record| record.hash == hit.doc.hash).cloned())
-        .collect();
-    let was_denied = |record: &Option<Record>| record.as_ref().is_some_and(|record| record.denied);
-    let is_retry = hits.iter().zip(&records).any(|(hit, record)| enforce(hit) == Enforce::Due && was_denied(record));
-    let selected: HashSet<_> = hits.iter().map(|hit| hit.doc.key()).collect();
-    for (key, record) in &mut context.records {
-        if let Some(drift) = record.drift.as_mut().filter(|_| drifts && !selected.contains(key.as_str())) {
-            *drift += 1;
-        }
+    let call = kind.call().filter(|_| !kind.ends_call());
+    let enforce = |hit: &Hit<'_>| if call.is_some() { hit.settings.enforce } else { Enforce::Off };
+    let has_pass = |context: &Context| context.records.values().any(|record| record.pass != Pass::None);
+    // Telling the reply may take reading a file, so it is done only if a pass depends on it.
+    let call = call.filter(|_| hits.iter().any(|hit| enforce(hit) == Enforce::Due) || has_pass(context));
+    let call = call.map(|call| (call, (input.model_reply)()));
+    if let Some((call, reply)) = call {
+        retry::before_call(context, call, reply);
     }
+
+    let records: Vec<_> = hits.iter().map(|hit| record_of(context, hit, size)).collect();
+    let pass = |record: &Option<Record>| record.as_ref().map_or(Pass::None, |record| record.pass);
+    let is_open = |(hit, record)| enforce(hit) == Enforce::Due && matches!(pass(record), Pass::Open(_));
+    let is_retry = hits.iter().zip(&records).any(is_open);
+
+    let selected: HashSet<_> = hits.iter().map(|hit| hit.doc.key()).collect();
+    for (_, record) in context.records.iter_mut().filter(|(key, _)| drifts && !selected.contains(key.as_str())) {
+        record.drift = record.drift.map(|drift| drift + 1);
+        record.pass = record.pass.missed();
+    }
+
     let timed = hits.iter().zip(&records).map(|(hit, record)| {
+        let passes = is_retry || pass(record) == Pass::InUse;
         let timing = match (enforce(hit), timing(hit, record.as_ref(), context.turn, size, input)) {
             (Enforce::Ask, _) if input.event.channel.can_ask => Timing::Asks,
             (Enforce::Ask | Enforce::Always, _) => Timing::RefuseAlways,
-            (Enforce::Due, Timing::Due) if input.remembers && !is_retry => Timing::RefuseOnce,
+            (Enforce::Due, _) if pass(record) == Pass::Unseen => Timing::RefuseAlong,
+            (Enforce::Due, Timing::Due) if input.remembers && !passes => Timing::RefuseOnce,
             (_, timing) => timing,
         };
         let settings = &hit.settings;
         if settings.mode != Mode::Dumb || enforce(hit) != Enforce::Off {
-            let drift = (settings.mode == Mode::Smart && settings.unit == Unit::Tool).then_some(0);
             let tokens = record.as_ref().filter(|_| !timing.delivers()).map_or(size, |record| record.tokens);
-            let denied = if enforce(hit) == Enforce::Due { timing == Timing::RefuseOnce } else { was_denied(record) };
-            context.records.insert(
-                hit.doc.key().into_owned(),
-                Record { hash: hit.doc.hash, drift, turn: context.turn, tokens, denied },
-            );
+            let pass = match timing {
+                _ if enforce(hit) != Enforce::Due => pass(record),
+                Timing::RefuseOnce | Timing::RefuseAlong => Pass::Unseen,
+                _ if passes => Pass::InUse,
+                _ => Pass::None,
+            };
+            let record = Record { tokens, pass, ..Record::new(hit, context.turn, size) };
+            context.records.insert(hit.doc.key().into_owned(), record);
         }
         timing
     });
-    timed.collect()
+    let timings: Vec<_> = timed.collect();
+    if let Some((call, reply)) = call {
+        let is_refused = timings.iter().any(|timing| matches!(timing, Timing::RefuseOnce | Timing::RefuseAlong));
+        retry::after_call(context, call, reply, is_refused);
+    }
+    timings
+}
+
+/// The record of a doc as it is now. One that the conversation holds from before this session counts as just delivered.
+fn record_of(context: &Context, hit: &Hit<'_>, size: u64) -> Option<Record> {
+    let own = context.records.get(&*hit.doc.key()).filter(|record| record.hash == hit.doc.hash).cloned();
+    own.or_else(|| context.inherited.contains(&hit.doc.hash).then(|| Record::new(hit, context.turn, size)))
 }
 
 fn timing(hit: &Hit<'_>, record: Option<&Record>, turn: u64, size: u64, input: &Input<'_>) -> Timing {

@@ -14,9 +14,9 @@ const FINAL: &str = "\n\nThis call was refused, and would be again. Follow the r
 pub fn deliver(input: &Input<'_>, selected: &[(Hit<'_>, Timing)], outbox: &mut Outbox) -> Verdict {
     let channel = input.event.channel;
     let due: Vec<_> = selected.iter().filter(|(_, timing)| timing.delivers()).collect();
-    let any = |wanted| due.iter().any(|(_, timing)| *timing == wanted);
+    let any = |wanted| selected.iter().any(|(_, timing)| *timing == wanted);
     // A refusal wins over asking the user.
-    let ending = [(Timing::RefuseAlways, FINAL), (Timing::RefuseOnce, RETRY)]
+    let ending = [(Timing::RefuseAlways, FINAL), (Timing::RefuseOnce, RETRY), (Timing::RefuseAlong, RETRY)]
         .into_iter()
         .find(|(timing, _)| any(*timing))
         .map(|(_, ending)| ending);
@@ -38,11 +38,23 @@ pub fn deliver(input: &Input<'_>, selected: &[(Hit<'_>, Timing)], outbox: &mut O
     let mut reasons = Outbox::default();
     reasons.add(grounds_entries);
     outbox.add(entries);
-    let Some(cap) = channel.reason.filter(|_| !reasons.is_empty()) else { return Verdict::Pass };
+    let Some(cap) = channel.reason.filter(|_| !reasons.is_empty()) else {
+        return refuse_along(selected).filter(|_| channel.reason.is_some()).unwrap_or_default();
+    };
     let reason = reasons.drain(Cap { size: cap.size - ending.map_or(0, str::len), ..cap });
     outbox.put_first(reasons);
     match ending {
         Some(ending) => Verdict::Refuse(reason + ending),
         None => Verdict::Ask(reason),
     }
+}
+
+/// The refusal of a call whose docs have all come with the refusal of an earlier call of the same reply.
+fn refuse_along(selected: &[(Hit<'_>, Timing)]) -> Option<Verdict> {
+    let (first, _) = selected.iter().find(|(_, timing)| *timing == Timing::RefuseAlong)?;
+    Some(Verdict::Refuse(format!(
+        "This call was stopped so that you first read {}, which came with an earlier call of this reply. If it is \
+         still right, make it again.",
+        crate::text::excerpt(&first.doc.label, 100)
+    )))
 }

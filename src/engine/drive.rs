@@ -7,6 +7,7 @@ use crate::event::usage::Usage;
 use crate::event::{Beginning, Capabilities, EventKind, RestartMethod};
 use crate::facts::Facts;
 use crate::facts::disk::EmptyDisk;
+use crate::facts::touched::Touch;
 use crate::lang::Problem;
 use crate::os_path::has_ending;
 use crate::rules::DocQuery;
@@ -48,9 +49,13 @@ fn decide_event(facts: &Facts<'_>, harness: Capabilities, host: &impl Host) -> b
     let (catalog, notes) = (host.load(facts, &query), host.notes(facts));
     let settings = catalog.settings();
     let handoff = if handoff::applies(event, settings) { host.handoff_inputs(event) } else { HandoffInputs::default() };
+    let read_events: Vec<_> = facts.attached.iter().map(|touch| implied::read(event, touch)).collect();
+    let with_touch = |(read, touch): (_, &Touch)| Facts::read(read, &EmptyDisk).with_touches(vec![touch.clone()]);
+    let reads: Vec<_> = read_events.iter().zip(&facts.attached).map(with_touch).collect();
     let input = Input {
         event,
         facts,
+        reads: &reads,
         catalog: &catalog,
         settings,
         harness,
@@ -62,6 +67,8 @@ fn decide_event(facts: &Facts<'_>, harness: Capabilities, host: &impl Host) -> b
         remembers: true,
         notes: &notes,
         body: &|doc| host.body(doc),
+        model_reply: &|| host.model_reply(),
+        history: &|since| host.history(event, since),
     };
 
     let first = take_step(input, &Outcome::default(), host);
@@ -126,7 +133,9 @@ fn decide<'a>(
     outcome.notices.splice(..0, unsent.notices.iter().cloned());
     outcome.problems.extend(unsent.problems.iter().cloned());
     if outcome.judge_request.is_none() {
-        let all = [&input.catalog.problems, &input.facts.problems, &input.handoff.problems].into_iter().flatten();
+        // A limit that a call has passed is told for each such call, and all else once in a session.
+        outcome.problems.extend(input.facts.problems.iter().filter(|_| !input.event.kind.ends_call()).cloned());
+        let all = input.catalog.problems.iter().chain(&input.handoff.problems);
         outcome.problems.extend(all.chain(&loss).filter(|problem| state.first_telling(&problem.to_string())).cloned());
     }
     Decided { input, outcome }

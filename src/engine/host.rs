@@ -6,8 +6,8 @@ use super::handoff::HandoffInputs;
 use super::handoff::brief::Brief;
 use super::wrap_up::{JudgeRequest, JudgeResponse};
 use super::{Decided, Note, State};
-use crate::event::Event;
 use crate::event::usage::Usage;
+use crate::event::{Event, History, ModelReply};
 use crate::facts::Facts;
 use crate::lang::Problem;
 use crate::rules::{Catalog, Doc, DocQuery};
@@ -33,6 +33,13 @@ pub trait Host {
 
     /// What the harness reports of the event's context.
     fn usage(&self, event: &Event) -> Usage;
+
+    /// The reply of the model that the event's call belongs to.
+    fn model_reply(&self) -> ModelReply;
+
+    /// Whether anything has left the conversation from the prompt with the id `since` on. Without an id, all that the
+    /// conversation holds is wanted.
+    fn history(&self, event: &Event, since: Option<&str>) -> History;
 
     /// The briefs, the task sheets and the snapshot, as far as this event of the main agent needs them.
     fn handoff_inputs(&self, event: &Event) -> HandoffInputs;

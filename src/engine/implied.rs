@@ -1,7 +1,10 @@
 //! The events that a harness does not announce, and that follow from one that it does.
 
+use serde_json::json;
+
 use super::{Host, State};
-use crate::event::{AgentId, Beginning, Capabilities, Event, EventKind};
+use crate::event::{AgentId, Beginning, Call, Capabilities, Event, EventKind, Rewind};
+use crate::facts::touched::Touch;
 
 /// An event of this kind in the context of `cause`. It reaches no model, so its text waits in the outbox.
 pub fn event(cause: &Event, kind: EventKind) -> Event {
@@ -9,13 +12,20 @@ pub fn event(cause: &Event, kind: EventKind) -> Event {
     Event { session, agent, cwd, kind, is_implied: true, ..Event::default() }
 }
 
-/// The events that must have happened, unannounced, before this one: a subagent's start, or a compaction and the start
-/// after it.
+/// The read of a file that is attached to a prompt. No harness reports one, and it is decided with the prompt.
+pub fn read(prompt: &Event, file: &Touch) -> Event {
+    let call = Call { tool: "Read".into(), input: json!({"file_path": file.shown.text}), ..Call::default() };
+    event(prompt, EventKind::Before(call))
+}
+
+/// The events that must have happened, unannounced, before this one: a subagent's start, a start after a rewind, or a
+/// compaction and the start after it.
 pub fn before(event: &Event, harness: Capabilities, host: &impl Host) -> Vec<EventKind> {
     let start = EventKind::Start(Beginning::Continued);
     let is_work = matches!(event.kind, EventKind::Prompt(_) | EventKind::Stop { .. }) || event.kind.call().is_some();
     let is_new_context = || host.peek(|state| !state.zones.contains_key(&event.agent.id)) == Some(true);
     match event.agent.id {
+        _ if is_work && event.rewind == Rewind::Yes => vec![EventKind::Start(Beginning::Rewound)],
         AgentId::Subagent(_) if is_work && !harness.announces_subagents && is_new_context() => vec![start],
         AgentId::Main if is_work && !harness.announces_compaction && has_shrunk(event, host) => {
             vec![EventKind::Compact { automatic: true }, start]

@@ -5,7 +5,7 @@ use super::wrap_up::JudgeResponse;
 use crate::config::Settings;
 use crate::event::usage::Usage;
 use crate::event::usage_state::UsageState;
-use crate::event::{Capabilities, Event};
+use crate::event::{Capabilities, Event, History, ModelReply};
 use crate::facts::Facts;
 use crate::rules::{Catalog, ContextView, Doc};
 
@@ -14,6 +14,8 @@ use crate::rules::{Catalog, ContextView, Doc};
 pub struct Input<'a> {
     pub event: &'a Event,
     pub facts: &'a Facts<'a>,
+    /// The facts of a read of each file that is attached to the prompt.
+    pub reads: &'a [Facts<'a>],
     pub catalog: &'a Catalog,
     /// The settings of the session, from the project's config over the user's.
     pub settings: &'a Settings,
@@ -33,6 +35,10 @@ pub struct Input<'a> {
     pub notes: &'a [Note],
     /// Gives the body of a doc. It is called only for a doc that is due.
     pub body: &'a dyn Fn(&Doc) -> Option<String>,
+    /// Gives the reply that the event's call belongs to. It is called only if an `enforce: true` depends on it.
+    pub model_reply: &'a dyn Fn() -> ModelReply,
+    /// Gives the history from the prompt with this id on, or all of it. It is called once in a turn at most.
+    pub history: &'a dyn Fn(Option<&str>) -> History,
 }
 
 /// A text for the model that comes from the program itself, and is delivered like a doc.

@@ -14,6 +14,8 @@ pub mod notices;
 mod open_calls;
 pub mod outbox;
 mod outcome;
+mod retry;
+mod rewind;
 pub mod state;
 mod step;
 mod stop;

@@ -1,6 +1,7 @@
 //! Puts what a step has decided into the lines that the user is shown.
 
 use super::{Decided, Outcome, Verdict};
+use crate::event::EventKind;
 use crate::lang::Problem;
 use crate::text::{counted, excerpt};
 
@@ -10,18 +11,24 @@ const MOST_LINES: usize = 8;
 /// All the lines of one reply: the problems, the engine's own notices, and the docs that are delivered.
 pub fn for_user(Decided { input, outcome }: &Decided<'_>) -> Vec<String> {
     if outcome.is_quiet {
-        return Vec::new();
+        let is_call = matches!(input.event.kind, EventKind::Before(_));
+        return of_problems(outcome.problems.iter().filter(|problem| problem.weakens_guard && is_call).collect());
     }
     let own = outcome.notices.iter().map(|notice| crate::text::printable(notice));
     let delivery = of_delivery(outcome).filter(|_| input.settings.show_notification);
-    of_problems(&outcome.problems).into_iter().chain(own).chain(delivery).collect()
+    of_problems(outcome.problems.iter().collect()).into_iter().chain(own).chain(delivery).collect()
 }
 
-fn of_problems(problems: &[Problem]) -> Vec<String> {
-    let lines =
-        problems.iter().take(MOST_LINES).map(|problem| format!("ctxroute: {}", excerpt(&problem.to_string(), 1000)));
+fn of_problems(mut problems: Vec<&Problem>) -> Vec<String> {
+    problems.sort_by_key(|problem| !problem.weakens_guard);
+    let line = |problem: &&Problem| {
+        let warning = if problem.weakens_guard { "a guard may not hold: " } else { "" };
+        format!("ctxroute: {warning}{}", excerpt(&problem.to_string(), 1000))
+    };
     let more = problems.len().saturating_sub(MOST_LINES);
-    lines.chain((more > 0).then(|| format!("ctxroute: and {}", counted(more, "more problem")))).collect()
+    let rest =
+        (more > 0).then(|| format!("ctxroute: and {}, which `ctxroute doctor` lists", counted(more, "more problem")));
+    problems.iter().take(MOST_LINES).map(line).chain(rest).collect()
 }
 
 /// The notice that names the docs which a step delivers. It is `None` if there are none.

@@ -35,6 +35,11 @@ impl OutboxEntry {
         Self { label: label.to_owned(), hash: hash(&body), rest: body, ..Self::default() }
     }
 
+    /// A hash of the whole text.
+    pub fn hash(&self) -> u64 {
+        self.hash
+    }
+
     /// Marks the entry as doc `number` among the `of` docs that one event delivers.
     pub fn numbered(self, number: usize, of: usize) -> Self {
         Self { numbering: if of > 1 { format!(" [DOC {number}/{of}]") } else { String::new() }, ..self }
@@ -89,6 +94,17 @@ impl OutboxEntry {
 /// The last `[source: …]` tag in a delivered text, without its closing bracket.
 pub fn last_tag(text: &str) -> Option<&str> {
     text[text.rfind(TAG)?..].split([']', '\n']).next()
+}
+
+/// Hashes that include that of each body which a delivered text has whole. A body ends at its tag, but may have a
+/// separator in it, so each place where it could start gives one hash.
+pub fn bodies_in(text: &str) -> impl Iterator<Item = u64> {
+    let mut pieces: Vec<_> = text.split(&format!("\n{TAG}")).collect();
+    pieces.pop();
+    pieces.into_iter().flat_map(|piece| {
+        let starts = piece.match_indices(SEPARATOR).map(|(at, _)| at + SEPARATOR.len());
+        std::iter::once(0).chain(starts).map(move |start| hash(&piece[start..]))
+    })
 }
 
 /// The longest start of `text` that fits.

@@ -23,7 +23,8 @@ pub struct Outcome<'a> {
     pub notices: Vec<String>,
     /// The problems that the user has not been told of yet.
     pub problems: Vec<Problem>,
-    /// Whether the user is spared the notices and problems, because they would come again at every event.
+    /// Whether the user is spared the notices and problems, because they would come again at every event. The
+    /// problems of guards are still shown at each call.
     pub is_quiet: bool,
     /// The context's usage as the step knew it.
     pub usage: UsageState,
@@ -81,7 +82,13 @@ impl<'a> Decided<'a> {
 
     /// Why the step selected a doc of its catalog, or why it did not.
     pub fn evaluate(&self, doc: &'a Doc) -> Result<Hit<'a>, Miss<'a>> {
-        let Input { catalog, facts, .. } = self.input;
-        select::evaluate(doc, &catalog.roots[doc.root], facts, &self.input.context(self.outcome.usage))
+        let Input { catalog, facts, reads, .. } = self.input;
+        let under =
+            |facts| select::evaluate(doc, &catalog.roots[doc.root], facts, &self.input.context(self.outcome.usage));
+        reads.iter().fold(under(facts), |so_far, read| match so_far {
+            Err(Miss::NoTrigger) => under(read),
+            Err(miss) => under(read).or(Err(miss)),
+            hit => hit,
+        })
     }
 }

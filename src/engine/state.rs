@@ -9,6 +9,8 @@ use super::cadence::Record;
 use super::handoff::Handoff;
 use super::open_calls::OpenCalls;
 use super::outbox::Outbox;
+use super::retry::CurrentReply;
+use super::rewind::UncheckedTurns;
 use super::wrap_up::WrapUp;
 use super::zone_state::ZoneState;
 use super::{Outcome, Verdict};
@@ -55,6 +57,14 @@ pub struct Context {
     /// The cadence record of each doc that has been selected, by the doc's key.
     pub records: BTreeMap<String, Record>,
     pub outbox: Outbox,
+    #[serde(skip_serializing_if = "CurrentReply::is_empty")]
+    pub(super) reply: CurrentReply,
+    /// Set while the transcript has yet to show whether the conversation was rewound.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) unchecked: Option<UncheckedTurns>,
+    /// Hashes of the bodies that the conversation was found to hold, after a rewind or a fork.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub(super) inherited: BTreeSet<u64>,
 }
 
 /// What `doctor` needs to find the main agent's last delivery again.

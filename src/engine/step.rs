@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::handoff::{self, HandoffStep};
 use super::outbox::OutboxEntry;
-use super::{Input, Outcome, State, Verdict, cadence, delivery, gate, stop, zone_state};
+use super::{Input, Outcome, State, Verdict, cadence, delivery, gate, retry, rewind, stop, zone_state};
 use crate::event::EventKind;
 use crate::rules::CurrentZone;
 use crate::rules::select::select;
@@ -37,6 +37,10 @@ fn decide<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
         outcome.verdict = Verdict::Hold(reason);
         return;
     }
+    rewind::follow(input, !state.zones.contains_key(&event.agent.id), state);
+    if matches!(event.kind, EventKind::Prompt(_) | EventKind::BatchEnd | EventKind::Stop { .. }) {
+        state.contexts.get_mut(&event.agent.id).into_iter().for_each(retry::end_reply);
+    }
     outcome.usage = zone_state::update(input, state);
     let zone = &CurrentZone::of(&input.settings.zones, &outcome.usage);
     if handoff::applies(event, input.settings) {
@@ -46,7 +50,7 @@ fn decide<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
         _ if matches!(outcome.verdict, Verdict::Answer(_)) => {}
         EventKind::Compact { .. } => return state.compact(&event.agent.id),
         EventKind::Stop { busy, reply } => stop::decide(input, zone, *busy, reply, state, outcome),
-        EventKind::UsageCheck => zone_state::report(input, zone, state, outcome),
+        EventKind::BatchEnd => zone_state::report(input, zone, state, outcome),
         _ => {
             route(input, state, outcome);
             zone_state::report(input, zone, state, outcome);
@@ -64,7 +68,8 @@ fn decide<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
 /// Selects the docs, applies their cadence, and puts those that are due in the verdict or in the outbox.
 fn route<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
     let event = input.event;
-    let mut hits = select(input.catalog, input.facts, &input.context(outcome.usage));
+    let all_facts = std::iter::once(input.facts).chain(input.reads);
+    let mut hits = select(input.catalog, all_facts, &input.context(outcome.usage));
     // A call that the harness reports twice selects each doc only once, and counts only once as drift.
     let first_report = state.parent_of(event);
     let reported: HashSet<_> = first_report.iter().flat_map(|first| &first.selected).collect();
@@ -73,6 +78,7 @@ fn route<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
     let context = state.contexts.entry(event.agent.id.clone()).or_default();
     let timings = cadence::advance(context, input, outcome.usage.tokens().unwrap_or(0), drifts, &hits);
     outcome.selected = hits.into_iter().zip(timings).collect();
+    rewind::withhold(input, &outcome.selected, context);
     context.outbox.add(input.notes.iter().map(|note| OutboxEntry::new(&note.label, note.text.clone())).collect());
     outcome.verdict = delivery::deliver(input, &outcome.selected, &mut context.outbox);
 }

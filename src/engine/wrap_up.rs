@@ -8,11 +8,10 @@ use serde_json::json;
 use super::Input;
 use crate::event::usage_state::UsageState;
 use crate::facts::Facts;
+use crate::limits::WRITTEN_FILES;
 use crate::rules::perimeter;
 use crate::text::counted;
 
-/// How many written files a session remembers.
-pub const MOST_FILES: usize = 1000;
 /// The version of the JSON that a judge gets on its standard input.
 const PROTOCOL: u32 = 2;
 /// The user is warned after this many stops in a row without a measured usage.
@@ -24,7 +23,7 @@ const UNMEASURED_TURNS: u64 = 3;
 pub struct WrapUp {
     /// The files that the session and its subagents have written.
     pub touched: BTreeSet<String>,
-    /// Whether more than [`MOST_FILES`] files were written, so that `touched` is incomplete.
+    /// Whether more than [`WRITTEN_FILES`] files were written, so that `touched` is incomplete.
     overflowed: bool,
     /// How many stops have been held since the start or the last compaction.
     nudges: u64,
@@ -72,7 +71,7 @@ pub enum WrapUpVerdict {
 impl WrapUp {
     pub fn note_writes(&mut self, facts: &Facts<'_>) {
         for touch in facts.touched.iter().filter(|touch| touch.writes()) {
-            if self.touched.len() < MOST_FILES {
+            if self.touched.len() < WRITTEN_FILES {
                 self.touched.insert(touch.shown.text.to_string());
             }
             self.overflowed |= !self.touched.contains(&*touch.shown.text);
@@ -113,7 +112,9 @@ impl WrapUp {
         }
         let window = usage.window.map(|window| window.tokens);
         let judges = settings.judges.iter().filter_map(|(name, judge)| {
-            let files = perimeter::covered(&judge.perimeter, &input.catalog.roots[0], &event.cwd, &self.touched)?;
+            // A file that is not remembered may be in any judge's perimeter.
+            let files = perimeter::covered(&judge.perimeter, &input.catalog.roots[0], &event.cwd, &self.touched)
+                .or(self.overflowed.then(Vec::new))?;
             let stdin = json!({
                 "version": PROTOCOL,
                 "sessionId": event.session,

@@ -22,7 +22,7 @@ pub struct ZoneState {
     /// The zone's name at the last event.
     pub zone: String,
     #[serde(rename = "told")]
-    reported: ReportedZones,
+    pub(super) reported: ReportedZones,
     /// How many calls the gate has let pass on its grace.
     pub(super) passed: u64,
 }

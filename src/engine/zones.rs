@@ -17,6 +17,9 @@ const ADVICE: [&str; 3] = [
     "Keep reads and outputs small, and plan for a good stopping point.",
 ];
 
+/// The advice for the highest zone if the harness is set not to compact by itself.
+const NEARLY_FULL: &str = "The context is nearly full, and is not compacted by itself. Write down the state and the next step now, and start nothing new.";
+
 /// What has been reported in one context, so that each zone is reported only once.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -71,6 +74,16 @@ impl ReportedZones {
         *self = Self { owes_void: self.owes_void || self.has_line, ..Self::default() };
     }
 
+    /// Lets every zone be reported again, because the reports may have left the conversation.
+    pub fn rewind(&mut self) {
+        (self.zone, self.nearing) = (0, 0);
+    }
+
+    /// Whether a zone has been reported that a rewind could take out of the conversation.
+    pub fn has_line(&self) -> bool {
+        self.has_line
+    }
+
     /// Lets every zone be reported again if the context is back in the first.
     pub fn settle(&mut self, zone: &CurrentZone<'_>) {
         if zone.place == 0 {
@@ -96,7 +109,11 @@ impl ReportedZones {
         let name = if zone == 0 && usage.count.is_none() { "unknown" } else { &levels[zone].name };
         let amounts = describe(&usage, &zones.shown);
         let amounts = if amounts.is_empty() { amounts } else { format!(" ({amounts})") };
-        let built_in = if zone == 0 { "No action is needed." } else { ADVICE[(levels.len() - 1 - zone).min(2)] };
+        let built_in = match levels.len() - 1 - zone {
+            _ if zone == 0 => "No action is needed.",
+            0 if usage.never_compacts => NEARLY_FULL,
+            below_highest => ADVICE[below_highest.min(2)],
+        };
         let advice = audience.advice.as_deref().or(levels[zone].message.as_deref()).unwrap_or(built_in);
         let line = format!("[ctxroute] zone={name}{amounts}. {advice}{}", if zones.debug { REPEAT } else { "" });
         if every_call || ((crosses || resumes) && tells_model) {

@@ -12,6 +12,8 @@ pub struct Capabilities {
     /// Whether the harness sends a start event once a compaction is done.
     pub starts_after_compaction: bool,
     pub can_stop_compaction: bool,
+    /// Whether a person who is there would see a notice.
+    pub shows_notices: bool,
     pub restart: RestartMethod,
     /// What the user types in front of a command's name, such as `/`.
     pub sigil: char,

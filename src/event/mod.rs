@@ -3,12 +3,14 @@
 mod agent;
 mod capabilities;
 mod channel;
+mod history;
 pub mod usage;
 pub mod usage_state;
 
 pub use agent::{Agent, AgentId};
 pub use capabilities::{Capabilities, RestartMethod};
 pub use channel::{Cap, Channel, Measure};
+pub use history::{History, ModelReply, Rewind};
 
 use std::path::PathBuf;
 
@@ -28,6 +30,10 @@ pub struct Event {
     pub turn: Option<String>,
     pub kind: EventKind,
     pub channel: Channel,
+    /// The paths that the user has attached to a prompt, as they were typed. Some may name no file.
+    pub attachments: Vec<String>,
+    /// Whether the user has taken the conversation back to an earlier point since the last event.
+    pub rewind: Rewind,
     /// Whether the engine has inferred this event from another. The harness then takes no reply to it.
     pub is_implied: bool,
 }
@@ -56,8 +62,8 @@ pub enum EventKind {
     Failure(Call, Json),
     /// The context is about to be replaced by a summary. It is `automatic` if the harness began that by itself.
     Compact { automatic: bool },
-    /// A chance to read the context's usage again, and to reach the model.
-    UsageCheck,
+    /// The calls of one reply have ended. This is a chance to read the context's usage again, and to reach the model.
+    BatchEnd,
     /// The agent wants to end its turn with `reply`. It is `busy` while tasks run in the background.
     Stop { busy: bool, reply: String },
     /// There is nothing to decide, though the event may be a chance to reach the model.
@@ -74,6 +80,8 @@ pub enum Beginning {
     Cleared,
     /// The session was resumed, forked or compacted.
     Continued,
+    /// The user has taken the conversation back to an earlier point, and what it still holds is not known.
+    Rewound,
 }
 
 /// One use of a tool.
@@ -88,6 +96,8 @@ pub struct Call {
     pub action: Action,
     /// The folder in which its shell command starts, if that is not the event's folder.
     pub folder: Option<String>,
+    /// The files that it deletes, if it is a writing tool that can do that too.
+    pub deleted: Vec<String>,
     /// If the harness reports one call twice and this is the second report, the id of the first.
     pub parent: Option<String>,
 }

@@ -9,6 +9,8 @@ pub struct Usage {
     /// The tokens in the context. It is `None` if the harness has given no count.
     pub count: Option<TokenCount>,
     pub window: Option<Window>,
+    /// Whether the harness is set not to compact by itself. The window then ends where the context is full.
+    pub never_compacts: bool,
     /// An estimate of the tokens that this event adds. It is used only when there is no count.
     pub growth: u64,
     /// Whether a person is there to read a notice.

@@ -18,6 +18,9 @@ pub struct UsageState {
     /// The window that the harness reports. `zones.window` is not stored here, because the user's settings and the
     /// project's may differ in it: see [`Self::with_configured_window`].
     pub window: Option<Window>,
+    /// Whether the harness is set not to compact by itself, so that the window ends where the context is full.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub never_compacts: bool,
     /// The calls that have ended since the start or the last compaction.
     pub calls: u64,
     /// When the usage was last read, in seconds since the epoch.
@@ -49,6 +52,9 @@ impl UsageState {
         self.at = now;
         // A session file may hold a configured window, which must not be taken for the harness's.
         self.window = usage.window.or(self.window.filter(|window| window.source != WindowSource::Config));
+        if usage.window.is_some() {
+            self.never_compacts = usage.never_compacts;
+        }
         self.calls += u64::from(kind.ends_call());
         // Summarising takes a while, so the time is counted again from the start event that marks its end.
         if let (Some((_, since)), EventKind::Start(_)) = (&mut self.doubt, kind) {
@@ -72,7 +78,13 @@ impl UsageState {
     /// Resets the usage and the count of calls at a compaction. The window is kept.
     pub fn compact(&mut self, now: u64) {
         let old = self.tokens().filter(|_| self.has_measured).or(self.doubt.map(|(old, _)| old));
-        *self =
-            Self { window: self.window, at: now, compacted: true, doubt: old.map(|old| (old, now)), ..Self::default() };
+        *self = Self {
+            window: self.window,
+            never_compacts: self.never_compacts,
+            at: now,
+            compacted: true,
+            doubt: old.map(|old| (old, now)),
+            ..Self::default()
+        };
     }
 }

@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use serde_json::Value as Json;
 
+use super::git_messages;
 use super::shell::{self, Simple, Step, Word};
 use super::values::Value;
 use super::wrappers::{self, Wrapped};
@@ -31,12 +32,16 @@ pub struct Commands {
     pub list: Vec<Command>,
     /// Every folder that a `cd` led to.
     pub folders: Vec<Arc<str>>,
+    /// The values of the `command` parameters that run only `git`, without the messages of commits and tags.
+    pub without_messages: Vec<Value<'static>>,
     /// Whether some line did not parse.
     pub broken: bool,
     /// Whether the parser ran out of time.
     pub timed_out: bool,
     /// Whether wrappers nested past the limit.
     pub too_deep: bool,
+    /// Whether a `cd` led to a folder whose path is too long for any system.
+    pub too_long: bool,
 }
 
 /// The time and the levels of wrappers that are left for reading a call's commands.
@@ -62,21 +67,26 @@ impl Commands {
     ///
     /// Starting in a `folder` is the same as a `cd` to it.
     pub fn of_input(input: &Json, folder: Option<&str>) -> Self {
-        let folder: Option<Arc<str>> = folder.filter(|folder| folder.len() <= LONGEST_PATH).map(Into::into);
-        let mut commands = Self { folders: Vec::from_iter(folder.clone()), ..Self::default() };
+        let mut commands = Self::default();
+        let folder = folder.and_then(|folder| commands.enter(folder));
         let allowance = Allowance { deadline: shell::deadline(), levels: SHELL_LEVELS };
         let mut pending = vec![("", input)];
         while let Some((key, json)) = pending.pop() {
+            let first = commands.list.len();
             match json {
-                Json::String(line) if key == COMMAND_KEY => commands.read_line(line, folder.clone(), allowance),
+                Json::String(line) if key == COMMAND_KEY => {
+                    commands.read_line(line, folder.clone(), allowance);
+                    commands.keep_without_messages(first, |read| vec![git_messages::cut_from_line(line, read)]);
+                }
                 Json::Array(items) if key == COMMAND_KEY && items.iter().all(Json::is_string) => {
                     let words =
-                        items.iter().filter_map(Json::as_str).map(|text| Word { text: text.to_owned(), wild: false });
+                        items.iter().filter_map(Json::as_str).map(|text| Word { text: text.into(), ..Word::default() });
                     commands.run(
                         Simple { words: words.collect(), ..Simple::default() },
                         &mut folder.clone(),
                         allowance,
                     );
+                    commands.keep_without_messages(first, |read| git_messages::cut_from_words(&read[0]).collect());
                 }
                 Json::Array(items) => pending.extend(items.iter().rev().map(|item| (key, item))),
                 Json::Object(map) => pending.extend(map.iter().rev().map(|(key, inner)| (key.as_str(), inner))),
@@ -91,6 +101,22 @@ impl Commands {
         let mut typed =
             self.list.iter().map(|command| &command.simple).filter(|simple| !simple.words.is_empty()).peekable();
         !self.broken && typed.peek().is_some() && typed.all(|simple| !simple.assigns && simple.words[0].text == "git")
+    }
+
+    /// Adds to `without_messages` what `cut` makes of the commands from index `first` on, if they are all `git`.
+    fn keep_without_messages(&mut self, first: usize, cut: impl Fn(&[Command]) -> Vec<String>) {
+        let read = &self.list[first..];
+        if !read.is_empty() && read.iter().all(|command| matches!(command.program(), "git" | "")) {
+            self.without_messages.extend(cut(read).into_iter().map(|text| Value::new(COMMAND_KEY, text)));
+        }
+    }
+
+    /// Notes a folder that commands run in. One that is too long as typed counts without its `.` and `..` parts.
+    fn enter(&mut self, typed: &str) -> Option<Arc<str>> {
+        let folder: Arc<str> = if typed.len() > LONGEST_PATH { shortened(typed).into() } else { typed.into() };
+        self.too_long |= folder.len() > LONGEST_PATH;
+        self.folders.extend((folder.len() <= LONGEST_PATH).then(|| folder.clone()));
+        (folder.len() <= LONGEST_PATH).then_some(folder)
     }
 
     fn read_line(&mut self, line: &str, mut folder: Option<Arc<str>>, allowance: Allowance) {
@@ -119,7 +145,7 @@ impl Commands {
                 .iter()
                 .map(|word| word.text.as_str())
                 .find(|text| *text == "-" || !text.starts_with('-'));
-            *folder = match (target.unwrap_or("~"), folder.as_deref()) {
+            let typed: Option<Arc<str>> = match (target.unwrap_or("~"), folder.as_deref()) {
                 ("-", _) => self
                     .list
                     .iter()
@@ -130,8 +156,7 @@ impl Commands {
                 }
                 (target, _) => Some(target.into()),
             };
-            folder.take_if(|folder| folder.len() > LONGEST_PATH);
-            self.folders.extend(folder.clone());
+            *folder = typed.and_then(|typed| self.enter(&typed));
         }
         let place = self.list.len();
         match (wrappers::unwrap(command.program(), command.arguments()), allowance.levels.checked_sub(1)) {
@@ -158,4 +183,22 @@ impl Commands {
 /// Joins two paths as text, with no cleaning.
 pub fn join(folder: &str, name: &str) -> String {
     format!("{}/{name}", folder.strip_suffix('/').unwrap_or(folder))
+}
+
+/// A path as text without the parts that cancel out. It keeps a leading `/`, `~` or `..`.
+fn shortened(path: &str) -> String {
+    let mut parts: Vec<&str> = Vec::new();
+    for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
+        if part != ".." || parts.pop_if(|last| !matches!(*last, ".." | "~")).is_none() {
+            parts.push(part);
+        }
+    }
+    let start = if path.starts_with('/') {
+        "/"
+    } else if parts.is_empty() {
+        "."
+    } else {
+        ""
+    };
+    start.to_owned() + &parts.join("/")
 }

@@ -3,15 +3,19 @@
 use std::path::{Path, PathBuf};
 
 use super::arguments::{Arguments, Valued};
-use super::commands::Command;
+use super::commands::{COMMAND_KEY, Command};
 use super::disk::Found;
-use super::patch;
+use super::git_messages::GIT_OPTIONS;
 use super::shell::Word;
 use super::touched::{Collector, Use};
+use super::values::Value;
+use super::written::Written;
 use crate::lang::paths::Access;
+use crate::os_path::clean;
 
 const DELETES: Use = Use::Is(Access::Delete);
 const PRINTERS: &[&str] = &["echo", "printf"];
+const COPIERS: &[&str] = &["cat", "cp", "mv"];
 const PATCHERS: &[&str] = &["apply_patch", "applypatch"];
 
 /// The files that a command's output is sent to, without devices such as `/dev/null`.
@@ -23,16 +27,32 @@ fn patches(command: &Command) -> impl Iterator<Item = &String> {
     command.simple.input.iter().chain(command.arguments().iter().map(|word| &word.text))
 }
 
-/// The texts that a command writes: the lines that its patch adds, what it prints to a file, or else its heredocs and
-/// here-strings.
-pub fn written(command: &Command) -> Vec<String> {
-    match command.program() {
-        program if PATCHERS.contains(&program) => patches(command).map(|text| patch::added(text)).collect(),
+/// Adds the texts that a command in `folder` writes: the lines that its patch adds, what it prints to a file, or else
+/// its heredocs and here-strings.
+pub fn write(command: &Command, folder: &Path, paths: &Collector<'_>, written: &mut Written<'_>) {
+    let file = |name: &str| clean(&paths.locate(folder, name));
+    if COPIERS.contains(&command.program()) && !written.texts.is_empty() {
+        command.arguments().iter().chain(&command.simple.sources).for_each(|word| written.unplace(&file(&word.text)));
+    }
+    let texts = match command.program() {
+        program if PATCHERS.contains(&program) => {
+            return patches(command).for_each(|text| written.add_patch(COMMAND_KEY, text, folder));
+        }
         program if PRINTERS.contains(&program) && targets(command).next().is_some() => {
             vec![command.arguments().iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")]
         }
         _ => command.simple.input.clone(),
-    }
+    };
+    // Another program, such as an interpreter, may put its input into any file.
+    let operands = match command.program() {
+        "tee" => Some(Arguments::of(command.arguments(), Valued::default()).operands),
+        program => (program == "cat" || PRINTERS.contains(&program)).then(Vec::new),
+    };
+    let words: Vec<_> =
+        operands.into_iter().flat_map(|operands| operands.into_iter().chain(targets(command))).collect();
+    let are_known = !texts.is_empty() && words.iter().all(|word| !word.wild);
+    let files: Vec<_> = words.iter().filter(|_| are_known).map(|word| file(&word.text)).collect();
+    texts.into_iter().for_each(|text| written.add(Value::new(COMMAND_KEY, text), &files));
 }
 
 /// Adds the paths that a command touches to `paths`. Returns the folder that the command runs in.
@@ -42,7 +62,7 @@ pub fn touch(command: &Command, cwd: &Path, paths: &mut Collector<'_>) -> PathBu
     targets(command).for_each(|target| paths.add_word(&folder, target, Use::Writes));
     let (mut program, mut words) = (command.program(), command.arguments());
     if program == "git" {
-        let (options, rest) = Arguments::leading(words, Valued { short: "Cc", long: &["git-dir", "work-tree"] });
+        let (options, rest) = Arguments::leading(words, GIT_OPTIONS);
         folder = options.values(&["C"]).fold(folder, |folder, next| paths.locate(&folder, next));
         words = rest.get(1..).unwrap_or_default();
         program =
@@ -95,7 +115,7 @@ fn copy_targets(arguments: &Arguments<'_>, operands: &mut Vec<&Word>, folder: &P
         return paths.add_path(place, Use::Writes);
     }
     for source in operands.iter() {
-        let matches = Some(paths.expand(folder, source)).filter(|matches| !matches.is_empty());
+        let matches = Some(paths.expand(folder, source, Use::Writes)).filter(|matches| !matches.is_empty());
         for source in matches.unwrap_or_else(|| vec![source.text.clone().into()]) {
             paths.add_path(place.join(source.file_name().unwrap_or_default()), Use::Writes);
         }

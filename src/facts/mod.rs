@@ -4,6 +4,7 @@ mod arguments;
 pub mod commands;
 pub mod disk;
 mod effects;
+mod git_messages;
 pub mod patch;
 pub mod shell;
 #[cfg(test)]
@@ -13,7 +14,9 @@ pub mod touched;
 pub mod tree;
 pub mod values;
 mod wrappers;
+pub mod written;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -22,16 +25,19 @@ use disk::Disk;
 use patch::PATCH_KEYS;
 use touched::{Collector, Touch, Use};
 use values::Value;
+use written::Written;
 
 use crate::event::{Action, Call, Event, EventKind};
 use crate::lang::paths::Access;
 use crate::lang::{Code, Problem};
-use crate::limits::{self, DERIVED_BYTES, SHELL_LEVELS, SHELL_SECONDS};
+use crate::limits::{self, DERIVED_BYTES, LISTED_FOLDERS, LONGEST_PATH, SHELL_LEVELS, SHELL_SECONDS};
 use crate::os_path::clean;
 
 pub const CWD_KEY: &str = "cwd";
+/// The key of the values in [`Facts::patched`].
+pub const PATCH_HEADER: &str = "patch";
 const COMMAND_CWD: &str = "commandCwd";
-const COMMAND_PATHS: &str = "commandPaths";
+pub const COMMAND_PATHS: &str = "commandPaths";
 /// The parameters and derived facts that `match` reads unless `keys` says otherwise.
 pub const MATCH_KEYS: &[&str] =
     &["file_path", "path", "notebook_path", "remotePath", CWD_KEY, COMMAND_KEY, COMMAND_CWD, COMMAND_PATHS];
@@ -60,14 +66,15 @@ pub struct Facts<'a> {
     /// The event's folder, which only skills see.
     pub cwd: Option<Value<'a>>,
     pub commands: Commands,
-    /// Whether every command of the call is `git`, which mutes most text patterns of `match` and `rules`.
+    /// Whether every command of the call is `git`, which limits what the patterns of `match` and `rules` see.
     pub only_git: bool,
     pub touched: Vec<Touch>,
     /// The folders that the event and its commands run in.
     pub folders: Vec<PathBuf>,
-    /// The text that the call writes.
-    pub written: Vec<Value<'a>>,
+    pub written: Written<'a>,
     pub prompt: Option<Value<'a>>,
+    /// The files and folders that are attached to the prompt. Each counts as read, by a call of its own.
+    pub attached: Vec<Touch>,
     pub response: Vec<Value<'a>>,
     /// The limits that kept the call from being read in full.
     pub problems: Vec<Problem>,
@@ -89,14 +96,18 @@ impl<'a> Facts<'a> {
             only_git: false,
             touched: Vec::new(),
             folders: vec![clean(&event.cwd)],
-            written: Vec::new(),
+            written: Written::default(),
             prompt: None,
+            attached: Vec::new(),
             response: Vec::new(),
             problems: Vec::new(),
             haystack: OnceLock::new(),
         };
         if let EventKind::Prompt(prompt) = &event.kind {
             facts.prompt = Some(Value::new("prompt", prompt));
+            let mut paths = Collector::new(disk);
+            event.attachments.iter().for_each(|name| paths.add(&event.cwd, name, Use::MayRead));
+            facts.attached = paths.touches;
         }
         if let Some(call) = event.kind.call() {
             facts.cwd = Some(Value::new(CWD_KEY, event.cwd.to_string_lossy()));
@@ -126,7 +137,7 @@ impl<'a> Facts<'a> {
             };
             self.patch = PATCH_KEYS.iter().find_map(holds);
             let headers = self.patch.into_iter().flat_map(|at| patch::headers(&self.values[at].text));
-            self.patched = headers.map(|(_, file)| Value::new("patch", file.to_owned())).collect();
+            self.patched = headers.map(|(_, file)| Value::new(PATCH_HEADER, file.to_owned())).collect();
         } else {
             self.commands = Commands::of_input(&call.input, call.folder.as_deref());
             self.only_git = self.commands.only_git();
@@ -149,29 +160,45 @@ impl<'a> Facts<'a> {
             Action::Delete => Use::Is(Access::Delete),
             _ => Use::Is(Access::Read),
         };
+        let mut files: HashMap<_, Vec<_>> = HashMap::new();
         for value in self.values.iter().filter(|value| PATH_KEYS.contains(&value.key)) {
             paths.add(cwd, &value.text, how);
+            files.entry(value.object).or_default().push(clean(&paths.locate(cwd, &value.text)));
         }
-        self.written.extend(self.values.iter().filter(|value| WRITTEN_KEYS.contains(&value.key)).cloned());
+        call.deleted.iter().for_each(|name| paths.add(cwd, name, Use::Is(Access::Delete)));
+        for value in self.values.iter().filter(|value| WRITTEN_KEYS.contains(&value.key)) {
+            self.written.add(value.clone(), files.get(&value.object).map_or(&[], Vec::as_slice));
+        }
         if let Some(patch) = self.patch.map(|at| &self.values[at].text) {
             paths.add_patch(cwd, patch);
-            self.written.push(Value::new("patch", patch::added(patch)));
+            self.written.add_patch("patch", patch, cwd);
         }
         for command in &self.commands.list {
             let folder = clean(&effects::touch(command, cwd, &mut paths));
+            effects::write(command, &folder, &paths, &mut self.written);
             if self.folders.last() != Some(&folder) && paths.has_room_for(&folder) {
                 self.folders.push(folder);
             }
-            self.written.extend(effects::written(command).into_iter().map(|text| Value::new(COMMAND_KEY, text)));
         }
         if paths.is_full() {
             self.overflow();
+        }
+        if paths.has_unlisted {
+            self.over_limit(format!(
+                "the wildcards of a call reach past the limit of {LISTED_FOLDERS} folders, so the last were not matched"
+            ));
+        }
+        if paths.has_too_long || self.commands.too_long {
+            self.over_limit(format!("a path in a call is over the limit of {LONGEST_PATH} bytes, and was not matched"));
         }
         self.touched = paths.touches;
     }
 
     fn over_limit(&mut self, message: String) {
-        self.problems.push(Problem::without_place(Code::OverLimit, message));
+        let problem = Problem::without_place(Code::OverLimit, message).of_guard(true);
+        if !self.problems.contains(&problem) {
+            self.problems.push(problem);
+        }
     }
 
     fn overflow(&mut self) {
@@ -208,7 +235,8 @@ impl<'a> Facts<'a> {
     /// One folded text with everything that triggers read by default. A doc can fire only if one of its needles, the
     /// literal texts that its triggers require, is in it.
     ///
-    /// It is `None` if the call deletes a folder, which fires globs for paths that the call never names.
+    /// It is `None` if the call deletes a folder, which fires globs for paths that the call never names, and for a
+    /// prompt with attachments.
     pub fn haystack(&self) -> Option<&str> {
         self.haystack.get_or_init(|| self.fold_all()).as_deref()
     }
@@ -219,6 +247,7 @@ impl<'a> Facts<'a> {
             .chain(&self.names)
             .chain(&self.patched)
             .chain(&self.derived)
+            .chain(&self.commands.without_messages)
             .chain(&self.cwd)
             .chain(&self.prompt);
         let values = values.chain(self.commands.list.iter().map(|command| &command.shown));
@@ -229,7 +258,7 @@ impl<'a> Facts<'a> {
                 .flat_map(|touch| &touch.paths)
                 .map(|path| crate::text::fold(&path.to_string_lossy()) + "\n"),
         );
-        (!self.touched.iter().any(Touch::deletes_folder)).then_some(haystack)
+        (self.attached.is_empty() && !self.touched.iter().any(Touch::deletes_folder)).then_some(haystack)
     }
 }
 

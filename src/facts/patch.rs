@@ -1,5 +1,9 @@
 //! Reads the patches of `apply_patch`, whose format starts with `*** Begin Patch`.
 
+use std::path::{Path, PathBuf};
+
+use crate::os_path::{clean, native};
+
 /// The parameters in which a patch tool takes its patch, by precedence.
 pub const PATCH_KEYS: &[&str] = &["input", "patch", "command"];
 
@@ -22,12 +26,35 @@ const HEADERS: [(&str, Change); 4] = [
 
 /// The change and the file of each header line of a patch.
 pub fn headers(patch: &str) -> impl Iterator<Item = (Change, &str)> {
-    patch.lines().filter_map(|line| {
-        HEADERS.iter().find_map(|(prefix, change)| Some((*change, line.trim_start().strip_prefix(prefix)?.trim())))
-    })
+    patch.lines().filter_map(header)
 }
 
-/// The lines that a patch adds.
-pub fn added(patch: &str) -> String {
-    patch.lines().filter_map(|line| line.strip_prefix('+')).collect::<Vec<_>>().join("\n")
+/// The path that a name in a patch means. A `~` there is a name like any other.
+pub fn locate(folder: &Path, name: &str) -> PathBuf {
+    clean(&folder.join(native(name)))
+}
+
+fn header(line: &str) -> Option<(Change, &str)> {
+    HEADERS.iter().find_map(|(prefix, change)| Some((*change, line.trim_start().strip_prefix(prefix)?.trim())))
+}
+
+/// The lines that a patch adds to one file.
+#[derive(Default)]
+pub struct Addition<'a> {
+    /// The file's name and, if the patch moves it, its new name. It is empty for lines before the first header.
+    pub files: Vec<&'a str>,
+    pub lines: Vec<&'a str>,
+}
+
+/// What a patch adds to each file that it adds something to.
+pub fn additions(patch: &str) -> Vec<Addition<'_>> {
+    let (mut all, mut current) = (Vec::new(), Addition::default());
+    for line in patch.lines() {
+        match header(line) {
+            Some((Change::MoveTo, file)) => current.files.push(file),
+            Some((_, file)) => all.push(std::mem::replace(&mut current, Addition { files: vec![file], lines: vec![] })),
+            None => current.lines.extend(line.strip_prefix('+')),
+        }
+    }
+    all.into_iter().chain([current]).filter(|addition| !addition.lines.is_empty()).collect()
 }

@@ -1,6 +1,6 @@
 //! Parses a shell line into its simple commands. Nothing is executed or expanded.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::time::{Duration, Instant};
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser};
@@ -14,6 +14,8 @@ pub struct Word {
     pub text: String,
     /// Whether it has a `*`, `?` or `[` that the shell would expand.
     pub wild: bool,
+    /// The bytes that it takes in the line. The range is empty for a word that was given as an item of an array.
+    pub place: Range<usize>,
 }
 
 /// A simple command: a program with its arguments and redirections.
@@ -219,7 +221,7 @@ fn source<'a>(line: &'a str, node: Node<'_>) -> &'a str {
 }
 
 fn word(line: &str, node: Node<'_>) -> Word {
-    let typed = source(line, node);
+    let (typed, place) = (source(line, node), node.byte_range());
     let between = |open: &str, close: char| {
         typed.strip_prefix(open).map_or(typed, |rest| rest.strip_suffix(close).unwrap_or(rest))
     };
@@ -229,6 +231,7 @@ fn word(line: &str, node: Node<'_>) -> Word {
             return Word {
                 wild: parts.iter().any(|part| part.wild),
                 text: parts.into_iter().map(|part| part.text).collect(),
+                place,
             };
         }
         "raw_string" => between("'", '\'').to_owned(),
@@ -247,10 +250,10 @@ fn word(line: &str, node: Node<'_>) -> Word {
         }
         // Copying these whole at each level of nesting would take quadratic time.
         _ if node.named_child_count() > 0 && typed.len() > 200 => "$(…)".to_owned(),
-        "word" => return Word { text: unescape(typed, |_| true), wild: typed.contains(['*', '?', '[']) },
+        "word" => return Word { text: unescape(typed, |_| true), wild: typed.contains(['*', '?', '[']), place },
         _ => typed.trim_start().to_owned(),
     };
-    Word { text, wild: false }
+    Word { text, wild: false, place }
 }
 
 fn unescape(typed: &str, escapes: impl Fn(char) -> bool) -> String {

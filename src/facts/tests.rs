@@ -192,7 +192,7 @@ fn parameters_and_patches_touch_paths() {
     };
     assert_eq!(about(patching(), touched), "modify a; delete b; create n; delete e/; create d/x.sql; modify d/x.sql");
     assert_eq!(about(patching(), |facts| texts(&facts.patched)), "a; b; n; e; d/x.sql");
-    assert_eq!(about(patching(), |facts| texts(&facts.written)), "one\ntwo");
+    assert_eq!(about(patching(), |facts| texts(&facts.written.texts)), "one; two");
     assert_eq!(
         about(patching(), |facts| facts.matchable().map(|value| value.text.to_string()).collect()),
         "no; ; rm a"
@@ -208,9 +208,9 @@ fn written_text_is_what_ends_up_somewhere() {
         ("cat > f <<< 'a'", "a"),
         ("apply_patch <<P\n-a\n+b\nP", "b"),
     ];
-    check(|facts| texts(&facts.written), &cases);
+    check(|facts| texts(&facts.written.texts), &cases);
     let edit = json!({"content": "a", "old_string": "b", "edits": [{"new_string": "c"}], "new_source": "d"});
-    assert_eq!(about(EventKind::Before(call(Action::Write, edit)), |facts| texts(&facts.written)), "a; c; d");
+    assert_eq!(about(EventKind::Before(call(Action::Write, edit)), |facts| texts(&facts.written.texts)), "a; c; d");
 }
 
 #[test]
@@ -278,10 +278,12 @@ fn a_text_has_a_size_in_each_measure() {
 #[test]
 fn wildcards_are_expanded_within_bounds_and_only_in_the_word() {
     let tree = Tree::new(&["project/[id]/a", "project/i/b"]);
-    let word = |text: &str| shell::Word { text: text.into(), wild: true };
+    let word = |text: &str| shell::Word { text: text.into(), wild: true, place: 0..0 };
     let mut paths = crate::facts::touched::Collector::new(&tree);
-    let mut found = |text: &str| paths.expand("/0/project/[id]".as_ref(), &word(text));
+    let mut found =
+        |text: &str| paths.expand("/0/project/[id]".as_ref(), &word(text), crate::facts::touched::Use::MayRead);
     assert_eq!(found("*"), [std::path::Path::new("/0/project/[id]/a")]);
     assert_eq!([4096, 4097, 5000].map(|length| found(&"*".repeat(length)).len()), [1, 0, 0]);
-    assert_eq!((0..300).filter(|_| !found("*").is_empty()).count(), 254);
+    assert_eq!((0..2100).filter(|_| !found("*").is_empty()).count(), crate::limits::LISTED_FOLDERS - 2);
+    assert!(paths.has_unlisted);
 }

@@ -8,13 +8,10 @@ use super::patch::{self, Change};
 use super::shell::Word;
 use super::values::Value;
 use crate::lang::paths::Access;
-use crate::limits::{DERIVED_BYTES, LONGEST_PATH};
+use crate::limits::{DERIVED_BYTES, LISTED_FOLDERS, LONGEST_PATH};
 use crate::os_path::{self, clean};
 use crate::text::wildcard;
 use crate::words::Word as _;
-
-/// How many folders may be listed to expand the wildcards of one call.
-const MOST_LISTINGS: usize = 256;
 
 /// One path that a call touches, and what it does to that path.
 #[derive(Clone, Debug)]
@@ -59,12 +56,25 @@ pub struct Collector<'a> {
     pub touches: Vec<Touch>,
     seen: HashSet<(PathBuf, Use)>,
     size: usize,
-    listings: usize,
+    /// How many folders have been listed for reads, and how many for changes. A wide read must not hide a change.
+    listings: [usize; 2],
+    /// Whether a wildcard was not expanded in some folder, because of the limit on listings.
+    pub has_unlisted: bool,
+    /// Whether a path was left out for its length.
+    pub has_too_long: bool,
 }
 
 impl<'a> Collector<'a> {
     pub fn new(disk: &'a dyn Disk) -> Self {
-        Self { disk, touches: Vec::new(), seen: HashSet::new(), size: 0, listings: 0 }
+        Self {
+            disk,
+            touches: Vec::new(),
+            seen: HashSet::new(),
+            size: 0,
+            listings: [0; 2],
+            has_unlisted: false,
+            has_too_long: false,
+        }
     }
 
     /// Whether the limit on size has been passed, so that paths have been left out.
@@ -93,8 +103,14 @@ impl<'a> Collector<'a> {
     }
 
     pub fn add_path(&mut self, path: PathBuf, how: Use) {
-        if path.as_os_str().len() > LONGEST_PATH || !self.has_room_for(&path) || !self.seen.insert((path.clone(), how))
-        {
+        // A harness drops the `.` and `..` parts before it opens a path, so they do not make it too long.
+        let path = if path.as_os_str().len() > LONGEST_PATH { clean(&path) } else { path };
+        if path.as_os_str().len() > LONGEST_PATH {
+            // A long argument of a command is prose or code far more often than a path.
+            self.has_too_long |= how != Use::MayRead;
+            return;
+        }
+        if !self.has_room_for(&path) || !self.seen.insert((path.clone(), how)) {
             return;
         }
         let found = self.disk.find(&path);
@@ -112,7 +128,7 @@ impl<'a> Collector<'a> {
 
     /// Adds a word of a shell command. One with a wildcard counts both as it is typed and as each path that it matches.
     pub fn add_word(&mut self, folder: &Path, word: &Word, how: Use) {
-        let matches = self.expand(folder, word);
+        let matches = self.expand(folder, word, how);
         let mut fixed =
             Path::new(&word.text).ancestors().filter(|start| !start.to_string_lossy().contains(['*', '?', '[']));
         let in_folder = word.wild
@@ -128,8 +144,8 @@ impl<'a> Collector<'a> {
         matches.into_iter().for_each(|path| self.add_path(path, how));
     }
 
-    /// The paths that a word's wildcards match.
-    pub fn expand(&mut self, folder: &Path, word: &Word) -> Vec<PathBuf> {
+    /// The paths that a word's wildcards match. `how` is what the call does to them.
+    pub fn expand(&mut self, folder: &Path, word: &Word, how: Use) -> Vec<PathBuf> {
         if !word.wild || word.text.len() > LONGEST_PATH {
             return Vec::new();
         }
@@ -142,11 +158,14 @@ impl<'a> Collector<'a> {
                 found.iter_mut().for_each(|path| path.push(part));
                 continue;
             }
-            found.truncate(MOST_LISTINGS - self.listings);
+            let listings = &mut self.listings[usize::from(!matches!(how, Use::MayRead | Use::Is(Access::Read)))];
+            found.retain(|path| self.disk.find(path) == Found::Folder);
+            self.has_unlisted |= found.len() > LISTED_FOLDERS - *listings;
+            found.truncate(LISTED_FOLDERS - *listings);
             if found.is_empty() {
                 break;
             }
-            self.listings += found.len();
+            *listings += found.len();
             let glob = pattern
                 .contains(['?', '['])
                 .then(|| Some(globset::Glob::new(&pattern).ok()?.compile_matcher()))
@@ -165,7 +184,7 @@ impl<'a> Collector<'a> {
 
     /// Adds the files that a patch names. A move deletes the old name and creates the new one.
     pub fn add_patch(&mut self, folder: &Path, text: &str) {
-        let mut headers = patch::headers(text).peekable();
+        let mut headers = patch::headers(text).filter(|(_, name)| !name.is_empty()).peekable();
         while let Some((change, name)) = headers.next() {
             let moves = headers.peek().is_some_and(|(next, _)| *next == Change::MoveTo);
             let access = match change {
@@ -173,10 +192,11 @@ impl<'a> Collector<'a> {
                 Change::Update | Change::Delete => Access::Delete,
                 Change::Add | Change::MoveTo => Access::Create,
             };
-            self.add(folder, name, Use::Is(access));
+            let path = patch::locate(folder, name);
+            self.add_path(path.clone(), Use::Is(access));
             // A patch may put a new file in the place of one that exists, which changes that file.
-            if access == Access::Create && self.disk.find(&self.locate(folder, name)) == Found::File {
-                self.add(folder, name, Use::Is(Access::Modify));
+            if access == Access::Create && self.disk.find(&path) == Found::File {
+                self.add_path(path, Use::Is(Access::Modify));
             }
         }
     }

@@ -18,12 +18,14 @@ pub struct Value<'a> {
     pub content: bool,
     /// Whether its key is a parameter of the call itself, and not a key of an object nested in one.
     pub top: bool,
+    /// The values of one JSON object have the same number here, which ties a `content` to the `path` beside it.
+    pub object: usize,
     folded: OnceLock<String>,
 }
 
 impl<'a> Value<'a> {
     pub fn new(key: &'a str, text: impl Into<Cow<'a, str>>) -> Self {
-        Self { key, text: text.into(), content: false, top: true, folded: OnceLock::new() }
+        Self { key, text: text.into(), content: false, top: true, object: 0, folded: OnceLock::new() }
     }
 
     /// The text in the form in which text patterns compare. It is worked out once.
@@ -39,9 +41,10 @@ pub fn of_input(input: &Json) -> Vec<Value<'_>> {
             Json::String(text) => values.push(Value { text: text.into(), ..parent.clone() }),
             Json::Array(items) => items.iter().for_each(|item| walk(item, parent, values)),
             Json::Object(map) => {
+                let object = std::ptr::from_ref(map).addr();
                 for (key, inner) in map {
                     let content = parent.content || CONTENT_KEYS.contains(&key.as_str());
-                    walk(inner, &Value { content, top: parent.key.is_empty(), ..Value::new(key, "") }, values);
+                    walk(inner, &Value { content, top: parent.key.is_empty(), object, ..Value::new(key, "") }, values);
                 }
             }
             _ => {}

@@ -7,7 +7,7 @@ use super::profile::WiringKind;
 use super::tools::{Tool, Tools};
 use super::wiring::Files;
 use super::{Capability, Decoded, Harness, Hook, Invocation, Moment, Profile, Reply, dialect};
-use crate::event::{Beginning, EventKind};
+use crate::event::{Beginning, EventKind, ModelReply};
 use crate::workspace::Workspace;
 
 /// Antigravity CLI, which takes text for the model only at a start and before each request.
@@ -29,7 +29,7 @@ const PROFILE: Profile = Profile {
         Hook::new("PreInvocation", Moment::Batch, ROOM),
         Hook::new("Stop", Moment::Stop, 0),
     ],
-    capabilities: &[Capability::Transcript],
+    capabilities: &[Capability::ModelReplies, Capability::Transcript],
     spellings: &[
         ("/conversationId", "session_id"),
         ("/workspacePaths/0", "cwd"),
@@ -60,6 +60,11 @@ const PROFILE: Profile = Profile {
     is_stamped: true,
     fails_closed: true,
     sigil: '/',
+    warning: Some(
+        "Antigravity CLI needs a decision on every call, so ctxroute answers `allow` to each call that it does not refuse. \
+         The current docs say that this leaves the call to your own permission policy. Builds of September 2026 are \
+         reported to take it for approval, and would then run every call without asking you.",
+    ),
     caveats: &[
         "It needs a decision on every call, so ctxroute answers `allow`. Its current docs make that neutral; builds of \
          September 2026 are reported to take it for approval.",
@@ -77,6 +82,7 @@ impl Harness for Antigravity {
         let has_failed = payload.text("error").is_some();
         let is_busy = payload.get("fullyIdle") == false;
         let mut decoded = dialect::decode(&PROFILE, payload, invocation)?;
+        decoded.details.model_reply = ModelReply::UntilBatchEnd;
         match &mut decoded.event.kind {
             EventKind::Start(beginning) => *beginning = Beginning::Fresh,
             EventKind::Stop { busy, .. } => *busy = is_busy || has_failed,

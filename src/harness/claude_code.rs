@@ -1,19 +1,23 @@
 //! The adapter for Claude Code.
 
-use std::path::PathBuf;
+mod settings;
+
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value as Json, json};
 
+use super::mentions::Mentions;
+use super::obstacles::Obstacle;
 use super::payload::Payload;
 use super::profile::Mod;
 use super::servers::{self, Server};
 use super::tools::{Tool, Tools};
 use super::transcript::{self, TranscriptItem};
 use super::usage::{self, PayloadDetails, ReportedUsage};
-use super::wiring::{Files, Obstacle, Scope, Site};
-use super::{Capability, Decoded, Harness, Hook, Invocation, Moment, Profile, Reply, dialect, replies};
+use super::wiring::{self, Files, Scope, Site};
+use super::{Capability, Decoded, Harness, Hook, Invocation, Moment, Profile, Reply, declared, dialect, replies};
 use crate::engine::Verdict;
-use crate::event::{Action, EventKind, RestartMethod};
+use crate::event::{Action, Event, EventKind, History, ModelReply, RestartMethod, Rewind};
 use crate::lang::vendor::Vendor;
 use crate::platform::Env;
 use crate::workspace::Workspace;
@@ -47,6 +51,7 @@ pub const PROFILE: Profile = Profile {
         Capability::Window,
         Capability::Reply,
         Capability::Subagents,
+        Capability::ModelReplies,
         Capability::ServerNames,
         Capability::Transcript,
         Capability::StopCompaction,
@@ -82,6 +87,9 @@ pub const PROFILE: Profile = Profile {
     echoes_holds: false,
     project_variable: Some("CLAUDE_PROJECT_DIR"),
     session_variable: Some("CLAUDE_CODE_SESSION_ID"),
+    mentions: Mentions::BetweenBlanks,
+    seen_from_subfolders: if settings::FINDS_TOP { &[Scope::Personal] } else { &[] },
+    reads_main_checkout: settings::FINDS_TOP,
     own_rules: Some(Vendor::Claude),
     skills: ".claude/skills",
     sigil: '/',
@@ -95,19 +103,13 @@ pub const PROFILE: Profile = Profile {
         ],
         since: "2.1.287",
     }),
-    caveats: &["A restart needs the terminal UI."],
+    caveats: &[
+        "A restart needs the terminal UI.",
+        "Started in a subfolder, it reads the personal wiring of the repository's top, and not the shared wiring.",
+        "A rewind shows only at the next call, so a `once` doc that the prompt itself selects comes with that call.",
+    ],
     ..Profile::USUAL
 };
-
-fn config_dir(workspace: &Workspace) -> PathBuf {
-    workspace.env.path("CLAUDE_CONFIG_DIR").unwrap_or_else(|| workspace.env.home.join(".claude"))
-}
-
-/// The personal, the shared and the user's settings files, which is their order of precedence.
-fn settings_files(workspace: &Workspace) -> [PathBuf; 3] {
-    let project = workspace.project.top.join(".claude");
-    [project.join("settings.local.json"), project.join("settings.json"), config_dir(workspace).join("settings.json")]
-}
 
 impl Harness for ClaudeCode {
     fn profile(&self) -> &'static Profile {
@@ -124,14 +126,19 @@ impl Harness for ClaudeCode {
             parent.with_extension("").join(format!("subagents/agent-{}.jsonl", id.replace(['/', '\\'], "_")))
         };
         let transcript = details.transcript.map(|path| event.agent.id.of_subagent().into_iter().fold(path, own));
-        // At a call's own events the transcript is one reply behind, so the first frame after them reads it again.
-        if PROFILE.is_at(&name, Moment::Batch) && invocation.frame.is_none_or(|frame| frame == 1) {
-            event.kind = EventKind::UsageCheck;
-        }
         if matches!(&event.kind, EventKind::Prompt(prompt) if prompt.starts_with("<task-notification>")) {
             event.kind = EventKind::Other;
         }
-        Ok(Decoded { event, name, details: PayloadDetails { transcript, reported_window, awaited, ..details } })
+        if transcript.is_some()
+            && event.agent.is_main()
+            && (event.turn.is_some() || !matches!(event.kind, EventKind::Prompt(_)))
+        {
+            event.rewind = Rewind::NotYetKnown;
+        }
+        let has_id = event.kind.call().is_some_and(|call| call.id.is_some());
+        let model_reply = if has_id { ModelReply::UntilBatchEnd } else { ModelReply::Unknown };
+        let details = PayloadDetails { transcript, reported_window, awaited, model_reply, ..details };
+        Ok(Decoded { event, name, details })
     }
 
     fn encode(&self, event_name: &str, reply: &Reply) -> Option<Json> {
@@ -148,21 +155,41 @@ impl Harness for ClaudeCode {
     }
 
     fn files(&self, workspace: &Workspace) -> Files {
-        let [personal, shared, user] = settings_files(workspace);
+        let [personal, shared, user] = settings::of_scopes(workspace);
         Files { personal: Some(personal), shared, user }
     }
 
-    fn obstacles(&self, workspace: &Workspace, _: &Site) -> Vec<Obstacle> {
-        Vec::from_iter(Obstacle::switch(&settings_files(workspace), "/disableAllHooks", true))
+    fn obstacles(&self, workspace: &Workspace, site: &Site) -> Vec<Obstacle> {
+        settings::obstacles(workspace, site)
+    }
+
+    fn ask_for_obstacles(&self, program: &Path, workspace: &Workspace, site: &Site) -> Vec<Obstacle> {
+        settings::ask_for_obstacles(program, workspace, site)
+    }
+
+    fn model_reply(&self, details: &PayloadDetails, workspace: &Workspace) -> ModelReply {
+        // Wiring that `init` did not write, such as the JavaScript ctxroute's, may lack the hook for a batch's end.
+        let texts = settings::in_force(workspace).into_iter().filter_map(|file| declared::text(&file).ok());
+        let ours: Vec<_> = texts.filter(|text| text.contains(wiring::PROGRAM) && text.contains("PreToolUse")).collect();
+        let reports_batches = ours.is_empty() || ours.iter().any(|text| text.contains("PostToolBatch"));
+        if reports_batches { details.model_reply } else { ModelReply::Unknown }
+    }
+
+    fn history(&self, event: &Event, details: &PayloadDetails, since: Option<&str>) -> History {
+        let known = details.transcript.as_ref().zip(event.turn.as_ref());
+        known.map_or(History::Unbroken, |(transcript, prompt)| {
+            transcript::claude_history::read(transcript, prompt, since)
+        })
     }
 
     fn read_usage(&self, details: &PayloadDetails, workspace: &Workspace) -> ReportedUsage {
-        usage::claude_code::read_usage(details, &workspace.env, &settings_files(workspace))
+        let (files, own_file) = (settings::in_force(workspace), settings::own_file(workspace));
+        usage::claude_code::read_usage(details, &workspace.env, &files, &own_file)
     }
 
     fn beneath_status_line(&self, workspace: &Workspace, scope: Scope) -> Option<Vec<PathBuf>> {
         match scope {
-            Scope::Personal => Some(settings_files(workspace)[1..].to_vec()),
+            Scope::Personal => Some(settings::of_scopes(workspace)[1..].to_vec()),
             // A shared status line would hide each teammate's own.
             Scope::Shared => None,
             Scope::User => Some(Vec::new()),
@@ -171,15 +198,14 @@ impl Harness for ClaudeCode {
 
     fn mcp_servers(&self, workspace: &Workspace) -> Vec<Server> {
         let top = &workspace.project.top;
-        let own =
-            workspace.env.path("CLAUDE_CONFIG_DIR").unwrap_or_else(|| workspace.env.home.clone()).join(".claude.json");
+        let own = settings::own_file(workspace);
         let mut found = servers::declared([top.join(".mcp.json"), own.clone()], "mcpServers");
         found.extend(servers::declared_at(&own, &["projects", &top.to_string_lossy(), "mcpServers"]));
         found
     }
 
     fn transcripts(&self, workspace: &Workspace) -> Vec<PathBuf> {
-        transcript::claude_code::of_project(&config_dir(workspace), &workspace.project.real_top)
+        transcript::claude_code::of_project(&settings::config_dir(workspace), &workspace.project.real_top)
     }
 
     fn read_transcript(&self, row: &mut Json) -> Option<Vec<TranscriptItem>> {

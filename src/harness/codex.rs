@@ -1,21 +1,25 @@
 //! The adapter for Codex CLI.
 
-use std::path::PathBuf;
+mod settings;
+
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value as Json, json};
-use sha2::{Digest, Sha256};
+use settings::{config_files, home};
 
-use super::declared::{self, Declared};
+use super::obstacles::Obstacle;
 use super::payload::Payload;
 use super::servers::{self, Server};
 use super::tools::{Tool, Tools};
 use super::transcript::{self, TranscriptItem};
 use super::usage::{self, PayloadDetails, ReportedUsage};
-use super::wiring::{Files, Obstacle, Site};
+use super::wiring::{Files, Site};
 use super::{Capability, Decoded, Harness, Hook, Invocation, Moment, Profile, Reply, dialect, replies};
-use crate::event::Measure;
-use crate::text::counted;
+use crate::event::{Beginning, EventKind, Measure, ModelReply};
+use crate::platform::{self, Env};
+use crate::store::session::SessionFile;
 use crate::workspace::Workspace;
+use crate::workspace::project::{Project, ROOT_NAME};
 
 /// Codex CLI, whose payloads and replies have Claude Code's format.
 pub struct Codex;
@@ -46,6 +50,7 @@ const PROFILE: Profile = Profile {
         Capability::Window,
         Capability::Reply,
         Capability::Subagents,
+        Capability::ModelReplies,
         Capability::ServerNames,
         Capability::Transcript,
         Capability::StopCompaction,
@@ -67,35 +72,15 @@ const PROFILE: Profile = Profile {
         "Codex runs a hook only once you trust it, and `codex exec` skips an untrusted one without a word. \
          Start `codex` here, trust the project, and accept the hooks when it asks.",
     ),
-    caveats: &["It has no tool for reading, so the paths that are read come from its shell commands."],
+    caveats: &[
+        "It has no tool for reading, so the paths that are read come from its shell commands.",
+        "What the model types into a running process, with `write_stdin`, reaches no hook.",
+        "With `--ephemeral` it keeps no rollout, and the calls of one reply cannot be told from the next's.",
+        "In a linked worktree it reads the main checkout's `hooks.json`, and only if the worktree has a `.codex` folder.",
+        "Under the limit scope `body_after_prefix` the window leaves out the prefix, so zones come early by its size.",
+    ],
     ..Profile::USUAL
 };
-
-fn home(workspace: &Workspace) -> PathBuf {
-    workspace.env.path("CODEX_HOME").unwrap_or_else(|| workspace.env.home.join(".codex"))
-}
-
-/// The project's and the user's Codex config files, which is their order of precedence.
-fn config_files(workspace: &Workspace) -> [PathBuf; 2] {
-    [workspace.project.top.join(".codex"), home(workspace)].map(|folder| folder.join("config.toml"))
-}
-
-/// Whether the user has accepted this handler. Codex keeps a hash of each accepted one, under the handler's position.
-fn is_trusted(config: &Json, site: &Site, declared: &Declared) -> bool {
-    let words =
-        declared.event.chars().flat_map(|c| c.is_uppercase().then_some('_').into_iter().chain(c.to_lowercase()));
-    let event: String = words.skip(1).collect();
-    let mut identity = json!({"event_name": event, "hooks": [declared.handler]});
-    identity["hooks"][0]["async"] = json!(false);
-    identity.sort_all_objects();
-    let hash = format!("sha256:{}", crate::text::hex(&Sha256::digest(identity.to_string())));
-    let (entry, handler) = declared.position;
-    let files = [site.path.clone(), crate::platform::disk::resolve(&site.path)];
-    files.iter().any(|file| {
-        let state = &config["hooks"]["state"][format!("{}:{event}:{entry}:{handler}", file.display())];
-        state["trusted_hash"] == hash && state["enabled"] != false
-    })
-}
 
 impl Harness for Codex {
     fn profile(&self) -> &'static Profile {
@@ -106,7 +91,9 @@ impl Harness for Codex {
         // In code mode a script makes the call. It may catch the refusal, and the model then never sees the reason.
         let in_script = payload.text("tool_use_id").is_some_and(|id| id.starts_with("exec-"))
             || payload.text("parent_tool_use_id").is_some();
+        let session_folder = payload.text("workspace_cwd").map(PathBuf::from);
         let mut decoded = dialect::decode(&PROFILE, payload, invocation)?;
+        decoded.details.session_folder = session_folder;
         let channel = &mut decoded.event.channel;
         channel.reason_hidden = in_script;
         if let (Some(cap), None) = (&mut channel.context, invocation.budget) {
@@ -140,26 +127,43 @@ impl Harness for Codex {
         handler
     }
 
+    /// After a rewind the session keeps its id, is reported as resumed, and goes on in another rollout.
+    fn complete(&self, Decoded { event, details, .. }: &mut Decoded, _: &Workspace, session: &SessionFile) {
+        let earlier = || session.read().ok()?.trace.transcript;
+        if let (EventKind::Start(beginning @ Beginning::Continued), true) = (&mut event.kind, event.agent.is_main())
+            && details.transcript.as_ref().zip(earlier()).is_some_and(|(now, earlier)| *now != earlier)
+        {
+            *beginning = Beginning::Rewound;
+        }
+    }
+
+    /// The folder of a call is its `workdir`, which may be anywhere. The hook itself runs in the session's folder.
+    fn project_dir(&self, env: &Env, Decoded { event, details, .. }: &Decoded) -> Option<PathBuf> {
+        event.kind.call().filter(|_| env.cwd.as_ref() != Some(&event.cwd))?;
+        let in_rollout = || usage::codex::session_folder(details.transcript.as_ref()?);
+        let own = || env.cwd.clone().filter(|cwd| Project::find(None, cwd).top.join(ROOT_NAME).exists());
+        details.session_folder.clone().or_else(in_rollout).or_else(own)
+    }
+
     fn obstacles(&self, workspace: &Workspace, site: &Site) -> Vec<Obstacle> {
-        let files = config_files(workspace);
-        let config = declared::settings(&files[1]).unwrap_or_default();
-        let ours = declared::at(&PROFILE, site).unwrap_or_default();
-        let untrusted = ours.iter().filter(|declared| !is_trusted(&config, site, declared)).count();
-        let project = &workspace.project;
-        let trusts = |top: &PathBuf| config["projects"][&*top.to_string_lossy()]["trust_level"] == "trusted";
-        let needs_project = site.path.parent() != files[1].parent() && site.path.starts_with(&project.top);
-        let what = match untrusted {
-            0 if needs_project && !project.tops().chain([&project.identity()]).any(trusts) => {
-                Some("this project".into())
-            }
-            0 => None,
-            hooks => Some(counted(hooks, "hook")),
-        };
-        Obstacle::switch(&files, "/features/hooks", false).into_iter().chain(what.map(Obstacle::Untrusted)).collect()
+        settings::obstacles(workspace, site)
+    }
+
+    fn ask_for_obstacles(&self, program: &Path, workspace: &Workspace, site: &Site) -> Vec<Obstacle> {
+        settings::ask_for_obstacles(program, workspace, site)
+    }
+
+    fn reads_main_checkout(&self, workspace: &Workspace) -> bool {
+        workspace.project.top.join(".codex").is_dir()
+    }
+
+    fn model_reply(&self, details: &PayloadDetails, _: &Workspace) -> ModelReply {
+        details.transcript.as_deref().and_then(usage::codex::model_reply).unwrap_or_default()
     }
 
     fn read_usage(&self, details: &PayloadDetails, workspace: &Workspace) -> ReportedUsage {
-        usage::codex::read_usage(details, &config_files(workspace))
+        let arguments = self.process(&workspace.env).map(platform::arguments_of).unwrap_or_default();
+        usage::codex::read_usage(details, &config_files(workspace), &arguments)
     }
 
     fn mcp_servers(&self, workspace: &Workspace) -> Vec<Server> {

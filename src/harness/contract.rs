@@ -12,6 +12,7 @@ words! {
         Session = "session id",
         Folder = "folder",
         Refusal = "refusal",
+        ModelReplies = "model replies",
         Question = "question",
         ServerNames = "MCP server names",
         Subagents = "subagent ids",
@@ -63,6 +64,10 @@ impl Point {
             Self::Session => ("Events name their session", "Shared cadence: all sessions count as one"),
             Self::Folder => ("Events name their folder", "Assumed folder: the hook's own is taken"),
             Self::Refusal => ("A hook can stop a call, and say why", "Advice only: `enforce` and the gate do nothing"),
+            Self::ModelReplies => (
+                "The calls of one reply can be told from those of the next",
+                "One refusal: `enforce: true` stops only the first of several calls in one reply",
+            ),
             Self::Question => {
                 ("A hook can put a call to the user", "No questions: `enforce: ask` acts as `enforce: always`")
             }
@@ -107,6 +112,7 @@ impl Point {
             Self::Compaction => has(Moment::Compact),
             Self::Hold => has(Moment::Stop),
             Self::Restart => profile.restart != RestartMethod::Never,
+            Self::ModelReplies => profile.has(Capability::ModelReplies),
             Self::Question => profile.has(Capability::Ask),
             Self::ServerNames => profile.has(Capability::ServerNames),
             Self::Subagents => profile.has(Capability::Subagents),
@@ -126,7 +132,7 @@ impl Feature {
         use Point::*;
         match self {
             Self::Routing => (&[Calls, Delivery], &[Start, Prompts, ServerNames]),
-            Self::Refusals => (&[Refusal], &[]),
+            Self::Refusals => (&[Refusal], &[ModelReplies]),
             Self::Zones => (&[Delivery], &[Usage, Window]),
             Self::WrapUp => (&[Hold], &[Usage, Window]),
             Self::Briefs => (&[Start, Prompts, Hold, Reply], &[]),

@@ -1,19 +1,20 @@
 //! The adapter for GitHub Copilot CLI.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde_json::{Value as Json, json};
 
+use super::obstacles::{self, Cause, Obstacle, Syntax};
 use super::payload::Payload;
 use super::profile::WiringKind;
 use super::replies::fields;
 use super::servers::{self, Server};
 use super::tools::{Tool, Tools};
 use super::usage::{self, PayloadDetails, ReportedUsage};
-use super::wiring::{Files, Obstacle, Site};
+use super::wiring::{Files, Site};
 use super::{Capability, Decoded, Harness, Hook, Invocation, Moment, Profile, Reply, claude_code, dialect};
-use crate::event::{EventKind, Measure};
+use crate::event::{Action, EventKind, Measure, ModelReply, Rewind};
 use crate::lang::vendor::Vendor;
 use crate::store::session::SessionFile;
 use crate::workspace::Workspace;
@@ -25,6 +26,8 @@ pub struct Copilot;
 const ROOM: usize = 60_000;
 /// The cap on text after a call.
 const ROOM_AFTER: usize = 10_000;
+/// The tool that views, creates or edits a file, as its `command` says.
+const EDITOR: &str = "str_replace_editor";
 const PATCH: &str = "apply_patch";
 
 const PROFILE: Profile = Profile {
@@ -51,6 +54,7 @@ const PROFILE: Profile = Profile {
         Capability::Window,
         Capability::Reply,
         Capability::Subagents,
+        Capability::ModelReplies,
         Capability::ServerNames,
         Capability::Transcript,
     ],
@@ -77,12 +81,15 @@ const PROFILE: Profile = Profile {
             Tool::patching(PATCH),
             Tool::plain("glob", &["Glob"]),
             Tool::plain("grep", &["Grep"]),
+            Tool::plain("rg", &["Grep"]),
+            Tool::writing(EDITOR, &["Edit", "Write"]),
             Tool::plain("web_fetch", &["WebFetch"]),
             Tool::plain("skill", &["Skill"]),
             Tool::spawning("task"),
         ],
         parameters: &[
             ("path", "file_path"),
+            ("paths", "file_path"),
             ("file_text", "content"),
             ("old_str", "old_string"),
             ("new_str", "new_string"),
@@ -101,6 +108,7 @@ const PROFILE: Profile = Profile {
         "It writes its usage only in a pause, so calls that follow within about 100 ms are read late.",
         "A resumed session lacks the text that came before a call: a refused one, or one whose docs had over 9,000 bytes.",
         "It lets a stop be held eight times in a row at most.",
+        "It can trust a folder for one session, so `doctor` cannot tell whether it trusts one.",
     ],
     ..Profile::USUAL
 };
@@ -128,7 +136,16 @@ impl Harness for Copilot {
             payload.fields.extend(call);
         }
         let sent = payload.get("timestamp").as_u64().and_then(|at| UNIX_EPOCH.checked_add(Duration::from_millis(at)));
+        // All calls of one reply are announced with the same time.
+        let model_reply =
+            Some(payload.get("timestamp")).filter(|at| !at.is_null()).map(|at| ModelReply::named(at.to_string()));
         let mut decoded = dialect::decode(&PROFILE, payload, invocation)?;
+        decoded.details.model_reply = model_reply.unwrap_or_default();
+        if let Some(call) = decoded.event.kind.call_mut().filter(|call| call.tool == EDITOR)
+            && call.input.as_object_mut().and_then(|input| input.shift_remove("command")).is_some_and(|it| it == "view")
+        {
+            (call.action, call.aliases) = (Action::Read, vec!["Read".into()]);
+        }
         match decoded.event.kind {
             // Text sent before a call is not in the transcript, so a resumed session lacks it. What fits after the call
             // therefore waits until then.
@@ -148,6 +165,9 @@ impl Harness for Copilot {
         let events = details.transcript.get_or_insert(folder.join("events.jsonl")).clone();
         if let EventKind::Stop { reply, .. } = &mut event.kind {
             *reply = usage::copilot::last_words(&events, details).unwrap_or_default();
+        }
+        if matches!(event.kind, EventKind::Prompt(_)) && event.agent.is_main() && usage::copilot::is_rewound(&events) {
+            event.rewind = Rewind::Yes;
         }
         // The names of MCP tools have `_` far more often than `-`, and those of servers the reverse.
         servers::name_server(self, event, workspace, ("", '-'), |name| name.rsplit_once('-'));
@@ -187,17 +207,43 @@ impl Harness for Copilot {
 
     fn obstacles(&self, workspace: &Workspace, site: &Site) -> Vec<Obstacle> {
         let project = workspace.project.top.join(".github/copilot");
-        let files = [
-            site.path.clone(),
-            project.join("settings.local.json"),
-            project.join("settings.json"),
-            home(workspace).join("settings.json"),
+        let claude = workspace.project.top.join(".claude");
+        let names = ["settings.local.json", "settings.json"];
+        let files: Vec<_> = [project, claude]
+            .iter()
+            .flat_map(|folder| names.map(|name| folder.join(name)))
+            .chain([home(workspace).join("settings.json")])
+            .collect();
+        let all = [
+            Syntax::STRICT.read(PROFILE.name, &site.path).err(),
+            Obstacle::switch(std::slice::from_ref(&site.path), "disableAllHooks", true),
+            Obstacle::switch(&files, "disableAllHooks", true),
         ];
-        Vec::from_iter(Obstacle::switch(&files, "/disableAllHooks", true))
+        all.into_iter().flatten().collect()
     }
 
-    fn read_usage(&self, details: &PayloadDetails, _: &Workspace) -> ReportedUsage {
-        usage::copilot::read_usage(details)
+    fn ask_for_obstacles(&self, program: &Path, workspace: &Workspace, site: &Site) -> Vec<Obstacle> {
+        let paths = json!({"projectPaths": [workspace.project.top.to_string_lossy()]});
+        let body = json!({"jsonrpc": "2.0", "id": 1, "method": "hooks.discover", "params": paths}).to_string();
+        let mut command = workspace.env.command(program);
+        command.args(["--headless", "--stdio", "--no-auto-update"]).current_dir(&workspace.project.top);
+        let answers =
+            obstacles::ask(&mut command, format!("Content-Length: {}\r\n\r\n{body}", body.len()), |it| it["id"] == 1);
+        let items = |key| answers.iter().filter_map(move |it| it["result"][key].as_array()).flatten();
+        let name = site.path.file_name().unwrap_or_default().to_string_lossy();
+        let error = items("errors").map(Json::to_string).find(|error| error.contains(&*name));
+        let is_off =
+            |hook: &Json| hook["enabled"] == false && hook["source"].as_str().is_some_and(|it| it.ends_with(&*name));
+        let off = items("hooks").any(is_off).then(|| Obstacle {
+            cause: Cause::SwitchedOff,
+            message: format!("{} says that hooks in {} are turned off", PROFILE.name, site.path.display()),
+            fix: obstacles::edit(&home(workspace).join("settings.json")),
+        });
+        error.map(|why| Obstacle::bad_value(PROFILE.name, &site.path, &[], &why)).into_iter().chain(off).collect()
+    }
+
+    fn read_usage(&self, details: &PayloadDetails, workspace: &Workspace) -> ReportedUsage {
+        usage::copilot::read_usage(details, &workspace.env)
     }
 
     fn mcp_servers(&self, workspace: &Workspace) -> Vec<Server> {

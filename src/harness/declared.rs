@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use jsonc_parser::ParseOptions;
 use serde_json::Value as Json;
 
 use super::profile::WiringKind;
@@ -10,6 +11,20 @@ use super::{Harness, Profile};
 use crate::words::Word;
 use crate::workspace::Workspace;
 use crate::{limits, os_path, platform};
+
+/// Accepts JSON with comments and trailing commas, and no other extension.
+pub const JSON: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_trailing_commas: true,
+    allow_loose_object_property_names: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
 
 /// One handler in a settings file: the JSON that declares one run of the hook for one event.
 pub struct Declared {

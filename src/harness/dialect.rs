@@ -6,10 +6,13 @@ use serde_json::Value as Json;
 
 use super::payload::Payload;
 use super::replies::HOLD_MARK;
-use super::usage::PayloadDetails;
+use super::usage::{PayloadDetails, estimate};
 use super::{Capability, Decoded, Invocation, Moment, Profile};
-use crate::event::{Agent, Beginning, Call, Cap, Channel, Event, EventId, EventKind};
+use crate::event::{Agent, Beginning, Call, Cap, Channel, Event, EventId, EventKind, ModelReply, Rewind};
 use crate::os_path;
+
+/// The event by which a plugin of ours reports an error of its own.
+const PLUGIN_FAILURE: &str = "PluginFailure";
 
 /// Gives a payload's fields their standard names, and reads the event from them. This is the default decoder.
 pub fn decode(profile: &Profile, mut payload: Payload, invocation: Invocation<'_>) -> Result<Decoded, String> {
@@ -26,9 +29,14 @@ pub fn decode(profile: &Profile, mut payload: Payload, invocation: Invocation<'_
     let cwd =
         payload.text("cwd").map(os_path::native).or_else(|| invocation.cwd.map(Path::to_owned)).unwrap_or_default();
     let kind = kind(profile, moment, &mut payload, &cwd)?;
+    let kind = if moment == Some(Moment::Batch) && invocation.frame.is_none_or(|frame| frame == 1) {
+        EventKind::BatchEnd
+    } else {
+        kind
+    };
     let id = match kind {
         // A stop is decided twice when judges run, so it gets no id that would make the second step a repeat.
-        EventKind::Stop { .. } => None,
+        EventKind::Stop { .. } | EventKind::BatchEnd => None,
         _ if profile.is_stamped => Some(name.as_str()),
         // A start has no id, but all its frames get the same payload, so the fingerprint identifies it.
         EventKind::Start(_) => invocation.frame.map(|_| "start"),
@@ -38,7 +46,11 @@ pub fn decode(profile: &Profile, mut payload: Payload, invocation: Invocation<'_
     let cap = |size| Cap { size, measure: profile.measure };
     let is_seen = payload.get("unseen") != true;
     let text = |key| payload.text(key).map(str::to_owned);
+    let listed = payload.get("attachments").as_array().into_iter().flatten().filter(|it| it["type"] == "file");
+    let listed = listed.filter_map(|it| Some(it["file_path"].as_str().or(it["filePath"].as_str())?.to_owned()));
     let event = Event {
+        attachments: listed.chain(profile.mentions.in_event(&kind)).collect(),
+        rewind: Rewind::No,
         session: text("session_id").unwrap_or_default(),
         agent: text("agent_id").map(|id| Agent::subagent(id, text("agent_type"))).unwrap_or_default(),
         cwd,
@@ -62,7 +74,14 @@ pub fn decode(profile: &Profile, mut payload: Payload, invocation: Invocation<'_
         tokens: payload.get("context_tokens").as_u64(),
         usable_window: payload.get("usable_window").as_u64(),
         unattended: payload.get("attended") == false || !profile.has(Capability::Notices),
-        size: if matches!(event.kind, EventKind::Prompt(_)) || event.kind.ends_call() { payload.size } else { 0 },
+        never_compacts: payload.get("compacts") == false,
+        model_reply: payload.text("reply_id").map(ModelReply::named).unwrap_or_default(),
+        size: match event.kind.response() {
+            Some(response) => payload.size.saturating_sub(estimate::image_excess(response, "")),
+            None if matches!(event.kind, EventKind::Prompt(_)) => payload.size,
+            None => 0,
+        },
+        failure: text("error").filter(|_| name == PLUGIN_FAILURE),
         reply: text("last_assistant_message").filter(|_| moment == Some(Moment::Said)).unwrap_or_default(),
         ..PayloadDetails::default()
     };
@@ -79,6 +98,7 @@ fn kind(profile: &Profile, moment: Option<Moment>, payload: &mut Payload, cwd: &
         Some(Moment::Start | Moment::SubagentStart) => EventKind::Start(match payload.text("source") {
             Some("startup" | "new") => Beginning::Fresh,
             Some("clear") => Beginning::Cleared,
+            Some("rewind") => Beginning::Rewound,
             _ => Beginning::Continued,
         }),
         Some(Moment::Prompt) => match payload.text("prompt").unwrap_or_default() {

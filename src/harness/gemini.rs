@@ -1,17 +1,21 @@
 //! The adapter for Gemini CLI.
 
-use std::path::PathBuf;
+mod settings;
+
+use std::path::Path;
 
 use serde_json::{Value as Json, json};
 
+use super::mentions::Mentions;
+use super::obstacles::Obstacle;
 use super::payload::Payload;
 use super::replies::fields;
 use super::servers::{self, Server};
 use super::tools::{Tool, Tools};
 use super::usage::{self, PayloadDetails, ReportedUsage};
-use super::wiring::{Files, Obstacle, Site};
-use super::{Capability, Decoded, Harness, Hook, Invocation, Moment, Profile, Reply, dialect};
-use crate::event::{Action, Agent, AgentId, EventKind, RestartMethod};
+use super::wiring::{Files, Site};
+use super::{Capability, Decoded, Harness, Hook, Invocation, Moment, Profile, Reply, dialect, paths};
+use crate::event::{Action, Agent, AgentId, Call, EventKind, ModelReply, RestartMethod, Rewind};
 use crate::workspace::Workspace;
 
 /// Gemini CLI, which appends the hook's text to a tool's result and does not mark a subagent's calls.
@@ -22,6 +26,8 @@ const RESULT_BYTES: usize = 64 << 10;
 /// Less room than this is not worth cutting a doc for.
 const LEAST_ROOM: usize = 1000;
 const SHELL: &str = "run_shell_command";
+/// What stands between a prompt and the text of the files that it attaches.
+const ATTACHED: &str = "\n--- Content from referenced files ---";
 const SPAWN: &str = "invoke_agent";
 
 const PROFILE: Profile = Profile {
@@ -45,6 +51,7 @@ const PROFILE: Profile = Profile {
         Capability::Window,
         Capability::Reply,
         Capability::Subagents,
+        Capability::ModelReplies,
         Capability::ServerNames,
         Capability::Transcript,
     ],
@@ -69,21 +76,20 @@ const PROFILE: Profile = Profile {
     is_stamped: true,
     fails_closed: true,
     project_variable: Some("GEMINI_PROJECT_DIR"),
+    mentions: Mentions::InPunctuation,
+    seen_from_subfolders: &[],
     restart: RestartMethod::InPlace,
     trust_step: Some("Gemini CLI runs hooks only in a folder that you trust. Start `gemini` here, and trust it."),
     caveats: &[
         "It turns `<` and `>` in delivered text into `&lt;` and `&gt;`.",
         "Its docs say that it masks old tool results, and the docs in them, with no signal.",
         "It does not mark a subagent's calls, so they are told apart by the transcript.",
+        "Started in a subfolder, it does not read the project's settings.",
+        "Its experimental context management does not compact at the window.",
+        "With an IDE attached it may resolve a relative path against another folder than the event's.",
     ],
     ..Profile::USUAL
 };
-
-/// The project's and the user's settings files, which is their order of precedence.
-fn settings_files(workspace: &Workspace) -> [PathBuf; 2] {
-    let home = workspace.env.path("GEMINI_CLI_HOME").unwrap_or_else(|| workspace.env.home.clone());
-    [&workspace.project.top, &home].map(|folder| folder.join(".gemini/settings.json"))
-}
 
 /// The subagent that makes a call, if the main agent's last reply started one and did not itself ask for this call.
 fn subagent(reply: &Json, tool: &Json, input: &Json) -> Option<Agent> {
@@ -93,17 +99,50 @@ fn subagent(reply: &Json, tool: &Json, input: &Json) -> Option<Agent> {
     (!calls.iter().any(|call| call["name"] == *tool && call["args"] == *input)).then_some(Agent::subagent(id, kind))
 }
 
+/// The reply that a call belongs to, if this row of a transcript lists the call.
+fn reply_of(row: &Json, is_the_call: impl Fn(&Json) -> bool) -> Option<ModelReply> {
+    row["id"]
+        .as_str()
+        .filter(|_| row["toolCalls"].as_array().is_some_and(|calls| calls.iter().any(is_the_call)))
+        .map(ModelReply::named)
+}
+
+/// The reply that a subagent's call belongs to. Each subagent has a transcript, in a folder named after the session.
+fn reply_in_subagent(payload: &Payload) -> Option<ModelReply> {
+    let folder = Path::new(payload.text("transcript_path")?).with_file_name(payload.text("session_id")?);
+    let is_the_call =
+        |call: &Json| call["name"] == *payload.get("tool_name") && call["args"] == *payload.get("tool_input");
+    folder.read_dir().ok()?.flatten().find_map(|file| reply_of(&usage::gemini::ending(&file.path()).reply, is_the_call))
+}
+
+/// Gives a file tool's call the path that Gemini CLI opens. It drops a leading `@`, decodes percent signs, and searches
+/// the subfolders for a file to edit.
+fn resolve_path(call: &mut Call, cwd: &Path) {
+    let searches = call.tool == "replace" && call.input["old_string"] != "";
+    paths::rewrite(call, &|path| {
+        let path = path.replace('\0', "");
+        let rest = paths::without_at(&path, cwd);
+        let path = paths::percent_decoded(if rest == path { rest } else { rest.trim_start_matches(['/', '\\']) });
+        if searches { paths::searched(&path, cwd) } else { vec![path] }
+    });
+}
+
 impl Harness for Gemini {
     fn profile(&self) -> &'static Profile {
         &PROFILE
     }
 
-    fn decode(&self, payload: Payload, invocation: Invocation<'_>) -> Result<Decoded, String> {
+    fn decode(&self, mut payload: Payload, invocation: Invocation<'_>) -> Result<Decoded, String> {
+        if let Some(Json::String(prompt)) = payload.fields.get_mut("prompt") {
+            prompt.truncate(prompt.find(ATTACHED).unwrap_or(prompt.len()));
+        }
         let (tool, response, mcp) =
             (payload.get("tool_name"), payload.get("tool_response"), payload.get("mcp_context"));
-        let reply = payload.text("transcript_path").and_then(|path| usage::gemini::last_reply(path.as_ref()));
-        let reply = reply.unwrap_or_default();
+        let ending = payload.text("transcript_path").map(|path| usage::gemini::ending(path.as_ref()));
+        let usage::gemini::Ending { reply, is_rewound } = ending.unwrap_or_default();
         let agent = subagent(&reply, tool, payload.get("tool_input")).filter(|_| tool.is_string() && tool != SPAWN);
+        let model_reply =
+            if agent.is_some() { reply_in_subagent(&payload) } else { reply_of(&reply, |call| call["name"] == *tool) };
         let alias = mcp["server_name"].as_str().zip(mcp["tool_name"].as_str());
         let alias = alias.map(|(server, tool)| servers::tool_name(server, tool));
         let room = match &response["llmContent"] {
@@ -114,7 +153,14 @@ impl Harness for Gemini {
         let Decoded { mut event, name, mut details } = dialect::decode(&PROFILE, payload, invocation)?;
         event.channel.context.take_if(|_| room < LEAST_ROOM);
         event.channel.context.iter_mut().for_each(|cap| cap.size = cap.size.min(room));
+        details.model_reply = model_reply.unwrap_or_default();
+        if is_rewound && matches!(event.kind, EventKind::Prompt(_)) {
+            event.rewind = Rewind::Yes;
+        }
         if let Some(call) = event.kind.call_mut() {
+            if PROFILE.tools.find(&call.tool).is_some() {
+                resolve_path(call, &event.cwd);
+            }
             call.aliases.extend(alias);
             event.agent = agent.filter(|_| call.action != Action::Spawn).unwrap_or_default();
             details.agent = event.agent.id.clone();
@@ -149,7 +195,7 @@ impl Harness for Gemini {
     }
 
     fn files(&self, workspace: &Workspace) -> Files {
-        let [shared, user] = settings_files(workspace);
+        let [_, shared, user, _] = settings::files(workspace);
         Files { personal: None, shared, user }
     }
 
@@ -157,16 +203,17 @@ impl Harness for Gemini {
         json!({"name": "ctxroute", "type": "command", "command": command(""), "timeout": hook.seconds() * 1000})
     }
 
-    fn obstacles(&self, workspace: &Workspace, _: &Site) -> Vec<Obstacle> {
-        Vec::from_iter(Obstacle::switch(&settings_files(workspace), "/hooksConfig/enabled", false))
+    fn obstacles(&self, workspace: &Workspace, site: &Site) -> Vec<Obstacle> {
+        settings::obstacles(workspace, site)
     }
 
     fn read_usage(&self, details: &PayloadDetails, workspace: &Workspace) -> ReportedUsage {
-        let window = usage::gemini::usable_window(&details.model, &settings_files(workspace));
-        ReportedUsage { window: Some(window), ..usage::in_payload(details) }
+        let window = usage::gemini::usable_window(&details.model, &settings::files(workspace));
+        let attended = !usage::has_prompt_flag(&workspace.env);
+        ReportedUsage { window: Some(window), attended, ..usage::in_payload(details) }
     }
 
     fn mcp_servers(&self, workspace: &Workspace) -> Vec<Server> {
-        servers::declared(settings_files(workspace), "mcpServers")
+        servers::declared(settings::files(workspace), "mcpServers")
     }
 }

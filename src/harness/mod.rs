@@ -10,8 +10,11 @@ pub mod declared;
 mod dialect;
 pub mod frames;
 mod gemini;
+pub mod mentions;
+pub mod obstacles;
 mod oh_my_pi;
 mod opencode;
+mod paths;
 pub mod payload;
 mod pi;
 pub mod profile;
@@ -27,12 +30,13 @@ pub use profile::{Capability, Hook, Moment, Profile};
 
 use std::path::{Path, PathBuf};
 
+use obstacles::Obstacle;
 use payload::Payload;
 use serde_json::{Value as Json, json};
-use wiring::{Files, Obstacle, Scope, Site};
+use wiring::{Files, Scope, Site};
 
 use crate::engine::Verdict;
-use crate::event::Event;
+use crate::event::{Event, History, ModelReply};
 use crate::platform::Env;
 use crate::store::session::SessionFile;
 use crate::workspace::Workspace;
@@ -154,6 +158,26 @@ pub trait Harness: Sync {
         Vec::new()
     }
 
+    /// What the harness's own program says keeps it from running them, if it can be asked.
+    fn ask_for_obstacles(&self, _program: &Path, _: &Workspace, _: &Site) -> Vec<Obstacle> {
+        Vec::new()
+    }
+
+    /// Whether, in this linked worktree, the harness runs the personal wiring of the main checkout.
+    fn reads_main_checkout(&self, _: &Workspace) -> bool {
+        self.profile().reads_main_checkout
+    }
+
+    /// The reply of the model that a call belongs to. The default takes it from the payload.
+    fn model_reply(&self, details: &usage::PayloadDetails, _: &Workspace) -> ModelReply {
+        details.model_reply
+    }
+
+    /// Answers `Host::history`, for an adapter that leaves it open at a prompt whether there was a rewind.
+    fn history(&self, _: &Event, _: &usage::PayloadDetails, _since: Option<&str>) -> History {
+        History::Unbroken
+    }
+
     /// The usage and the window of the context that `details` describe. The default takes them from the payload.
     fn read_usage(&self, details: &usage::PayloadDetails, _: &Workspace) -> usage::ReportedUsage {
         usage::in_payload(details)
@@ -187,8 +211,8 @@ pub trait Harness: Sync {
         named.or(env.parent_pid)
     }
 
-    /// The project directory that the harness names in a variable, if it does.
-    fn project_dir(&self, env: &Env) -> Option<PathBuf> {
+    /// The session's own folder, if the event's may be another. The default takes it from the profile's variable.
+    fn project_dir(&self, env: &Env, _: &Decoded) -> Option<PathBuf> {
         env.path(self.profile().project_variable?)
     }
 }

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use serde_json::Value as Json;
 
+use super::obstacles::Obstacle;
 use super::profile::{PLUGIN_HOOKS, WiringKind};
 use super::servers::{self, Server};
 use super::tools::{Tool, Tools};
-use super::wiring::Files;
+use super::wiring::{Files, Site};
 use super::{Capability, Decoded, Harness, Profile, Reply, replies};
 use crate::event::RestartMethod;
 use crate::store::session::SessionFile;
@@ -30,6 +31,7 @@ const PROFILE: Profile = Profile {
         Capability::Window,
         Capability::Reply,
         Capability::Subagents,
+        Capability::ModelReplies,
         Capability::ServerNames,
         Capability::StartAfterCompaction,
     ],
@@ -83,6 +85,12 @@ impl Harness for OpenCode {
 
     fn files(&self, workspace: &Workspace) -> Files {
         Files::of_plugin([workspace.project.top.join(".opencode/plugins"), home(workspace).join("plugins")])
+    }
+
+    fn obstacles(&self, workspace: &Workspace, site: &Site) -> Vec<Obstacle> {
+        let switches = ["OPENCODE_PURE", "OPENCODE_DISABLE_PROJECT_CONFIG"];
+        let is_users = site.path.starts_with(home(workspace));
+        Vec::from_iter(Obstacle::variable(&workspace.env, if is_users { &switches[..1] } else { &switches }))
     }
 
     fn mcp_servers(&self, workspace: &Workspace) -> Vec<Server> {

@@ -1,6 +1,8 @@
 //! The table that describes a harness. Decoding, wiring and `HARNESS-CONTRACT.md` all follow from it.
 
+use super::mentions::Mentions;
 use super::tools::Tools;
+use super::wiring::Scope;
 use crate::event::{Capabilities, Measure, RestartMethod};
 use crate::lang::vendor::Vendor;
 use crate::words::Word;
@@ -44,6 +46,11 @@ pub struct Profile {
     pub project_variable: Option<&'static str>,
     /// The variable in which the harness gives the session's id to the commands that it runs.
     pub session_variable: Option<&'static str>,
+    pub mentions: Mentions,
+    /// The scopes whose file in a git repository is found when the harness is started in a subfolder.
+    pub seen_from_subfolders: &'static [Scope],
+    /// Whether every linked worktree has the personal wiring of its main checkout.
+    pub reads_main_checkout: bool,
     /// The format of rule files that the harness reads by itself, which must not be delivered a second time.
     pub own_rules: Option<Vendor>,
     /// The folder in which the harness looks for skills, relative to both the project's top and the home folder.
@@ -56,6 +63,8 @@ pub struct Profile {
     pub r#mod: Option<Mod>,
     /// What the user must do before the harness runs the hooks. `init` prints it.
     pub trust_step: Option<&'static str>,
+    /// What the user should know before the harness is wired. `init` prints it ahead of its plan.
+    pub warning: Option<&'static str>,
     /// The harness's limits that no point of the contract covers, as sentences for the user.
     pub caveats: &'static [&'static str],
 }
@@ -114,6 +123,8 @@ pub enum Capability {
     Reply,
     /// A subagent's calls can be told from the main agent's.
     Subagents,
+    /// The calls of one reply of the model can be told from those of the next.
+    ModelReplies,
     /// The server of an MCP call can be told.
     ServerNames,
     /// The conversation is kept in a file, in which `doctor` can confirm a delivery.
@@ -187,6 +198,9 @@ impl Profile {
         skips_ignored: false,
         project_variable: None,
         session_variable: None,
+        mentions: Mentions::None,
+        seen_from_subfolders: &[Scope::Personal, Scope::Shared],
+        reads_main_checkout: false,
         own_rules: None,
         skills: ".agents/skills",
         sigil: '$',
@@ -194,6 +208,7 @@ impl Profile {
         restart: RestartMethod::Never,
         r#mod: None,
         trust_step: None,
+        warning: None,
         caveats: &[],
     };
 
@@ -208,6 +223,7 @@ impl Profile {
             announces_compaction: self.at(Moment::Compact).is_some(),
             starts_after_compaction: self.has(Capability::StartAfterCompaction),
             can_stop_compaction: self.has(Capability::StopCompaction),
+            shows_notices: self.has(Capability::Notices),
             restart: self.restart,
             sigil: self.sigil,
             new_session: self.new_session,

@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 
 use super::frames::Frames;
 use super::profile::WiringKind;
-use super::{Harness, Hook, Reply, declared};
+use super::{Harness, Hook, Profile, Reply, declared};
 use crate::workspace::Workspace;
 
 pub const PROGRAM: &str = "ctxroute";
@@ -39,6 +39,8 @@ pub struct Setup<'a> {
     pub with_status_line: bool,
     /// Whether to keep personal wiring out of git.
     pub with_ignore: bool,
+    /// Whether the wiring must be found by a harness that is started in a subfolder.
+    pub in_subfolders: bool,
 }
 
 /// A harness's file for each scope.
@@ -47,14 +49,6 @@ pub struct Files {
     pub personal: Option<PathBuf>,
     pub shared: PathBuf,
     pub user: PathBuf,
-}
-
-/// Why a harness does not run the hooks that are declared.
-pub enum Obstacle {
-    /// The user has yet to tell the harness to trust what this text names, such as "this project".
-    Untrusted(String),
-    /// The setting `key` in `file` turns hooks off.
-    SwitchedOff { file: PathBuf, key: String },
 }
 
 /// A place for one scope's wiring: a settings file, and the form that ctxroute's commands have in it.
@@ -85,15 +79,6 @@ impl Files {
     }
 }
 
-impl Obstacle {
-    /// The obstacle, if the first of `files` that has a boolean at the JSON `pointer` has it set to `off`.
-    pub fn switch(files: &[PathBuf], pointer: &str, off: bool) -> Option<Self> {
-        let setting = |file: &PathBuf| declared::settings(file).ok()?.pointer(pointer)?.as_bool();
-        let (file, value) = files.iter().find_map(|file| Some((file, setting(file)?)))?;
-        (value == off).then(|| Self::SwitchedOff { file: file.clone(), key: pointer[1..].replace('/', ".") })
-    }
-}
-
 /// The places that may hold a scope's wiring, the preferred one first.
 pub fn sites(harness: &dyn Harness, workspace: &Workspace, scope: Scope) -> Vec<Site> {
     let Files { personal, shared, user } = harness.files(workspace);
@@ -111,16 +96,27 @@ pub fn sites(harness: &dyn Harness, workspace: &Workspace, scope: Scope) -> Vec<
     }
 }
 
+/// Whether a harness that is started below the project's top finds a scope's file. Outside git none knows the top.
+pub fn is_seen_from_subfolders(profile: &Profile, workspace: &Workspace, scope: Scope) -> bool {
+    scope == Scope::User || (workspace.project.in_git && profile.seen_from_subfolders.contains(&scope))
+}
+
 impl Setup<'_> {
+    /// Whether a scope's file in the project is found from all the folders that this wiring is for.
+    pub fn reaches(&self, profile: &Profile, scope: Scope) -> bool {
+        !self.in_subfolders || is_seen_from_subfolders(profile, self.workspace, scope)
+    }
+
     /// The one of [`sites`] that `init` writes to.
-    pub fn chosen<'s>(&self, sites: &'s [Site]) -> Option<&'s Site> {
+    pub fn chosen<'s>(&self, profile: &Profile, sites: &'s [Site]) -> Option<&'s Site> {
         let [in_project, in_home] = sites else { return sites.first() };
         // A file that the team shares must not get this machine's path, and Codex does not read an untracked file in a
         // linked worktree.
         let project = &self.workspace.project;
         let is_shared =
             || declared::text(&in_project.path).is_ok_and(|text| text.lines().any(|line| Form::Portable.owns(line)));
-        let is_unfit = in_project.is_mixed && (is_shared() || project.worktrees().len() > 1);
+        let is_unfit = (in_project.is_mixed && (is_shared() || project.worktrees().len() > 1))
+            || !self.reaches(profile, Scope::Personal);
         Some(if is_unfit || self.workspace.tracks(&in_project.path) { in_home } else { in_project })
     }
 

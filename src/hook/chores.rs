@@ -1,16 +1,19 @@
-//! What the hook does around the engine's decision: wait for a transcript, learn a window, introduce itself, and prune.
+//! What the hook does around the engine's decision: wait for a transcript, learn a window, introduce itself, record a
+//! plugin's failure, and prune.
 
 use std::time::Duration;
 
 use crate::engine::handoff::wash::Command;
 use crate::event::usage_state::UsageState;
 use crate::event::{Event, EventKind};
+use crate::harness::profile::WiringKind;
 use crate::harness::usage::PayloadDetails;
 use crate::harness::usage::reader::UsageReader;
-use crate::harness::{Moment, skills};
+use crate::harness::{Decoded, Moment, Profile, skills};
 use crate::lang::{Code, Problem};
 use crate::rules::CurrentZone;
 use crate::store::journal::Journal;
+use crate::store::plugin_failures::{self, Failure};
 use crate::store::session;
 use crate::workspace::Workspace;
 use crate::{os_path, platform};
@@ -21,7 +24,7 @@ const LAG: Duration = Duration::from_millis(200);
 /// Prepares for the engine to read the usage: waits for a transcript that lags, or learns a window from a compaction.
 pub fn prepare_usage(event: &Event, reader: UsageReader<'_>, journal: &Journal) {
     match &event.kind {
-        EventKind::UsageCheck => await_transcript(event, reader),
+        EventKind::BatchEnd => await_transcript(event, reader),
         kind if kind.ends_call() && reader.details.sent.is_some() => await_transcript(event, reader),
         EventKind::Compact { automatic: true } => {
             if let Err(error) = learn_window(event, reader) {
@@ -80,5 +83,23 @@ pub fn prune(event: &Event, workspace: &Workspace) {
     if is_session_start(event) && event.channel.frame.is_none_or(|frame| frame == 1) {
         session::prune(workspace.state_dir());
         crate::store::prune(&workspace.dirs.cache, |path| os_path::has_ending(path, &["index"]));
+    }
+}
+
+/// Records an error that a plugin reports. A stop shows that the plugin has come through a turn, and forgets the error
+/// of an earlier run.
+pub fn note_plugin_failure(Decoded { event, details, .. }: &Decoded, profile: &Profile, workspace: &Workspace) {
+    let WiringKind::Plugin(_) = profile.kind else { return };
+    let (state, process) =
+        (&workspace.dirs.state, workspace.env.parent_pid.map(platform::process_name).unwrap_or_default());
+    let is_over = || plugin_failures::get(state, profile.id).is_some_and(|failure| failure.process != process);
+    let failure = match &details.failure {
+        Some(error) => Some(Failure { message: crate::text::excerpt(error, 300), process }),
+        None if matches!(event.kind, EventKind::Stop { .. }) && is_over() => None,
+        None => return,
+    };
+    if let Err(error) = plugin_failures::set(state, profile.id, failure) {
+        Journal::new(state, &Default::default())
+            .error("bad-state", &format!("the record of a plugin's failure {error}"));
     }
 }

@@ -43,7 +43,7 @@ pub fn gather(event: &Event, reader: UsageReader<'_>, journal: &Journal) -> Hand
         inputs.problems.extend(unreadable.iter().map(|brief| problem(brief.to_string())));
     }
     if needs_sheets {
-        inputs.sheets = sheets::active(workspace);
+        inputs.sheets = sheets::active(workspace, &mut inputs.problems);
     }
     // A start names a command only if it has a brief or a sheet to offer.
     if !(inputs.briefs.is_empty() && inputs.sheets.is_empty()) {

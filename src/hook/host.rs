@@ -10,7 +10,7 @@ use crate::engine::handoff::brief::Brief;
 use crate::engine::wrap_up::{JudgeRequest, JudgeResponse};
 use crate::engine::{Decided, Host, Note, State, Verdict, notices};
 use crate::event::usage::Usage;
-use crate::event::{Beginning, Event, EventKind};
+use crate::event::{Beginning, Event, EventKind, History, ModelReply};
 use crate::facts::Facts;
 use crate::harness::Reply;
 use crate::harness::usage::PayloadDetails;
@@ -70,6 +70,14 @@ impl Host for HookHost<'_, '_> {
         let reported = reader.read_usage();
         self.reported_window.set(reported.reported_window);
         reader.usage(&reported)
+    }
+
+    fn model_reply(&self) -> ModelReply {
+        self.reader.harness.model_reply(self.reader.details, self.reader.workspace)
+    }
+
+    fn history(&self, event: &Event, since: Option<&str>) -> History {
+        self.reader.harness.history(event, self.reader.details, since)
     }
 
     fn handoff_inputs(&self, event: &Event) -> HandoffInputs {

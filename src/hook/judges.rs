@@ -36,7 +36,8 @@ pub fn run(request: &JudgeRequest, workspace: &Workspace, cwd: &Path) -> JudgeRe
         // `ctxroute` means this very executable, so the built-in judge works even where that is not on `PATH`.
         let own = env.program.clone().filter(|_| program == "ctxroute");
         let mut command = env.command(own.unwrap_or_else(|| program.into()));
-        match child::run(
+        match child::run_watched(
+            env,
             command.args(arguments).current_dir(cwd),
             stdin.to_string().into(),
             Duration::from_secs(settings.judge_timeout_seconds),

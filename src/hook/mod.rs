@@ -82,7 +82,7 @@ fn answer(
     let harness = guest.unwrap_or(writer.harness);
     let mut decoded = harness.decode(payload, arguments.invocation(env))?;
     (writer.harness, writer.event_name) = (harness, decoded.name.clone());
-    let project = Project::find(harness.project_dir(env).as_deref(), &decoded.event.cwd);
+    let project = Project::find(harness.project_dir(env, &decoded).as_deref(), &decoded.event.cwd);
     if arguments.only_in.as_ref().is_some_and(|repository| *repository != project.identity()) {
         return Ok(());
     }
@@ -91,6 +91,7 @@ fn answer(
     if guest.is_some_and(|guest| !declared::in_force(guest, workspace).is_empty()) {
         return Ok(());
     }
+    chores::note_plugin_failure(&decoded, harness.profile(), workspace);
     let file = &SessionFile::new(workspace.state_dir(), &decoded.event.session);
     harness.complete(&mut decoded, workspace, file);
     let Decoded { mut event, details, .. } = decoded;

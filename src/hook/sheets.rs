@@ -4,26 +4,30 @@ use std::path::{Path, PathBuf};
 
 use crate::engine::gate::HANDOFF_FOLDER;
 use crate::engine::handoff::Sheet;
+use crate::lang::Problem;
 use crate::lang::document::Document;
+use crate::limits::SHEET_BYTES;
 use crate::workspace::Workspace;
 use crate::{os_path, platform, text};
 
-/// The size in bytes above which a sheet is not read. It is far more than the 120 lines that a sheet should have.
-const LARGEST: usize = 256 << 10;
-
-/// The sheets whose status is `active`, newest first. A link that leads out of an untrusted project is skipped.
-pub fn active(workspace: &Workspace) -> Vec<Sheet> {
+/// The sheets whose status is `active`, newest first. A link that leads out of an untrusted project is skipped, and a
+/// file that cannot be read is added to `problems`.
+pub fn active(workspace: &Workspace, problems: &mut Vec<Problem>) -> Vec<Sheet> {
     let entries = workspace.project.top.join(HANDOFF_FOLDER).read_dir().into_iter().flatten().flatten();
     let files = entries.map(|entry| entry.path()).filter(|path| os_path::has_ending(path, &["md"]));
-    let mut sheets: Vec<_> =
-        files.filter(|path| workspace.trust.check_path(path).is_ok()).filter_map(|path| read(&path)).collect();
+    let mut sheets = Vec::new();
+    for path in files.filter(|path| workspace.trust.check_path(path).is_ok()) {
+        match platform::read(&path, SHEET_BYTES) {
+            Ok(bytes) => sheets.extend(read(&path, &text::decode(&bytes).0)),
+            Err(error) => problems.push(platform::unreadable(&path, &error)),
+        }
+    }
     sheets.sort_by(|a, b| b.path.cmp(&a.path));
     sheets
 }
 
-fn read(path: &Path) -> Option<Sheet> {
-    let (text, _) = text::decode(&platform::read(path, LARGEST).ok()?);
-    let entries = Document::split(&text).entries(&mut Vec::new()).ok()?;
+fn read(path: &Path, text: &str) -> Option<Sheet> {
+    let entries = Document::split(text).entries(&mut Vec::new()).ok()?;
     let field = |key: &str| entries.iter().find(|entry| entry.key.eq_ignore_ascii_case(key))?.node.text().ok();
     field("status").filter(|status| status.eq_ignore_ascii_case("active"))?;
     let [task, session] = ["task", "session_id"].map(|key| field(key).unwrap_or_default().to_owned());

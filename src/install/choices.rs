@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::harness::frames::Frames;
 use crate::harness::wiring::{PROGRAM, Setup};
 use crate::harness::{self, Harness};
+use crate::os_path::clean;
 use crate::platform::disk::resolve;
 use crate::workspace::Workspace;
 
@@ -19,6 +20,9 @@ pub struct Choices {
     pub excluded: BTreeSet<String>,
     pub no_statusline: bool,
     pub no_gitignore: bool,
+    /// Whether `init` was run in a subfolder, so that the wiring must be found from there too.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub in_subfolders: bool,
 }
 
 impl Choices {
@@ -26,15 +30,22 @@ impl Choices {
     pub fn setup<'a>(&self, workspace: &'a Workspace) -> Result<Setup<'a>> {
         let settings = workspace.settings();
         let real = workspace.env.program.clone().context("cannot tell where this program is")?;
-        // Prefer this program's link on `PATH`: a package manager's link survives an upgrade, and its target does not.
-        let on_path =
-            workspace.env.find_program(PROGRAM).filter(|link| link.is_absolute() && resolve(link) == resolve(&real));
+        // Prefer a link to this program: a package manager's link survives an upgrade, and its target does not.
+        let env = &workspace.env;
+        let typed = env.started_as.as_ref().filter(|word| word.components().count() > 1);
+        let typed = typed.and_then(|path| Some(clean(&env.cwd.as_ref()?.join(path))));
+        let link = env
+            .find_program(PROGRAM)
+            .into_iter()
+            .chain(typed)
+            .find(|link| link.is_absolute() && resolve(link) == resolve(&real));
         Ok(Setup {
             workspace,
-            program: on_path.unwrap_or(real),
+            program: link.unwrap_or(real),
             frames: Frames::configured(settings),
             with_mod: settings.handoff.wants_mod,
             with_status_line: !self.no_statusline && settings.statusline.enabled,
+            in_subfolders: self.in_subfolders,
             with_ignore: !self.no_gitignore,
         })
     }

@@ -7,6 +7,7 @@ pub mod choices;
 mod config;
 mod exclude;
 pub mod migrate;
+pub mod obstacles;
 pub mod owned;
 pub mod plan;
 pub mod settings;
@@ -25,20 +26,32 @@ use crate::harness::{self, Harness, declared, skills};
 use crate::os_path::slashed;
 use crate::platform;
 use crate::platform::disk::resolve;
+use crate::words::Word;
 use crate::workspace::Workspace;
 
 /// Plans the wiring of one harness. Shared or user wiring replaces personal wiring, so that the hook runs only once.
+/// Personal wiring stays where the harness would not find the shared one.
 pub fn wire(plan: &mut Plan, setup: &Setup<'_>, harness: &dyn Harness, scope: Scope) -> Result<()> {
     if scope != Scope::Personal {
         unwire(plan, setup, harness, Scope::Personal)?;
     }
-    rewire(plan, setup, harness, scope)
+    rewire(plan, setup, harness, scope)?;
+    if scope == Scope::Shared && setup.in_subfolders && cover(plan, setup.workspace, harness).is_none() {
+        rewire(plan, setup, harness, Scope::Personal)?;
+    }
+    Ok(())
 }
 
 /// The user or shared scope, if its wiring already runs the hook in this project. Shared wiring finds the program on
-/// `PATH`, so it counts only if the program is there.
+/// `PATH`, so it counts only if the program is there, and only if the harness finds it wherever the user starts it.
 pub fn cover(plan: &Plan, workspace: &Workspace, harness: &dyn Harness) -> Option<Scope> {
-    let runs = |scope: &Scope| *scope == Scope::User || workspace.env.find_program(wiring::PROGRAM).is_some();
+    let profile = harness.profile();
+    // A plugin has one file for both scopes, so personal wiring could reach no further.
+    let is_found = !plan.choices(workspace, Scope::Personal).in_subfolders
+        || wiring::is_seen_from_subfolders(profile, workspace, Scope::Shared)
+        || matches!(profile.kind, WiringKind::Plugin(_));
+    let runs =
+        |scope: &Scope| *scope == Scope::User || (is_found && workspace.env.find_program(wiring::PROGRAM).is_some());
     [Scope::User, Scope::Shared]
         .into_iter()
         .find(|scope| !wired_sites(plan, workspace, harness, *scope).is_empty() && runs(scope))
@@ -53,6 +66,12 @@ pub fn unwire(plan: &mut Plan, setup: &Setup<'_>, harness: &dyn Harness, scope: 
     set(plan, setup, harness, scope, false)
 }
 
+/// The sites of every scope that will hold our hooks or our plugin once the plan is applied.
+pub fn all_wired_sites(plan: &Plan, workspace: &Workspace, harness: &dyn Harness) -> Vec<(Scope, Site)> {
+    let of_scope = |scope: &Scope| std::iter::repeat(*scope).zip(wired_sites(plan, workspace, harness, *scope));
+    Scope::ALL.iter().flat_map(of_scope).collect()
+}
+
 /// The sites of a scope that will hold our hooks or our plugin once the plan is applied.
 pub fn wired_sites(plan: &Plan, workspace: &Workspace, harness: &dyn Harness, scope: Scope) -> Vec<Site> {
     let profile = harness.profile();
@@ -64,7 +83,21 @@ pub fn wired_sites(plan: &Plan, workspace: &Workspace, harness: &dyn Harness, sc
                 .is_ok_and(|all| all.iter().any(|declared| site.owns(declared.command()))),
         }
     };
-    wiring::sites(harness, workspace, scope).into_iter().filter(is_wired).collect()
+    sites_to_write(plan, workspace, harness, scope).into_iter().filter(is_wired).collect()
+}
+
+/// The sites of a scope. Personal hooks that stand beside shared ones, for the sake of subfolders, get the very same
+/// commands, so that a harness which reads both files runs each once.
+fn sites_to_write(plan: &Plan, workspace: &Workspace, harness: &dyn Harness, scope: Scope) -> Vec<Site> {
+    let mut sites = wiring::sites(harness, workspace, scope);
+    if let Some(own) = sites.first_mut().filter(|site| scope == Scope::Personal && !site.is_mixed)
+        && plan.choices(workspace, scope).in_subfolders
+        && workspace.env.find_program(wiring::PROGRAM).is_some()
+        && !wired_sites(plan, workspace, harness, Scope::Shared).is_empty()
+    {
+        own.form = Form::Portable;
+    }
+    sites
 }
 
 /// Plans to add (if `wanted`) or remove all that a harness has in a scope: hooks or plugin, status line, skills and
@@ -74,8 +107,8 @@ fn set(plan: &mut Plan, setup: &Setup<'_>, harness: &dyn Harness, scope: Scope, 
     let cover = cover(plan, workspace, harness).filter(|_| scope == Scope::Personal);
     // User wiring makes personal wiring needless. Shared wiring has no status line, so personal wiring still adds that.
     let wanted = wanted && cover != Some(Scope::User);
-    let sites = wiring::sites(harness, workspace, scope);
-    let chosen = wanted.then(|| setup.chosen(&sites)).flatten().map(|site| &site.path);
+    let sites = sites_to_write(plan, workspace, harness, scope);
+    let chosen = wanted.then(|| setup.chosen(profile, &sites)).flatten().map(|site| &site.path);
     for site in &sites {
         let here = chosen == Some(&site.path);
         match profile.kind {

@@ -215,16 +215,14 @@ impl Plan {
         if edited == current {
             return Ok(());
         }
-        let original = match self.record.files.remove(path) {
-            Some(original) if original.written == hash(&current) => original.text,
-            // With no usable record, the original is the text without our entries, or no file if that leaves nothing.
-            _ => change
-                .after
-                .as_deref()
-                .map(format.without_ours)
-                .transpose()?
-                .filter(|rest| !rest.is_empty() || current.is_empty()),
-        };
+        let original =
+            match self.record.files.remove(path) {
+                Some(original) if original.written == hash(&current) => original.text,
+                // With no usable record, the original is the text without our entries, or no file if that leaves nothing.
+                _ => change.after.as_deref().map(format.without_ours).transpose()?.filter(|rest| {
+                    *rest == current || !matches!(&*rest.split_whitespace().collect::<String>(), "" | "{}")
+                }),
+            };
         // Once nothing of ours is left, restore the original to the byte.
         if (format.without_ours)(&edited)? == edited {
             change.after = original;

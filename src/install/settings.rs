@@ -5,7 +5,6 @@
 use anyhow::Context;
 use anyhow::Result;
 use anyhow::bail;
-use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::CstArray;
 use jsonc_parser::cst::CstInputValue;
 use jsonc_parser::cst::CstNode;
@@ -23,24 +22,10 @@ use crate::install::plan::Format;
 pub const HOOKS: Format = Format { without_ours };
 const VERSION: &str = "version";
 
-/// Accepts JSON with comments and trailing commas, and no other extension.
-const OPTIONS: ParseOptions = ParseOptions {
-    allow_comments: true,
-    allow_trailing_commas: true,
-    allow_loose_object_property_names: false,
-    allow_missing_commas: false,
-    allow_single_quoted_strings: false,
-    allow_hexadecimal_numbers: false,
-    allow_unary_plus_numbers: false,
-    allow_bare_decimal_point_numbers: false,
-    allow_non_finite_numbers: false,
-    allow_extended_string_escapes: false,
-};
-
 /// Parses `text` as a JSON object, applies `change` to the syntax tree, and returns the text with its layout kept.
 pub fn edit(text: &str, change: impl FnOnce(&CstRootNode) -> Result<()>) -> Result<String> {
     let json = text.trim_start_matches('\u{feff}');
-    let root = CstRootNode::parse(json, &OPTIONS)?;
+    let root = CstRootNode::parse(json, &declared::JSON)?;
     if root.value().is_some_and(|value| value.as_object().is_none()) {
         bail!("expected a JSON object");
     }

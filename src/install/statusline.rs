@@ -14,7 +14,9 @@ const REPLACES: &str = "--replaces";
 
 fn is_ours(command: &str) -> bool {
     let guard = command.split_once(" >/dev/null || ").map_or("", |(guard, _)| guard);
-    guard.contains(PROGRAM) && command.contains(" statusline")
+    // Another status line may have our whole command among its arguments.
+    let opens_right = guard.trim_start_matches(&format!(": {PROGRAM}; ")).starts_with("command -v ");
+    opens_right && guard.contains(PROGRAM) && command.contains(" statusline")
 }
 
 /// The user's command that `ours` replaced in the same file, which is the value of its `--replaces`.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::pattern::{self, PatternError, Rule, better_needles, longest_literal};
-use crate::text::wildcard;
+use crate::text::{composed, wildcard};
 
 /// The alternatives for one word of a pattern, which are written `a|b`.
 type Choice = Vec<String>;
@@ -28,8 +28,8 @@ impl CommandPattern {
         let words = pattern::parse(Rule::command, body)
             .map_err(|at| PatternError { help, ..PatternError::new(at, "expected a word") })?;
         let words = words.filter(|word| word.as_rule() == Rule::word);
-        let mut choices =
-            words.map(|word| word.into_inner().map(|choice| choice.as_str().to_owned()).collect::<Choice>());
+        let mut choices = words
+            .map(|word| word.into_inner().map(|choice| composed(choice.as_str()).into_owned()).collect::<Choice>());
         let program = choices.next().unwrap_or_default();
         if program.iter().any(|name| is_option(name)) {
             return Err(PatternError {
@@ -51,6 +51,7 @@ impl CommandPattern {
         plain.map(|choice| choice.iter().map(|word| longest_literal(word)).collect()).fold(Vec::new(), better_needles)
     }
 
+    /// Whether the pattern matches a command, whose words must be [`composed`].
     pub fn matches(&self, program: &str, arguments: &[&str]) -> bool {
         // After `--` everything is an operand.
         let (mixed, rest) =

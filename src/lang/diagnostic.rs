@@ -67,6 +67,7 @@ words! {
         TooLarge = "too-large",
         NoServerDoc = "no-server-doc",
         NoSkillBody = "no-skill-body",
+        SecondHeader = "second-header",
     }
 }
 
@@ -106,4 +107,9 @@ impl Diagnostic {
     pub fn is_error(&self) -> bool {
         self.code.severity() == Severity::Error
     }
+}
+
+/// A diagnostic with its help.
+pub fn finding(code: Code, span: Span, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
+    Diagnostic::new(code, span, message).help(help)
 }

@@ -1,8 +1,9 @@
 //! Splits a file into its header and its body.
 
 use super::node::Entry;
-use super::{Code, Diagnostic, Span, syntax};
+use super::{Code, Diagnostic, Key, Span, syntax, vendor};
 use crate::limits::{self, HEADER_BYTES};
+use crate::words::Word;
 
 const FENCE: &str = "---";
 
@@ -13,12 +14,31 @@ pub struct Document<'a> {
     pub fence: Option<Span>,
     /// Where the text between the fences is. `None` unless there are both fences.
     pub header: Option<Span>,
-    /// The text after the header, trimmed. Without a header it is the whole text.
+    /// Where header keys stand right below the header: between fences of their own, or as the body's first lines.
+    /// They are not read.
+    pub second_header: Option<Span>,
+    /// The text after the header and any fenced second one, trimmed. Without a header it is the whole text.
     pub body: &'a str,
 }
 
 impl<'a> Document<'a> {
     pub fn split(text: &'a str) -> Self {
+        let first = Self::split_once(text);
+        if first.header.is_none() {
+            return first;
+        }
+        let (start, second) = (text.trim_end().len() - first.body.len(), Self::split_once(first.body));
+        let opening = Span::new(0, first.body.find("\n\n").unwrap_or(first.body.len()));
+        let keys =
+            Some(second.header.unwrap_or(opening)).filter(|span| looks_like_header(&first.body[span.start..span.end]));
+        Self {
+            second_header: keys.map(|span| Span::new(start + span.start, start + span.end)),
+            body: if keys.is_some() { second.body } else { first.body },
+            ..first
+        }
+    }
+
+    fn split_once(text: &'a str) -> Self {
         let mut lines = text.split_inclusive('\n').scan(0, |end, line| {
             let start = std::mem::replace(end, *end + line.len());
             Some((Span::new(start, *end), line.trim_end()))
@@ -32,6 +52,7 @@ impl<'a> Document<'a> {
             text,
             fence: opening.map(|(first, typed)| Span::new(first.start, first.start + typed.len())),
             header: fences.map(|(first, last)| Span::new(first.end, last.start)),
+            second_header: None,
             body: text[fences.map_or(0, |(_, last)| last.end)..].trim(),
         }
     }
@@ -48,6 +69,12 @@ impl<'a> Document<'a> {
         Ok(entries)
     }
 
+    /// The warning for keys that stand below the header.
+    pub fn unread_keys(&self) -> Option<Diagnostic> {
+        let message = "these keys stand below the header, so they are not read";
+        Some(Diagnostic::new(Code::SecondHeader, self.second_header?, message).help("move them into the header above"))
+    }
+
     /// The error for a doc whose header is absent or never closed.
     pub fn missing_header(&self) -> Diagnostic {
         let first_line = Span::new(0, self.text.find('\n').unwrap_or(self.text.len()));
@@ -60,6 +87,15 @@ impl<'a> Document<'a> {
         };
         Diagnostic::new(Code::NoHeader, self.fence.unwrap_or(first_line), message).help(help)
     }
+}
+
+/// Whether a text opens with a key of a header, ours or a vendor's, and has one that says when or how the doc applies.
+/// `note:` and `description:` alone may be prose.
+fn looks_like_header(text: &str) -> bool {
+    let is_prose = |key: &str| [Key::Note.word(), Key::Description.word()].contains(&key);
+    let is_known = |key: &str| Key::words().chain(vendor::KEYS).any(|known| known == key);
+    let mut keys = text.lines().map(|line| line.split_once(':').map_or("", |(key, _)| key.trim())).peekable();
+    keys.peek().is_some_and(|first| is_known(first)) && keys.any(|key| is_known(key) && !is_prose(key))
 }
 
 fn drop_repeats(entries: &mut Vec<Entry>, found: &mut Vec<Diagnostic>) {

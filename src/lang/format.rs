@@ -4,7 +4,7 @@ use super::document::Document;
 use super::key::DocKind;
 use super::lower::{Lowered, lower};
 use super::vendor::{self, Vendor};
-use super::{Code, Diagnostic, Span};
+use super::{Code, Diagnostic, Span, guard};
 use crate::text;
 
 /// How the files of a folder are read.
@@ -17,10 +17,15 @@ pub enum Format {
 /// Decodes and lowers one file. Returns its text too, which the spans of the diagnostics refer to.
 pub fn read_doc(bytes: &[u8], format: Format) -> (String, Lowered) {
     let (text, malformed) = text::decode(bytes);
+    let document = Document::split(&text);
     let mut lowered = match format {
-        Format::Own(kind) => lower(&Document::split(&text), kind),
-        Format::Vendor(vendor) => vendor::lower(&Document::split(&text), vendor),
+        Format::Own(kind) => lower(&document, kind),
+        Format::Vendor(vendor) => vendor::lower(&document, vendor),
     };
+    lowered.diagnostics.extend(document.unread_keys());
+    if matches!(format, Format::Own(_)) {
+        lowered.diagnostics.extend(guard::swallowed(&document, &lowered));
+    }
     if let Some(warning) = misencoded(&text, malformed) {
         lowered.diagnostics.insert(0, warning);
     }

@@ -46,6 +46,14 @@ pub enum Test {
     Command(CommandPattern),
 }
 
+/// How much of a call a trigger sees if all its commands are `git`. This keeps a commit message from firing docs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OnGitLine {
+    Whole,
+    WithoutMessages,
+    Muted,
+}
+
 /// What is wrong with the body of a pattern, and at which byte of it.
 #[derive(Debug)]
 pub struct PatternError {
@@ -105,11 +113,16 @@ impl Pattern {
         matches!(self.test, Test::Text(_) | Test::Regex(_))
     }
 
-    /// Whether the pattern may fire on a call whose commands are all `git`. Text and regexes may not, unless they start
-    /// with `git` and a blank, so that a commit message fires no docs.
-    pub fn survives_git(&self) -> bool {
-        let body = split_prefix(&self.written).1;
-        !self.reads_text() || body.get(..4).is_some_and(|start| ["git ", "git\t"].contains(&fold(start).as_str()))
+    /// What the pattern is tried on, as a trigger, in a call whose commands are all `git`.
+    pub fn on_git_line(&self) -> OnGitLine {
+        let body = fold(split_prefix(&self.written).1).replace('\t', " ");
+        match self.test {
+            Test::Glob(_) | Test::Command(_) => OnGitLine::Whole,
+            Test::Text(_) if body.starts_with("git ") => OnGitLine::Whole,
+            Test::Text(_) if !body.starts_with('-') => OnGitLine::Muted,
+            Test::Regex(_) if body.starts_with("git commit") || body.starts_with("git tag") => OnGitLine::Whole,
+            Test::Text(_) | Test::Regex(_) => OnGitLine::WithoutMessages,
+        }
     }
 }
 

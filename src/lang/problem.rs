@@ -13,6 +13,8 @@ use crate::text::excerpt;
 pub struct Problem {
     pub place: Option<Place>,
     pub diagnostic: Diagnostic,
+    /// Whether a guard may let a call pass because of it. The user is told of such problems first, and always.
+    pub weakens_guard: bool,
 }
 
 /// A position in a file. Lines and columns are counted from 1.
@@ -27,12 +29,16 @@ impl Problem {
     /// A problem at the diagnostic's span in `text`, which is the text of the file at `path`.
     pub fn new(path: &Path, text: &str, diagnostic: Diagnostic) -> Self {
         let (line, column) = diagnostic.span.position(text);
-        Self { place: Some(Place { path: path.to_owned(), line, column }), diagnostic }
+        Self { place: Some(Place { path: path.to_owned(), line, column }), diagnostic, weakens_guard: false }
     }
 
     /// A problem that no file of the user's has caused. Its message must quote no prompt, command or file text.
     pub fn without_place(code: Code, message: impl Into<String>) -> Self {
-        Self { place: None, diagnostic: Diagnostic::new(code, Span::default(), message) }
+        Self { place: None, diagnostic: Diagnostic::new(code, Span::default(), message), weakens_guard: false }
+    }
+
+    pub fn of_guard(self, weakens_guard: bool) -> Self {
+        Self { weakens_guard, ..self }
     }
 
     /// The file that the problem is in. The path is empty if there is none.

@@ -1,6 +1,7 @@
-//! `re:` patterns. A regex from the index is compiled only once a text has a literal that the regex requires.
+//! `re:` patterns. A regex is compiled for matching only once a text has a literal that the regex requires.
 
-use std::sync::OnceLock;
+use std::cell::RefCell;
+use std::collections::HashMap;
 
 use regex_syntax::ast::{self, Ast, ClassSetItem, Flag};
 use regex_syntax::hir::{Class, Hir, HirKind};
@@ -8,22 +9,22 @@ use serde::{Deserialize, Serialize};
 
 use super::pattern::{PatternError, better_needles};
 use crate::limits::{self, REGEX_BYTES, WIDE_CLASSES};
-use crate::text::fold;
+use crate::text::{composed, fold};
 
-/// A checked regex. Its compiled form is not stored, so after loading it is compiled again on first use.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// How many compiled regexes a thread keeps. One with a class such as `\w` takes about 400 KB.
+const MOST_COMPILED: usize = 32;
+
+thread_local! {
+    /// The regexes that were compiled last, by their source.
+    static COMPILED: RefCell<HashMap<String, regex::Regex>> = RefCell::default();
+}
+
+/// A checked regex, without its compiled form.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Regex {
     source: String,
     /// Folded texts, one of which is in the folded form of every match.
     pub needles: Vec<String>,
-    #[serde(skip)]
-    compiled: OnceLock<Option<regex::Regex>>,
-}
-
-impl PartialEq for Regex {
-    fn eq(&self, other: &Self) -> bool {
-        self.source == other.source
-    }
 }
 
 fn compile(source: &str) -> Result<regex::Regex, regex::Error> {
@@ -32,6 +33,7 @@ fn compile(source: &str) -> Result<regex::Regex, regex::Error> {
 
 impl Regex {
     pub fn parse(source: &str) -> Result<Self, PatternError> {
+        let source = &*composed(source);
         if let Ok(tree) = ast::parse::Parser::new().parse(source) {
             ast::visit(&tree, WideClasses::default())?;
         }
@@ -42,20 +44,27 @@ impl Regex {
             }
             other => PatternError::new(0, other.to_string()),
         })?;
-        let compiled = compile(source).map_err(|_| {
+        compile(source).map_err(|_| {
             PatternError::new(0, format!("compiled, it is over the limit of {}", limits::size(REGEX_BYTES)))
         })?;
-        Ok(Self { source: source.to_owned(), needles: needles(&hir), compiled: Some(compiled).into() })
+        Ok(Self { source: source.to_owned(), needles: needles(&hir) })
     }
 
     /// Whether the regex matches somewhere in `text`. `folded` must be `text` after [`fold`].
     pub fn is_in(&self, text: &str, folded: &str) -> bool {
-        self.needles.iter().any(|needle| folded.contains(needle))
-            && self
-                .compiled
-                .get_or_init(|| compile(&self.source).ok())
-                .as_ref()
-                .is_some_and(|regex| regex.is_match(text))
+        self.needles.iter().any(|needle| folded.contains(needle)) && self.is_match(&composed(text))
+    }
+
+    fn is_match(&self, text: &str) -> bool {
+        COMPILED.with_borrow_mut(|compiled| {
+            if let Some(regex) = compiled.get(&self.source) {
+                return regex.is_match(text);
+            }
+            if compiled.len() == MOST_COMPILED {
+                compiled.clear();
+            }
+            compile(&self.source).is_ok_and(|new| compiled.entry(self.source.clone()).or_insert(new).is_match(text))
+        })
     }
 }
 

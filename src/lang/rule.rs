@@ -6,7 +6,7 @@ use super::category::Category;
 use super::keys::Keys;
 use super::paths::{AccessWord, PathGlob};
 use super::pattern::longest_literal;
-use super::{Pattern, Span};
+use super::{Key, Pattern, Span};
 
 /// What a doc's header says, with every value checked. Skills, judges and other vendors' rule files get one too, so
 /// that the same code matches them all.
@@ -127,6 +127,23 @@ impl Rule {
 }
 
 impl Header {
+    /// Every pattern filter, with its key. `Key::Scope` stands for both `scope` and `exclude`.
+    pub fn pattern_filters(&self) -> impl Iterator<Item = (Key, &PatternFilter)> {
+        let filters = self.rules.iter().filter_map(|rule| rule.filters.as_ref()).chain([&self.filters]);
+        let narrowing = [(Key::Content, &self.content), (Key::Response, &self.options.response)];
+        let narrowing = narrowing.into_iter().filter_map(|(key, filter)| Some((key, filter.as_ref()?)));
+        filters.map(|filters| (Key::Scope, &filters.filter)).chain(narrowing)
+    }
+
+    /// Every pattern of `match`, `rules`, `prompt` and the filters, with its key. `paths` holds globs, not patterns.
+    pub fn patterns(&self) -> impl Iterator<Item = (Key, &Pattern)> {
+        (self.rules.iter().map(|rule| (Key::Match, &rule.pattern)))
+            .chain(self.prompt.iter().map(|pattern| (Key::Prompt, pattern)))
+            .chain(
+                self.pattern_filters().flat_map(|(key, filter)| filter.patterns().map(move |pattern| (key, pattern))),
+            )
+    }
+
     /// The doc's needles: folded texts, at least one of which is in every event that can trigger it. A doc with no
     /// needle in an event need not be loaded. An empty needle is in every event.
     pub fn needles(&self) -> Vec<String> {

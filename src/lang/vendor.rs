@@ -21,6 +21,9 @@ words! {
     }
 }
 
+/// The keys by which the vendors' headers say when a rule applies.
+pub const KEYS: [&str; 6] = ["globs", "alwaysApply", "applyTo", "trigger", "inclusion", "fileMatchPattern"];
+
 /// Where a vendor keeps its rule files, and how it reads their globs.
 pub struct Format {
     pub folders: &'static [&'static str],
@@ -62,6 +65,11 @@ impl Vendor {
             Self::Kiro => format(&[".kiro/steering"], &[".md"], false, "fileMatchPattern", Anchoring::InnerSlash),
             Self::Cline => format(&[".clinerules"], &[".md", ".txt"], false, "paths", Anchoring::Always),
         }
+    }
+
+    /// Whether a glob without a slash, such as `*.ts`, matches only in the top folder.
+    pub fn anchors_every_glob(self) -> bool {
+        self.format().dialect.anchoring == Anchoring::Always
     }
 
     /// Works out when a rule file applies. A key that sets the mode, such as `alwaysApply`, wins over the globs.
@@ -116,8 +124,7 @@ pub fn lower(document: &Document<'_>, vendor: Vendor) -> Lowered {
         When::OnGlobs => {
             for (node, glob) in written {
                 // The vendors that match with picomatch read `*.(ts|tsx)` as a choice.
-                let braced = (format.dialect.anchoring == Anchoring::Always && glob.contains('|'))
-                    .then(|| braces_for_group(glob));
+                let braced = (vendor.anchors_every_glob() && glob.contains('|')).then(|| braces_for_group(glob));
                 match PathGlob::parse(node, braced.as_deref().unwrap_or(glob), format.dialect) {
                     Ok(glob) => header.paths.push(glob),
                     Err(error) => lowered.diagnostics.push(error),

@@ -148,8 +148,11 @@ pub fn servers_without_doc(workspace: &Workspace, roots: &[RootFolders], files: 
         let name = harness::servers::plain_name(&server.name);
         let help = format!("write `docs/mcp/{name}.md` in a root; one with `inject: never` says that none is needed");
         let diagnostic = finding(Code::NoServerDoc, format!("the MCP server `{}` has no doc", server.name), help);
-        (!is_covered(&name))
-            .then_some(Problem { place: Some(Place { path: server.file, line: server.line, column: 1 }), diagnostic })
+        (!is_covered(&name)).then_some(Problem {
+            place: Some(Place { path: server.file, line: server.line, column: 1 }),
+            diagnostic,
+            weakens_guard: false,
+        })
     });
     found.collect()
 }

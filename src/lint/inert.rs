@@ -1,6 +1,6 @@
 //! Finds header keys that have no effect, given the doc's triggers and its other settings.
 
-use super::{File, finding, patterns};
+use super::{File, finding};
 use crate::config::Source;
 use crate::lang::key::DocKind;
 use crate::lang::rule::{Enforce, Mode};
@@ -46,7 +46,7 @@ pub fn check(file: &File<'_>, header: &Header) -> Vec<Diagnostic> {
     if by_prompt_alone {
         inert(&[Key::Enforce, Key::Keys], "on a prompt", "delete it");
     } else if settings.of_source(Source::File).filters.filter.is_empty()
-        && !patterns(header).any(|(key, pattern)| matches!(key, Key::Match | Key::Scope) && pattern.reads_text())
+        && !header.patterns().any(|(key, pattern)| matches!(key, Key::Match | Key::Scope) && pattern.reads_text())
     {
         inert(&[Key::Keys], "without a text or `re:` pattern in `match`, `scope` or `exclude`", "delete it");
     }

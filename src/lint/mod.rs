@@ -13,17 +13,17 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+use crate::lang::diagnostic::finding;
 use crate::lang::document::Document;
 use crate::lang::example::Example;
 use crate::lang::format::{Format, read_doc};
 use crate::lang::lower::Lowered;
-use crate::lang::rule::PatternFilter;
-use crate::lang::{Code, Diagnostic, Header, Key, Pattern, Problem, Span};
+use crate::lang::{Code, Diagnostic, Problem, Span};
 use crate::rules::DocQuery;
 use crate::simulator::described::DescribedEvent;
-use crate::workspace::Workspace;
 use crate::workspace::doc_folder::{DocFolder, Item};
 use crate::workspace::roots::RootFolders;
+use crate::workspace::{Workspace, misplaced};
 use crate::{limits, platform};
 
 /// A doc's file, read in full. Unlike a doc in the catalog it may be invalid, and it keeps the text to point into.
@@ -67,11 +67,6 @@ impl<'a> File<'a> {
     pub fn in_body(&self, range: std::ops::Range<usize>) -> Span {
         let start = self.text.trim_end().len() - self.body().len();
         Span::new(start + range.start, start + range.end)
-    }
-
-    /// The span of `key` in the header, or [`Self::top`] if the header lacks that key.
-    pub fn place(&self, key: Key) -> Span {
-        self.lowered.place(key).unwrap_or_else(|| self.top())
     }
 
     /// The span for a finding about the whole doc: the `---` that opens its header, if there is one.
@@ -135,6 +130,7 @@ pub fn files<'a>(roots: &'a [RootFolders], problems: &mut Vec<Problem>) -> Vec<F
 pub fn everything(workspace: &Workspace) -> (Vec<Problem>, usize) {
     let mut found = workspace.problems.clone();
     let roots = workspace.roots(&DocQuery::ALL, &mut found);
+    found.extend(misplaced::all(workspace, &roots));
     let files = files(&roots, &mut found);
     let samples = breadth::samples(workspace);
     let samples = breadth::Samples::new(&samples, workspace);
@@ -162,6 +158,7 @@ pub fn of_written(workspace: &Workspace, query: &DocQuery<'_>, written: &[&Path]
             .filter(|root_folders| written.contains(&root_folders.layer.path.as_path()))
             .flat_map(config::of_layer),
     );
+    found.extend(misplaced::all(workspace, &roots));
     found.retain(|problem| written.contains(&problem.path()));
     for (root_folders, doc_folder) in doc_folders(&roots) {
         for (name, item) in written.iter().filter_map(|path| doc_folder.item_at(path)) {
@@ -176,23 +173,4 @@ pub fn of_written(workspace: &Workspace, query: &DocQuery<'_>, written: &[&Path]
         }
     }
     found
-}
-
-/// Every pattern filter of a header, with its key. `Key::Scope` stands for both `scope` and `exclude`.
-fn filters_of(header: &Header) -> impl Iterator<Item = (Key, &PatternFilter)> {
-    let filters = header.rules.iter().filter_map(|rule| rule.filters.as_ref()).chain([&header.filters]);
-    let narrowing = [(Key::Content, &header.content), (Key::Response, &header.options.response)];
-    let narrowing = narrowing.into_iter().filter_map(|(key, filter)| Some((key, filter.as_ref()?)));
-    filters.map(|filters| (Key::Scope, &filters.filter)).chain(narrowing)
-}
-
-/// Every pattern of a header's `match`, `rules`, `prompt` and filters, with its key. `paths` holds globs, not patterns.
-fn patterns(header: &Header) -> impl Iterator<Item = (Key, &Pattern)> {
-    (header.rules.iter().map(|rule| (Key::Match, &rule.pattern)))
-        .chain(header.prompt.iter().map(|pattern| (Key::Prompt, pattern)))
-        .chain(filters_of(header).flat_map(|(key, filter)| filter.patterns().map(move |pattern| (key, pattern))))
-}
-
-fn finding(code: Code, span: Span, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
-    Diagnostic::new(code, span, message).help(help)
 }

@@ -6,10 +6,12 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::{File, finding, patterns};
+use super::{File, finding};
+use crate::lang::example::Example;
 use crate::lang::format::Format;
 use crate::lang::glob::{Glob, Subject};
 use crate::lang::key::DocKind;
+use crate::lang::paths::PathGlob;
 use crate::lang::pattern::Test;
 use crate::lang::rule::PatternFilter;
 use crate::lang::{Code, Header, Key, Pattern, Problem, Span};
@@ -18,12 +20,26 @@ use crate::text::{hash, lowercase};
 use crate::workspace::Workspace;
 use crate::workspace::ignored::unignored_folders;
 
+/// Whether an example shows that the doc's globs may be for files yet to come.
+///
+/// A read of the very path that a glob spells out shows no such thing. `ctxroute new --file` writes one for a file or a
+/// folder that exists.
+fn awaits(example: &Example, header: &Header) -> bool {
+    let read = example.event["file"].as_str().filter(|_| example.event.as_object().is_some_and(|keys| keys.len() == 1));
+    let spells_out =
+        |file, glob: &PathGlob| [format!("/{file}"), format!("{file}/**")].contains(&glob.written.replace('\\', ""));
+    example.fires && !read.is_some_and(|file| matches!(&header.paths[..], [only] if spells_out(file, only)))
+}
+
 /// The trigger globs of a doc that should match some file. The user's docs are exempt, because they serve every
-/// project. So is a doc with a `fires` example, which shows that its glob is for a file yet to come.
+/// project, and so is a doc with an example that [`awaits`] its files.
 fn globs<'a>(file: &'a File<'_>) -> Vec<(&'a Glob, &'a str, Span)> {
-    let is_exempt = file.root_folders.root.is_users() || file.lowered.examples.iter().any(|example| example.fires);
-    let Some(header) = file.lowered.header.as_ref().filter(|_| !is_exempt) else { return Vec::new() };
-    let in_match = patterns(header).filter_map(|(key, pattern)| match &pattern.test {
+    let is_exempt =
+        |header| file.root_folders.root.is_users() || file.lowered.examples.iter().any(|it| awaits(it, header));
+    let Some(header) = file.lowered.header.as_ref().filter(|header| !is_exempt(header)) else {
+        return Vec::new();
+    };
+    let in_match = header.patterns().filter_map(|(key, pattern)| match &pattern.test {
         Test::Glob(glob) if key == Key::Match => Some((glob, pattern.written.as_str(), pattern.span)),
         _ => None,
     });
@@ -73,10 +89,16 @@ pub fn unmatched_globs(workspace: &Workspace, files: &[File<'_>]) -> Vec<Problem
     let found = unmatched.map(|(file, (_, written, span))| {
         let help = match file.doc_folder.format {
             _ if written.contains('\\') => "write paths with `/`: in a glob a backslash escapes",
+            Format::Own(_) if file.lowered.examples.iter().any(|example| example.fires) => {
+                "check the path; if the file is yet to come, give it a `fires` example with `tool: Write`"
+            }
             Format::Own(_) => "check the path; if the file is yet to come, add a `fires` example",
-            Format::Vendor(_) => {
+            Format::Vendor(vendor)
+                if vendor.anchors_every_glob() && !written.contains('/') && !written.starts_with("**") =>
+            {
                 "check the path; in this format `*.ts` may mean the top folder alone, and `**/*.ts` any"
             }
+            Format::Vendor(_) => "check the path",
         };
         file.problem(finding(Code::NoMatch, span, format!("`{written}` matches no file in the repository"), help))
     });

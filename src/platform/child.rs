@@ -1,13 +1,13 @@
 //! Runs another program, such as a judge or git, with limits on its time and its output.
 
 use std::io::{Read, Write};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::{Env, system};
 use crate::limits::{self, CHILD_OUTPUT_BYTES};
-use crate::platform;
 
 /// How long a program's own children may keep its output open once it has exited.
 const LINGER: Duration = Duration::from_millis(200);
@@ -53,16 +53,51 @@ impl Capture {
 /// An error says why there is no result: the program could not start, took too long or printed too much. The program
 /// and its children have then been killed.
 pub fn run(command: &mut Command, stdin: Vec<u8>, timeout: Duration) -> Result<Ended, String> {
+    run_in_group(command, stdin, timeout, None, None)
+}
+
+/// Like [`run`], for a program of the user's, which may never end by itself. If this process is killed first, that
+/// program and its children are killed too.
+pub fn run_watched(env: &Env, command: &mut Command, stdin: Vec<u8>, timeout: Duration) -> Result<Ended, String> {
+    let watchdog = system::start_watchdog(env);
+    let result = run_in_group(command, stdin, timeout, watchdog.as_ref(), None);
+    if let Some(mut watchdog) = watchdog {
+        watchdog.kill().and_then(|()| watchdog.wait()).ok();
+    }
+    result
+}
+
+/// Runs a server that would drop its requests if its input ended. The input is closed only once the output so far
+/// `is_complete`. Returns the output, or `None` if the server did not then end in time.
+pub fn converse(
+    command: &mut Command,
+    requests: Vec<u8>,
+    timeout: Duration,
+    is_complete: &dyn Fn(&str) -> bool,
+) -> Option<String> {
+    run_in_group(command, requests, timeout, None, Some(is_complete)).ok().map(|ended| ended.stdout)
+}
+
+fn run_in_group(
+    command: &mut Command,
+    stdin: Vec<u8>,
+    timeout: Duration,
+    leader: Option<&Child>,
+    is_complete: Option<&dyn Fn(&str) -> bool>,
+) -> Result<Ended, String> {
     let program = command.get_program().to_string_lossy().into_owned();
     let spawned =
-        platform::in_own_group(command).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        system::in_group(command, leader).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
     let mut child = spawned.map_err(|error| format!("`{program}` cannot be started: {error}"))?;
     let input = child.stdin.take();
     // A program need not read its input, so a thread writes it and a failure is ignored.
-    thread::spawn(move || input.map(|mut input| input.write_all(&stdin)));
+    let writer = thread::spawn(move || input.inspect(|mut input| _ = input.write_all(&stdin)));
+    // The thread hands the input back, so it is closed once the thread has ended and its handle is dropped.
+    let mut writer = is_complete.and(Some(writer));
     let streams = [Capture::start(child.stdout.take()), Capture::start(child.stderr.take())];
     let (began, mut exited) = (Instant::now(), None);
     let result = loop {
+        writer.take_if(|_| is_complete.is_some_and(|is_complete| is_complete(&streams[0].text())));
         let is_drained = streams.iter().all(|stream| stream.reader.is_finished());
         exited = exited.or_else(|| Some((child.try_wait().ok()??, Instant::now())));
         match exited {
@@ -82,7 +117,7 @@ pub fn run(command: &mut Command, stdin: Vec<u8>, timeout: Duration) -> Result<E
         }
     };
     if result.is_err() {
-        platform::kill_group(&mut child);
+        system::kill_group(&mut child, leader);
     }
     result
 }

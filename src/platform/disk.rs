@@ -6,9 +6,6 @@ use crate::facts::disk::{Disk, Found};
 use crate::os_path::clean;
 use crate::platform;
 
-/// The most entries that are listed of one folder, which bounds the cost of expanding a wildcard.
-const MOST_NAMES: usize = 10_000;
-
 /// The path with every link followed. Its last parts need not exist.
 pub fn resolve(path: &Path) -> PathBuf {
     let real =
@@ -37,7 +34,7 @@ impl Disk for RealDisk {
     }
 
     fn list(&self, folder: &Path) -> Vec<String> {
-        let entries = folder.read_dir().into_iter().flatten().flatten().take(MOST_NAMES);
+        let entries = folder.read_dir().into_iter().flatten().flatten();
         let mut names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
         names.sort();
         names

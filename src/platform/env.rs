@@ -14,6 +14,8 @@ pub struct Env {
     pub cwd: Option<PathBuf>,
     /// The path of this program's executable.
     pub program: Option<PathBuf>,
+    /// The word by which the program was started, which may be the path of a link to it.
+    pub started_as: Option<PathBuf>,
     pub parent_pid: Option<u32>,
     /// The user's home folder. It is empty if the system names none.
     pub home: PathBuf,
@@ -31,6 +33,7 @@ impl Env {
             variables: std::env::vars_os().collect(),
             cwd: std::env::current_dir().ok(),
             program: std::env::current_exe().ok(),
+            started_as: std::env::args_os().next().map(PathBuf::from),
             parent_pid: super::system::parent_process(),
             config_dir: or_home(dirs::config_dir()),
             state_dir: or_home(dirs::state_dir().or_else(dirs::data_local_dir)),
@@ -53,6 +56,11 @@ impl Env {
     /// The value of a variable that holds a number.
     pub fn number<N: std::str::FromStr>(&self, name: &str) -> Option<N> {
         self.text(name)?.trim().parse().ok()
+    }
+
+    /// Whether a variable that is a switch is set to a word for yes.
+    pub fn is_on(&self, name: &str) -> bool {
+        self.text(name).is_some_and(is_yes)
     }
 
     /// The value of a variable that names a path. An empty one counts as not set.
@@ -78,4 +86,9 @@ impl Env {
         command.args(["-c", line]);
         command
     }
+}
+
+/// Whether the value of a variable that is a switch turns it on.
+pub fn is_yes(value: &str) -> bool {
+    ["1", "true", "yes", "on"].iter().any(|yes| value.trim().eq_ignore_ascii_case(yes))
 }

@@ -17,10 +17,19 @@ use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use crate::lang::{Code, Diagnostic, Problem, Span};
 
-pub use env::Env;
+pub use env::{Env, is_yes};
 pub use stdout::Stdout;
-pub use system::{Folder, in_own_group, kill_group, replace};
+pub use system::{Folder, arguments_of, replace, survive_file_size_limit};
 pub use threads::with_helpers;
+
+/// Of three values, the one for this system: that for Windows, that for macOS, or that for any other.
+pub const fn by_system<T: Copy>(windows: T, mac: T, other: T) -> T {
+    match (cfg!(windows), cfg!(target_os = "macos")) {
+        (true, _) => windows,
+        (_, true) => mac,
+        _ => other,
+    }
+}
 
 /// A fingerprint of a file's metadata, by which any edit can be detected without reading the file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +57,7 @@ pub fn now() -> Duration {
 }
 
 /// Polls until `is_pending` returns false, for `patience` at most.
-pub fn wait_while(patience: Duration, is_pending: impl Fn() -> bool) {
+pub fn wait_while(patience: Duration, mut is_pending: impl FnMut() -> bool) {
     let began = Instant::now();
     while is_pending() && began.elapsed() < patience {
         std::thread::sleep(Duration::from_millis(10));

@@ -9,6 +9,7 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 use std::process::Child;
 use std::process::Command;
+use std::process::Stdio;
 use std::time::Duration;
 
 use rustix::fs::AtFlags;
@@ -16,7 +17,7 @@ use rustix::fs::CWD;
 use rustix::fs::Mode;
 use rustix::fs::OFlags;
 
-use crate::platform::Stamp;
+use crate::platform::{Env, Stamp};
 
 /// An open folder. Stamping its files by name spares the system a walk of the whole path.
 pub struct Folder(OwnedFd);
@@ -44,14 +45,30 @@ fn stamp_at(folder: impl AsFd, name: impl rustix::path::Arg) -> Option<Stamp> {
     Some(Stamp::new(identity, changed))
 }
 
-/// Makes the command start a process group of its own, so that its children can be killed with it.
-pub fn in_own_group(command: &mut Command) -> &mut Command {
-    std::os::unix::process::CommandExt::process_group(command, 0)
+/// Makes a write past `ulimit -f` fail with an error. By default the system kills the writer.
+pub fn survive_file_size_limit() {
+    // Unlike an ignored signal, a handled one has its default again in the programs that this one starts.
+    signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default()).ok();
 }
 
-/// Kills a child and its process group. Errors are ignored, since they may all have ended already.
-pub fn kill_group(child: &mut Child) {
-    rustix::process::kill_process_group(rustix::process::Pid::from_child(child), rustix::process::Signal::KILL).ok();
+/// Makes the command run in the process group of `leader`, or else start one, so that its children can be killed too.
+pub fn in_group<'c>(command: &'c mut Command, leader: Option<&Child>) -> &'c mut Command {
+    std::os::unix::process::CommandExt::process_group(command, leader.map_or(0, |leader| leader.id() as i32))
+}
+
+/// Starts a process that leads a new group, and kills that group as soon as this program ends, even by SIGKILL.
+///
+/// It waits for the end of a pipe that only this program holds open.
+pub fn start_watchdog(env: &Env) -> Option<Child> {
+    let mut shell = env.shell("read line; kill -s KILL 0");
+    in_group(&mut shell, None).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
+}
+
+/// Kills a child and its group, which `leader` or else the child leads. They may all have ended already.
+pub fn kill_group(child: &mut Child, leader: Option<&Child>) {
+    let group = rustix::process::Pid::from_child(leader.unwrap_or(child));
+    rustix::process::kill_process_group(group, rustix::process::Signal::KILL).ok();
+    child.kill().ok();
     child.wait().ok();
 }
 
@@ -84,6 +101,12 @@ pub fn replace(new: &Path, path: &Path) -> io::Result<()> {
 pub fn started(id: u32) -> Option<String> {
     let stat = fs::read_to_string(format!("/proc/{id}/stat")).ok()?;
     stat.rsplit(')').next()?.split_whitespace().nth(19).map(str::to_owned)
+}
+
+/// The arguments of another process. There are none if it is gone, or the system has no `/proc`.
+pub fn arguments_of(id: u32) -> Vec<String> {
+    let line = fs::read(format!("/proc/{id}/cmdline")).unwrap_or_default();
+    String::from_utf8_lossy(&line).split_terminator('\0').skip(1).map(str::to_owned).collect()
 }
 
 /// Options that open a file for reading. They do not block, so opening a pipe cannot hang.

@@ -9,7 +9,7 @@ use std::process::Child;
 use std::process::Command;
 use std::time::UNIX_EPOCH;
 
-use crate::platform::Stamp;
+use crate::platform::{Env, Stamp};
 
 /// A folder whose files are stamped by name. On Windows it holds only the path.
 pub struct Folder(PathBuf);
@@ -30,11 +30,17 @@ pub fn stamp(path: &Path) -> Option<Stamp> {
     Some(Stamp::new([metadata.creation_time(), metadata.len(), metadata.last_write_time(), 0], changed))
 }
 
-pub fn in_own_group(command: &mut Command) -> &mut Command {
+pub fn survive_file_size_limit() {}
+
+pub fn in_group<'c>(command: &'c mut Command, _: Option<&Child>) -> &'c mut Command {
     command
 }
 
-pub fn kill_group(child: &mut Child) {
+pub fn start_watchdog(_: &Env) -> Option<Child> {
+    None
+}
+
+pub fn kill_group(child: &mut Child, _: Option<&Child>) {
     Command::new("taskkill").args(["/T", "/F", "/PID", &child.id().to_string()]).output().ok();
     child.kill().ok();
 }
@@ -52,6 +58,10 @@ pub fn is_gone(_: u32) -> bool {
 
 pub fn started(_: u32) -> Option<String> {
     None
+}
+
+pub fn arguments_of(_: u32) -> Vec<String> {
+    Vec::new()
 }
 
 pub fn replace(new: &Path, path: &Path) -> io::Result<()> {

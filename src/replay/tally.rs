@@ -61,7 +61,7 @@ impl Tally {
             });
             firing.selected += 1;
             firing.delivered += usize::from(timing.delivers());
-            firing.stopped += usize::from(timing.delivers() && *timing != Timing::Due);
+            firing.stopped += usize::from(!matches!(timing, Timing::Due | Timing::Delivered | Timing::Early(_)));
             let value = excerpt(hit.evidence.value.trim_start_matches(&inside), 60);
             if firing.values.len() < MOST_VALUES || firing.values.contains_key(&value) {
                 *firing.values.entry(value).or_default() += 1;

@@ -24,7 +24,7 @@ pub struct Catalog {
 /// What the docs of one root (the user's, a project's or a package's) are evaluated with.
 #[derive(Clone, Debug, Default)]
 pub struct Root {
-    /// The folder that globs are relative to: as written and, if that differs, as resolved.
+    /// The folder that globs are relative to: as written, as resolved, and in each other checkout that the event touches.
     pub bases: Vec<PathBuf>,
     pub settings: Arc<Settings>,
     /// The settings from the user's config alone, without the project's. Only the user's root has them.
@@ -41,7 +41,7 @@ pub struct Doc {
     pub vendor: Option<Vendor>,
     /// The file's path within its folder of docs, or a skill's name.
     pub name: String,
-    /// The name that the model and the user know the doc by. No two docs have the same label.
+    /// The name that the model and the user know the doc by. Only its copies in other worktrees share it.
     pub label: String,
     pub header: Header,
     pub body: Body,

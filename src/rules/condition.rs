@@ -1,5 +1,7 @@
 //! The conditions that a doc must meet once one of its triggers has fired.
 
+use std::path::{Path, PathBuf};
+
 use super::CurrentZone;
 use super::doc_settings::DocSettings;
 use super::evidence::Rejection;
@@ -13,7 +15,7 @@ use crate::facts::Facts;
 use crate::facts::values::Value;
 use crate::lang::category::{Category, Trait};
 use crate::lang::rule::{Name, PatternFilter};
-use crate::lang::{Header, Key};
+use crate::lang::{Header, Key, Pattern};
 
 /// What rules can ask of the context that an event takes place in.
 #[derive(Clone, Copy, Debug)]
@@ -26,7 +28,7 @@ pub struct ContextView<'a> {
 
 /// One test that a doc must pass. They are tried in this order, and the first that fails is the reason for the miss.
 #[derive(Clone, Copy)]
-pub enum Condition<'a> {
+pub enum Condition<'a, 'f> {
     /// `filterMode` and `filterList` must not drop the docs of this source on this call.
     Target(&'a TargetFilter),
     /// The agent and its session must fit the doc's `category`.
@@ -35,18 +37,19 @@ pub enum Condition<'a> {
     Zone(&'a Name, &'a ZoneSettings),
     /// A doc with `response` is decided at the end of a call, and any other doc at every other event.
     Phase { at_end_of_call: bool },
-    /// The text that the call writes must pass the doc's `content`.
-    Content(&'a PatternFilter),
+    /// The text that the call writes, to this file if one is given, must pass the doc's `content`.
+    Content(&'a PatternFilter, Option<&'f Path>),
     /// The tool's answer must pass the doc's `response`.
     Response(&'a PatternFilter),
 }
 
-impl<'a> Condition<'a> {
-    /// All the conditions of a doc that has fired as a doc of `source`.
+impl<'a, 'f> Condition<'a, 'f> {
+    /// All the conditions of a doc that has fired as a doc of `source`, on one `file` or on the whole call.
     pub fn all(
         header: &'a Header,
         own: &DocSettings<'a>,
         source: Source,
+        file: Option<&'f Path>,
         settings: &'a Settings,
     ) -> impl Iterator<Item = Self> {
         let all = [
@@ -54,7 +57,7 @@ impl<'a> Condition<'a> {
             own.category.map(Self::Category),
             header.zone.as_ref().map(|name| Self::Zone(name, &settings.zones)),
             Some(Self::Phase { at_end_of_call: own.response.is_some() }),
-            header.content.as_ref().map(Self::Content),
+            header.content.as_ref().map(|filter| Self::Content(filter, file)),
             own.response.map(Self::Response),
         ];
         all.into_iter().flatten()
@@ -70,19 +73,39 @@ impl<'a> Condition<'a> {
                 require(CurrentZone::of(zones, &context.usage).has_reached(&name.text), Rejection::Zone)
             }
             Self::Phase { at_end_of_call } => require(at_end_of_call == kind.ends_call(), Rejection::Phase),
-            Self::Content(filter) => apply(matcher, Key::Content, filter, &facts.written),
-            Self::Response(filter) => apply(matcher, Key::Response, filter, &facts.response),
+            Self::Content(filter, None) => apply(matcher, Key::Content, filter, facts.written.texts.iter().collect()),
+            Self::Content(filter, Some(file)) => {
+                apply(matcher, Key::Content, filter, [facts.written.to(file), facts.written.unplaced()].concat())
+            }
+            Self::Response(filter) => apply(matcher, Key::Response, filter, facts.response.iter().collect()),
         }
     }
+}
+
+/// The first of the `files` whose own text, with the text that may go to any file, passes `content`.
+pub fn first_passing<'a, 'f, T>(
+    matcher: Matcher<'a>,
+    content: &'a PatternFilter,
+    files: &'f [(PathBuf, T)],
+) -> Option<&'f (PathBuf, T)> {
+    // The text that all files share is searched once, however many they are.
+    let written = &matcher.facts.written;
+    let (shared, is_met) = (written.unplaced(), |group: &[Pattern], values: &[_]| {
+        group.iter().any(|pattern| !matcher.meeting(pattern, values).is_empty())
+    });
+    let unmet: Vec<_> = content.scope.iter().filter(|group| !is_met(group, &shared)).collect();
+    files.iter().find(|(file, _)| {
+        let own = written.to(file);
+        unmet.iter().all(|group| is_met(group, &own)) && !is_met(&content.exclude, &own)
+    })
 }
 
 fn apply<'a>(
     matcher: Matcher<'a>,
     key: Key,
     filter: &'a PatternFilter,
-    values: &'a [Value<'a>],
+    values: Vec<&'a Value<'a>>,
 ) -> Result<(), Rejection<'a>> {
-    let values: Vec<_> = values.iter().collect();
     matcher.scope(key, &filter.scope, &values)?;
     matcher.exclude(key, &filter.exclude, &values)
 }

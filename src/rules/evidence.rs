@@ -61,6 +61,8 @@ pub enum Miss<'a> {
 pub enum Rejection<'a> {
     /// Every command of the call is `git`, which mutes this pattern so that a commit message fires no docs.
     Git,
+    /// The pattern is met only in the message of a commit or a tag.
+    GitMessage,
     /// The path is touched in a way that `access` leaves out.
     Access,
     /// This `!` glob of `paths` leaves the path out.

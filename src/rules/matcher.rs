@@ -11,7 +11,7 @@ use crate::facts::values::Value;
 use crate::lang::glob::{Glob, Subject};
 use crate::lang::pattern::Test;
 use crate::lang::{Key, Pattern};
-use crate::text::lowercase;
+use crate::text::{composed, lowercase};
 
 /// Tests patterns against the facts of an event. Globs are relative to the base folder of `root`.
 #[derive(Clone, Copy)]
@@ -34,8 +34,9 @@ impl<'a> Matcher<'a> {
             }
             Test::Command(wanted) => {
                 let meets = |command: &&Command| {
-                    let arguments: Vec<_> = command.arguments().iter().map(|word| word.text.as_str()).collect();
-                    !command.simple.words.is_empty() && wanted.matches(command.program(), &arguments)
+                    let arguments: Vec<_> = command.arguments().iter().map(|word| composed(&word.text)).collect();
+                    let arguments: Vec<_> = arguments.iter().map(AsRef::as_ref).collect();
+                    !command.simple.words.is_empty() && wanted.matches(&composed(command.program()), &arguments)
                 };
                 self.facts.commands.list.iter().filter(meets).map(|command| &command.shown).collect()
             }
@@ -44,8 +45,10 @@ impl<'a> Matcher<'a> {
 
     /// Whether a glob matches one spelling of a touched path. Only the user's docs match outside the base folder.
     pub fn matches(self, glob: &Glob, touch: &Touch, path: &Path) -> bool {
-        match self.inside(path) {
-            Some(inside) => glob.matches(&Subject { parts: &parts(inside), is_folder: touch.is_folder }),
+        let subject = |path| glob.matches(&Subject { parts: &parts(path), is_folder: touch.is_folder });
+        let mut insides = self.inside(path).peekable();
+        match insides.peek() {
+            Some(_) => insides.any(subject),
             None => {
                 self.root.is_users()
                     && glob.matches_anywhere(&Subject { parts: &parts(path), is_folder: touch.is_folder })
@@ -58,12 +61,12 @@ impl<'a> Matcher<'a> {
         let around_base = || self.root.bases.iter().any(|base| base.starts_with(path)).then_some(Path::new(""));
         self.matches(glob, touch, path)
             || (touch.deletes_folder()
-                && self.inside(path).or_else(around_base).is_some_and(|folder| glob.reaches_under(&parts(folder))))
+                && self.inside(path).chain(around_base()).any(|folder| glob.reaches_under(&parts(folder))))
     }
 
-    /// The path relative to the root's base folder, if it is inside that.
-    fn inside(self, path: &Path) -> Option<&Path> {
-        self.root.bases.iter().find_map(|base| path.strip_prefix(base).ok())
+    /// The path relative to each of the root's base folders that it is inside. A worktree may lie within another.
+    fn inside(self, path: &Path) -> impl Iterator<Item = &Path> {
+        self.root.bases.iter().filter_map(move |base| path.strip_prefix(base).ok())
     }
 
     /// Checks that some pattern of each group matches. `key` is the key of the header that a rejection names.

@@ -6,6 +6,7 @@ use crate::event::EventKind;
 use crate::facts::Facts;
 use crate::lang::format::Format;
 use crate::lang::key::DocKind;
+use crate::lang::paths::Access;
 use crate::lang::vendor::Vendor;
 
 /// Tells the loader which docs are needed. It may leave out all others.
@@ -15,8 +16,12 @@ pub struct DocQuery<'a> {
     facts: Option<&'a Facts<'a>>,
     /// The paths that the event is about. A package that holds none of them is left out. `None` asks for all.
     pub paths: Option<Vec<&'a Path>>,
+    /// Those of the paths that the event changes.
+    pub changed: Vec<&'a Path>,
+    /// Whether to look for docs and configs in nearly the right place, which takes listing some folders.
+    pub finds_misplaced: bool,
     /// The format of rule files that the harness reads by itself, which is left out.
-    native: Option<Vendor>,
+    pub native: Option<Vendor>,
     /// Whether the docs were checked for edits earlier in this same call, so that the cached index can be trusted.
     pub is_checked: bool,
 }
@@ -26,20 +31,22 @@ impl<'a> DocQuery<'a> {
         kinds: &[DocKind::Routed, DocKind::Mcp, DocKind::Session],
         facts: None,
         paths: None,
+        changed: Vec::new(),
+        finds_misplaced: true,
         native: None,
         is_checked: false,
     };
 
     /// All docs of the user's root and the project's.
     pub fn without_packages() -> Self {
-        Self { paths: Some(Vec::new()), ..Self::ALL }
+        Self { paths: Some(Vec::new()), finds_misplaced: false, ..Self::ALL }
     }
 
     /// The docs that may fire on one event.
     pub fn by(facts: &'a Facts<'a>, native: Option<Vendor>) -> Self {
         let (kinds, narrowing): (&[_], _) = match facts.event.kind {
             EventKind::Start(_) => (&[DocKind::Session], None),
-            EventKind::Compact { .. } | EventKind::UsageCheck | EventKind::Stop { .. } | EventKind::Other => {
+            EventKind::Compact { .. } | EventKind::BatchEnd | EventKind::Stop { .. } | EventKind::Other => {
                 return Self { kinds: &[], ..Self::without_packages() };
             }
             _ if facts.mcp.is_some() => (&[DocKind::Routed, DocKind::Mcp], Some(facts)),
@@ -50,8 +57,17 @@ impl<'a> DocQuery<'a> {
 
     /// All docs of the roots that apply to an event, whether they can fire or not.
     pub fn around(facts: &'a Facts<'_>, native: Option<Vendor>) -> Self {
-        let touched = facts.touched.iter().flat_map(|touch| &touch.paths);
-        Self { paths: Some(facts.folders.iter().chain(touched).map(PathBuf::as_path).collect()), native, ..Self::ALL }
+        let touched = facts.touched.iter().chain(&facts.attached).flat_map(|touch| &touch.paths);
+        let changed = facts.touched.iter().filter(|touch| touch.access != Access::Read).flat_map(|touch| &touch.paths);
+        let event = facts.event;
+        let is_first_run = event.agent.is_main() && event.channel.frame.is_none_or(|frame| frame == 1);
+        Self {
+            paths: Some(facts.folders.iter().chain(touched).map(PathBuf::as_path).collect()),
+            changed: changed.map(PathBuf::as_path).collect(),
+            finds_misplaced: matches!(event.kind, EventKind::Start(_)) && is_first_run,
+            native,
+            ..Self::ALL
+        }
     }
 
     /// The folded text of the event. A doc is left out if none of its needles, the literal texts that its triggers

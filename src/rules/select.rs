@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::condition::Condition;
+use super::condition::{Condition, first_passing};
 use super::doc_settings::resolve;
 use super::evidence::{Hit, Miss};
 use super::matcher::Matcher;
@@ -11,11 +11,18 @@ use crate::config::Settings;
 use crate::facts::Facts;
 use crate::lang::rule::Enforce;
 
-/// The selected docs, in the order of delivery.
-pub fn select<'a>(catalog: &'a Catalog, facts: &'a Facts<'a>, context: &ContextView<'_>) -> Vec<Hit<'a>> {
-    let hit = |doc: &'a Doc| evaluate(doc, &catalog.roots[doc.root], facts, context).ok();
-    let mut hits: Vec<_> = catalog.docs.iter().filter_map(hit).collect();
-    order::sort(catalog, facts, &mut hits);
+/// The docs that any of these facts select. Those of each come in the order of delivery.
+pub fn select<'a>(
+    catalog: &'a Catalog,
+    all_facts: impl Iterator<Item = &'a Facts<'a>>,
+    context: &ContextView<'_>,
+) -> Vec<Hit<'a>> {
+    let mut hits = Vec::new();
+    for facts in all_facts {
+        let first = hits.len();
+        hits.extend(catalog.docs.iter().filter_map(|doc| evaluate(doc, &catalog.roots[doc.root], facts, context).ok()));
+        order::sort(catalog, facts, &mut hits[first..]);
+    }
     // A body that is in the rule files of several vendors is selected only once.
     let mut seen = HashSet::new();
     hits.retain(|hit| seen.insert(hit.doc.key()));
@@ -48,9 +55,11 @@ fn evaluate_under<'a>(
     if doc.header.silent {
         return Err(Miss::Silent);
     }
-    let trigger::Fired { source, rank, evidence } = trigger::fire(doc, settings, matcher)?;
+    let trigger::Fired { source, rank, evidence, files } = trigger::fire(doc, settings, matcher)?;
+    let passing = doc.header.content.as_ref().and_then(|content| first_passing(matcher, content, &files));
+    let (file, evidence) = passing.or(files.first()).map_or((None, evidence), |(file, own)| (Some(&**file), *own));
     let own = resolve(&doc.header.options, source, settings);
-    Condition::all(&doc.header, &own, source, settings)
+    Condition::all(&doc.header, &own, source, file, settings)
         .try_for_each(|condition| condition.check(matcher, context))
         .map_err(|rejection| Miss::Rejected(evidence, rejection))?;
     Ok(Hit { doc, source, rank, evidence, settings: own })

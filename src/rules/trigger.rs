@@ -1,25 +1,43 @@
 //! Finds the first trigger of a doc that fires and passes its filters.
 
+use std::path::PathBuf;
+
 use serde_json::Value as Json;
 
+use super::doc_settings::resolve;
 use super::evidence::{Evidence, Miss, Rejection, Trigger};
 use super::matcher::Matcher;
 use super::{Doc, Origin, order};
 use crate::config::{Settings, Source};
 use crate::event::EventKind;
+use crate::facts::commands::COMMAND_KEY;
 use crate::facts::values::Value;
-use crate::facts::{CWD_KEY, Facts, MATCH_KEYS};
+use crate::facts::{COMMAND_PATHS, CWD_KEY, Facts, MATCH_KEYS, PATCH_HEADER, PATH_KEYS};
 use crate::lang::key::DocKind;
 use crate::lang::keys::{Keys, Operator, reads};
-use crate::lang::rule::{Filters, Name, PatternFilter, Rule};
+use crate::lang::pattern::{OnGitLine, Test};
+use crate::lang::rule::{Enforce, Filters, Name, PatternFilter, Rule};
 use crate::lang::{Key, Span};
+use crate::os_path::clean;
 use crate::text::wildcard;
+
+/// The parameter in which the agent says what its shell command is for.
+const DESCRIPTION_KEY: &str = "description";
 
 /// A trigger that has fired and passed its filters. The doc's conditions have yet to be checked.
 pub struct Fired<'a> {
     pub source: Source,
     pub rank: Option<f64>,
     pub evidence: Evidence<'a>,
+    /// In a doc with `content`, each file that made a trigger fire, with the evidence for it. It is empty if a trigger
+    /// fired on something else, and the call is then judged as a whole.
+    pub files: Vec<(PathBuf, Evidence<'a>)>,
+}
+
+impl<'a> Fired<'a> {
+    fn new(source: Source, rank: Option<f64>, evidence: Evidence<'a>) -> Self {
+        Self { source, rank, evidence, files: Vec::new() }
+    }
 }
 
 /// The filters that narrow one trigger.
@@ -54,7 +72,7 @@ pub fn fire<'a>(doc: &'a Doc, settings: &'a Settings, matcher: Matcher<'a>) -> R
                 fact: "event",
                 value: "start",
             };
-            Some(Fired { source: Source::Session, rank: None, evidence })
+            Some(Fired::new(Source::Session, None, evidence))
         }
         (Origin::Doc(DocKind::Session), _) => None,
         (_, EventKind::Prompt(_)) => trial.by_prompt(),
@@ -91,14 +109,17 @@ impl<'a> Trial<'a> {
     fn by_patterns(&mut self, source: Source) -> Option<Fired<'a>> {
         let mut passing: Vec<_> = self.doc.header.rules.iter().filter_map(|rule| self.by_rule(rule, source)).collect();
         passing.extend(self.by_paths());
-        passing.into_iter().min_by(|a, b| order::by_rank(a.rank, b.rank))
+        let are_all_files = passing.iter().all(|fired| !fired.files.is_empty());
+        let files = passing.iter_mut().flat_map(|fired| std::mem::take(&mut fired.files));
+        let files = files.filter(|_| are_all_files).collect();
+        passing.into_iter().min_by(|a, b| order::by_rank(a.rank, b.rank)).map(|first| Fired { files, ..first })
     }
 
     fn by_paths(&mut self) -> Option<Fired<'a>> {
         let (header, matcher) = (&self.doc.header, self.matcher);
-        let mut spellings =
+        let spellings =
             matcher.facts.touched.iter().flat_map(|touch| touch.paths.iter().map(move |path| (touch, path)));
-        let counted = spellings.find_map(|(touch, path)| {
+        let counted = spellings.filter_map(|(touch, path)| {
             let glob = header.paths.iter().find(|it| !it.negated && matcher.reaches(&it.glob, touch, path))?;
             let checked = match header.paths.iter().find(|it| it.negated && matcher.matches(&it.glob, touch, path)) {
                 Some(negation) => Err(Rejection::Negated(&negation.written)),
@@ -108,15 +129,20 @@ impl<'a> Trial<'a> {
                 None => Err(Rejection::Access),
             };
             let evidence = Evidence::new(Trigger::Paths, &glob.written, glob.span, &touch.shown);
-            self.conclude(Fired { source: Source::File, rank: header.rank, evidence }, checked)
-        })?;
+            self.conclude(Fired::new(Source::File, header.rank, evidence), checked)?;
+            Some((touch.paths.first()?.clone(), evidence))
+        });
+        // Only `content` tells one file from another.
+        let files: Vec<_> = counted.take(if header.content.is_some() { usize::MAX } else { 1 }).collect();
+        let counted = Fired::new(Source::File, header.rank, files.first()?.1);
         // One path has passed, so the rejections of other paths no longer explain a miss.
         self.miss = None;
         let checked = self.narrow(
             Narrowing { defaults: Some(&self.settings.of_source(Source::File).filters), ..self.own_narrowing() },
+            Source::File,
             Vec::new(),
         );
-        self.conclude(counted, checked)
+        self.conclude(Fired { files, ..counted }, checked)
     }
 
     fn by_prompt(&mut self) -> Option<Fired<'a>> {
@@ -128,7 +154,7 @@ impl<'a> Trial<'a> {
         let checked = matcher
             .scope(Key::Scope, &filter.scope, &prompt)
             .and_then(|()| matcher.exclude(Key::Exclude, &filter.exclude, &prompt));
-        self.conclude(Fired { source: Source::File, rank: header.rank, evidence }, checked)
+        self.conclude(Fired::new(Source::File, header.rank, evidence), checked)
     }
 
     fn by_rule(&mut self, rule: &'a Rule, source: Source) -> Option<Fired<'a>> {
@@ -139,16 +165,41 @@ impl<'a> Trial<'a> {
             defaults: Some(&self.settings.of_source(source).filters),
             cwd: facts.cwd.as_ref().filter(|_| source == Source::Skill),
         };
-        let named = narrowing.parameters(facts.matchable()).chain(&facts.derived);
-        let candidates =
-            named.filter(|value| narrowing.reads(Operator::Match, value.key, MATCH_KEYS.contains(&value.key)));
-        let met = self.matcher.meeting(&rule.pattern, &candidates.chain(&facts.patched).collect::<Vec<_>>());
-        let evidence = Evidence::new(Trigger::Match, &rule.pattern.written, rule.pattern.span, met.first()?);
-        let checked = match facts.only_git && !rule.pattern.survives_git() {
-            true => Err(Rejection::Git),
-            false => self.narrow(narrowing, if rule.pattern.reads_text() { met } else { Vec::new() }),
+        let meeting = |values: &mut dyn Iterator<Item = &'a Value<'a>>| {
+            let read =
+                values.filter(|value| narrowing.reads(Operator::Match, value.key, MATCH_KEYS.contains(&value.key)));
+            self.matcher.meeting(&rule.pattern, &read.chain(&facts.patched).collect::<Vec<_>>())
         };
-        self.conclude(Fired { source, rank: rule.rank.or(self.doc.header.rank), evidence }, checked)
+        let named = || narrowing.parameters(facts.matchable()).chain(&facts.derived);
+        let whole = meeting(&mut named());
+        let view = if facts.only_git { rule.pattern.on_git_line() } else { OnGitLine::Whole };
+        let met = match view {
+            OnGitLine::Whole => whole.clone(),
+            OnGitLine::WithoutMessages => {
+                let others = named().filter(|value| ![COMMAND_KEY, COMMAND_PATHS].contains(&value.key));
+                meeting(&mut others.chain(&facts.commands.without_messages))
+            }
+            OnGitLine::Muted => Vec::new(),
+        };
+        let evidence = |value| Evidence::new(Trigger::Match, &rule.pattern.written, rule.pattern.span, value);
+        let mut fired =
+            Fired::new(source, rule.rank.or(self.doc.header.rank), evidence(met.first().or(whole.first())?));
+        if self.doc.header.content.is_some() {
+            let files = met.iter().map(|value| Some((self.file_named(&rule.pattern.test, value)?, evidence(value))));
+            fired.files = files.collect::<Option<_>>().unwrap_or_default();
+        }
+        let checked = match view {
+            OnGitLine::WithoutMessages if met.is_empty() => Err(Rejection::GitMessage),
+            OnGitLine::Muted => Err(Rejection::Git),
+            _ => self.narrow(narrowing, source, if rule.pattern.reads_text() { met } else { Vec::new() }),
+        };
+        self.conclude(fired, checked)
+    }
+
+    /// The file that a value names, if what has met `test` is a touched path, a path parameter or a patch's header.
+    fn file_named(&self, test: &Test, value: &Value<'_>) -> Option<PathBuf> {
+        let is_path = matches!(test, Test::Glob(_)) || value.key == PATCH_HEADER || PATH_KEYS.contains(&value.key);
+        (is_path && !value.text.starts_with('~')).then(|| clean(&self.matcher.facts.event.cwd.join(&*value.text)))
     }
 
     fn by_tool(&mut self, source: Source) -> Option<Fired<'a>> {
@@ -182,16 +233,27 @@ impl<'a> Trial<'a> {
 
     /// Applies the filters to a trigger that fired on the tool's name. `exclude` is tested against that name too.
     fn by_name(&mut self, source: Source, evidence: Evidence<'a>) -> Option<Fired<'a>> {
-        let checked = self.narrow(self.own_narrowing(), self.matcher.facts.names.iter().collect());
-        self.conclude(Fired { source, rank: self.doc.header.rank, evidence }, checked)
+        let checked = self.narrow(self.own_narrowing(), source, self.matcher.facts.names.iter().collect());
+        self.conclude(Fired::new(source, self.doc.header.rank, evidence), checked)
     }
 
     /// Applies `scope` and `exclude`. `met` holds the values that made the trigger fire, which `exclude` is tested
     /// against whatever `keys` says.
-    fn narrow(&self, narrowing: Narrowing<'a>, mut met: Vec<&'a Value<'a>>) -> Result<(), Rejection<'a>> {
+    fn narrow(
+        &self,
+        narrowing: Narrowing<'a>,
+        source: Source,
+        mut met: Vec<&'a Value<'a>>,
+    ) -> Result<(), Rejection<'a>> {
+        // The agent's own words about a command must not excuse it from a guard.
+        let is_strict =
+            matches!(resolve(&self.doc.header.options, source, self.settings).enforce, Enforce::Always | Enforce::Ask)
+                && !self.matcher.facts.commands.list.is_empty();
         let seen = |operator| {
+            let is_excuse =
+                move |value: &Value<'_>| is_strict && operator == Operator::Exclude && value.key == DESCRIPTION_KEY;
             let parameters = narrowing.parameters(self.matcher.facts.values.iter());
-            parameters.filter(move |value| narrowing.reads(operator, value.key, !value.content))
+            parameters.filter(move |value| narrowing.reads(operator, value.key, !value.content && !is_excuse(value)))
         };
         let scope = narrowing
             .defaults

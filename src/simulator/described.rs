@@ -67,7 +67,8 @@ pub fn roomy(channel: Channel) -> Channel {
 pub fn event(kind: EventKind, cwd: &Path, harness: &dyn Harness) -> Event {
     let channel =
         roomy(Channel { can_ask: harness.profile().has(crate::harness::Capability::Ask), ..Channel::default() });
-    Event { cwd: cwd.to_owned(), kind, channel, ..Event::default() }
+    let attachments = harness.profile().mentions.in_event(&kind);
+    Event { cwd: cwd.to_owned(), kind, channel, attachments, ..Event::default() }
 }
 
 impl DescribedEvent {

@@ -9,11 +9,14 @@ use crate::engine::handoff::wash::Command;
 use crate::engine::wrap_up::{JudgeRequest, JudgeResponse, JudgeResult};
 use crate::engine::{Decided, Host, Note, State};
 use crate::event::usage::Usage;
-use crate::event::{Capabilities, Event};
+use crate::event::{Capabilities, Event, History, ModelReply};
 use crate::facts::Facts;
 use crate::lang::{Code, Problem};
 use crate::rules::{Catalog, Doc, DocQuery};
 use crate::workspace::read_body;
+
+/// Answers [`Host::history`].
+pub type HistoryReader<'a> = dyn Fn(Option<&str>) -> History + 'a;
 
 /// What a simulation assumes in the place of the clock, the environment, the harness and the judges.
 #[derive(Clone, Copy, Default)]
@@ -24,6 +27,9 @@ pub struct Assumptions<'a> {
     pub categories: &'a [String],
     /// What the harness reports of the context.
     pub usage: Usage,
+    pub model_reply: ModelReply,
+    /// Reads the history from a prompt on. Without it, nothing ever leaves the conversation.
+    pub history: Option<&'a HistoryReader<'a>>,
     /// Whether the engine is told that the state of the earlier events is lost.
     pub has_lost_state: bool,
     /// The commands whose name the user has taken for one of their own, if that has been looked up.
@@ -80,6 +86,14 @@ where
 
     fn usage(&self, _: &Event) -> Usage {
         self.assumptions.usage
+    }
+
+    fn model_reply(&self) -> ModelReply {
+        self.assumptions.model_reply
+    }
+
+    fn history(&self, _: &Event, since: Option<&str>) -> History {
+        self.assumptions.history.map_or(History::Unbroken, |history| history(since))
     }
 
     fn handoff_inputs(&self, _: &Event) -> HandoffInputs {

@@ -11,11 +11,11 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use described::DescribedEvent;
-use memory_host::{Assumptions, drive_in_memory};
+use memory_host::{Assumptions, HistoryReader, drive_in_memory};
 
 use crate::engine::{Decided, State};
 use crate::event::usage::Usage;
-use crate::event::{Event, EventKind};
+use crate::event::{Event, EventKind, ModelReply};
 use crate::facts::Facts;
 use crate::facts::disk::Disk;
 use crate::harness::{self, Harness, skills};
@@ -43,6 +43,8 @@ pub struct Simulation<'a> {
     pub disk: &'a dyn Disk,
     /// What the harness reports of the context.
     pub usage: Usage,
+    pub model_reply: ModelReply,
+    pub history: Option<&'a HistoryReader<'a>>,
     /// The zone that the context is to be in for this one event, whatever its usage.
     pub zone: Option<&'a str>,
 }
@@ -50,7 +52,8 @@ pub struct Simulation<'a> {
 impl<'a> Simulation<'a> {
     /// An event in an attended session, of whose usage nothing is reported.
     pub fn new(harness: &'a dyn Harness, event: &'a Event, disk: &'a dyn Disk) -> Self {
-        Self { harness, event, disk, usage: Usage { attended: true, ..Usage::default() }, zone: None }
+        let usage = Usage { attended: true, ..Usage::default() };
+        Self { harness, event, disk, usage, model_reply: ModelReply::Unknown, history: None, zone: None }
     }
 }
 
@@ -68,7 +71,7 @@ impl<'w> Simulator<'w> {
         state: &mut State,
         inspect: impl FnOnce(&Decided<'_>) -> T,
     ) -> Result<T, String> {
-        let Simulation { harness, event, disk, mut usage, zone } = simulation;
+        let Simulation { harness, event, disk, mut usage, model_reply, history, zone } = simulation;
         let (capabilities, now) = (harness.profile().for_engine(), platform::now().as_secs());
         let mut real_usage = None;
         if let Some(name) = zone {
@@ -85,6 +88,8 @@ impl<'w> Simulator<'w> {
             now,
             categories: &self.categories,
             usage,
+            model_reply,
+            history,
             taken_commands: taken.as_deref(),
             ..Assumptions::default()
         };
@@ -105,7 +110,11 @@ impl<'w> Simulator<'w> {
 
     /// Loads all docs of the roots that apply, and not only those that can fire, so that a miss can be explained too.
     fn load(&self, facts: &Facts<'_>, own_rules: Option<Vendor>) -> Rc<Catalog> {
-        let query = DocQuery::around(facts, own_rules);
+        let mut query = DocQuery::around(facts, own_rules);
+        query.finds_misplaced = true;
+        if !self.workspace.other_checkouts(&query).is_empty() {
+            return Rc::new(self.workspace.load(&query));
+        }
         let visible = (own_rules, self.workspace.packages(&query));
         self.catalogs.borrow_mut().entry(visible).or_insert_with(|| Rc::new(self.workspace.load(&query))).clone()
     }

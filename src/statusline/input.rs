@@ -72,6 +72,7 @@ fn usage(json: &Json, workspace: &Workspace, session: &SessionFile, mut usage: U
     }
 
     usage.count = (tokens > 0).then_some(TokenCount { tokens, estimated: false });
+    usage.never_compacts = reported.never_compacts;
     usage.window = reader.usage(&reported).window;
     usage
 }

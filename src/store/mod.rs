@@ -3,6 +3,7 @@
 pub mod briefs;
 pub mod journal;
 pub mod lock;
+pub mod plugin_failures;
 pub mod session;
 pub mod trust;
 pub mod versioned;

@@ -57,11 +57,11 @@ fn header(input: &[u8]) {
 
 /// Matches the pattern on the input's first line against the rest, and checks that its needles rule out no match.
 fn pattern(input: &[u8]) {
-    let input = String::from_utf8_lossy(input);
+    let input = crate::text::composed(&String::from_utf8_lossy(input)).into_owned();
     let (written, subject) = input.split_once('\n').unwrap_or((&input, ""));
     let node = Node::new(Value::Text(written.into()), Span::new(0, written.len()));
     let Ok(pattern) = Pattern::lower(&node) else { return };
-    black_box(pattern.survives_git());
+    black_box(pattern.on_git_line());
     // The subject that a glob or a command has matched. A text is its own needle, so it needs no check.
     let matched = match &pattern.test {
         Test::Text(_) => None,
@@ -131,11 +131,16 @@ fn read_usage(transcript: &std::path::Path) {
             awaited: vec!["c".into()],
             ..PayloadDetails::default()
         };
-        black_box(usage::claude_code::read_usage(&details, &Env::default(), &[]));
-        black_box(usage::copilot::read_usage(&details));
+        black_box(usage::claude_code::read_usage(&details, &Env::default(), &[], "".as_ref()));
+        black_box(usage::copilot::read_usage(&details, &Default::default()));
     }
     let details = PayloadDetails { transcript: Some(transcript.into()), ..PayloadDetails::default() };
-    black_box(usage::codex::read_usage(&details, &[]));
+    black_box(usage::codex::read_usage(&details, &[], &[]));
     black_box(usage::copilot::last_words(transcript, &details));
-    black_box(usage::gemini::last_reply(transcript));
+    black_box(usage::gemini::ending(transcript));
+    black_box((
+        usage::codex::model_reply(transcript),
+        usage::codex::session_folder(transcript),
+        usage::copilot::is_rewound(transcript),
+    ));
 }

@@ -11,8 +11,8 @@ pub use crate::engine::wrap_up::{JudgeResult, JudgeResult as Ruling};
 pub use crate::facts::tree::{PROJECT, TOP, Tree};
 
 use crate::engine::{Decided, State, Verdict};
-use crate::event::Capabilities;
 use crate::event::usage::{TokenCount, Usage, Window, WindowSource};
+use crate::event::{Capabilities, ModelReply};
 use crate::facts::Facts;
 use crate::harness::payload::Payload;
 use crate::rules::DocQuery;
@@ -22,6 +22,7 @@ use crate::simulator::memory_host::{Assumptions, drive_in_memory};
 pub struct TestEvent {
     facts: Facts<'static>,
     harness: Capabilities,
+    model_reply: ModelReply,
     /// The session's free `category` names, as `CTXROUTE_CATEGORIES` would give them.
     pub categories: Vec<String>,
     /// The time, in seconds since the epoch.
@@ -67,7 +68,7 @@ impl TestEvent {
     ) -> Result<Self, String> {
         let harness = crate::harness::find(harness).ok_or("unknown harness")?;
         let payload = Payload::read(payload.to_string().replace("$PROJECT", PROJECT).as_bytes())?;
-        let crate::harness::Decoded { mut event, .. } =
+        let crate::harness::Decoded { mut event, details, .. } =
             harness.decode(payload, crate::harness::Invocation { frame: declaration.frame, ..Default::default() })?;
         for (cap, size) in
             [(&mut event.channel.context, declaration.context_cap), (&mut event.channel.reason, declaration.reason_cap)]
@@ -77,7 +78,16 @@ impl TestEvent {
         let event = &*Box::leak(Box::new(event));
         let facts = Facts::read(event, tree);
         let harness = harness.profile().for_engine();
-        Ok(Self { facts, harness, categories: Vec::new(), now: 0, remembers: true, reading: None, rulings: Vec::new() })
+        Ok(Self {
+            facts,
+            harness,
+            model_reply: details.model_reply,
+            categories: Vec::new(),
+            now: 0,
+            remembers: true,
+            reading: None,
+            rulings: Vec::new(),
+        })
     }
 }
 
@@ -126,7 +136,9 @@ impl Session {
         let assumptions = Assumptions {
             now: test_event.now,
             categories: &test_event.categories,
-            usage: Usage { count, window, growth, attended },
+            usage: Usage { count, window, growth, attended, never_compacts: false },
+            model_reply: test_event.model_reply,
+            history: None,
             taken_commands: None,
             has_lost_state: !test_event.remembers,
             judge_results: &test_event.rulings,

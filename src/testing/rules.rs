@@ -34,7 +34,7 @@ pub struct Rules {
     files: Files,
     /// The format and the needles of each doc. Two queries load the same docs if they agree on all of these.
     needles: Vec<(Format, String)>,
-    /// A catalog for each set of answers that a query gives on `needles`. Reusing it compiles each regex only once.
+    /// A catalog for each set of answers that a query gives on `needles`. Reusing it decodes each header only once.
     catalogs: RefCell<HashMap<Vec<[bool; 2]>, Rc<Catalog>>>,
     /// The problems of the docs and configs, as the user would be told them.
     pub problems: Vec<String>,

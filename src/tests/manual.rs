@@ -59,29 +59,56 @@ fn defaults() -> Vec<String> {
 }
 
 fn limits() -> Vec<String> {
+    const UNUSED: &str = "It is not used, and you are told once in a session";
+    const IN_PART: &str = "The call is judged in part, and you are told at each such call";
     vec![
-        "Input | Limit".into(),
-        format!("A payload | {}, and fewer than {} levels", size(limits::PAYLOAD_BYTES), limits::PAYLOAD_LEVELS),
-        format!("A doc or a config | {}", size(limits::DOC_BYTES)),
-        format!("A header | {} and {} levels", size(limits::HEADER_BYTES), limits::HEADER_LEVELS),
-        format!("Docs in one folder of a root | {}", limits::DOCS_IN_FOLDER),
+        "Input | Limit | Past it".into(),
         format!(
-            "One glob, with its braces expanded | {} patterns and {}",
+            "A payload | {}, and fewer than {} levels | The event is passed over, and you are told each time",
+            size(limits::PAYLOAD_BYTES),
+            limits::PAYLOAD_LEVELS
+        ),
+        format!("A doc or a config | {} | {UNUSED}", size(limits::DOC_BYTES)),
+        format!("A header | {} and {} levels | {UNUSED}", size(limits::HEADER_BYTES), limits::HEADER_LEVELS),
+        format!("Docs in one folder of a root | {} | {UNUSED}", limits::DOCS_IN_FOLDER),
+        format!(
+            "One glob, with its braces expanded | {} patterns and {} | {UNUSED}",
             limits::GLOB_PATTERNS,
             size(limits::GLOB_BYTES)
         ),
         format!(
-            "One regex | {} compiled, and {} wide classes such as `\\p{{L}}` after `(?i)`",
+            "One regex | {} compiled, and {} wide classes such as `\\p{{L}}` after `(?i)` | {UNUSED}",
             size(limits::REGEX_BYTES),
             limits::WIDE_CLASSES
         ),
+        format!("Bad keys in one config | {} | {UNUSED}", limits::BAD_KEYS),
+        format!("A task sheet | {} | {UNUSED}", size(limits::SHEET_BYTES)),
         format!(
-            "Parsing the commands of a call | {} seconds, and {} wrappers within each other",
+            "Parsing the commands of a call | {} seconds, and {} wrappers within each other | {IN_PART}",
             limits::SHELL_SECONDS,
             limits::SHELL_LEVELS
         ),
-        format!("Each stream of a judge | {}", size(limits::CHILD_OUTPUT_BYTES)),
-        format!("The paths read from a call | {}", size(limits::DERIVED_BYTES)),
+        format!(
+            "The paths of a call | {} bytes each without `.` and `..`, and {} in all | {IN_PART}",
+            limits::LONGEST_PATH,
+            size(limits::DERIVED_BYTES)
+        ),
+        format!(
+            "Folders listed for the wildcards of a call | {} for reads, and as many for changes | {IN_PART}",
+            limits::LISTED_FOLDERS
+        ),
+        format!(
+            "Each stream of a judge | {} | The judge is passed over, and you are told",
+            size(limits::CHILD_OUTPUT_BYTES)
+        ),
+        format!(
+            "The written files that a session remembers | {} | Every judge runs, whatever its perimeter",
+            limits::WRITTEN_FILES
+        ),
+        format!(
+            "The end of a transcript that is read | {} | Usage is estimated, and after a rewind the docs before it come again",
+            size(2 * limits::TRANSCRIPT_LINE_BYTES)
+        ),
     ]
 }
 

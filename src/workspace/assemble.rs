@@ -1,18 +1,24 @@
 //! Puts a catalog together from the indexes of doc folders and the skills of the configs.
 
-use super::Workspace;
+use super::{Workspace, misplaced};
+use std::collections::HashSet;
+
 use super::doc_folder::DocFolder;
 use super::index::{Index, IndexedDoc};
 use super::index_cache::Cache;
-use super::roots::RootFolders;
+use super::roots::{Owner, RootFolders};
 use super::skill::{self, Registered};
 use super::trust::Trust;
-use crate::lang::Problem;
+use crate::config::Source;
 use crate::lang::format::Format;
 use crate::lang::key::DocKind;
+use crate::lang::rule::Enforce;
+use crate::lang::vendor::Vendor;
+use crate::lang::{Code, Diagnostic, Problem, Span};
 use crate::platform::Stamp;
+use crate::rules::doc_settings::resolve;
 use crate::rules::needles::may_fire;
-use crate::rules::{Body, Catalog, Doc, DocQuery, Origin};
+use crate::rules::{Body, Catalog, Doc, DocQuery, Origin, Root};
 
 /// Where the indexes of folders and the bodies of skills come from: the disk or, in a test, memory.
 pub trait DocSource {
@@ -44,6 +50,9 @@ impl Workspace {
     pub fn load(&self, query: &DocQuery<'_>) -> Catalog {
         let mut problems = self.problems.clone();
         let roots = self.roots(query, &mut problems);
+        if query.finds_misplaced {
+            problems.extend(misplaced::all(self, &roots));
+        }
         let program = self.env.program.as_deref().filter(|_| !query.kinds.is_empty());
         let build = program.and_then(Stamp::of).map_or(0, |stamp| stamp.hash);
         let cache = Cache { folder: &self.dirs.cache, build, is_checked: query.is_checked };
@@ -66,6 +75,16 @@ pub fn assemble(
     for folder in roots.iter().flat_map(|it| &it.doc_folders).filter(|folder| query.takes(folder.format)) {
         source.with_index(folder, &mut catalog, |index, catalog| add_docs(folder, index, haystack, catalog));
     }
+    if let Some(native) = query.native.filter(|_| catalog.docs.iter().any(|doc| doc.vendor.is_some())) {
+        let bodies = native_bodies(workspace, roots, native, source);
+        catalog.docs.retain(|doc| doc.vendor.is_none() || !bodies.contains(&doc.hash));
+    }
+    let enforces =
+        |doc: &Doc| resolve(&doc.header.options, Source::File, &roots[doc.root].root.settings).enforce != Enforce::Off;
+    catalog.docs.retain(|doc| roots[doc.root].owner != Owner::OtherProject || enforces(doc));
+    catalog.problems.extend(
+        catalog.docs.iter().filter_map(|doc| unknown_zone(doc, &roots[doc.root].root).filter(|_| enforces(doc))),
+    );
     if query.kinds.contains(&DocKind::Routed) {
         for skill in skill::registered(workspace, roots).into_iter().filter(|it| may_fire(&it.needles(), haystack)) {
             let body = source.skill_body(&skill, &mut catalog.problems);
@@ -73,6 +92,33 @@ pub fn assemble(
         }
     }
     catalog
+}
+
+/// Hashes of the bodies that the harness delivers by itself, from the rule files in its `native` format.
+fn native_bodies(
+    workspace: &Workspace,
+    roots: &[RootFolders],
+    native: Vendor,
+    source: &impl DocSource,
+) -> HashSet<u64> {
+    let mut bodies = HashSet::new();
+    for it in roots.iter().filter(|it| it.owner == Owner::Session && !it.root.is_users()) {
+        for folder in workspace.vendor_folders(native, &it.prefix, 0) {
+            source.with_index(&folder, &mut Catalog::default(), |index, _| {
+                let docs = index.entries.iter().filter_map(|entry| entry.candidate(None));
+                bodies.extend(docs.filter(|doc| !doc.header.silent).map(|doc| doc.hash));
+            });
+        }
+    }
+    bodies
+}
+
+/// The problem of a guard whose `zone` is the name of no level, so that it is never selected.
+fn unknown_zone(guard: &Doc, root: &Root) -> Option<Problem> {
+    let (Some(zone), Body::File(path)) = (&guard.header.zone, &guard.body) else { return None };
+    let is_known = root.own_settings.iter().chain([&root.settings]).any(|it| it.zones.place_of(&zone.text).is_some());
+    let diagnostic = || Diagnostic::new(Code::NeverFires, Span::default(), format!("no zone is named `{}`", zone.text));
+    (!is_known).then(|| Problem::new(path, "", diagnostic()).of_guard(true))
 }
 
 /// Adds the docs of a folder that an event with this haystack may trigger, and the problems of all its docs.

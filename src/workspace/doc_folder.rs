@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use walkdir::WalkDir;
 
+use super::misplaced;
 use super::trust::Trust;
 use crate::lang::format::Format;
 use crate::lang::{Code, Diagnostic, Problem, Span};
@@ -98,17 +99,24 @@ impl DocFolder {
 
     /// Classifies one path. `None` if it is ignored. `may_lead_out` says that it may be a link, which needs trust.
     fn item(&self, path: &Path, name: &str, is_folder: bool, may_lead_out: bool) -> Option<Item> {
-        let (endings, nests, near_endings): (&[_], _, &[_]) = match self.format {
-            Format::Own(_) => (&[".md"], true, &[".md", ".markdown", ".mdc", ".md.txt"]),
-            Format::Vendor(vendor) => (vendor.format().endings, vendor.format().nests, &[]),
+        let (endings, nests): (&[_], _) = match self.format {
+            Format::Own(_) => (&[".md"], true),
+            Format::Vendor(vendor) => (vendor.format().endings, vendor.format().nests),
         };
         let item = match is_folder {
-            true => (name == "." || (nests && !self.skips.contains(&name))).then_some(Item::Folder)?,
+            true => (!self.skips.contains(&name)).then_some(Item::Folder)?,
+            false if !nests && name.contains('/') => {
+                let help = format!("this format has no subfolders, so move it to `{}`", self.label);
+                Item::Problem(misplaced::has_header(path).then(|| misplaced::not_a_doc(path, help))?.into())
+            }
             false if endings.iter().any(|ending| name.ends_with(ending)) => Item::Doc,
             false => {
-                near_endings.iter().find(|ending| name.to_lowercase().ends_with(**ending))?;
-                let misnamed = Diagnostic::new(Code::NotADoc, Span::default(), "this file is not read as a doc");
-                Item::Problem(Problem::new(path, "", misnamed.help("end its name in `.md`, in lower case")).into())
+                // A vendor's folder may hold notes for people, which have no header.
+                let is_meant = misplaced::is_markdown(path) && matches!(self.format, Format::Own(_));
+                let help = format!("end its name in `{}`, in lower case", endings[0]);
+                Item::Problem(
+                    (is_meant || misplaced::has_header(path)).then(|| misplaced::not_a_doc(path, help))?.into(),
+                )
             }
         };
         Some(

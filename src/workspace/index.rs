@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::lang::document::Document;
 use crate::lang::format::{Format, read_doc};
 use crate::lang::key::DocKind;
-use crate::lang::{Code, Header, Problem};
+use crate::lang::{Code, Diagnostic, Header, Problem, guard};
 use crate::rules::needles::{joined, may_fire};
 use crate::text::{fold, hash};
 
@@ -56,19 +56,31 @@ pub struct IndexedDoc {
 }
 
 impl Compiled {
-    /// Compiles a doc from its bytes. Of its diagnostics, only errors and a wrong encoding are kept, ten at most.
+    /// Compiles a doc from its bytes, and keeps ten of its diagnostics at most. Those are all that is wrong with a
+    /// guard, and otherwise errors and the warnings that some of the text is not read.
     pub fn of_doc(path: &Path, name: &str, bytes: &[u8], format: Format) -> Self {
         let (text, lowered) = read_doc(bytes, format);
-        let reported = lowered.diagnostics.into_iter().filter(|found| found.is_error() || found.code == Code::NotUtf8);
-        let mut compiled =
-            Self::of_problems(&reported.take(10).map(|found| Problem::new(path, &text, found)).collect::<Vec<_>>());
+        let document = Document::split(&text);
+        let is_guard = matches!(format, Format::Own(_)) && guard::is_meant(&document);
+        let slips = lowered.header.iter().filter(|_| is_guard).flat_map(|header| guard::slips(&lowered, header));
+        let is_reported = |found: &Diagnostic| {
+            is_guard || found.is_error() || matches!(found.code, Code::NotUtf8 | Code::SecondHeader)
+        };
+        let reported = lowered.diagnostics.iter().cloned().chain(slips).filter(is_reported).take(10);
+        // A letter that is lost from the body does not change what a guard stops.
+        let weakens = |found: &Diagnostic| {
+            is_guard
+                && (found.code != Code::NotUtf8 || document.header.is_none_or(|header| found.span.start < header.end))
+        };
+        let problem = |found: Diagnostic| Problem::new(path, &text, found.clone()).of_guard(weakens(&found));
+        let mut compiled = Self::of_problems(&reported.map(problem).collect::<Vec<_>>());
         if let Some(header) = lowered.header {
             let needles = match lowered.kind {
                 DocKind::Mcp => vec![fold(name.trim_end_matches(".md").split('/').next().unwrap_or_default())],
                 _ => header.needles(),
             };
             compiled.needles = joined(needles);
-            compiled.doc = encode(&IndexedDoc { kind: lowered.kind, header, hash: hash(Document::split(&text).body) });
+            compiled.doc = encode(&IndexedDoc { kind: lowered.kind, header, hash: hash(document.body) });
         }
         compiled
     }

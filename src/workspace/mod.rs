@@ -2,11 +2,13 @@
 
 pub mod assemble;
 mod body;
+pub mod checkouts;
 mod config_files;
 pub mod doc_folder;
 pub mod ignored;
 pub mod index;
 pub mod index_cache;
+pub mod misplaced;
 pub mod packages;
 pub mod project;
 pub mod roots;
@@ -99,6 +101,16 @@ impl Workspace {
     /// Whether the project's top is the home folder, where a harness's settings apply to every project.
     pub fn is_at_home(&self) -> bool {
         self.project.real_top == crate::platform::disk::resolve(&self.env.home)
+    }
+
+    /// The current folder if it is in the project, and else the project's top.
+    pub fn current_folder(&self) -> &Path {
+        self.env.cwd.as_deref().filter(|cwd| self.project.inside(cwd).is_some()).unwrap_or(&self.project.real_top)
+    }
+
+    /// Whether the current folder is below the project's top.
+    pub fn is_in_subfolder(&self) -> bool {
+        self.project.tops().all(|top| top != self.current_folder())
     }
 
     /// The free `category` names that the environment gives this session.

@@ -11,6 +11,7 @@ use crate::config::layer::ConfigLayer;
 use crate::lang::Problem;
 use crate::lang::format::Format;
 use crate::lang::key::DocKind;
+use crate::lang::vendor::Vendor;
 use crate::os_path::slashed;
 use crate::platform::Stamp;
 use crate::rules::{DocQuery, Root};
@@ -18,11 +19,26 @@ use crate::rules::{DocQuery, Root};
 /// A root, with its config file and the folders that hold its docs.
 pub struct RootFolders {
     pub root: Root,
+    /// The root's own folder, such as a project's `.ctxroute`. It need not exist.
+    pub folder: PathBuf,
+    /// Whose root it is.
+    pub owner: Owner,
     /// The root's own config, not merged with any other.
     pub layer: ConfigLayer,
     /// What the labels of its docs start with: the package's path and a slash, or nothing.
     pub prefix: String,
     pub doc_folders: Vec<DocFolder>,
+}
+
+/// Whose root it is, which decides how much of it applies.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Owner {
+    /// The user's, or the session's project or one of its packages. All of it applies.
+    Session,
+    /// Another worktree of the session's repository. Its docs apply, and its skills do not.
+    Worktree,
+    /// Another project, in which a call changes a file. Only its docs with `enforce` apply.
+    OtherProject,
 }
 
 /// A root's folders of routed, MCP and session docs, in that order. Its config may move the last two.
@@ -52,8 +68,15 @@ fn own_folders(
 }
 
 impl Workspace {
-    /// The user's root, the project's, and then those of the packages that the query asks for.
+    /// The user's root, the project's, and then those of the packages and other checkouts that the query asks for.
     pub fn roots(&self, query: &DocQuery<'_>, problems: &mut Vec<Problem>) -> Vec<RootFolders> {
+        let mut roots = self.own_roots(query, problems);
+        self.add_checkouts(query, &mut roots, problems);
+        roots
+    }
+
+    /// The user's root, the project's, and then those of the project's packages.
+    pub(super) fn own_roots(&self, query: &DocQuery<'_>, problems: &mut Vec<Problem>) -> Vec<RootFolders> {
         let project = self.root_folders(1, Path::new(""), &self.root, self.project_layer.clone(), &self.merged);
         let mut roots = vec![self.user_folders(&project), project];
         for package in self.packages(query) {
@@ -97,10 +120,24 @@ impl Workspace {
         }
         RootFolders {
             root: Root { own_settings: Some(layer.settings.clone()), ..project.root.clone() },
+            folder: dirs.root.clone(),
+            owner: Owner::Session,
             layer,
             prefix: String::new(),
             doc_folders,
         }
+    }
+
+    /// A vendor's folders of rules, in the package with this `prefix`.
+    pub(super) fn vendor_folders(&self, vendor: Vendor, prefix: &str, root: usize) -> impl Iterator<Item = DocFolder> {
+        vendor.format().folders.iter().map(move |name| DocFolder {
+            folder: self.project.top.join(prefix).join(name),
+            format: Format::Vendor(vendor),
+            trust: Some(self.trust.clone()),
+            label: format!("{prefix}{name}/"),
+            root,
+            skips: &[],
+        })
     }
 
     /// The root of a package or, if `package` is empty, of the project.
@@ -115,25 +152,13 @@ impl Workspace {
         let prefix = if package == Path::new("") { String::new() } else { slashed(package) + "/" };
         let mut doc_folders =
             own_folders(root, folder, &format!("{prefix}{ROOT_NAME}/"), &layer, self.trust_for(folder));
-        for (vendor, name) in merged
-            .settings
-            .vendor_rules
-            .iter()
-            .flat_map(|vendor| vendor.format().folders.iter().map(move |name| (*vendor, name)))
-        {
-            let (folder, label) = (self.project.top.join(package).join(name), format!("{prefix}{name}/"));
-            doc_folders.push(DocFolder {
-                folder,
-                format: Format::Vendor(vendor),
-                trust: Some(self.trust.clone()),
-                label,
-                root,
-                skips: &[],
-            });
-        }
+        doc_folders
+            .extend(merged.settings.vendor_rules.iter().flat_map(|vendor| self.vendor_folders(*vendor, &prefix, root)));
         let bases = self.project.tops().map(|top| top.join(package)).collect();
         RootFolders {
             root: Root { bases, settings: merged.settings.clone(), own_settings: None },
+            folder: folder.to_owned(),
+            owner: Owner::Session,
             layer,
             prefix,
             doc_folders,

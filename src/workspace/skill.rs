@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::Workspace;
-use super::roots::RootFolders;
+use super::roots::{Owner, RootFolders};
 use super::trust::Trust;
 use crate::config::Source;
 use crate::lang::document::Document;
@@ -30,7 +30,7 @@ pub struct Registered {
 pub fn registered(workspace: &Workspace, roots: &[RootFolders]) -> Vec<Registered> {
     let (dirs, own) = (&workspace.dirs, &workspace.user_layer.settings);
     let mut all = Vec::new();
-    for (root, root_folders) in roots.iter().enumerate().skip(1) {
+    for (root, root_folders) in roots.iter().enumerate().skip(1).filter(|(_, it)| it.owner == Owner::Session) {
         let skills = if root_folders.prefix.is_empty() {
             &workspace.settings().skills
         } else {

@@ -131,12 +131,15 @@ fn beside_a_tracked_codex_file_the_home_is_wired_for_this_repository() {
     init(&world, &[]);
     assert_eq!(world.read(".codex/hooks.json"), "{}");
     has(&world.read("~/.codex/hooks.json"), &world.expand("--only-in $PROJECT\""));
-    let fired = |cwd| {
-        world
-            .hook_with(&["--harness", "codex", "--only-in", "$PROJECT"], &with(bash("cat a.rs"), json!({"cwd": cwd})))
-            .markers()
+    // Codex runs the hook in the session's folder.
+    let fired = |cwd: &str| {
+        world.write("~/payload", world.expand(&with(bash("cat a.rs"), json!({"cwd": cwd})).to_string()));
+        markers(
+            &world
+                .sh(&world.expand(&format!("cd {cwd}; {BINARY} hook --harness codex --only-in $PROJECT < ~/payload"))),
+        )
     };
-    assert_eq!(fired("$PROJECT/sub"), ["a"]);
+    assert_eq!(fired("$PROJECT"), ["a"]);
     assert_eq!(fired("$TOP/other"), NONE);
     world.ok(&["remove"]);
     assert!(!world.path("~/.codex").exists());

@@ -4,11 +4,15 @@
 
 mod authors;
 mod bad_input;
+mod checkouts;
+mod compaction;
 mod delivery;
 mod doctor;
 mod faults;
+mod guards;
 mod handoff;
 mod harnesses;
+mod history;
 mod install;
 mod judges;
 mod language;
@@ -17,9 +21,12 @@ mod limits;
 mod locations;
 mod manual;
 mod migration;
+mod misplaced;
+mod obstacles;
 mod patterns;
 mod questions;
 mod reading;
+mod refusals;
 mod scenarios;
 mod scopes;
 mod sessions;

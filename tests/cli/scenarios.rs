@@ -137,7 +137,7 @@ fn compat() {
 
 #[test]
 fn corrections() {
-    play_all(include_str!("../../corpus/scenarios/corrections.jsonl"), 29, 28);
+    play_all(include_str!("../../corpus/scenarios/corrections.jsonl"), 31, 30);
 }
 
 #[test]

@@ -89,7 +89,7 @@ fn an_earlier_status_line_keeps_running_and_comes_back() {
         // An edit in between rules out the recorded original.
         world.write(LOCAL, world.read(LOCAL) + "\n").ok(&["remove"]);
         assert_eq!(serde_json::from_str::<Value>(&world.read(file)).unwrap().to_string(), theirs(command));
-        assert!(file == LOCAL || !world.read(LOCAL).contains("statusLine"));
+        assert!(file == LOCAL || !world.path(LOCAL).exists());
     }
 }
 
@@ -114,4 +114,34 @@ fn in_a_reftable_repository_git_is_asked_for_the_branch() {
         world.program("git", &format!("case $* in *symbolic-ref*) {on_branch};; *rev-parse*) echo 1a2b3c4;; esac"));
         has(&drawn(&world, &input()), shown);
     }
+}
+
+#[test]
+fn nothing_that_only_looks_writes_in_the_git_folder() {
+    let world = plain();
+    world.sh("echo a > g; git add g; git commit -qm y; touch -d yesterday g");
+    let listing = || world.sh("find .git -type f -exec stat -c '%n %i %z' {} + | sort");
+    let before = listing();
+    has(&drawn(&world, &input()), "billing-retries +3 -1");
+    world.hook(&event("PreCompact"));
+    world.doc("g", "paths: g").doc("f", "paths: f");
+    world.finish(world.start(&["judge", "undocumented"], b"{}"));
+    assert_eq!(listing(), before);
+}
+
+#[test]
+fn two_status_lines_that_wrap_each_other_come_to_an_end() {
+    let world = plain();
+    world.write("input", world.expand(&input().to_string()));
+    world.write("other.sh", "echo run >> runs; echo other; test $(wc -l < runs) -gt 5 || sh line.sh");
+    let wrap = |command: String| {
+        world.write(LOCAL, json!({"statusLine": {"type": "command", "command": command}}).to_string());
+        world.ok(&["init", "--harness", "claude-code"]);
+        world.json(LOCAL)["statusLine"]["command"].as_str().unwrap().to_owned()
+    };
+    let ours = wrap("sh other.sh".into());
+    let line = world.write("line.sh", &ours).sh("sh line.sh < input");
+    assert_eq!((world.read("runs").as_str(), line.matches("Opus").count()), ("run\n", 1));
+    // A wrapper that has our whole command as an argument is still the user's.
+    has(&wrap(format!("wrapper \"{ours}\"")), "wrapper");
 }

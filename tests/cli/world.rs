@@ -163,6 +163,22 @@ impl World {
         self.hook_with(&["--harness", "claude-code"], payload)
     }
 
+    /// All that the hook prints for a harness with any format of reply.
+    pub fn hook_as(&self, harness: &str, payload: &Value) -> String {
+        let output = self.finish(self.start_hook(&["--harness", harness], payload));
+        assert_eq!(output.code, Some(0), "{}", output.stderr);
+        output.stdout
+    }
+
+    pub fn refuses(&self, payload: &Value) -> bool {
+        self.hook(payload).decision == "deny"
+    }
+
+    /// Writes a transcript with one row on each line.
+    pub fn rows(&self, name: &str, rows: &[Value]) -> &Self {
+        self.write(name, self.expand(&rows.iter().map(|row| format!("{row}\n")).collect::<String>()))
+    }
+
     /// The markers that a payload draws.
     pub fn fired(&self, payload: &Value) -> Vec<String> {
         self.hook(payload).markers()
@@ -233,6 +249,14 @@ pub fn call(tool: &str, input: Value) -> Value {
 
 pub fn read(file: &str) -> Value {
     call("Read", json!({"file_path": format!("$PROJECT/{file}")}))
+}
+
+pub fn write(file: &str, content: &str) -> Value {
+    call("Write", json!({"file_path": format!("$PROJECT/{file}"), "content": content}))
+}
+
+pub fn prompt(words: &str) -> Value {
+    with(event("UserPromptSubmit"), json!({"prompt": words}))
 }
 
 pub fn bash(command: &str) -> Value {

@@ -43,6 +43,12 @@ impl Sandbox {
         Ok(Self { root: self.root.clone(), project })
     }
 
+    /// The same user in another folder, which is made if it is missing. A relative path is in the project.
+    pub fn in_folder(&self, path: &str) -> Result<Self> {
+        fs::create_dir_all(self.project.join(path))?;
+        Ok(Self { root: self.root.clone(), project: self.project.join(path).canonicalize()? })
+    }
+
     /// The folder that holds the home, the projects and the logs.
     pub fn root(&self) -> &Path {
         &self.root

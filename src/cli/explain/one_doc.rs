@@ -70,7 +70,7 @@ fn of_miss<'a>(decided: &Decided<'a>, doc: &'a Doc, file: Option<&File<'_>>) -> 
             Rejection::Zone => key(Key::Zone),
             Rejection::Category => key(Key::Category),
             Rejection::Phase => key(Key::Response),
-            Rejection::Git | Rejection::Negated(_) | Rejection::Filtered => None,
+            Rejection::Git | Rejection::GitMessage | Rejection::Negated(_) | Rejection::Filtered => None,
         }
         .filter(|span| *span != Span::default())
         .or(Some(evidence.span)),

@@ -69,8 +69,8 @@ fn facts<'a>(facts: &'a Facts<'a>) -> Vec<Fact<'a>> {
         ("parameter", facts.values.iter().collect()),
         ("derived", facts.derived.iter().chain(&facts.patched).collect()),
         ("runs", commands.collect()),
-        ("touches", facts.touched.iter().map(|touch| &touch.shown).collect()),
-        ("writes", facts.written.iter().collect()),
+        ("touches", facts.touched.iter().chain(&facts.attached).map(|touch| &touch.shown).collect()),
+        ("writes", facts.written.texts.iter().collect()),
         ("response", facts.response.iter().collect()),
     ];
     kinds

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::Check;
-use crate::doctor::{Code, Finding, edit, trial};
+use crate::doctor::{Code, Finding, trial};
 use crate::harness::Moment;
 use crate::harness::declared::{self, Declared};
 use crate::harness::frames::{Frames, Load};
 use crate::harness::profile::WiringKind;
-use crate::harness::wiring::{self, Obstacle, PROGRAM, Scope, Setup, Site};
-use crate::install::{self, owned, settings};
-use crate::platform;
+use crate::harness::wiring::{self, PROGRAM, Scope, Setup, Site};
+use crate::install::{self, obstacles, owned, settings};
+use crate::platform::{self, disk::resolve};
 use crate::words::listed;
 
 impl Check<'_> {
@@ -23,9 +23,15 @@ impl Check<'_> {
         let (text, declared) =
             (declared::text(&site.path).unwrap_or_default(), declared::at(profile, site).unwrap_or_default());
         let choices = self.plan.choices(self.workspace, scope);
-        let setup = Setup { frames: Frames::among(profile, &declared, settings), ..choices.setup(self.workspace)? };
+        let mut setup = Setup { frames: Frames::among(profile, &declared, settings), ..choices.setup(self.workspace)? };
         let program =
             owned::program_of(&text).or_else(|| declared.iter().find_map(|it| wiring::program_of(it.command())));
+        // The wiring may name this program by another of its links than the one that `doctor` was started by.
+        if let Some(link) =
+            program.as_ref().filter(|it| it.is_absolute() && it.is_symlink() && resolve(it) == resolve(&setup.program))
+        {
+            setup.program = link.clone();
+        }
         let so_far = self.findings.len();
         self.program(program.as_deref(), &setup, site, scope);
         self.handlers(&declared, &setup, site, scope);
@@ -39,20 +45,10 @@ impl Check<'_> {
             }
         }
         self.frames(setup.frames, scope);
-        for obstacle in self.harness.obstacles(self.workspace, site) {
-            self.findings.push(match obstacle {
-                Obstacle::Untrusted(what) => {
-                    let message =
-                        format!("{} does not trust {what}, and skips the hooks in {file} until you do", profile.name);
-                    Finding::new(Code::HookUntrusted, message, profile.program)
-                }
-                Obstacle::SwitchedOff { file, key } => Finding::new(
-                    Code::HooksOff,
-                    format!("`{key}` in {} turns all hooks off", file.display()),
-                    edit(&file),
-                ),
-            });
-        }
+        // A file that cannot be edited has been reported above, and is not reported twice.
+        let is_unreadable = self.findings[so_far..].iter().any(|finding| finding.code == Code::BadSettings);
+        let found = obstacles::of_site(self.harness, self.workspace, site, scope).into_iter().map(Finding::from);
+        self.findings.extend(found.filter(|finding| !(is_unreadable && finding.code == Code::BadSettings)));
         Ok(())
     }
 

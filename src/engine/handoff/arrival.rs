@@ -36,7 +36,7 @@ pub fn start(handoff: &mut Handoff, step: &mut HandoffStep<'_, '_>, beginning: B
     if let Some(compaction) = handoff.compaction.take().filter(|_| beginning == Beginning::Continued) {
         return after_compaction(step, compaction);
     }
-    if beginning != Beginning::Continued {
+    if matches!(beginning, Beginning::Fresh | Beginning::Cleared) {
         choose_brief(handoff, step, beginning);
     }
     if let Some(list) = list_of_sheets(step) {
@@ -64,7 +64,7 @@ fn after_compaction(step: &mut HandoffStep<'_, '_>, compaction: Compaction) {
 }
 
 /// Delivers the brief from this terminal or, at a fresh start, the only waiting one if it is recent and its terminal is
-/// gone. In any other case the brief might be meant for another session, so none is loaded.
+/// gone and a person attends. In any other case the brief might be meant for another session, so none is loaded.
 fn choose_brief(handoff: &mut Handoff, step: &mut HandoffStep<'_, '_>, beginning: Beginning) {
     let (inputs, now) = (step.input.handoff, step.input.now);
     let is_waiting = |brief: &&Brief| {
@@ -74,10 +74,17 @@ fn choose_brief(handoff: &mut Handoff, step: &mut HandoffStep<'_, '_>, beginning
     };
     let waiting: Vec<_> = inputs.briefs.iter().filter(is_waiting).collect();
     let own = waiting.iter().find(|brief| brief.terminal.is_some() && brief.terminal == inputs.terminal);
+    // A run that nobody attends is a script's, and most likely has nothing to do with a person's brief.
+    let is_script = !step.input.usage.attended && step.input.harness.shows_notices;
+    let is_wanted = |brief: &Brief| brief.has_ended && brief.is_fresh(now) && (!is_script || brief.restarts.is_some());
     let chosen = match (own, beginning, &waiting[..]) {
         (Some(own), ..) => own,
-        (None, Beginning::Fresh, [only]) if only.has_ended && only.is_fresh(now) => only,
+        (None, Beginning::Fresh, [only]) if is_wanted(only) => only,
         (None, Beginning::Fresh, [_, ..]) => {
+            if is_script {
+                let offer = "Read one, with `ctxroute brief show ID`, only if the user asks you to continue from it.";
+                step.send("ctxroute handoff", format!("Waiting briefs:{}\n{offer}", list_of_briefs(&waiting, now)));
+            }
             return step.tell(format!(
                 "no brief was loaded. To load one, type {} load ID:{}",
                 handoff.spell(Command::Wash, step.input.harness.sigil),

@@ -2,6 +2,7 @@
 // @MARK@
 
 import { execFile } from "node:child_process";
+import { randomUUID } from "node:crypto";
 
 const PROGRAM = "@PROGRAM@";
 
@@ -32,22 +33,35 @@ export interface Reply {
   restart?: string;
 }
 
-/** Never rejects. A binary that is missing, fails or hangs has an empty reply, which blocks nothing. */
-export async function ask(harness: string, payload: Payload): Promise<Reply> {
+function run(harness: string, payload: Payload): Promise<string> {
   const timeout = payload.hook_event_name === "Stop" ? STOP_TIMEOUT_MS : TIMEOUT_MS;
   const options = { timeout, killSignal: "SIGKILL", maxBuffer: 64 << 20, windowsHide: true } as const;
-  try {
+  return new Promise<string>((resolve, reject) => {
     const input = JSON.stringify(payload);
-    const output = await new Promise<string>((resolve, reject) => {
-      const { stdin } = execFile(PROGRAM, ["hook", "--harness", harness], options, (error, stdout) =>
-        error ? reject(error) : resolve(stdout),
-      );
-      // A binary may exit before it has read everything.
-      stdin?.on("error", () => undefined).end(input);
-    });
-    return JSON.parse(output) ?? {};
-  } catch {
-    return {};
+    const { stdin } = execFile(PROGRAM, ["hook", "--harness", harness], options, (error, stdout) =>
+      error ? reject(new Error(`the hook ended with ${error.signal ?? error.code}`)) : resolve(stdout),
+    );
+    // A binary may exit before it has read everything.
+    stdin?.on("error", () => undefined).end(input);
+  });
+}
+
+const reported = new Set<string>();
+
+/** Has the binary record an error of this plugin for `ctxroute doctor`, once. It does not wait, and never throws. */
+export function report(harness: string, error: unknown): undefined {
+  const message = String(error);
+  const payload = { hook_event_name: "PluginFailure", session_id: "", cwd: process.cwd(), error: message };
+  if (!reported.has(message)) run(harness, payload).catch(() => undefined);
+  reported.add(message);
+}
+
+/** Never rejects. A binary that is missing, fails or hangs has an empty reply, which blocks nothing. */
+export async function ask(harness: string, payload: Payload): Promise<Reply> {
+  try {
+    return JSON.parse((await run(harness, payload)) || "{}") ?? {};
+  } catch (error) {
+    return report(harness, error) ?? {};
   }
 }
 
@@ -58,4 +72,15 @@ export interface Block {
 
 export function textOf(blocks: Block[] = []): string {
   return blocks.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
+}
+
+/** A name for a reply of the model, by which its calls are told from those of the next. */
+export function newReplyId(): string {
+  return randomUUID();
+}
+
+/** The usage at which a harness compacts or, if it does not, at which the context is full. */
+export interface Window {
+  usable_window?: number;
+  compacts?: boolean;
 }

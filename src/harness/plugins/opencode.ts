@@ -1,13 +1,14 @@
-import { ask, textOf, type Block, type Reply } from "./ask";
+import { fileURLToPath } from "node:url";
+import { ask, newReplyId, report, textOf, type Block, type Reply, type Window } from "./ask";
 
-const MAX_OUTPUT = 32_000;
+const MAX_OUTPUT = Number(process.env.OPENCODE_EXPERIMENTAL_OUTPUT_TOKEN_MAX) || 32_000;
 const MAX_RESERVE = 20_000;
 const ERROR_TOAST_MS = 1_000;
 
 type Limit = { context: number; input?: number; output: number };
 type Compaction = { auto?: boolean; reserved?: number };
 type Tokens = { total?: number; input: number; output: number; cache: { read: number; write: number } };
-type Part = Block & { id: string; sessionID: string; messageID: string; synthetic?: boolean; auto?: boolean };
+type Part = Block & { id: string; sessionID: string; messageID: string; synthetic?: boolean; auto?: boolean; url?: string };
 type Call = { tool: string; sessionID: string; callID: string };
 type ById = { path: { id: string } };
 
@@ -41,17 +42,28 @@ interface Event {
 /** What is known of one agent: a root session, or a subagent's. */
 interface Agent {
   identity: { session_id: string; agent_id?: string; agent_type?: string };
-  usage: { model?: string; context_tokens?: number; usable_window?: number };
+  usage: Window & { model?: string; context_tokens?: number };
+  replyId?: string;
+  /** Whether messages have been deleted since the last prompt, as an undo does. */
+  isRewound?: boolean;
   compactsByItself?: boolean;
   /** The reply at which it last stopped. OpenCode may report one stop twice. */
   stoppedAt?: string;
 }
 
-function threshold(limit: Limit, { auto, reserved }: Compaction): number | undefined {
-  if (!limit.context) return undefined;
-  if (auto === false) return limit.input || limit.context;
+function window(limit: Limit, { auto, reserved }: Compaction): Window {
+  if (!limit.context) return { usable_window: undefined };
+  if (auto === false) return { usable_window: limit.input || limit.context, compacts: false };
   const output = Math.min(limit.output || MAX_OUTPUT, MAX_OUTPUT);
-  return Math.max(0, limit.input ? limit.input - (reserved ?? Math.min(MAX_RESERVE, output)) : limit.context - output);
+  const usable = limit.input ? limit.input - (reserved ?? Math.min(MAX_RESERVE, output)) : limit.context - output;
+  return { usable_window: Math.max(0, usable) };
+}
+
+/** The files that are attached to a prompt. OpenCode reads them with no tool event. */
+function attachmentsOf(parts: Part[]) {
+  return parts.flatMap(({ type, url }) =>
+    type === "file" && url?.startsWith("file:///") ? [{ type, file_path: fileURLToPath(url) }] : [],
+  );
 }
 
 function total(tokens: Tokens): number {
@@ -137,6 +149,8 @@ export async function ctxroute({ client, directory }: { client: Client; director
       agents.set(id, compacted(known));
     } else if (type === "session.deleted") {
       agents.delete(id);
+    } else if (type === "message.removed") {
+      (await known).isRewound = true;
     } else if (type === "session.idle") {
       await stopped(id, await known);
     } else if (part?.type === "compaction") {
@@ -149,7 +163,7 @@ export async function ctxroute({ client, directory }: { client: Client; director
   const callFields = (call: Call, args: unknown) => ({ tool_name: call.tool, tool_input: args, tool_use_id: call.callID });
 
   return {
-    event: ({ event }: { event: Event }) => follow(event).catch(() => undefined),
+    event: ({ event }: { event: Event }) => follow(event).catch((error) => report("opencode", error)),
 
     async config(config: { compaction?: Compaction }) {
       compaction = config.compaction ?? {};
@@ -158,14 +172,21 @@ export async function ctxroute({ client, directory }: { client: Client; director
     async "chat.params"(request: { sessionID: string; agent: string; message: Message; model: { id: string; limit: Limit } }) {
       // Titles and summaries are asked for by other agents, often of another model.
       if (request.agent !== request.message.agent) return;
-      const { usage } = await agentOf(request.sessionID);
-      usage.model = request.model.id;
-      usage.usable_window = threshold(request.model.limit, compaction);
+      const agent = await agentOf(request.sessionID);
+      agent.replyId = newReplyId();
+      try {
+        Object.assign(agent.usage, { model: request.model.id }, window(request.model.limit, compaction));
+      } catch (error) {
+        report("opencode", error);
+      }
     },
 
     async "chat.message"({ sessionID }: { sessionID: string }, { message, parts }: { message: Message; parts: Part[] }) {
       const prompt = textOf(parts.filter((part) => !part.synthetic));
-      const { answer, context: text } = await tell(await agentOf(sessionID), "UserPromptSubmit", { prompt });
+      const agent = await agentOf(sessionID);
+      if (agent.isRewound) await tell(agent, "SessionStart", { source: "rewind" });
+      agent.isRewound = false;
+      const { answer, context: text } = await tell(agent, "UserPromptSubmit", { prompt, attachments: attachmentsOf(parts) });
       if (answer) {
         // Only an error keeps the prompt from the model. Its toast would replace an earlier one.
         if (attended) setTimeout(() => void toast(answer), ERROR_TOAST_MS);
@@ -183,7 +204,8 @@ export async function ctxroute({ client, directory }: { client: Client; director
     },
 
     async "tool.execute.before"(call: Call, { args }: { args: unknown }) {
-      const { refuse } = await tell(await agentOf(call.sessionID), "PreToolUse", callFields(call, args));
+      const agent = await agentOf(call.sessionID);
+      const { refuse } = await tell(agent, "PreToolUse", { ...callFields(call, args), reply_id: agent.replyId });
       if (refuse) throw new Error(refuse);
     },
 

@@ -1,5 +1,5 @@
-import { ask, textOf, type Block, type Reply } from "./ask";
-import { callFields, circumstances, hidden, show, type Call, type Context, type Events } from "./pi_family";
+import { ask, newReplyId, report, textOf, type Block, type Reply, type Window } from "./ask";
+import { callFields, circumstances, guarded, hasLeft, hidden, show, type Call, type Context, type Events } from "./pi_family";
 
 /** The command that opens a new session. Only a command is allowed to. */
 const RESTART_COMMAND = "ctxroute-restart";
@@ -21,27 +21,31 @@ interface Pi extends Events {
 export default function ctxroute(pi: Pi): void {
   let lastReply = "";
   let restart: string | undefined;
+  let replyId: string | undefined;
+  const failed = (error: unknown) => report("pi", error);
+  const events = guarded(pi, failed);
 
-  function reserve({ model }: Context): number {
+  function window({ model }: Context, size: number): Window {
     const settings = pi.getSettings?.().compaction;
-    if (settings?.enabled === false) return 0;
+    if (settings?.enabled === false) return { usable_window: size, compacts: false };
     const override = settings?.modelOverrides?.[`${model?.provider}/${model?.id}`];
-    return override?.reserveTokens ?? settings?.reserveTokens ?? DEFAULT_RESERVE;
+    return { usable_window: Math.max(0, size - (override?.reserveTokens ?? settings?.reserveTokens ?? DEFAULT_RESERVE)) };
   }
 
-  /** Never rejects: Pi refuses a tool call whose handler throws. */
   async function tell(context: Context, name: string, fields: object): Promise<Reply> {
-    try {
-      const common = circumstances(context, (window) => Math.max(0, window - reserve(context)));
-      const reply = await ask("pi", { hook_event_name: name, ...common, ...fields });
-      show(context, [...(reply.notices ?? []), ...(reply.answer ? [reply.answer] : [])]);
-      return reply;
-    } catch {
-      return {};
-    }
+    const common = circumstances(context, (size) => window(context, size), failed);
+    const reply = await ask("pi", { hook_event_name: name, ...common, ...fields });
+    show(context, [...(reply.notices ?? []), ...(reply.answer ? [reply.answer] : [])]);
+    return reply;
   }
 
-  pi.on<{ reason: string }>("session_start", async ({ reason }, context) => {
+  events.on("turn_start", () => void (replyId = newReplyId()));
+
+  events.on<{ oldLeafId?: string | null }>("session_tree", async (move, context) => {
+    if (hasLeft(move, context)) await tell(context, "SessionStart", { source: "rewind" });
+  });
+
+  events.on<{ reason: string }>("session_start", async ({ reason }, context) => {
     if (reason === "reload") return;
     // `pi --continue` also starts with the reason `startup`.
     const continued = context.sessionManager.getEntries().some((entry) => entry.type === "message");
@@ -49,24 +53,24 @@ export default function ctxroute(pi: Pi): void {
   });
 
   // The event before a compaction also fires for one that is then cancelled or fails.
-  pi.on<{ reason: string }>("session_compact", async ({ reason }, context) => {
+  events.on<{ reason: string }>("session_compact", async ({ reason }, context) => {
     await tell(context, "PreCompact", { trigger: reason === "manual" ? "manual" : "auto" });
     await tell(context, "SessionStart", { source: "compact" });
   });
 
-  pi.on<{ text: string; streamingBehavior?: string }>("input", async (event, context) => {
+  events.on<{ text: string; streamingBehavior?: string }>("input", async (event, context) => {
     const reply = await tell(context, "UserPromptSubmit", { prompt: event.text });
     if (reply.context) pi.sendMessage(hidden(reply.context), { deliverAs: event.streamingBehavior ?? "nextTurn" });
     return { action: reply.answer ? "handled" : "continue" };
   });
 
-  pi.on<Call>("tool_call", async (call, context) => {
-    const { refuse } = await tell(context, "PreToolUse", callFields(call));
+  events.on<Call>("tool_call", async (call, context) => {
+    const { refuse } = await tell(context, "PreToolUse", { ...callFields(call), reply_id: replyId });
     return refuse ? { block: true, reason: refuse } : undefined;
   });
 
   type Result = Call & { content: Block[]; structuredContent?: unknown; parentToolCallId?: string };
-  pi.on<Result>("tool_result", async (result, context) => {
+  events.on<Result>("tool_result", async (result, context) => {
     const { content, structuredContent } = result;
     // The result of a nested call goes to a script.
     const unseen = result.parentToolCallId !== undefined;
@@ -74,11 +78,11 @@ export default function ctxroute(pi: Pi): void {
     return reply.context ? { content: [...content, { type: "text", text: reply.context }], structuredContent } : undefined;
   });
 
-  pi.on<{ message: { role: string; content: Block[] } }>("message_end", ({ message }) => {
+  events.on<{ message: { role: string; content: Block[] } }>("message_end", ({ message }) => {
     if (message.role === "assistant") lastReply = textOf(message.content);
   });
 
-  pi.on<{ outcome: string; entries: object[] }>("agent_before_settle", async ({ outcome, entries }, context) => {
+  events.on<{ outcome: string; entries: object[] }>("agent_before_settle", async ({ outcome, entries }, context) => {
     if (outcome !== "completed") return undefined;
     const reply = await tell(context, "Stop", { last_assistant_message: lastReply });
     restart = reply.restart;
@@ -86,7 +90,7 @@ export default function ctxroute(pi: Pi): void {
     return { entries: [...entries, { type: "custom_message", ...hidden(reply.hold), display: true }], continue: true };
   });
 
-  pi.on("agent_settled", () => {
+  events.on("agent_settled", () => {
     if (restart) pi.sendUserMessage(`/${RESTART_COMMAND}`, { expandPromptTemplates: true });
   });
 

@@ -9,6 +9,7 @@ export interface Context {
     getSessionId(): string;
     getSessionFile(): string | undefined;
     getEntries(): { type: string; agent?: string }[];
+    getBranch(): { type: string; id: string }[];
   };
   getContextUsage(): { tokens: number | null; contextWindow: number } | undefined;
   abort(): void;
@@ -24,9 +25,25 @@ export interface Call {
   input: Record<string, unknown>;
 }
 
-/** The fields of every payload. `usable` turns the model's window into the size at which the harness compacts. */
-export function circumstances(context: Context, usable: (window: number) => number) {
+/** The harness's events, with handlers that never throw. Both harnesses refuse a tool call whose handler does. */
+export function guarded(events: Events, onError: (error: unknown) => undefined): Events {
+  return {
+    on<Event>(name: string, handler: (event: Event, context: Context) => unknown) {
+      events.on<Event>(name, (event, context) => (async () => handler(event, context))().catch(onError));
+    },
+  };
+}
+
+/** The fields of every payload. `usable` makes those of the window from the size of the model's context. */
+export function circumstances(context: Context, usable: (size: number) => object, onError: (error: unknown) => undefined) {
   const usage = context.getContextUsage();
+  let window: object | undefined;
+  try {
+    window = usage && usable(usage.contextWindow);
+  } catch (error) {
+    // Docs and guards work without a window.
+    onError(error);
+  }
   return {
     session_id: context.sessionManager.getSessionId(),
     cwd: context.cwd,
@@ -34,7 +51,7 @@ export function circumstances(context: Context, usable: (window: number) => numb
     attended: context.hasUI,
     model: context.model?.id,
     context_tokens: usage?.tokens ?? undefined,
-    usable_window: usage && usable(usage.contextWindow),
+    ...window,
   };
 }
 
@@ -52,4 +69,9 @@ export function show(context: Context, lines: string[] = []): void {
 /** A message that the model reads and the user does not see. */
 export function hidden(content: string) {
   return { customType: "ctxroute", content, display: false };
+}
+
+/** Whether a move in the session's tree has taken messages out of the conversation. */
+export function hasLeft({ oldLeafId }: { oldLeafId?: string | null }, context: Context): boolean {
+  return !context.sessionManager.getBranch().some((entry) => entry.id === oldLeafId);
 }

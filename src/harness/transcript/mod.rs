@@ -1,6 +1,7 @@
 //! Reads past sessions from a harness's transcripts, for `replay`.
 
 pub mod claude_code;
+pub mod claude_history;
 pub mod codex;
 
 use std::path::PathBuf;

@@ -6,8 +6,9 @@ use std::time::Duration;
 use serde_json::Value as Json;
 
 use super::lines::find_from_end;
-use super::{PayloadDetails, ReportedUsage, has, window};
+use super::{PayloadDetails, ReportedUsage, has, has_prompt_flag, window};
 use crate::event::usage::{TokenCount, WindowSource};
+use crate::platform::Env;
 
 /// Copilot CLI compacts at this percentage of the tokens that a prompt may have.
 const COMPACTS_AT: u64 = 80;
@@ -33,8 +34,17 @@ pub fn last_words(events: &Path, details: &PayloadDetails) -> Option<String> {
     find_from_end(events, |line| Some(row(line, "assistant.message", None)?["data"]["content"].as_str()?.to_owned()))
 }
 
+/// Whether the conversation has been rewound since the last reply. A rewind fires no hook, and leaves only a row.
+pub fn is_rewound(events: &Path) -> bool {
+    let shows = |line: &[u8]| match row(line, "session.info", None) {
+        Some(info) => (info["data"]["infoType"] == "rewind").then_some(true),
+        None => row(line, "assistant.message", None).map(|_| false),
+    };
+    find_from_end(events, shows) == Some(true)
+}
+
 /// Reads the usage from the end of the transcript. A compaction after the last record of usage overrides that record.
-pub fn read_usage(details: &PayloadDetails) -> ReportedUsage {
+pub fn read_usage(details: &PayloadDetails, env: &Env) -> ReportedUsage {
     let lags = details.transcript.as_ref().is_some_and(|events| lags(events, details));
     let (agent, mut compacted) = (details.agent.of_subagent(), None);
     let usage = details.transcript.as_ref().and_then(|events| {
@@ -52,9 +62,16 @@ pub fn read_usage(details: &PayloadDetails) -> ReportedUsage {
     });
     let usage = usage.unwrap_or_default();
     let reported = usage["maxPromptTokens"].as_u64();
+    let chosen =
+        env.number("COPILOT_BACKGROUND_COMPACTION_THRESHOLD").filter(|share: &f64| *share > 0.0 && *share <= 1.0);
+    let usable = |tokens: u64| match chosen {
+        Some(share) => window((tokens as f64 * share) as u64, WindowSource::Settings),
+        None => window(tokens.saturating_mul(COMPACTS_AT) / 100, WindowSource::Table),
+    };
     ReportedUsage {
+        attended: !has_prompt_flag(env),
         count: compacted.or(usage["inputTokens"].as_u64().map(TokenCount::measured)),
-        window: reported.map(|tokens| window(tokens.saturating_mul(COMPACTS_AT) / 100, WindowSource::Table)),
+        window: reported.map(usable),
         reported_window: reported,
         lags,
         ..crate::harness::usage::in_payload(details)

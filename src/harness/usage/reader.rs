@@ -31,6 +31,7 @@ impl UsageReader<'_> {
         Usage {
             count: reported.count,
             window: self.window(reported),
+            never_compacts: reported.never_compacts,
             growth: self.details.size.div_ceil(4) as u64,
             attended: reported.attended,
         }

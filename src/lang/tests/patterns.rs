@@ -131,8 +131,10 @@ fn needles_are_the_most_selective_that_every_match_holds() {
 }
 
 #[test]
-fn the_git_rule_mutes_only_text_that_is_not_about_git() {
-    let spared = ["Git push", "re:git .*", "glob:a", "cmd:a", "git", "github", "re:a"]
-        .map(|written| pattern(written).survives_git());
-    assert_eq!(spared, [true, true, true, true, false, false, false]);
+fn the_git_rule_mutes_only_text_that_is_neither_an_option_nor_about_git() {
+    use crate::lang::pattern::OnGitLine::*;
+    let views = |all: &[&str]| all.iter().map(|written| pattern(written).on_git_line()).collect::<Vec<_>>();
+    assert_eq!(views(&["Git push", "re:git commit.*WIP", "re:git tag", "glob:a", "cmd:a"]), [Whole; 5]);
+    assert_eq!(views(&["re:git .*", "re:a", "--no-verify", "text:-f"]), [WithoutMessages; 4]);
+    assert_eq!(views(&["git", "github"]), [Muted; 2]);
 }

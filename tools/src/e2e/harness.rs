@@ -30,9 +30,13 @@ impl Launch<'_> {
         command
     }
 
-    /// Writes a file of settings in the user's home.
+    /// Writes settings to a file in the user's home, and keeps the other keys that it has.
     pub fn store(&self, path: &str, settings: &Value) -> Result<()> {
-        self.sandbox.write(self.sandbox.home().join(path), &settings.to_string())
+        let path = self.sandbox.home().join(path);
+        let stored = self.sandbox.read(&path).ok().and_then(|text| serde_json::from_str(&text).ok());
+        let mut all: serde_json::Map<String, Value> = stored.unwrap_or_default();
+        all.extend(settings.as_object().cloned().unwrap_or_default());
+        self.sandbox.write(path, &serde_json::to_string_pretty(&all)?)
     }
 
     /// The project's path, as settings name it.

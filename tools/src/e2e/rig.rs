@@ -49,6 +49,17 @@ impl Rig {
         Ok(self.with(self.another_project("elsewhere")?))
     }
 
+    /// The same user, who starts everything in another folder. It is made if it is missing.
+    pub fn in_folder(&self, path: &str) -> Result<Self> {
+        Ok(self.with(self.sandbox.in_folder(path)?))
+    }
+
+    /// Lets ctxroute find the harness's program, which must be a native one.
+    pub fn put_harness_on_path(&self) -> Result<()> {
+        let name = self.program[0].file_name().unwrap_or_default();
+        Ok(std::os::unix::fs::symlink(&self.program[0], self.root().join("bin").join(name))?)
+    }
+
     /// Another user, with a home of their own and what this project has committed.
     pub fn teammate(&self) -> Result<Self> {
         let teammate = Sandbox::new(self.root(), &self.binary)?;

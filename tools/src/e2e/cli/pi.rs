@@ -14,7 +14,7 @@ pub const PI: Cli = Cli {
     id: "pi",
     package: Package {
         name: "@earendil-works/pi-coding-agent",
-        version: "1.10.0",
+        version: "1.11.0",
         program: "@earendil-works/pi-coding-agent/dist/bundle/cli.js",
         runtime: Some(&NODE),
     },

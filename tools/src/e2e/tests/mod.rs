@@ -5,10 +5,12 @@ mod cadence;
 mod delivery;
 mod doctor;
 mod handoff;
+mod history;
 mod large;
 mod neighbours;
 mod permission;
 mod readme;
+mod refusals;
 mod rules;
 mod statusline;
 mod tour;
@@ -80,6 +82,21 @@ pub fn all() -> Vec<Test> {
         CLAUDE_AND_CODEX: authors::replay_finds_what_the_session_got,
         CLAUDE_AND_CODEX: authors::the_skill_is_offered_to_the_model,
         CLAUDE_CODE: readme::the_session_is_real,
+        CLAUDE_AND_CODEX: refusals::no_write_of_one_reply_lands_and_all_of_the_next_do,
+        OTHERS: refusals::no_write_of_one_reply_lands_and_all_of_the_next_do,
+        CLAUDE_AND_CODEX: refusals::a_guard_follows_its_file_into_a_worktree,
+        CODEX: refusals::a_workdir_turns_no_rule_off,
+        GEMINI: refusals::a_path_that_gemini_resolves_is_guarded,
+        CLAUDE_CODE: history::a_doc_that_a_rewind_has_dropped_comes_again,
+        CLAUDE_CODE: history::a_resumed_or_forked_session_gets_no_doc_twice,
+        CLAUDE_CODE: history::a_rule_in_two_formats_comes_once,
+        CLAUDE_CODE: history::an_attached_file_brings_its_doc,
+        GEMINI: history::an_attached_file_brings_its_doc,
+        OH_MY_PI: history::an_attached_file_brings_its_doc,
+        CLAUDE_CODE: history::a_headless_run_leaves_a_brief_until_it_asks,
+        CLAUDE_CODE: zones::with_a_percentage_from_a_variable,
+        CLAUDE_CODE: zones::with_a_window_from_the_command_line,
+        CLAUDE_CODE: zones::without_automatic_compaction,
         CLAUDE_CODE: zones::by_default,
         CLAUDE_CODE: zones::with_a_small_window,
         CLAUDE_CODE: zones::with_a_window_from_a_variable,
@@ -110,6 +127,14 @@ pub fn all() -> Vec<Test> {
         CLAUDE_AND_CODEX: wiring::teammate_without_the_binary_sees_no_error_in_the_terminal,
         CODEX: wiring::tracked_hooks_file_is_wired_from_home_for_this_repository_only,
         CLAUDE_AND_CODEX: doctor::is_content_after_a_session,
+        CLAUDE_CODE: doctor::names_the_settings_that_claude_code_ignores,
+        CODEX: doctor::asks_codex_about_a_file_that_looks_sound,
+        COPILOT: doctor::is_content_with_what_the_harness_says,
+        CLAUDE_CODE: doctor::in_a_subfolder_shared_wiring_needs_init,
+        GEMINI: doctor::in_a_subfolder_shared_wiring_needs_init,
+        CLAUDE_CODE: doctor::in_a_new_worktree::<true>,
+        CODEX: doctor::in_a_new_worktree::<false>,
+        OH_MY_PI: doctor::finds_a_plugin_that_fails_in_part,
         CODEX: doctor::reports_hooks_until_they_are_trusted,
         COPILOT: tour::docs_arrive_and_refusals_hold::<500>,
         OTHERS_BUT_COPILOT: tour::docs_arrive_and_refusals_hold::<1_800>,

@@ -30,6 +30,28 @@ pub fn with_a_window_from_the_settings(rig: &Rig) -> Result<()> {
     fills(rig, 217_000, 90_000, 10_000, &[])
 }
 
+pub fn with_a_percentage_from_a_variable(rig: &Rig) -> Result<()> {
+    let percent = ("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", "40");
+    fills(rig, 392_000, 160_000, 17_000, &[percent])?;
+    fills(rig, 112_000, 45_000, 5_000, &[percent, ("CLAUDE_CODE_AUTO_COMPACT_WINDOW", "300k")])
+}
+
+pub fn with_a_window_from_the_command_line(rig: &Rig) -> Result<()> {
+    rig.init(&[])?;
+    let script = Script::new([shell("sleep 0.3").tokens(140_000), say("Done.")]).args(&["--autocompact", "200k"]);
+    rig.run(&script)?.main::<2>()?[1].has("140k of 167k", 1)
+}
+
+pub fn without_automatic_compaction(rig: &Rig) -> Result<()> {
+    rig.write(".claude/settings.json", r#"{"autoCompactEnabled": false}"#)?;
+    rig.init(&[])?;
+    let steps = [340_000, 400_000, 900_000].map(|tokens| shell("sleep 0.3").tokens(tokens));
+    let run = rig.run(&Script::new(steps.into_iter().chain([say("Done.")])))?;
+    let ([], [.., early, late]) = (run.compactions()?, run.main::<4>()?);
+    early.has("[ctxroute]", 0)?;
+    late.has("900k of 977k tokens). The context is nearly full", 1)
+}
+
 /// Each reply is 9% of the window, so a reading that is one behind comes too late.
 pub fn in_long_strides_from_eight_starts(rig: &Rig) -> Result<()> {
     (0..8).try_for_each(|start| {

@@ -1,0 +1,160 @@
+//! Finds docs and configs that are not read because their place or their name is slightly wrong.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::doc_folder::DocFolder;
+use super::project::ROOT_NAME;
+use super::roots::RootFolders;
+use super::{FILE_NAMES, Workspace};
+use crate::lang::diagnostic::finding;
+use crate::lang::document::Document;
+use crate::lang::format::Format;
+use crate::lang::vendor::Vendor;
+use crate::lang::{Code, Problem, Span, guard};
+use crate::limits::DOC_BYTES;
+use crate::words::nearest;
+use crate::{platform, text};
+
+const MARKDOWN: &[&str] = &[".md", ".markdown", ".mdc", ".md.txt"];
+/// The other endings that people give a doc. A copy such as `a.md.bak` is meant not to be read.
+const TEXT: &[&str] = &["txt", "mdx", "mkd", "mdown", "yaml", "yml"];
+const CONFIG_ENDINGS: &[&str] = &["json", "jsonc", "yaml", "yml", "toml", "txt"];
+/// The files that are written for people, or that a harness reads by itself.
+const NOT_DOCS: &[&str] = &["readme", "changelog", "license", "agents", "claude", "skill"];
+/// The names that people give a root's folder of docs, or that belong inside it.
+const DOC_FOLDERS: &[&str] = &["docs", "rules", "mcp", "session"];
+/// The single files that a vendor read before it had a folder of rules.
+const OLD_FILES: [(Vendor, &str); 3] =
+    [(Vendor::Cursor, ".cursorrules"), (Vendor::Windsurf, ".windsurfrules"), (Vendor::Cline, ".clinerules")];
+
+fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+fn text_of(path: &Path) -> String {
+    text::decode(&platform::read(path, DOC_BYTES).unwrap_or_default()).0
+}
+
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect()
+}
+
+pub fn is_markdown(path: &Path) -> bool {
+    MARKDOWN.iter().any(|ending| name_of(path).ends_with(ending))
+}
+
+/// Whether a file is named like a text, and opens with a header.
+pub fn has_header(path: &Path) -> bool {
+    let is_text = path.extension().is_none_or(|ending| TEXT.iter().any(|text| ending.eq_ignore_ascii_case(text)));
+    (is_text || is_markdown(path)) && Document::split(&text_of(path)).header.is_some()
+}
+
+pub fn not_a_doc(path: &Path, help: String) -> Problem {
+    let diagnostic = finding(Code::NotADoc, Span::default(), "this file is not read as a doc", help);
+    Problem::new(path, "", diagnostic).of_guard(guard::is_meant(&Document::split(&text_of(path))))
+}
+
+/// The problem of a file that is named like a config, with one of these stems. `None` for any other file.
+fn not_a_config(path: &Path, stems: &[&str], root: &Path) -> Option<Problem> {
+    let name = name_of(path);
+    let mut parts: Vec<_> = name.split(['.', '-', '_']).filter(|part| !part.is_empty()).collect();
+    std::iter::from_fn(|| parts.pop_if(|ending| CONFIG_ENDINGS.contains(ending))).last()?;
+    nearest(&parts.concat(), stems.iter().copied()).filter(|_| path.is_file())?;
+    let right = root.join(FILE_NAMES[if name.contains(".json") { 2 } else { 0 }]);
+    let help = format!("a config is YAML or JSON, and is named as in `{}`", right.display());
+    let diagnostic = finding(Code::BadConfig, Span::default(), "this file is not read as a config", help);
+    Some(Problem::new(path, "", diagnostic).of_guard(guard::enforce_in(&text_of(path)).is_some()))
+}
+
+/// The files at or below `path` that look like docs. Where `any_markdown` is set, they need no header.
+fn docs_in(path: &Path, any_markdown: bool) -> impl Iterator<Item = PathBuf> {
+    let files = walkdir::WalkDir::new(path).max_depth(4).into_iter().flatten().map(walkdir::DirEntry::into_path);
+    files.filter(move |file| {
+        let is_for_others = NOT_DOCS.contains(&name_of(file).split('.').next().unwrap_or_default());
+        is_markdown(file) && !is_for_others && (any_markdown || has_header(file))
+    })
+}
+
+/// What lies in a root's own folder, beside its `docs/`.
+fn in_root(root: &Path) -> Vec<Problem> {
+    let (docs, mut found) = (root.join("docs"), Vec::new());
+    let stems = ["config", "ctxroute", "ctxrouteconfig", "settings"];
+    for path in entries(root).into_iter().filter(|path| *path != docs && !path.ends_with("tests")) {
+        let is_config = FILE_NAMES.iter().any(|name| path.ends_with(name));
+        found.extend(not_a_config(&path, &stems, root).filter(|_| !is_config));
+        let name = name_of(&path);
+        let any_markdown = path.is_file() || nearest(&name, DOC_FOLDERS.iter().copied()).is_some();
+        let right = nearest(&name, ["mcp", "session"]).map_or(docs.clone(), |inner| docs.join(inner));
+        found.extend(docs_in(&path, any_markdown).map(|file| not_a_doc(&file, move_to(&right))));
+    }
+    found.extend(FILE_NAMES.iter().filter_map(|name| not_a_config(&docs.join(name), &stems, root)));
+    found
+}
+
+fn move_to(folder: &Path) -> String {
+    format!("move it into `{}/`", folder.display())
+}
+
+/// The docs in each neighbour of `right` whose name is nearly that of `right`.
+fn in_neighbours(right: &Path, docs: &Path) -> Vec<Problem> {
+    let name = name_of(right);
+    let is_near = |path: &PathBuf| nearest(&name_of(path), [name.as_str()]).is_some() && path != right && path.is_dir();
+    let neighbours = entries(right.parent().unwrap_or(right)).into_iter().filter(is_near);
+    // A folder without the dot may be a checkout of some source, so only a hidden one is searched at any place.
+    let places = neighbours.map(|path| if name_of(&path) == "ctxroute" { path.join("docs") } else { path });
+    places
+        .flat_map(|path| docs_in(&path, false).collect::<Vec<_>>())
+        .map(|file| not_a_doc(&file, move_to(docs)))
+        .collect()
+}
+
+/// What lies beside a vendor's folder of rules, in `base`.
+fn of_vendor(vendor: Vendor, folder: &Path, base: &Path) -> Vec<Problem> {
+    let mut found = in_neighbours(folder, folder);
+    let old = OLD_FILES.iter().filter(|(owner, _)| *owner == vendor).map(|(_, name)| base.join(name));
+    let loose = entries(folder.parent().filter(|parent| *parent != base).unwrap_or(Path::new("")));
+    let glob_key = format!("\n{}:", vendor.format().glob_key);
+    let loose =
+        loose.into_iter().filter(|file| is_markdown(file) && has_header(file) && text_of(file).contains(&glob_key));
+    found.extend(old.filter(|file| file.is_file()).chain(loose).map(|file| not_a_doc(&file, move_to(folder))));
+    found
+}
+
+/// Everything that is nearly a doc or a config of one of the `roots`.
+pub fn all(workspace: &Workspace, roots: &[RootFolders]) -> Vec<Problem> {
+    let mut found = Vec::new();
+    for RootFolders { root, folder, doc_folders, .. } in roots {
+        found.extend(in_root(folder));
+        if root.is_users() {
+            let guessed = workspace.env.home.join(ROOT_NAME);
+            let docs = docs_in(&guessed, false).filter(|_| !folder.exists() && guessed != workspace.root);
+            found.extend(docs.map(|file| not_a_doc(&file, move_to(&folder.join("docs")))));
+            continue;
+        }
+        let base = &root.bases[0];
+        let stems = ["ctxroute", "ctxrouteconfig"];
+        let named = entries(base).into_iter().filter(|path| name_of(path).contains("ctx"));
+        found.extend(named.filter_map(|path| not_a_config(&path, &stems, folder)));
+        found.extend(in_neighbours(&base.join(ROOT_NAME), &folder.join("docs")));
+        for doc_folder in doc_folders {
+            if let Format::Vendor(vendor) = doc_folder.format {
+                found.extend(of_vendor(vendor, &doc_folder.folder, base));
+            }
+        }
+    }
+    if !found.is_empty() {
+        let mut known = in_use(workspace, roots);
+        found.retain(|problem| known.insert(platform::disk::resolve(problem.path())));
+    }
+    found
+}
+
+/// The real paths of the files that are read all the same: through a link, or because a config names them.
+fn in_use(workspace: &Workspace, roots: &[RootFolders]) -> HashSet<PathBuf> {
+    let files = |docs: &DocFolder| docs.items().into_iter().map(|(name, _)| docs.folder.join(name)).collect::<Vec<_>>();
+    let message = |it: &RootFolders| Some(it.folder.join(it.layer.settings.wrap_up.message_file.as_ref()?));
+    let docs = roots.iter().flat_map(|it| &it.doc_folders).flat_map(files);
+    let configs = roots.iter().map(|it| it.layer.path.clone()).chain(workspace.dirs.config_file.clone());
+    docs.chain(configs).chain(roots.iter().filter_map(message)).map(|path| platform::disk::resolve(&path)).collect()
+}
