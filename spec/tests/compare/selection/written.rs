@@ -91,7 +91,7 @@ fn content_by_patches() {
 
 #[test]
 fn content_by_lines() {
-    compare("selection: content x lines that write several files", 174_000, &sets(), &lines());
+    compare("selection: content x lines that write several files", 173_000, &sets(), &lines());
 }
 
 #[test]
