@@ -79,12 +79,14 @@ pub fn parse(line: &str, deadline: Instant) -> Option<Script> {
     Some(script)
 }
 
-/// Replaces the characters that are unsafe to give to the parser, keeping every byte at its offset.
+/// Replaces the characters that the parser cannot be given, keeping every byte at its offset.
+///
+/// The grammar takes a here-string after another redirection for an error, so it is shown every `<<<` as a `<`.
 ///
 /// Within what may be `{1..9}`, the grammar's scanner gives any character to C's `isdigit`, which reads past its table
 /// for one that is not ASCII. Those are replaced by DEL, which has no meaning in the grammar either.
 fn masked(line: &str) -> Vec<u8> {
-    let mut bytes = line.as_bytes().to_vec();
+    let mut bytes = line.replace("<<<", "<  ").into_bytes();
     for (brace, _) in line.match_indices('{') {
         let rest = line[brace + 1..].trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
         if let Some(next) = rest.chars().next().filter(|next| !next.is_ascii()) {
@@ -172,7 +174,7 @@ fn command<'t>(line: &str, parts: impl IntoIterator<Item = Node<'t>>) -> Vec<Tas
     let mut parts: Vec<_> = parts.into_iter().collect();
     parts.reverse();
     while let Some(part) = parts.pop() {
-        let mut inner = children(part);
+        let inner = children(part);
         match part.kind() {
             "variable_assignment" => {
                 simple.assigns = true;
@@ -187,8 +189,7 @@ fn command<'t>(line: &str, parts: impl IntoIterator<Item = Node<'t>>) -> Vec<Tas
                 before.push(plain(file));
                 parts.extend(words.rev());
                 match operator {
-                    // After another redirection the grammar takes `<<<` for an error and a `<`.
-                    "<" if line.get(..part.start_byte()).is_some_and(|before| before.ends_with("<<")) => {
+                    "<" if source(line, part).trim_start_matches(|c: char| c.is_ascii_digit()).starts_with("<<<") => {
                         simple.input.push(word(line, file).text)
                     }
                     "<" => simple.sources.push(word(line, file)),
@@ -196,11 +197,6 @@ fn command<'t>(line: &str, parts: impl IntoIterator<Item = Node<'t>>) -> Vec<Tas
                     ">" | ">>" | ">|" | ">&" | "&>" | "&>>" => simple.targets.push(word(line, file)),
                     _ => {}
                 }
-            }
-            "herestring_redirect" => {
-                inner.retain(is_word);
-                simple.input.extend(inner.iter().map(|text| word(line, *text).text));
-                before.extend(inner.into_iter().map(plain));
             }
             "heredoc_redirect" => parts.extend(inner.into_iter().rev()),
             "heredoc_body" => simple.input.push(source(line, part).to_owned()),

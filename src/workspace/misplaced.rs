@@ -153,7 +153,7 @@ pub fn all(workspace: &Workspace, roots: &[RootFolders]) -> Vec<Problem> {
 /// The real paths of the files that are read all the same: through a link, or because a config names them.
 fn in_use(workspace: &Workspace, roots: &[RootFolders]) -> HashSet<PathBuf> {
     let files = |docs: &DocFolder| docs.items().into_iter().map(|(name, _)| docs.folder.join(name)).collect::<Vec<_>>();
-    let message = |it: &RootFolders| Some(it.folder.join(it.layer.settings.wrap_up.message_file.as_ref()?));
+    let message = |it: &RootFolders| Some(it.folder.join(it.layer.json["wrapUp"]["messageFile"].as_str()?));
     let docs = roots.iter().flat_map(|it| &it.doc_folders).flat_map(files);
     let configs = roots.iter().map(|it| it.layer.path.clone()).chain(workspace.dirs.config_file.clone());
     docs.chain(configs).chain(roots.iter().filter_map(message)).map(|path| platform::disk::resolve(&path)).collect()

@@ -93,7 +93,9 @@ fn after_a_rewind_elsewhere_every_doc_comes_again() {
 #[test]
 fn an_attached_file_is_read_and_cannot_be_refused() {
     let world = World::new();
-    world.doc("money", "paths: src/billing/**\naccess: read\nenforce: always").write("src/billing/a b.ts", "");
+    world
+        .doc("money", "paths: src/billing/**\naccess: read\nenforce: always\nmode: dumb")
+        .write("src/billing/a b.ts", "");
     world.doc("word", "prompt: secret").write("src/billing/a.ts", "");
     for (words, is_attached) in [
         ("explain @src/billing/a.ts", true),

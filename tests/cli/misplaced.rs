@@ -42,7 +42,9 @@ fn lint_list_doctor_and_a_start_name_each_near_miss() {
             let said = world.run(&[command]).stdout;
             assert!(said.contains(name) && said.contains("is not read as a"), "{command} {file}: {said}");
         }
-        has(&(world.hook(&event("SessionStart")).notice + &world.hook(&read("a.ts")).notice), name);
+        // A session does not read the rules that its own harness loads, so no single harness hears of all.
+        let harness = if file.starts_with(".claude") { "codex" } else { "claude-code" };
+        has(&[event("SessionStart"), read("a.ts")].map(|payload| world.hook_as(harness, &payload)).concat(), name);
     }
 }
 

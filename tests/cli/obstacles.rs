@@ -22,7 +22,7 @@ fn with_binary_on_path() -> World {
 fn a_file_that_the_harness_ignores_is_named_with_its_line_and_cause() {
     let entry = |event: &str, entry: &str| format!("{{\"hooks\": {{\"{event}\": [\n{entry}\n]}}}}");
     for (harness, file, text, said) in [
-        ("claude-code", LOCAL, "{\n\"model\": \"x\",\n}".to_owned(), "trailing commas are not allowed"),
+        ("claude-code", LOCAL, "{\n\"env\": {\"A\": \"x\",}\n}".to_owned(), ":2: trailing commas are not allowed"),
         ("claude-code", LOCAL, "{\n// mine\n}".into(), ":2: comments are not allowed"),
         (
             "claude-code",

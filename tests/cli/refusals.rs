@@ -13,8 +13,10 @@ fn billing(mode: &str) -> World {
 /// Whether each of three writes in one reply is refused. `more` gives the fields of the call with this number.
 fn three_writes(world: &World, harness: &str, first: usize, more: impl Fn(usize) -> Value) -> [bool; 3] {
     [0, 1, 2].map(|place| {
-        let payload = with(write(&format!("billing/{}.ts", first + place), "x"), more(first + place));
-        world.hook_as(harness, &payload).contains("make it again")
+        let file = format!("billing/{}.ts", first + place);
+        let patch = json!({"command": format!("*** Begin Patch\n*** Add File: {file}\n+x\n*** End Patch")});
+        let payload = if harness == "codex" { call("apply_patch", patch) } else { write(&file, "x") };
+        world.hook_as(harness, &with(payload, more(first + place))).contains("make it again")
     })
 }
 
@@ -176,7 +178,7 @@ fn a_path_is_resolved_as_its_harness_resolves_it() {
     world.write("src/a.ts", "").write("b.ts", "").write("src/b.ts", "").write("@src/keep", "");
     let edit = |path: &str| json!({"file_path": path, "old_string": "a", "new_string": "b"});
     let refuses = |harness, tool, input| world.hook_as(harness, &call(tool, input)).contains("would be again");
-    assert!(!refuses("gemini-cli", "write_file", json!({"file_path": "@src/new.ts"})));
+    assert!(!refuses("gemini-cli", "write_file", json!({"file_path": "@src/other.ts"})));
     world.sh("rm -r @src");
     for (harness, tool, input, is_refused) in [
         ("gemini-cli", "replace", edit("a.ts"), true),

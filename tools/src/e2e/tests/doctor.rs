@@ -44,7 +44,9 @@ pub fn names_the_settings_that_claude_code_ignores(rig: &Rig) -> Result<()> {
     rig.put_harness_on_path()?;
     rig.doc("money", "match: a.rs", ADVICE)?;
     for (settings, cause) in [
-        ("{\n\"model\": \"opus\",\n}", Some("trailing commas")),
+        ("{\n\"env\": {\"A\": \"x\",}\n}", Some("settings.local.json:2: trailing commas")),
+        // `init` writes its keys after the last one, which makes this comma right.
+        ("{\n\"model\": \"opus\",\n}", None),
         ("// Mine.\n{}", Some("settings.local.json:1: comments")),
         (r#"{"hooks": {"PreToolUse": [{"matcher": "Bash"}]}}"#, Some("no `hooks` list")),
         (r#"{"hooks": {"Stop": [{"matcher": "Bash"}]}}"#, None),
