@@ -230,8 +230,11 @@ impl Init {
     }
 }
 
+/// A harness, with the sites at which it is wired.
+type Wired<'h> = (&'h dyn Harness, Vec<(Scope, Site)>);
+
 /// What keeps the wiring from running here. Trust is left out, since every first start of a harness asks for it.
-fn in_the_way(workspace: &Workspace, wired: &[(&dyn Harness, Vec<(Scope, Site)>)]) -> Vec<Obstacle> {
+fn in_the_way(workspace: &Workspace, wired: &[Wired<'_>]) -> Vec<Obstacle> {
     let mut found = Vec::new();
     for (harness, sites) in wired {
         found.extend(sites.iter().flat_map(|(scope, site)| obstacles::of_site(*harness, workspace, site, *scope)));

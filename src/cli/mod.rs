@@ -96,8 +96,21 @@ enum Command {
     Hook(crate::hook::Arguments),
 }
 
+impl Command {
+    fn parse(args: &[OsString]) -> Self {
+        match args {
+            // The status line is drawn after every message, and building all commands' flags would be half of its work.
+            [_, name, flags @ ..] if name == "statusline" => {
+                let program = OsString::from("ctxroute statusline");
+                Self::Statusline(Parser::parse_from(std::iter::once(&program).chain(flags)))
+            }
+            _ => Cli::parse_from(args).command,
+        }
+    }
+}
+
 pub fn main(env: &Arc<Env>, args: &[OsString]) -> ExitCode {
-    let result = match Cli::parse_from(args).command {
+    let result = match Command::parse(args) {
         Command::Init(command) => command.run(env, args.len() > 2),
         Command::Remove(command) => command.run(env),
         Command::Doctor(command) => command.run(env),

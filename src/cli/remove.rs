@@ -38,6 +38,9 @@ impl Remove {
         let (mut plan, lock) = options.start_plan(&workspace)?;
         for harness in if options.harnesses.is_empty() { harness::ALL } else { &options.harnesses } {
             install::unwire(&mut plan, &setup, *harness, scope)?;
+            if scope == Scope::Shared {
+                install::unwire(&mut plan, &setup, *harness, Scope::Personal)?;
+            }
             // Also undo shared wiring that `init` wrote here and git does not track. Once tracked, it is the team's,
             // and removing it takes `--shared`.
             if scope == Scope::Personal

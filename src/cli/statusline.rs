@@ -22,7 +22,7 @@ const TIMEOUT: Duration = Duration::from_secs(5);
 const NESTED: &str = "CTXROUTE_IN_STATUSLINE";
 
 /// Draw Claude Code's status line, from the JSON that it gives on stdin
-#[derive(clap::Args)]
+#[derive(clap::Parser)]
 #[command(after_help = "\
 Examples:
   ctxroute statusline --preview             samples, as your config draws them

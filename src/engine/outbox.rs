@@ -96,13 +96,16 @@ pub fn last_tag(text: &str) -> Option<&str> {
     text[text.rfind(TAG)?..].split([']', '\n']).next()
 }
 
+/// How many starts of a body [`bodies_in`] tries. A body with more separators is not found, and so is delivered again.
+const MOST_STARTS: usize = 64;
+
 /// Hashes that include that of each body which a delivered text has whole. A body ends at its tag, but may have a
-/// separator in it, so each place where it could start gives one hash.
+/// separator in it, so each of the last places where it could start gives one hash.
 pub fn bodies_in(text: &str) -> impl Iterator<Item = u64> {
     let mut pieces: Vec<_> = text.split(&format!("\n{TAG}")).collect();
     pieces.pop();
     pieces.into_iter().flat_map(|piece| {
-        let starts = piece.match_indices(SEPARATOR).map(|(at, _)| at + SEPARATOR.len());
+        let starts = piece.rmatch_indices(SEPARATOR).take(MOST_STARTS).map(|(at, _)| at + SEPARATOR.len());
         std::iter::once(0).chain(starts).map(move |start| hash(&piece[start..]))
     })
 }

@@ -22,6 +22,8 @@ pub struct Command {
     pub folder: Option<Arc<str>>,
     /// Whether it only runs another command, which is in the list too.
     pub wraps: bool,
+    /// Whether its output goes into a pipe.
+    pub is_piped: bool,
     /// Its words in one line, which the evidence of a match shows.
     pub shown: Value<'static>,
 }
@@ -130,6 +132,7 @@ impl Commands {
             match step {
                 Step::Enter => outer.push(folder.clone()),
                 Step::Leave => folder = outer.pop().flatten(),
+                Step::Pipe => self.list.last_mut().into_iter().for_each(|last| last.is_piped = true),
                 Step::Run(simple) => self.run(simple, &mut folder, allowance),
             }
         }
@@ -137,8 +140,13 @@ impl Commands {
 
     fn run(&mut self, simple: Simple, folder: &mut Option<Arc<str>>, allowance: Allowance) {
         let line = simple.words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
-        let mut command =
-            Command { simple, folder: folder.clone(), wraps: false, shown: Value::new("simple command", line) };
+        let mut command = Command {
+            simple,
+            folder: folder.clone(),
+            wraps: false,
+            is_piped: false,
+            shown: Value::new("simple command", line),
+        };
         if command.program() == "cd" {
             let target = command
                 .arguments()

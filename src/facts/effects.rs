@@ -24,15 +24,23 @@ fn targets(command: &Command) -> impl Iterator<Item = &Word> {
 }
 
 fn patches(command: &Command) -> impl Iterator<Item = &String> {
-    command.simple.input.iter().chain(command.arguments().iter().map(|word| &word.text))
+    command.simple.input.iter().chain(command.arguments()).map(|word| &word.text)
+}
+
+/// Whether a command may take the text of a file that it names to another file.
+fn may_copy(command: &Command) -> bool {
+    let is_git_move = command.program() == "git" && command.arguments().iter().any(|word| word.text == "mv");
+    COPIERS.contains(&command.program()) || is_git_move || command.is_piped || targets(command).next().is_some()
 }
 
 /// Adds the texts that a command in `folder` writes: the lines that its patch adds, what it prints to a file, or else
 /// its heredocs and here-strings.
 pub fn write(command: &Command, folder: &Path, paths: &Collector<'_>, written: &mut Written<'_>) {
     let file = |name: &str| clean(&paths.locate(folder, name));
-    if COPIERS.contains(&command.program()) && !written.texts.is_empty() {
-        command.arguments().iter().chain(&command.simple.sources).for_each(|word| written.unplace(&file(&word.text)));
+    if !written.texts.is_empty() && may_copy(command) {
+        for word in command.arguments().iter().chain(&command.simple.sources) {
+            if word.wild { written.unplace_all() } else { written.unplace(&file(&word.text)) }
+        }
     }
     let texts = match command.program() {
         program if PATCHERS.contains(&program) => {
@@ -41,7 +49,7 @@ pub fn write(command: &Command, folder: &Path, paths: &Collector<'_>, written: &
         program if PRINTERS.contains(&program) && targets(command).next().is_some() => {
             vec![command.arguments().iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")]
         }
-        _ => command.simple.input.clone(),
+        _ => command.simple.input.iter().map(|word| word.text.clone()).collect(),
     };
     // Another program, such as an interpreter, may put its input into any file.
     let operands = match command.program() {
@@ -50,7 +58,7 @@ pub fn write(command: &Command, folder: &Path, paths: &Collector<'_>, written: &
     };
     let words: Vec<_> =
         operands.into_iter().flat_map(|operands| operands.into_iter().chain(targets(command))).collect();
-    let are_known = !texts.is_empty() && words.iter().all(|word| !word.wild);
+    let are_known = !texts.is_empty() && !command.is_piped && words.iter().all(|word| !word.wild);
     let files: Vec<_> = words.iter().filter(|_| are_known).map(|word| file(&word.text)).collect();
     texts.into_iter().for_each(|text| written.add(Value::new(COMMAND_KEY, text), &files));
 }

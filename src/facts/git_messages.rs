@@ -1,5 +1,7 @@
 //! Takes the messages of commits and tags out of git commands, so that a pattern is not met by prose.
 
+use std::collections::BTreeSet;
+
 use super::arguments::{Arguments, Valued};
 use super::commands::Command;
 use super::shell::Word;
@@ -39,13 +41,12 @@ fn messages(command: &Command) -> Vec<(&Word, &str)> {
 /// A shell line without the messages of `commands`, which must be those that were read from it.
 pub fn cut_from_line(line: &str, commands: &[Command]) -> String {
     let mut cuts: Vec<_> = commands.iter().flat_map(messages).map(|(word, left)| (word.place.clone(), left)).collect();
-    // A heredoc gives a message through `-F -`. It follows its command.
-    for command in commands.iter().filter(|command| arguments(command).is_some()) {
-        let from = command.simple.words[0].place.end;
-        let place =
-            |input: &String| Some(from + line.get(from..)?.find(input)?).map(|start| start..start + input.len());
-        cuts.extend(command.simple.input.iter().filter_map(place).map(|place| (place, "")));
-    }
+    // A heredoc gives a message through `-F -`.
+    let inputs = commands.iter().filter(|command| arguments(command).is_some()).flat_map(|it| &it.simple.input);
+    cuts.extend(inputs.map(|input| (input.place.clone(), "")));
+    // A message stays if it runs a command, as `"$(git push)"` does.
+    let starts: BTreeSet<_> = commands.iter().filter_map(|it| Some(it.simple.words.first()?.place.start)).collect();
+    cuts.retain(|(place, _)| starts.range(place.clone()).next().is_none());
     cuts.sort_by_key(|(place, _)| place.start);
     let (mut kept, mut at) = (String::new(), 0);
     for (place, left) in cuts {

@@ -30,7 +30,7 @@ pub struct Simple {
     /// The files that its output is redirected to.
     pub targets: Vec<Word>,
     /// The text of its heredocs and here-strings.
-    pub input: Vec<String>,
+    pub input: Vec<Word>,
 }
 
 /// One step of a [`Script`]. Subshells are marked because a `cd` lasts only to the end of its subshell.
@@ -41,6 +41,8 @@ pub enum Step {
     Enter,
     /// The innermost subshell ends.
     Leave,
+    /// The output of the last command goes into a pipe.
+    Pipe,
 }
 
 /// A line's simple commands in the order in which they start.
@@ -143,7 +145,10 @@ fn visit<'t>(line: &str, node: Node<'t>, mut redirects: Vec<Node<'t>>) -> Vec<Ta
         "redirected_statement" | "list" | "pipeline" | "negated_command" => {
             redirects.splice(0..0, parts.extract_if(.., |part| is_redirect(part)));
             let last = parts.pop();
-            let mut tasks: Vec<_> = parts.into_iter().map(plain).collect();
+            let pipe = || (node.kind() == "pipeline").then_some(Task::Emit(Step::Pipe));
+            // After a heredoc's marker, the grammar starts the pipeline at its `|`.
+            let mut tasks = Vec::from_iter(pipe().filter(|_| source(line, node).starts_with('|')));
+            tasks.extend(parts.into_iter().flat_map(|part| std::iter::once(plain(part)).chain(pipe())));
             match last {
                 Some(last) => tasks.push(Task::Visit(last, redirects)),
                 None => tasks.extend(command(line, redirects)),
@@ -190,7 +195,7 @@ fn command<'t>(line: &str, parts: impl IntoIterator<Item = Node<'t>>) -> Vec<Tas
                 parts.extend(words.rev());
                 match operator {
                     "<" if source(line, part).trim_start_matches(|c: char| c.is_ascii_digit()).starts_with("<<<") => {
-                        simple.input.push(word(line, file).text)
+                        simple.input.push(word(line, file))
                     }
                     "<" => simple.sources.push(word(line, file)),
                     ">&" if file.kind() == "number" => {}
@@ -199,7 +204,9 @@ fn command<'t>(line: &str, parts: impl IntoIterator<Item = Node<'t>>) -> Vec<Tas
                 }
             }
             "heredoc_redirect" => parts.extend(inner.into_iter().rev()),
-            "heredoc_body" => simple.input.push(source(line, part).to_owned()),
+            "heredoc_body" => {
+                simple.input.push(Word { text: source(line, part).into(), wild: false, place: part.byte_range() })
+            }
             _ if is_word(&part) => {
                 simple.words.push(word(line, part));
                 before.extend((!inner.is_empty()).then(|| plain(part)));

@@ -1,6 +1,6 @@
 //! The paths that a call touches, and how.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::disk::{Disk, Found};
@@ -58,6 +58,8 @@ pub struct Collector<'a> {
     size: usize,
     /// How many folders have been listed for reads, and how many for changes. A wide read must not hide a change.
     listings: [usize; 2],
+    /// The names in each folder that has been listed.
+    names: HashMap<PathBuf, Vec<String>>,
     /// Whether a wildcard was not expanded in some folder, because of the limit on listings.
     pub has_unlisted: bool,
     /// Whether a path was left out for its length.
@@ -72,6 +74,7 @@ impl<'a> Collector<'a> {
             seen: HashSet::new(),
             size: 0,
             listings: [0; 2],
+            names: HashMap::new(),
             has_unlisted: false,
             has_too_long: false,
         }
@@ -172,11 +175,11 @@ impl<'a> Collector<'a> {
                 .flatten();
             let matches =
                 |name: &String| glob.as_ref().map_or_else(|| wildcard(&pattern, name), |glob| glob.is_match(name));
-            let fits = |name: &String| matches(name) && (pattern.starts_with('.') || !name.starts_with('.'));
-            found = found
-                .iter()
-                .flat_map(|path| self.disk.list(path).into_iter().filter(fits).map(move |name| path.join(name)))
-                .collect();
+            let fits = |name: &&String| matches(name) && (pattern.starts_with('.') || !name.starts_with('.'));
+            for path in std::mem::take(&mut found) {
+                let names = self.names.entry(path.clone()).or_insert_with(|| self.disk.list(&path));
+                found.extend(names.iter().filter(fits).map(|name| path.join(name)));
+            }
         }
         found.retain(|path| self.disk.find(path) != Found::Nothing);
         found

@@ -1,6 +1,6 @@
 //! The text that a call writes, and the files that each piece of it goes to.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::patch;
@@ -11,7 +11,7 @@ use super::values::Value;
 pub struct Written<'a> {
     pub texts: Vec<Value<'a>>,
     /// For each file, the indices in `texts` of what goes to it.
-    by_file: HashMap<PathBuf, Vec<usize>>,
+    by_file: BTreeMap<PathBuf, Vec<usize>>,
     /// The indices of the texts whose file is not known.
     unplaced: Vec<usize>,
 }
@@ -35,6 +35,11 @@ impl<'a> Written<'a> {
     /// Takes the text of this file to go to any file, because the call goes on to copy it.
     pub fn unplace(&mut self, file: &Path) {
         self.unplaced.extend(self.by_file.remove(file).unwrap_or_default());
+    }
+
+    /// Takes all text so far to go to any file, because the call goes on to copy files that it names by a wildcard.
+    pub fn unplace_all(&mut self) {
+        self.unplaced.extend(std::mem::take(&mut self.by_file).into_values().flatten());
     }
 
     /// The texts that are known to go to this file.

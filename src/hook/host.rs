@@ -104,7 +104,7 @@ impl Host for HookHost<'_, '_> {
         let problem = |what: &str| {
             Problem::without_place(Code::BadState, format!("the session's state in {} {what}", file.path.display()))
         };
-        let unkept = |why: String| problem(&format!("{why}; docs may repeat"));
+        let unkept = |why: String| problem(&format!("{why}; docs may repeat, and `enforce: true` refuses nothing"));
         let lock = file.lock().map_err(|error| unkept(format!("cannot be locked: {error}")))?;
         let before = match file.read() {
             Ok(state) => Some(state),

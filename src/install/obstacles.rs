@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::harness::Harness;
-use crate::harness::obstacles::{Cause, Obstacle};
+use crate::harness::obstacles::{Cause, Obstacle, edit};
 use crate::harness::profile::WiringKind;
 use crate::harness::wiring::{self, Form, Scope, Site, quote};
 use crate::platform::git;
@@ -16,13 +16,29 @@ pub fn of_site(harness: &dyn Harness, workspace: &Workspace, site: &Site, scope:
         found = harness.ask_for_obstacles(&program, workspace, site);
     }
     if scope == Scope::Shared {
-        found.extend([&site.path, &workspace.root].into_iter().filter_map(|path| ignored_by_git(workspace, path)));
+        found.extend(not_shared(workspace, site));
     }
     found
 }
 
-/// The obstacle, if git ignores a file or a folder that the team is meant to get.
-fn ignored_by_git(workspace: &Workspace, path: &Path) -> Option<Obstacle> {
+/// The obstacles, if git ignores the shared wiring, or would ignore the next doc.
+fn not_shared(workspace: &Workspace, site: &Site) -> impl Iterator<Item = Obstacle> {
+    let obstacle = |what: String, rule: &str, fix| {
+        let message = format!("git ignores {what}, by `{rule}`, so no teammate gets it");
+        Obstacle { cause: Cause::NotShared, message, fix }
+    };
+    let wiring = ignoring_rule(workspace, &site.path)
+        .map(|rule| obstacle(site.path.display().to_string(), &rule, format!("git add --force {}", quote(&site.path))));
+    let docs = workspace.root.join("docs");
+    let next_doc = ignoring_rule(workspace, &docs.join("a-doc-to-come.md")).map(|rule| {
+        let file = workspace.project.top.join(rule.split(':').next().unwrap_or_default());
+        obstacle(format!("each new doc in {}", docs.display()), &rule, edit(&file))
+    });
+    wiring.into_iter().chain(next_doc)
+}
+
+/// The line that makes git ignore a path, as `FILE:LINE:PATTERN`.
+fn ignoring_rule(workspace: &Workspace, path: &Path) -> Option<String> {
     let git = |flag| {
         git::output(
             &workspace.env,
@@ -33,9 +49,7 @@ fn ignored_by_git(workspace: &Workspace, path: &Path) -> Option<Obstacle> {
     };
     // With `--verbose` git also succeeds for a line that takes the path out of the ignored ones.
     git("--quiet").ok()?;
-    let rule = git("--verbose").ok()?;
-    let message = format!("git ignores {}, by `{}`, so no teammate gets it", path.display(), rule.split('\t').next()?);
-    Some(Obstacle { cause: Cause::NotShared, message, fix: format!("git add --force {}", quote(path)) })
+    git("--verbose").ok()?.split('\t').next().map(str::to_owned)
 }
 
 /// The obstacle for a harness that is started in a subfolder, if it would find none of these sites from there.
@@ -47,7 +61,8 @@ pub fn in_subfolders(harness: &dyn Harness, workspace: &Workspace, wired: &[(Sco
     let (_, site) = wired.first().filter(|_| !wired.iter().any(is_seen))?;
     let message =
         format!("{} reads {} only when it is started in the project's top folder", profile.name, site.path.display());
-    let ending = if matches!(profile.kind, WiringKind::Plugin(_)) { " --user" } else { "  # in a subfolder" };
+    let ending =
+        if matches!(profile.kind, WiringKind::Plugin(_)) { " --user" } else { "  # run this once in any subfolder" };
     Some(Obstacle { cause: Cause::OutOfReach, message, fix: format!("ctxroute init --harness {}{ending}", profile.id) })
 }
 

@@ -69,6 +69,10 @@ impl<'a> Document<'a> {
         Ok(entries)
     }
 
+    pub fn has_two_fenced_headers(&self) -> bool {
+        self.second_header.is_some_and(|keys| self.text[keys.start..].trim_end().len() != self.body.len())
+    }
+
     /// The warning for keys that stand below the header.
     pub fn unread_keys(&self) -> Option<Diagnostic> {
         let message = "these keys stand below the header, so they are not read";

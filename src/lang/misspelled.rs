@@ -7,7 +7,10 @@ use super::{Code, Diagnostic, Header, Key, Pattern, Span};
 const CURLY_QUOTES: [char; 4] = ['“', '”', '‘', '’'];
 
 pub fn patterns(header: &Header) -> Vec<Diagnostic> {
-    let globs = header.paths.iter().filter_map(|glob| misquoted(&glob.written, glob.span));
+    let globs = header
+        .paths
+        .iter()
+        .filter_map(|glob| misquoted(&glob.written, glob.span).or_else(|| misspelled_glob(&glob.written, glob.span)));
     let patterns = header
         .patterns()
         .filter_map(|(key, pattern)| misquoted(&pattern.written, pattern.span).or_else(|| unprefixed(key, pattern)));
@@ -28,6 +31,9 @@ fn misquoted(written: &str, span: Span) -> Option<Diagnostic> {
         _ if unclosed('"', '"') || unclosed('\'', '\'') => {
             ("an unclosed quote, which is part of the pattern", "close the quote, or start the pattern with `text:`")
         }
+        _ if !written.starts_with("text:") && [", cmd:", ", glob:", ", re:"].iter().any(|it| written.contains(it)) => {
+            ("several patterns, but it is no list", "put `[` and `]` around them")
+        }
         _ if written.starts_with("- ") => ("a dash and a blank in front", "a list starts on the line after its key"),
         _ if written.starts_with('[') && (unclosed('[', ']') || written.contains(',')) => {
             ("brackets, but it is no list", "end the list with `]`, and put nothing after it")
@@ -35,6 +41,19 @@ fn misquoted(written: &str, span: Span) -> Option<Diagnostic> {
         _ => return None,
     };
     Some(finding(Code::Misspelled, span, format!("`{}` has {what}", crate::text::excerpt(written, 60)), help))
+}
+
+/// Reports a glob that starts outside the base folder, or has a Windows path or a second glob in it.
+fn misspelled_glob(written: &str, span: Span) -> Option<Diagnostic> {
+    let (what, help) = match written {
+        _ if written.starts_with("../") || written.starts_with("~/") => {
+            ("starts outside the project, where no anchored glob matches", "write it relative to the project's top")
+        }
+        _ if written.contains("\\**") => ("has a backslash, which escapes the `*`", "separate folders with `/`"),
+        _ if written.contains("** ") => ("has a blank after `**`", "separate globs with commas"),
+        _ => return None,
+    };
+    Some(finding(Code::Misspelled, span, format!("`{}` {what}", crate::text::excerpt(written, 60)), help))
 }
 
 /// Reports a plain-text pattern that looks like a regex, a glob, a list or a negation, or has an unknown prefix.
@@ -52,7 +71,9 @@ fn unprefixed(key: Key, pattern: &Pattern) -> Option<Diagnostic> {
     let other_prefix = text
         .split_once(':')
         .map(|(prefix, _)| prefix)
-        .filter(|prefix| ["regex", "regexp", "command", "path"].contains(prefix));
+        .filter(|prefix| ["regex", "regexp", "command", "path", "cdm", "mcd", "golb", "glbo"].contains(prefix));
+    let in_brackets = text.strip_prefix("Bash(").and_then(|rest| rest.strip_suffix(')'));
+    let command = text.strip_prefix("cmd ").filter(|rest| !rest.starts_with('/')).or(in_brackets);
     let plain = |what: &str, help: String| {
         finding(
             Code::PlainText,
@@ -65,6 +86,9 @@ fn unprefixed(key: Key, pattern: &Pattern) -> Option<Diagnostic> {
     Some(match () {
         () if other_prefix.is_some() => {
             plain("a pattern with a prefix", "the prefixes are `re:`, `glob:`, `cmd:` and `text:`".into())
+        }
+        () if key == Key::Match && command.is_some() => {
+            plain("a command", format!("write `cmd:{}`, {or_text}", command?.trim_end_matches([':', '*', ' '])))
         }
         () if is_regex && !is_glob => plain("a regex", format!("write `re:{text}`, {or_text}")),
         () if takes_globs && one_word && (text.contains('*') || (text.contains('{') && text.contains(','))) => {

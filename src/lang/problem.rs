@@ -11,7 +11,7 @@ use crate::text::excerpt;
 /// Something that is wrong, with the place where it is written if it has one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Problem {
-    pub place: Option<Place>,
+    pub place: Option<Box<Place>>,
     pub diagnostic: Diagnostic,
     /// Whether a guard may let a call pass because of it. The user is told of such problems first, and always.
     pub weakens_guard: bool,
@@ -29,7 +29,7 @@ impl Problem {
     /// A problem at the diagnostic's span in `text`, which is the text of the file at `path`.
     pub fn new(path: &Path, text: &str, diagnostic: Diagnostic) -> Self {
         let (line, column) = diagnostic.span.position(text);
-        Self { place: Some(Place { path: path.to_owned(), line, column }), diagnostic, weakens_guard: false }
+        Self { place: Some(Place { path: path.to_owned(), line, column }.into()), diagnostic, weakens_guard: false }
     }
 
     /// A problem that no file of the user's has caused. Its message must quote no prompt, command or file text.
@@ -59,7 +59,7 @@ impl Problem {
 
     /// What the journal may keep. The message of a problem in a file can quote that file, so only its place is kept.
     pub fn for_journal(&self) -> String {
-        self.place.as_ref().map_or_else(|| self.diagnostic.message.clone(), Place::to_string)
+        self.place.as_deref().map_or_else(|| self.diagnostic.message.clone(), Place::to_string)
     }
 }
 

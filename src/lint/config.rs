@@ -149,7 +149,7 @@ pub fn servers_without_doc(workspace: &Workspace, roots: &[RootFolders], files: 
         let help = format!("write `docs/mcp/{name}.md` in a root; one with `inject: never` says that none is needed");
         let diagnostic = finding(Code::NoServerDoc, format!("the MCP server `{}` has no doc", server.name), help);
         (!is_covered(&name)).then_some(Problem {
-            place: Some(Place { path: server.file, line: server.line, column: 1 }),
+            place: Some(Place { path: server.file, line: server.line, column: 1 }.into()),
             diagnostic,
             weakens_guard: false,
         })

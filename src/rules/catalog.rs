@@ -26,6 +26,8 @@ pub struct Catalog {
 pub struct Root {
     /// The folder that globs are relative to: as written, as resolved, and in each other checkout that the event touches.
     pub bases: Vec<PathBuf>,
+    /// The top of the session's own checkout, as written and as resolved.
+    pub session_tops: Vec<PathBuf>,
     pub settings: Arc<Settings>,
     /// The settings from the user's config alone, without the project's. Only the user's root has them.
     pub own_settings: Option<Arc<Settings>>,

@@ -1,5 +1,6 @@
 //! The conditions that a doc must meet once one of its triggers has fired.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::CurrentZone;
@@ -88,16 +89,19 @@ pub fn first_passing<'a, 'f, T>(
     content: &'a PatternFilter,
     files: &'f [(PathBuf, T)],
 ) -> Option<&'f (PathBuf, T)> {
+    let (written, shared) = (&matcher.facts.written, matcher.facts.written.unplaced());
+    let is_met = |pattern, values: &[_]| !matcher.meeting(pattern, values).is_empty();
+    // One pattern is tried on all files before the next, because only a few regexes are kept compiled.
+    let unmet_by = |group: &'a [Pattern], mut places: BTreeSet<usize>| {
+        group.iter().for_each(|pattern| places.retain(|at| !is_met(pattern, &written.to(&files[*at].0))));
+        places
+    };
+    let mut passing: BTreeSet<_> = (0..files.len()).collect();
     // The text that all files share is searched once, however many they are.
-    let written = &matcher.facts.written;
-    let (shared, is_met) = (written.unplaced(), |group: &[Pattern], values: &[_]| {
-        group.iter().any(|pattern| !matcher.meeting(pattern, values).is_empty())
-    });
-    let unmet: Vec<_> = content.scope.iter().filter(|group| !is_met(group, &shared)).collect();
-    files.iter().find(|(file, _)| {
-        let own = written.to(file);
-        unmet.iter().all(|group| is_met(group, &own)) && !is_met(&content.exclude, &own)
-    })
+    for group in content.scope.iter().filter(|group| !group.iter().any(|pattern| is_met(pattern, &shared))) {
+        passing = &passing - &unmet_by(group, passing.clone());
+    }
+    unmet_by(&content.exclude, passing).first().map(|at| &files[*at])
 }
 
 fn apply<'a>(

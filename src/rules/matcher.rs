@@ -1,6 +1,6 @@
 //! Tests patterns against the facts of a call, and applies `scope` and `exclude`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Root;
 use super::evidence::Rejection;
@@ -24,7 +24,11 @@ impl<'a> Matcher<'a> {
     /// The values that a pattern matches. Text and regexes are tested against `values`, globs against the paths that
     /// the call touches, and `cmd:` patterns against its commands.
     pub fn meeting(self, pattern: &Pattern, values: &[&'a Value<'a>]) -> Vec<&'a Value<'a>> {
-        let values = values.iter().copied();
+        self.meeting_among(pattern, values.iter().copied())
+    }
+
+    /// As [`Self::meeting`], for values that are picked anew for each pattern. A miss allocates nothing.
+    pub fn meeting_among(self, pattern: &Pattern, values: impl Iterator<Item = &'a Value<'a>>) -> Vec<&'a Value<'a>> {
         match &pattern.test {
             Test::Text(text) => values.filter(|value| value.folded().contains(text)).collect(),
             Test::Regex(regex) => values.filter(|value| regex.is_in(&value.text, value.folded())).collect(),
@@ -43,17 +47,13 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// Whether a glob matches one spelling of a touched path. Only the user's docs match outside the base folder.
+    /// Whether a glob matches one spelling of a touched path. Only the user's docs match outside the base folders.
     pub fn matches(self, glob: &Glob, touch: &Touch, path: &Path) -> bool {
         let subject = |path| glob.matches(&Subject { parts: &parts(path), is_folder: touch.is_folder });
-        let mut insides = self.inside(path).peekable();
-        match insides.peek() {
-            Some(_) => insides.any(subject),
-            None => {
-                self.root.is_users()
-                    && glob.matches_anywhere(&Subject { parts: &parts(path), is_folder: touch.is_folder })
-            }
-        }
+        self.inside(path).any(subject)
+            || (self.root.is_users()
+                && self.session_top(path).is_none()
+                && glob.matches_anywhere(&Subject { parts: &parts(path), is_folder: touch.is_folder }))
     }
 
     /// Whether a glob matches the path or, if the call deletes that folder, could match something in it.
@@ -64,9 +64,18 @@ impl<'a> Matcher<'a> {
                 && self.inside(path).chain(around_base()).any(|folder| glob.reaches_under(&parts(folder))))
     }
 
-    /// The path relative to each of the root's base folders that it is inside. A worktree may lie within another.
+    /// The path relative to each of the root's base folders that it is inside.
+    ///
+    /// The session's checkout may lie within another, as `.claude/worktrees/w` does. Its files are no part of that one.
     fn inside(self, path: &Path) -> impl Iterator<Item = &Path> {
-        self.root.bases.iter().filter_map(move |base| path.strip_prefix(base).ok())
+        let top = self.session_top(path);
+        let bases = self.root.bases.iter().filter(move |base| top.is_none_or(|top| base.starts_with(top)));
+        bases.filter_map(move |base| path.strip_prefix(base).ok())
+    }
+
+    /// The top of the session's checkout, if the path is inside it.
+    fn session_top(self, path: &Path) -> Option<&'a PathBuf> {
+        self.root.session_tops.iter().find(|top| path.starts_with(top))
     }
 
     /// Checks that some pattern of each group matches. `key` is the key of the header that a rejection names.

@@ -64,7 +64,7 @@ impl<'a> DocQuery<'a> {
         Self {
             paths: Some(facts.folders.iter().chain(touched).map(PathBuf::as_path).collect()),
             changed: changed.map(PathBuf::as_path).collect(),
-            finds_misplaced: matches!(event.kind, EventKind::Start(_)) && is_first_run,
+            finds_misplaced: matches!(event.kind, EventKind::Start(_) | EventKind::Prompt(_)) && is_first_run,
             native,
             ..Self::ALL
         }

@@ -1,6 +1,7 @@
 //! Selects the docs of an event. A doc is selected if a trigger fires and its filters and conditions pass.
 
-use std::collections::HashSet;
+use std::cmp::Reverse;
+use std::collections::HashMap;
 
 use super::condition::{Condition, first_passing};
 use super::doc_settings::resolve;
@@ -23,10 +24,28 @@ pub fn select<'a>(
         hits.extend(catalog.docs.iter().filter_map(|doc| evaluate(doc, &catalog.roots[doc.root], facts, context).ok()));
         order::sort(catalog, facts, &mut hits[first..]);
     }
-    // A body that is in the rule files of several vendors is selected only once.
-    let mut seen = HashSet::new();
-    hits.retain(|hit| seen.insert(hit.doc.key()));
-    hits
+    without_copies(hits)
+}
+
+/// Keeps one hit of a body that is in the rule files of several vendors, or of a doc that is in several worktrees.
+///
+/// Of a doc's copies the strictest counts, and of equals the session's own, so that no other branch weakens a guard.
+fn without_copies(hits: Vec<Hit<'_>>) -> Vec<Hit<'_>> {
+    let weight = |hit: &Hit<'_>| {
+        let strictness =
+            [Enforce::Due, Enforce::Ask, Enforce::Always].iter().position(|it| *it == hit.settings.enforce);
+        (strictness, hit.doc.vendor.is_none().then_some(Reverse(hit.doc.root)))
+    };
+    let (mut kept, mut places) = (Vec::with_capacity(hits.len()), HashMap::new());
+    for hit in hits {
+        let place = *places.entry(hit.doc.key()).or_insert(kept.len());
+        match kept.get_mut(place) {
+            None => kept.push(hit),
+            Some(earlier) if weight(&hit) > weight(earlier) => *earlier = hit,
+            Some(_) => {}
+        }
+    }
+    kept
 }
 
 /// Decides whether a doc of this root is selected. Both a hit and a miss say why.

@@ -168,7 +168,7 @@ impl<'a> Trial<'a> {
         let meeting = |values: &mut dyn Iterator<Item = &'a Value<'a>>| {
             let read =
                 values.filter(|value| narrowing.reads(Operator::Match, value.key, MATCH_KEYS.contains(&value.key)));
-            self.matcher.meeting(&rule.pattern, &read.chain(&facts.patched).collect::<Vec<_>>())
+            self.matcher.meeting_among(&rule.pattern, read.chain(&facts.patched))
         };
         let named = || narrowing.parameters(facts.matchable()).chain(&facts.derived);
         let whole = meeting(&mut named());

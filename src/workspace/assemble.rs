@@ -1,7 +1,6 @@
 //! Puts a catalog together from the indexes of doc folders and the skills of the configs.
 
-use super::{Workspace, misplaced};
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use super::doc_folder::DocFolder;
 use super::index::{Index, IndexedDoc};
@@ -9,9 +8,11 @@ use super::index_cache::Cache;
 use super::roots::{Owner, RootFolders};
 use super::skill::{self, Registered};
 use super::trust::Trust;
+use super::{Workspace, misplaced};
 use crate::config::Source;
 use crate::lang::format::Format;
 use crate::lang::key::DocKind;
+use crate::lang::paths::PathGlob;
 use crate::lang::rule::Enforce;
 use crate::lang::vendor::Vendor;
 use crate::lang::{Code, Diagnostic, Problem, Span};
@@ -76,8 +77,8 @@ pub fn assemble(
         source.with_index(folder, &mut catalog, |index, catalog| add_docs(folder, index, haystack, catalog));
     }
     if let Some(native) = query.native.filter(|_| catalog.docs.iter().any(|doc| doc.vendor.is_some())) {
-        let bodies = native_bodies(workspace, roots, native, source);
-        catalog.docs.retain(|doc| doc.vendor.is_none() || !bodies.contains(&doc.hash));
+        let rules = native_rules(workspace, roots, native, source);
+        catalog.docs.retain_mut(|doc| doc.vendor.is_none() || leave_to_harness(doc, &roots[doc.root].prefix, &rules));
     }
     let enforces =
         |doc: &Doc| resolve(&doc.header.options, Source::File, &roots[doc.root].root.settings).enforce != Enforce::Off;
@@ -94,23 +95,38 @@ pub fn assemble(
     catalog
 }
 
-/// Hashes of the bodies that the harness delivers by itself, from the rule files in its `native` format.
-fn native_bodies(
+/// The rules that the harness delivers by itself, by the hash of their body, each with the prefix of its package.
+type NativeRules<'r> = HashMap<u64, Vec<(&'r str, IndexedDoc)>>;
+
+fn native_rules<'r>(
     workspace: &Workspace,
-    roots: &[RootFolders],
+    roots: &'r [RootFolders],
     native: Vendor,
     source: &impl DocSource,
-) -> HashSet<u64> {
-    let mut bodies = HashSet::new();
+) -> NativeRules<'r> {
+    let mut rules = NativeRules::new();
     for it in roots.iter().filter(|it| it.owner == Owner::Session && !it.root.is_users()) {
         for folder in workspace.vendor_folders(native, &it.prefix, 0) {
             source.with_index(&folder, &mut Catalog::default(), |index, _| {
                 let docs = index.entries.iter().filter_map(|entry| entry.candidate(None));
-                bodies.extend(docs.filter(|doc| !doc.header.silent).map(|doc| doc.hash));
+                for doc in docs.filter(|doc| !doc.header.silent) {
+                    rules.entry(doc.hash).or_default().push((&it.prefix, doc));
+                }
             });
         }
     }
-    bodies
+    rules
+}
+
+/// Takes out of a vendor's rule the paths for which the harness has a rule with the same body. Returns whether
+/// anything can be left of it.
+fn leave_to_harness(rule: &mut Doc, prefix: &str, natives: &NativeRules<'_>) -> bool {
+    natives.get(&rule.hash).into_iter().flatten().all(|(own_prefix, native)| {
+        let covered = native.header.paths.iter().filter(|glob| !glob.negated);
+        rule.header.paths.extend(covered.map(|glob| PathGlob { negated: true, ..glob.clone() }));
+        // The globs of two packages are relative to different folders, and cannot be set against each other.
+        native.kind != DocKind::Session && *own_prefix == prefix
+    })
 }
 
 /// The problem of a guard whose `zone` is the name of no level, so that it is never selected.

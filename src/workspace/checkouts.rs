@@ -58,6 +58,7 @@ impl Workspace {
                         folder.label = format!("{}/{}", slashed(&other.project.top), folder.label);
                     }
                 }
+                added.root.session_tops.clone_from(&roots[0].root.session_tops);
                 roots.push(RootFolders { owner, ..added });
             }
         }

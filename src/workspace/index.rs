@@ -63,15 +63,14 @@ impl Compiled {
         let document = Document::split(&text);
         let is_guard = matches!(format, Format::Own(_)) && guard::is_meant(&document);
         let slips = lowered.header.iter().filter(|_| is_guard).flat_map(|header| guard::slips(&lowered, header));
-        let is_reported = |found: &Diagnostic| {
-            is_guard || found.is_error() || matches!(found.code, Code::NotUtf8 | Code::SecondHeader)
+        let weakens = |found: &Diagnostic| is_guard && !guard::is_harmless(&document, found);
+        let is_reported = |found: &Diagnostic| match found.code {
+            Code::NotUtf8 => true,
+            // Keys without fences of their own may be prose, such as `scope: keep changes small`.
+            Code::SecondHeader if document.has_two_fenced_headers() => true,
+            _ => found.is_error() || weakens(found),
         };
         let reported = lowered.diagnostics.iter().cloned().chain(slips).filter(is_reported).take(10);
-        // A letter that is lost from the body does not change what a guard stops.
-        let weakens = |found: &Diagnostic| {
-            is_guard
-                && (found.code != Code::NotUtf8 || document.header.is_none_or(|header| found.span.start < header.end))
-        };
         let problem = |found: Diagnostic| Problem::new(path, &text, found.clone()).of_guard(weakens(&found));
         let mut compiled = Self::of_problems(&reported.map(problem).collect::<Vec<_>>());
         if let Some(header) = lowered.header {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::doc_folder::DocFolder;
 use super::project::ROOT_NAME;
 use super::roots::RootFolders;
+use super::trust::Trust;
 use super::{FILE_NAMES, Workspace};
 use crate::lang::diagnostic::finding;
 use crate::lang::document::Document;
@@ -62,22 +63,29 @@ fn not_a_config(path: &Path, stems: &[&str], root: &Path) -> Option<Problem> {
     std::iter::from_fn(|| parts.pop_if(|ending| CONFIG_ENDINGS.contains(ending))).last()?;
     nearest(&parts.concat(), stems.iter().copied()).filter(|_| path.is_file())?;
     let right = root.join(FILE_NAMES[if name.contains(".json") { 2 } else { 0 }]);
-    let help = format!("a config is YAML or JSON, and is named as in `{}`", right.display());
+    let help = match FILE_NAMES.iter().map(|name| root.join(name)).find(|config| config.exists()) {
+        Some(config) => format!("move its keys into `{}`", config.display()),
+        None => format!("a config is YAML or JSON, and is named as in `{}`", right.display()),
+    };
     let diagnostic = finding(Code::BadConfig, Span::default(), "this file is not read as a config", help);
     Some(Problem::new(path, "", diagnostic).of_guard(guard::enforce_in(&text_of(path)).is_some()))
 }
 
 /// The files at or below `path` that look like docs. Where `any_markdown` is set, they need no header.
-fn docs_in(path: &Path, any_markdown: bool) -> impl Iterator<Item = PathBuf> {
-    let files = walkdir::WalkDir::new(path).max_depth(4).into_iter().flatten().map(walkdir::DirEntry::into_path);
-    files.filter(move |file| {
+///
+/// `trust` is `None` in the user's root. In a project, a link that leads out of it is not followed.
+fn docs_in(path: &Path, any_markdown: bool, trust: Option<&Trust>) -> Vec<PathBuf> {
+    let may_read = |path: &Path| trust.is_none_or(|trust| trust.check_path(path).is_ok());
+    let walk = may_read(path).then(|| walkdir::WalkDir::new(path).max_depth(4));
+    let looks_like_doc = |file: &PathBuf| {
         let is_for_others = NOT_DOCS.contains(&name_of(file).split('.').next().unwrap_or_default());
-        is_markdown(file) && !is_for_others && (any_markdown || has_header(file))
-    })
+        is_markdown(file) && !is_for_others && may_read(file) && (any_markdown || has_header(file))
+    };
+    walk.into_iter().flatten().flatten().map(walkdir::DirEntry::into_path).filter(looks_like_doc).collect()
 }
 
 /// What lies in a root's own folder, beside its `docs/`.
-fn in_root(root: &Path) -> Vec<Problem> {
+fn in_root(root: &Path, trust: Option<&Trust>) -> Vec<Problem> {
     let (docs, mut found) = (root.join("docs"), Vec::new());
     let stems = ["config", "ctxroute", "ctxrouteconfig", "settings"];
     for path in entries(root).into_iter().filter(|path| *path != docs && !path.ends_with("tests")) {
@@ -86,7 +94,7 @@ fn in_root(root: &Path) -> Vec<Problem> {
         let name = name_of(&path);
         let any_markdown = path.is_file() || nearest(&name, DOC_FOLDERS.iter().copied()).is_some();
         let right = nearest(&name, ["mcp", "session"]).map_or(docs.clone(), |inner| docs.join(inner));
-        found.extend(docs_in(&path, any_markdown).map(|file| not_a_doc(&file, move_to(&right))));
+        found.extend(docs_in(&path, any_markdown, trust).iter().map(|file| not_a_doc(file, move_to(&right))));
     }
     found.extend(FILE_NAMES.iter().filter_map(|name| not_a_config(&docs.join(name), &stems, root)));
     found
@@ -97,52 +105,60 @@ fn move_to(folder: &Path) -> String {
 }
 
 /// The docs in each neighbour of `right` whose name is nearly that of `right`.
-fn in_neighbours(right: &Path, docs: &Path) -> Vec<Problem> {
+fn in_neighbours(right: &Path, docs: &Path, trust: &Trust) -> Vec<Problem> {
     let name = name_of(right);
     let is_near = |path: &PathBuf| nearest(&name_of(path), [name.as_str()]).is_some() && path != right && path.is_dir();
     let neighbours = entries(right.parent().unwrap_or(right)).into_iter().filter(is_near);
     // A folder without the dot may be a checkout of some source, so only a hidden one is searched at any place.
     let places = neighbours.map(|path| if name_of(&path) == "ctxroute" { path.join("docs") } else { path });
-    places
-        .flat_map(|path| docs_in(&path, false).collect::<Vec<_>>())
-        .map(|file| not_a_doc(&file, move_to(docs)))
-        .collect()
+    places.flat_map(|path| docs_in(&path, false, Some(trust))).map(|file| not_a_doc(&file, move_to(docs))).collect()
 }
 
 /// What lies beside a vendor's folder of rules, in `base`.
-fn of_vendor(vendor: Vendor, folder: &Path, base: &Path) -> Vec<Problem> {
-    let mut found = in_neighbours(folder, folder);
+fn of_vendor(vendor: Vendor, folder: &Path, base: &Path, trust: &Trust) -> Vec<Problem> {
+    let mut found = in_neighbours(folder, folder, trust);
     let old = OLD_FILES.iter().filter(|(owner, _)| *owner == vendor).map(|(_, name)| base.join(name));
     let loose = entries(folder.parent().filter(|parent| *parent != base).unwrap_or(Path::new("")));
     let glob_key = format!("\n{}:", vendor.format().glob_key);
     let loose =
         loose.into_iter().filter(|file| is_markdown(file) && has_header(file) && text_of(file).contains(&glob_key));
-    found.extend(old.filter(|file| file.is_file()).chain(loose).map(|file| not_a_doc(&file, move_to(folder))));
+    found.extend(loose.map(|file| not_a_doc(&file, move_to(folder))));
+    let rule = folder.join(format!("always{}", vendor.format().endings[0]));
+    let help = format!("put its text in a rule that is always on, such as `{}`", rule.display());
+    found.extend(old.filter(|file| file.is_file()).map(|file| not_a_doc(&file, help.clone())));
+    found
+}
+
+fn of_user(workspace: &Workspace, folder: &Path) -> Vec<Problem> {
+    let (mut found, guessed) = (in_root(folder, None), workspace.env.home.join(ROOT_NAME));
+    if !folder.exists() && guessed != workspace.root {
+        found.extend(docs_in(&guessed, false, None).iter().map(|file| not_a_doc(file, move_to(&folder.join("docs")))));
+    }
+    found
+}
+
+/// What lies in and beside the root of a project or a package. Nothing outside the project is named without trust.
+fn of_project(RootFolders { root, folder, doc_folders, .. }: &RootFolders, trust: &Trust) -> Vec<Problem> {
+    let (mut found, base) = (in_root(folder, Some(trust)), &root.bases[0]);
+    let named = entries(base).into_iter().filter(|path| name_of(path).contains("ctx"));
+    found.extend(named.filter_map(|path| not_a_config(&path, &["ctxroute", "ctxrouteconfig"], folder)));
+    found.extend(in_neighbours(&base.join(ROOT_NAME), &folder.join("docs"), trust));
+    for doc_folder in doc_folders {
+        if let Format::Vendor(vendor) = doc_folder.format {
+            found.extend(of_vendor(vendor, &doc_folder.folder, base, trust));
+        }
+    }
+    found.retain(|problem| trust.check_path(problem.path()).is_ok());
     found
 }
 
 /// Everything that is nearly a doc or a config of one of the `roots`.
 pub fn all(workspace: &Workspace, roots: &[RootFolders]) -> Vec<Problem> {
-    let mut found = Vec::new();
-    for RootFolders { root, folder, doc_folders, .. } in roots {
-        found.extend(in_root(folder));
-        if root.is_users() {
-            let guessed = workspace.env.home.join(ROOT_NAME);
-            let docs = docs_in(&guessed, false).filter(|_| !folder.exists() && guessed != workspace.root);
-            found.extend(docs.map(|file| not_a_doc(&file, move_to(&folder.join("docs")))));
-            continue;
-        }
-        let base = &root.bases[0];
-        let stems = ["ctxroute", "ctxrouteconfig"];
-        let named = entries(base).into_iter().filter(|path| name_of(path).contains("ctx"));
-        found.extend(named.filter_map(|path| not_a_config(&path, &stems, folder)));
-        found.extend(in_neighbours(&base.join(ROOT_NAME), &folder.join("docs")));
-        for doc_folder in doc_folders {
-            if let Format::Vendor(vendor) = doc_folder.format {
-                found.extend(of_vendor(vendor, &doc_folder.folder, base));
-            }
-        }
-    }
+    let of_root = |it: &RootFolders| match it.root.is_users() {
+        true => of_user(workspace, &it.folder),
+        false => of_project(it, &workspace.trust),
+    };
+    let mut found: Vec<_> = roots.iter().flat_map(of_root).collect();
     if !found.is_empty() {
         let mut known = in_use(workspace, roots);
         found.retain(|problem| known.insert(platform::disk::resolve(problem.path())));

@@ -156,7 +156,12 @@ impl Workspace {
             .extend(merged.settings.vendor_rules.iter().flat_map(|vendor| self.vendor_folders(*vendor, &prefix, root)));
         let bases = self.project.tops().map(|top| top.join(package)).collect();
         RootFolders {
-            root: Root { bases, settings: merged.settings.clone(), own_settings: None },
+            root: Root {
+                bases,
+                session_tops: self.project.tops().cloned().collect(),
+                settings: merged.settings.clone(),
+                own_settings: None,
+            },
             folder: folder.to_owned(),
             owner: Owner::Session,
             layer,

@@ -55,3 +55,33 @@ fn the_workdir_of_a_codex_call_turns_no_rule_off() {
         }
     }
 }
+
+#[test]
+fn a_guard_of_the_user_holds_for_a_folder_that_is_a_repository() {
+    let world = World::new();
+    world.write("~/.config/ctxroute/docs/keys.md", "---\npaths: .keys\nenforce: always\n---\nNo.");
+    world.sh("git init -q ../home/.keys");
+    assert!(world.refuses(&write("../home/.keys/a", "")) && world.refuses(&bash("rm -r ~/.keys")));
+}
+
+#[test]
+fn the_folders_above_the_worktree_of_a_session_are_no_part_of_its_paths() {
+    let world = World::new();
+    world.sh("git commit -q --allow-empty -m x; git worktree add -q .claude/w");
+    world.doc("settings", "paths: .claude/**\naccess: write\nenforce: always");
+    world.doc("sql", "paths: ['*.sql', '!.claude/**']\nenforce: always");
+    let fired = |file| world.fired(&with(write(file, ""), json!({"cwd": "$PROJECT/.claude/w"})));
+    assert_eq!(fired(".claude/w/a.ts"), NONE);
+    assert_eq!(fired(".claude/w/a.sql"), ["sql"]);
+    assert_eq!([fired(".claude/w/.claude/a"), fired(".claude/a")], [["settings"]; 2]);
+}
+
+#[test]
+fn of_two_copies_of_a_doc_the_stricter_counts() {
+    for (own, other) in [(GUARD, "paths: db/**\nrank: 1"), ("paths: db/**\nrank: 1", GUARD)] {
+        let world = World::new();
+        world.doc("db", own).sh("git add -A; git commit -qm x; git worktree add -q w");
+        world.write("w/.ctxroute/docs/db.md", format!("---\n{other}\n---\nText."));
+        assert!(world.refuses(&bash("touch db/a w/db/a")), "{own}");
+    }
+}

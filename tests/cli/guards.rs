@@ -43,7 +43,18 @@ fn a_judge_runs_for_a_write_past_the_files_that_a_session_remembers() {
 fn a_slip_in_a_guard_is_told_first_and_fails_doctor() {
     for (text, cause) in [
         ("---\nmatch: a.rs\n enforce: always\n---\nNo.", "is skipped"),
-        ("---\nmatch: a.rs\nnote:\n enforce: always\n---\nNo.", "part of the value above"),
+        ("---\nmatch: a.rs\nnote:\n enforce: always\n---\nNo.", "part of the value before"),
+        ("---\nmatch: cmd:rm enforce: always\n---\nNo.", "part of the value before"),
+        ("---\nmatch: a.rs\nenforce always\n---\nNo.", "is skipped"),
+        ("---\nmatch: a.rs\nenforce： ask\n---\nNo.", "is skipped"),
+        ("---\nmatch: a.rs\ndescription: x\n  enforce: ask\n---\nNo.", "is skipped"),
+        ("---\nmatch: cmd:git push, cmd:rm\nenforce: always\n---\nNo.", "it is no list"),
+        ("---\nmatch: cdm:rm\nenforce: always\n---\nNo.", "with a prefix"),
+        ("---\nmatch: cmd git push\nenforce: always\n---\nNo.", "looks like a command"),
+        ("---\nmatch: Bash(git push:*)\nenforce: always\n---\nNo.", "`cmd:git push`"),
+        ("---\npaths: ~/p/db/**\nenforce: always\n---\nNo.", "outside the project"),
+        ("---\npaths: db\\**\nenforce: always\n---\nNo.", "a backslash"),
+        ("---\npaths: db/** src/**\nenforce: always\n---\nNo.", "a blank after"),
         ("---\nmatch: a.rs\nenforce always\nenforce: ask\n---\nNo.", "is skipped"),
         ("---\nmatch: a.rs\nenfroce: always\n---\nNo.", "enfroce"),
         ("---\nmatch: a.rs\nmatch: b.rs\nenforce: always\n---\nNo.", "given again"),
@@ -71,6 +82,9 @@ fn the_same_slip_in_advice_is_left_to_lint() {
     let world = World::new();
     world.doc("a", "match: '*.rs'\n mode: once\nenforce: false\n# enforce: always");
     world.write(".ctxroute/docs/b.md", "---\nmatch: b.rs\n---\nWrite a guard with\n\n    enforce: always\n");
+    world.doc("c", "match: ['force: true', 'a|b']\ndescription: What we enforce: names\nnote: no enforce: always");
+    world.write(".ctxroute/docs/d.md", "---\nmatch: d.rs\n---\nscope: keep changes small");
+    world.doc("guard", "match: e.rs\nenforce: always\ndescription: A long one,\n  and its second line");
     assert_eq!(world.hook(&read("a.rs")).notice, "");
 }
 

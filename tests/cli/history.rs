@@ -126,6 +126,9 @@ fn a_rule_that_the_harness_has_in_its_own_format_is_left_to_it() {
         world.write(&format!(".cursor/rules/{name}.mdc"), format!("---\nglobs: **/*.ts\n---\n@@{name}@@"));
     }
     assert_eq!(world.fired(&read("a.ts")), ["only"]);
+    world.write(".cursor/rules/wider.mdc", "---\nglobs: **/*.ts,**/*.js\n---\n@@both@@");
+    assert_eq!(world.fired(&read("b.ts")), NONE);
+    assert_eq!(world.fired(&read("b.js")), ["both"]);
     assert_eq!(markers(&world.hook_as("codex", &with(bash("cat a.ts"), json!({"session_id": "c"})))), ["both", "only"]);
 }
 

@@ -105,3 +105,20 @@ fn the_hint_about_the_top_folder_is_only_for_a_glob_that_it_fits() {
         assert_eq!((found.contains("no-match"), found.contains("top folder")), (true, has_hint), "{glob}");
     }
 }
+
+#[test]
+fn nothing_behind_a_link_out_of_the_project_is_named() {
+    for link in [".ctxroute/rules", ".ctxroutes", "ctxroute", ".cursor/rule", ".ctxroute/config.json"] {
+        let world = with_vendors();
+        world.write("~/private/docs/secret.md", DOC).write(".cursor/keep", "");
+        world.sh(&format!("ln -s ~/private{} {link}", if link.ends_with("json") { "/docs/secret.md" } else { "" }));
+        assert_eq!(world.ok(&["lint", "-q"]), "", "{link}");
+    }
+}
+
+#[test]
+fn a_doc_that_is_misplaced_during_a_session_is_named_at_the_next_prompt() {
+    let world = World::new();
+    world.hook(&event("SessionStart"));
+    has(&world.write(".ctxroute/a.md", DOC).hook(&prompt("Go on.")).notice, ".ctxroute/a.md");
+}

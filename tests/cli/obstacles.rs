@@ -140,6 +140,16 @@ fn shared_wiring_that_git_ignores_is_named() {
     }
     world.sh("git add --force .claude/settings.json");
     assert_eq!(findings(&world, "."), "");
+    world.write(".gitignore", "docs/").sh("git add --force .ctxroute");
+    has(&findings(&world, "."), "each new doc in $TOP/project/.ctxroute/docs, by `.gitignore:1:docs/`");
+}
+
+#[test]
+fn removing_shared_wiring_takes_along_what_was_added_for_a_subfolder() {
+    let world = with_binary_on_path();
+    let before = world.sh("mkdir sub; find . ~ -name '*.json' -not -path '*/state/*'");
+    world.sh("cd sub; ctxroute init --shared --harness claude-code --harness gemini-cli; ctxroute remove --shared");
+    assert_eq!(world.sh("find . ~ -name '*.json' -not -path '*/state/*'"), before);
 }
 
 #[test]

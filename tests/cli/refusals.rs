@@ -120,6 +120,8 @@ fn a_regex_or_an_option_is_tried_on_a_git_line_without_its_messages() {
         ("git commit -m x --no-verify", true),
         ("git add . && git -C d commit -am'x' --no-verify", true),
         ("git revert -m 1 --no-verify", true),
+        ("git commit --no-verify -F - <<< verify", true),
+        ("git commit -m \"$(git push --no-verify)\"", true),
         ("git commit -m 'WIP'", true),
         ("git commit -m --no-verify", false),
         ("git commit -qam'--no-verify'", false),
@@ -200,5 +202,24 @@ fn a_path_is_resolved_as_its_harness_resolves_it() {
         ("opencode", "write", json!({"filePath": format!("{}src/a.ts", "./x/../".repeat(900))}), true),
     ] {
         assert_eq!(refuses(harness, tool, input.clone()), is_refused, "{harness} {tool} {input}");
+    }
+}
+
+#[test]
+fn text_that_a_line_passes_on_is_judged_with_every_file() {
+    let world = World::new();
+    world.doc("log", "paths: '*.ts'\ncontent: {scope: console.log}\nenforce: always");
+    for (line, is_refused) in [
+        ("cat 2>err.log <<E | tee a.ts\nconsole.log\nE", true),
+        ("tee copy.txt <<E | cat > a.ts\nconsole.log\nE", true),
+        ("tee copy.txt <<< console.log | cat > a.ts", true),
+        ("echo console.log > draft && git mv draft a.ts", true),
+        ("echo console.log > draft && sed s/a/b/ draft > a.ts", true),
+        ("echo console.log > draft && sort draft | tee a.ts", true),
+        ("echo console.log > draft && cat dra* > a.ts", true),
+        ("echo console.log > draft && echo x > a.ts && git add draft a.ts && make | tail", false),
+        ("cat > draft <<< console.log && echo x > a.ts", false),
+    ] {
+        assert_eq!(world.refuses(&bash(line)), is_refused, "{line}");
     }
 }

@@ -135,18 +135,23 @@ impl Shell<'_> {
         facts.written.extend(texts.into_iter().map(piece));
     }
 
-    /// Lets earlier text go to any file if this command is a `cat`, `cp` or `mv` that names one of its files, as an
+    /// Lets earlier text go to any file if this command may copy it, and has one of its files or a wildcard as an
     /// operand or after `<`.
     fn carry(&self, words: &[Word], redirects: &[Redirect], facts: &mut Facts) {
-        if !["cat", "cp", "mv"].contains(&base_name(words[0])) {
+        let to_file =
+            |it: &Redirect| matches!(it, Redirect::To(file) | Redirect::Append(file) if !file.starts_with("/dev/"));
+        let program = base_name(words[0]);
+        let copies = ["cat", "cp", "mv"].contains(&program) || (program == "git" && words.contains(&"mv"));
+        if !copies && !redirects.iter().any(to_file) {
             return;
         }
         let sources = redirects.iter().filter_map(|redirect| match redirect {
             Redirect::From(file) => Some(file),
             _ => None,
         });
-        for named in words[1..].iter().chain(sources).map(|word| resolve(&self.folder, word)) {
-            let carried = facts.written.iter_mut().filter(|piece| piece.by_shell && piece.files.contains(&named));
+        for word in words[1..].iter().chain(sources) {
+            let is_named = |piece: &Written| word.contains('*') || piece.files.contains(&resolve(&self.folder, word));
+            let carried = facts.written.iter_mut().filter(|piece| piece.by_shell && is_named(piece));
             carried.for_each(|piece| piece.files.clear());
         }
     }
