@@ -25,14 +25,16 @@ use crate::rules::evidence::Trigger;
 use crate::rules::{Catalog, DocQuery};
 use crate::workspace::Workspace;
 
-/// What decides which docs an event can see: the format that its harness reads by itself, and the packages that apply.
-type Visible = (Option<Vendor>, BTreeSet<PathBuf>);
+/// The docs that events can see, by the format that their harness reads by itself and by a set of paths.
+type Catalogs = RefCell<HashMap<(Option<Vendor>, BTreeSet<PathBuf>), Rc<Catalog>>>;
 
 /// Simulates events in one workspace. It loads each set of docs once.
 pub struct Simulator<'w> {
     workspace: &'w Workspace,
     categories: Vec<String>,
-    catalogs: RefCell<HashMap<Visible, Rc<Catalog>>>,
+    by_packages: Catalogs,
+    /// The same catalogs by an event's own paths, which saves asking the disk for their packages again.
+    by_paths: Catalogs,
 }
 
 /// An event to simulate, and the world that it takes place in.
@@ -59,7 +61,12 @@ impl<'a> Simulation<'a> {
 
 impl<'w> Simulator<'w> {
     pub fn new(workspace: &'w Workspace) -> Self {
-        Self { workspace, categories: workspace.categories(), catalogs: RefCell::default() }
+        Self {
+            workspace,
+            categories: workspace.categories(),
+            by_packages: Catalogs::default(),
+            by_paths: Catalogs::default(),
+        }
     }
 
     /// Takes an event through the engine, and returns what `inspect` makes of the step that decides it.
@@ -112,11 +119,22 @@ impl<'w> Simulator<'w> {
     fn load(&self, facts: &Facts<'_>, own_rules: Option<Vendor>) -> Rc<Catalog> {
         let mut query = DocQuery::around(facts, own_rules);
         query.finds_misplaced = true;
-        if !self.workspace.other_checkouts(&query).is_empty() {
-            return Rc::new(self.workspace.load(&query));
+        let paths = (own_rules, query.paths.iter().flatten().map(|path| path.to_path_buf()).collect());
+        if let Some(catalog) = self.by_paths.borrow().get(&paths) {
+            return catalog.clone();
         }
-        let visible = (own_rules, self.workspace.packages(&query));
-        self.catalogs.borrow_mut().entry(visible).or_insert_with(|| Rc::new(self.workspace.load(&query))).clone()
+        let load = || Rc::new(self.workspace.load(&query));
+        if !self.workspace.other_checkouts(&query).is_empty() {
+            return load();
+        }
+        let catalog = self
+            .by_packages
+            .borrow_mut()
+            .entry((own_rules, self.workspace.packages(&query)))
+            .or_insert_with(load)
+            .clone();
+        self.by_paths.borrow_mut().insert(paths, catalog.clone());
+        catalog
     }
 
     /// Whether `match` or `paths` selects some doc when `tool` is called on `file` in a fresh context.
