@@ -60,6 +60,6 @@ send compacted 120000 PreCompact '"trigger": "auto"'
 
 cd /srv/home/.local/state/ctxroute
 cp --parents sessions/*.json briefs/*.json trust.json installs.json windows.json journal.jsonl "$out"
-cp -r /srv/shop/.ctxroute/docs "$out/docs"
+cp -R /srv/shop/.ctxroute/docs "$out/docs"
 rm "$out/docs/outside.md" "$out/docs/long.md"
 run ctxroute schema > "$out/schema.json"
