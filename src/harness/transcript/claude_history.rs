@@ -78,7 +78,8 @@ pub fn read(transcript: &Path, prompt: &str, since: Option<&str>) -> History {
     let mut found = None;
     platform::wait_while(LAG, || {
         found = walk();
-        found.is_none() && transcript.exists()
+        // The transcript of a fork is made only when its first rows are written.
+        found.is_none() && (since.is_none() || transcript.exists())
     });
     match found {
         Some(walk) if walk.has_dropped_rows || since.is_none() => History::Holds(walk.bodies),
