@@ -67,7 +67,10 @@ fn fills(rig: &Rig, window: u64, start: u64, stride: u64, env: &[(&str, &str)]) 
     // The harness adds its own guess for the last answer, so it may compact at a size just below the window.
     let sizes: Vec<_> =
         sizes.iter().map(|tokens| if tokens.abs_diff(window) <= 1_000 { window - 1_500 } else { *tokens }).collect();
-    let steps = sizes.iter().map(|tokens| shell("true").tokens(*tokens)).chain([shell("true"), say("Done.")]);
+    // Below the first level the hook does not wait for the transcript, so the call that reaches it gives that time.
+    let first_level = sizes.iter().find(|tokens| **tokens * 100 >= window * 60);
+    let call = |tokens: &u64| shell(if Some(tokens) == first_level { "sleep 0.3" } else { "true" }).tokens(*tokens);
+    let steps = sizes.iter().map(call).chain([shell("true"), say("Done.")]);
     let run = rig.run(&env.iter().fold(Script::new(steps), |script, (name, value)| script.env(name, value)))?;
 
     let [_] = run.compactions()?;
