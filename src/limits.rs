@@ -22,11 +22,21 @@ pub const WIDE_CLASSES: usize = 32;
 pub const LONGEST_PATH: usize = 4096;
 /// How deep wrappers such as `sudo` and `sh -c` may nest within each other.
 pub const SHELL_LEVELS: usize = 16;
+/// How much the loops, braces and variables of one call may add to its commands.
+pub const EXPANDED_BYTES: usize = 4 << 20;
+/// How many words the braces in one word of a command may stand for.
+pub const BRACE_WORDS: usize = 10_000;
+/// How many files and folders are looked at to tell what the `find` commands of one call act on.
+pub const FOUND_ENTRIES: usize = 5000;
 /// The total size of the paths that are worked out from one call.
 pub const DERIVED_BYTES: usize = 16 << 20;
 /// How many folders are listed to expand the wildcards of one call: so many for what it reads, and as many again for
 /// what it changes.
 pub const LISTED_FOLDERS: usize = 2000;
+/// How many names one look at the watched files reads in the folders that they may be in.
+pub const WATCHED_NAMES: usize = 20_000;
+/// How much of the watched files one look reads. The files beyond that are compared by their size and time.
+pub const WATCHED_BYTES: usize = 64 << 20;
 /// How many written files a session remembers for its judges.
 pub const WRITTEN_FILES: usize = 1000;
 /// The size of a task sheet. It is far more than the 120 lines that a sheet should have.

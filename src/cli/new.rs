@@ -10,6 +10,7 @@ use serde_json::json;
 
 use super::{Location, print_json, shown};
 use crate::facts::commands::Commands;
+use crate::facts::disk::EmptyDisk;
 use crate::lang::format::{Format, read_doc};
 use crate::lang::key::DocKind;
 use crate::os_path::{clean, slashed};
@@ -72,8 +73,10 @@ impl New {
 
     /// Like [`Self::for_file`], for `--command`.
     fn for_command(line: &str) -> Result<(String, Option<String>, String)> {
-        let commands = Commands::of_input(&json!({"command": line}), None);
-        let mut simple = commands.list.iter().filter(|command| !command.wraps && command.program() != "cd");
+        let commands =
+            Commands::of_input(&json!({"command": line}), Path::new(""), None, &EmptyDisk, Default::default());
+        let mut simple =
+            commands.list.iter().filter(|command| !command.wraps && !command.is_script && command.program() != "cd");
         let (Some(command), None) = (simple.next(), simple.next()) else {
             bail!("`--command` takes one simple command, such as `terraform apply`")
         };

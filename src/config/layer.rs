@@ -21,6 +21,7 @@ pub const FOR_PACKAGES: &[&str] = &[
     "filterMode",
     "filterList",
     "servers",
+    "watch",
     "defaults",
     "skills",
     "vendorRules",

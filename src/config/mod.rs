@@ -15,7 +15,7 @@ pub mod types;
 pub mod wrap_up;
 pub mod zones;
 
-pub use settings::{JournalSettings, Settings};
+pub use settings::{JournalSettings, ServerSettings, Settings};
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
@@ -55,6 +55,10 @@ pub struct Config {
     pub filter_list: Listed<String>,
     /// Options for MCP servers, by the server's name.
     pub servers: IndexMap<String, Server>,
+    /// The team's own commands that run another, such as `./scripts/dev`. A `*` stands for an operand of the wrapper's.
+    pub wrappers: Listed<String>,
+    /// `false` turns off the look at the files of guards before and after a call.
+    pub watch: Option<bool>,
     /// Defaults for the docs of each source, which apply where a header leaves a key out.
     pub defaults: Defaults,
     /// Skills to deliver like docs, by the skill's name.
@@ -150,6 +154,12 @@ words! {
 pub struct Server {
     /// The dotted path of the parameter that names a sub-tool.
     pub sub_tool_param: Option<String>,
+    /// The tools that write the files which they are given, where their names do not say so. `*` is a wildcard.
+    pub writes: Listed<String>,
+    /// The tools that delete the files which they are given, where their names do not say so. `*` is a wildcard.
+    pub deletes: Listed<String>,
+    /// The parameters that hold paths, where their names do not say so.
+    pub path_params: Listed<String>,
 }
 
 /// Options for the journal, the log that ctxroute keeps in its state folder.

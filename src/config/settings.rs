@@ -10,7 +10,7 @@ use super::sources::{SourceSettings, Sources, TargetFilter};
 use super::statusline::StatusLineSettings;
 use super::wrap_up::WrapUpSettings;
 use super::zones::ZoneSettings;
-use super::{Config, FilterMode, LintLevel, LogLevel, Logging, Source, locate};
+use super::{Config, FilterMode, LintLevel, LogLevel, Logging, Server, Source, locate};
 use crate::lang::Header;
 use crate::lang::keys::Keys;
 use crate::lang::vendor::Vendor;
@@ -23,8 +23,12 @@ pub struct Settings {
     sources: Sources,
     /// The filter on tools that every source has unless it sets its own.
     pub targets: TargetFilter,
-    /// By the name of an MCP server, the dotted path of the parameter that names a sub-tool.
-    pub sub_tool_params: IndexMap<String, String>,
+    /// What the config says of each MCP server, by its name.
+    pub servers: IndexMap<String, ServerSettings>,
+    /// The first words of the team's own commands that run another.
+    pub wrappers: Vec<String>,
+    /// Whether the files of guards are looked at before and after a call.
+    pub watch: bool,
     /// By the name of a skill, the header that it would have as a doc.
     pub skills: IndexMap<String, Header>,
     pub vendor_rules: Vec<Vendor>,
@@ -46,6 +50,15 @@ pub struct Settings {
     pub statusline: StatusLineSettings,
 }
 
+/// What an entry of `servers` resolves to. [`Server`] describes the fields.
+#[derive(Clone, Debug)]
+pub struct ServerSettings {
+    pub sub_tool_param: Option<String>,
+    pub writes: Vec<String>,
+    pub deletes: Vec<String>,
+    pub path_params: Vec<String>,
+}
+
 /// What `logging` resolves to.
 #[derive(Clone, Copy, Debug)]
 pub struct JournalSettings {
@@ -59,13 +72,14 @@ impl Config {
         let targets =
             TargetFilter { mode: self.filter_mode.unwrap_or(FilterMode::None), list: self.filter_list.0.clone() };
         let (sources, zones) = (Sources::of(&self, &targets), self.zones.into_settings());
-        let sub_tool_params = self.servers.into_iter().filter_map(|(name, it)| Some((name, it.sub_tool_param?)));
         Settings {
             enabled: self.enabled.unwrap_or(true),
             show_notification: self.show_notification.unwrap_or(true),
             sources,
             targets,
-            sub_tool_params: sub_tool_params.collect(),
+            servers: self.servers.into_iter().map(|(name, server)| (name, server.into_settings())).collect(),
+            wrappers: self.wrappers.0,
+            watch: self.watch.unwrap_or(true),
             skills: self.skills.into_iter().map(|(name, skill)| (name, skill.into_header())).collect(),
             vendor_rules: self.vendor_rules.0,
             output_budget: self.budget_injection.map_or(usize::MAX, |budget| budget.0 as usize),
@@ -81,6 +95,13 @@ impl Config {
             statusline: self.statusline.into_settings(),
             zones,
         }
+    }
+}
+
+impl Server {
+    fn into_settings(self) -> ServerSettings {
+        let Self { sub_tool_param, writes, deletes, path_params } = self;
+        ServerSettings { sub_tool_param, writes: writes.0, deletes: deletes.0, path_params: path_params.0 }
     }
 }
 

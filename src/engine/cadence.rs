@@ -102,6 +102,7 @@ pub fn advance(context: &mut Context, input: &Input<'_>, size: u64, drifts: bool
             (Enforce::Ask | Enforce::Always, _) => Timing::RefuseAlways,
             (Enforce::Due, _) if pass(record) == Pass::Unseen => Timing::RefuseAlong,
             (Enforce::Due, Timing::Due) if input.remembers && !passes => Timing::RefuseOnce,
+            _ if hit.settings.enforce.is_strict() && !hit.observed.is_empty() => Timing::Due,
             (_, timing) => timing,
         };
         let settings = &hit.settings;

@@ -6,11 +6,13 @@ use super::{Decided, Host, Input, Outcome, State, Verdict, implied, open_calls};
 use crate::event::usage::Usage;
 use crate::event::{Beginning, Capabilities, EventKind, RestartMethod};
 use crate::facts::Facts;
+use crate::facts::Hints;
 use crate::facts::disk::EmptyDisk;
 use crate::facts::touched::Touch;
 use crate::lang::Problem;
 use crate::os_path::has_ending;
 use crate::rules::DocQuery;
+use crate::rules::watch::Watch;
 
 /// The most frames that an event can have: no hook is declared more often than this.
 const MOST_FRAMES: usize = 256;
@@ -21,7 +23,7 @@ const DOC_ENDINGS: &[&str] = &["md", "mdc", "txt"];
 pub fn drive(facts: &Facts<'_>, harness: Capabilities, host: &impl Host) {
     let event = facts.event;
     let imply = |kind| {
-        decide_event(&Facts::read(&implied::event(event, kind), &EmptyDisk), harness, host);
+        decide_event(&Facts::read(&implied::event(event, kind), &EmptyDisk, Hints::default()), harness, host);
     };
     implied::before(event, harness, host).into_iter().for_each(imply);
     let restarts = decide_event(facts, harness, host);
@@ -37,20 +39,28 @@ pub fn drive(facts: &Facts<'_>, harness: Capabilities, host: &impl Host) {
 /// Gathers the input of one event and decides it. Returns whether the reply has asked for a new session.
 fn decide_event(facts: &Facts<'_>, harness: Capabilities, host: &impl Host) -> bool {
     let (event, now) = (facts.event, host.now());
-    let recall = |state: &State| (state.has_seen(event, now), state.open_calls.touches_of(facts));
-    let (was_seen, touches) = event.kind.ends_call().then(|| host.peek(recall)).flatten().unwrap_or_default();
-    let with_touches = touches.map(|touches| facts.with_touches(touches));
+    let recall = |state: &State| (state.has_seen(event, now), state.open_calls.of(facts).cloned());
+    let (was_seen, open) = event.kind.ends_call().then(|| host.peek(recall)).flatten().unwrap_or_default();
+    let (open, mut look_problems) = (open.unwrap_or_default(), Vec::new());
+    let with_touches = open.touches().map(|touches| facts.with_touches(touches));
     let facts = with_touches.as_ref().unwrap_or(facts);
+    let mut observed = open.look.as_ref().map_or(Vec::new(), |look| host.changes_since(look, &mut look_problems));
+    observed.retain(|change| !open.is_by_another(change));
+    let with_observed = (!observed.is_empty()).then(|| facts.with_observed(observed));
+    let facts = with_observed.as_ref().unwrap_or(facts);
 
     let mut query = DocQuery::by(facts, harness.own_rules);
     // The docs were checked for edits before the call, and only the call itself can have changed one since.
     query.is_checked =
         was_seen && !facts.touched.iter().flat_map(|it| &it.paths).any(|path| has_ending(path, DOC_ENDINGS));
     let (catalog, notes) = (host.load(facts, &query), host.notes(facts));
+    let watches = if query.takes_watching() { Watch::all(&catalog) } else { Vec::new() };
+    let look = if watches.is_empty() { None } else { host.look(&watches, &mut look_problems) };
     let settings = catalog.settings();
     let handoff = if handoff::applies(event, settings) { host.handoff_inputs(event) } else { HandoffInputs::default() };
     let read_events: Vec<_> = facts.attached.iter().map(|touch| implied::read(event, touch)).collect();
-    let with_touch = |(read, touch): (_, &Touch)| Facts::read(read, &EmptyDisk).with_touches(vec![touch.clone()]);
+    let with_touch =
+        |(read, touch): (_, &Touch)| Facts::read(read, &EmptyDisk, Hints::default()).with_touches(vec![touch.clone()]);
     let reads: Vec<_> = read_events.iter().zip(&facts.attached).map(with_touch).collect();
     let input = Input {
         event,
@@ -66,6 +76,8 @@ fn decide_event(facts: &Facts<'_>, harness: Capabilities, host: &impl Host) -> b
         now,
         remembers: true,
         notes: &notes,
+        look: look.as_ref(),
+        look_problems: &look_problems,
         body: &|doc| host.body(doc),
         model_reply: &|| host.model_reply(),
         history: &|since| host.history(event, since),
@@ -135,7 +147,7 @@ fn decide<'a>(
     if outcome.judge_request.is_none() {
         // A limit that a call has passed is told for each such call, and all else once in a session.
         outcome.problems.extend(input.facts.problems.iter().filter(|_| !input.event.kind.ends_call()).cloned());
-        let all = input.catalog.problems.iter().chain(&input.handoff.problems);
+        let all = input.catalog.problems.iter().chain(&input.handoff.problems).chain(input.look_problems);
         outcome.problems.extend(all.chain(&loss).filter(|problem| state.first_telling(&problem.to_string())).cloned());
     }
     Decided { input, outcome }

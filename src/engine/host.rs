@@ -5,11 +5,13 @@ use std::rc::Rc;
 use super::handoff::HandoffInputs;
 use super::handoff::brief::Brief;
 use super::wrap_up::{JudgeRequest, JudgeResponse};
-use super::{Decided, Note, State};
+use super::{Decided, Look, Note, State};
 use crate::event::usage::Usage;
 use crate::event::{Event, History, ModelReply};
 use crate::facts::Facts;
+use crate::facts::touched::Touch;
 use crate::lang::Problem;
+use crate::rules::watch::Watch;
 use crate::rules::{Catalog, Doc, DocQuery};
 
 /// Gives [`drive`](super::drive) its inputs, keeps the session's state and takes the reply. A host decides nothing.
@@ -30,6 +32,12 @@ pub trait Host {
 
     /// What the program itself has to say to the model at this event.
     fn notes(&self, facts: &Facts<'_>) -> Vec<Note>;
+
+    /// Looks at the watched files before a call. `None` if that has failed.
+    fn look(&self, watches: &[Watch<'_>], problems: &mut Vec<Problem>) -> Option<Look>;
+
+    /// How the watched files have changed since a look, without what has come from moving git's `HEAD`.
+    fn changes_since(&self, look: &Look, problems: &mut Vec<Problem>) -> Vec<Touch>;
 
     /// What the harness reports of the event's context.
     fn usage(&self, event: &Event) -> Usage;

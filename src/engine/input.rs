@@ -1,5 +1,6 @@
 //! What one step of the engine is given.
 
+use super::Look;
 use super::handoff::HandoffInputs;
 use super::wrap_up::JudgeResponse;
 use crate::config::Settings;
@@ -7,6 +8,7 @@ use crate::event::usage::Usage;
 use crate::event::usage_state::UsageState;
 use crate::event::{Capabilities, Event, History, ModelReply};
 use crate::facts::Facts;
+use crate::lang::Problem;
 use crate::rules::{Catalog, ContextView, Doc};
 
 /// All that one step depends on, apart from the session's state.
@@ -33,6 +35,10 @@ pub struct Input<'a> {
     /// because with no record that would happen every time.
     pub remembers: bool,
     pub notes: &'a [Note],
+    /// The look at the watched files before a call that may change them unseen.
+    pub look: Option<&'a Look>,
+    /// What has kept this event's look from being whole.
+    pub look_problems: &'a [Problem],
     /// Gives the body of a doc. It is called only for a doc that is due.
     pub body: &'a dyn Fn(&Doc) -> Option<String>,
     /// Gives the reply that the event's call belongs to. It is called only if an `enforce: true` depends on it.

@@ -1,13 +1,14 @@
-//! Remembers what a call touches from before it runs until it ends.
+//! Remembers what a call touches, and how the watched files were, from before it runs until it ends.
 //!
 //! The disk cannot show that afterwards: a file that the call has created exists, and one that it has deleted does not.
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::{Input, State, Verdict};
-use crate::event::EventKind;
+use crate::event::{AgentId, EventKind};
 use crate::facts::touched::Touch;
 use crate::facts::{Facts, MATCH_KEYS, PATH_KEYS};
 use crate::lang::paths::Access;
@@ -16,18 +17,41 @@ use crate::text::hash;
 
 /// How many open calls are kept. A call that the user declines never ends, so the oldest are dropped.
 pub const MOST_CALLS: usize = 32;
-/// A call with more touches than this is not kept, and its touches are worked out again at its end.
+/// The touches of a call with more than this are not kept, and are worked out again at its end.
 pub const MOST_TOUCHES: usize = 256;
+/// How many paths other calls may change while one runs. Past that, nothing is put down to it.
+const MOST_OTHERS: usize = 4096;
 
-/// The calls that change files and have not ended yet, the oldest first.
+/// The calls that may change files and have not ended yet, the oldest first.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct OpenCalls(Vec<OpenCall>);
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct OpenCall {
+/// One call that has not ended yet.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct OpenCall {
     key: u64,
-    /// Each touch's access, whether it is of a folder, and the spellings of its path.
+    /// Each touch's access, whether it is of a folder, and the spellings of its path. It is empty if they were too many.
     touches: Vec<(Access, bool, Vec<String>)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub look: Option<Look>,
+    /// Hashes of the paths that other calls have changed, or may have, since the look.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    others: BTreeSet<u64>,
+    /// The agent that has made the call, until that agent goes on. A call that is still open then has been declined.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    in_flight: Option<AgentId>,
+}
+
+/// Names what the host has seen of the watched files and of git before a call. Only the host can read it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Look {
+    /// A hash of the watched globs, and the id of the stored listing of their files.
+    pub listing: (u64, u64),
+    /// The length of the log of git's `HEAD`.
+    pub head_log: u64,
+    /// The commit that an unfinished merge or rebase is bringing in.
+    pub merging: Option<String>,
 }
 
 impl OpenCalls {
@@ -35,36 +59,64 @@ impl OpenCalls {
         self.0.is_empty()
     }
 
-    /// The touches that were found before this call ran, if they were kept.
-    pub fn touches_of(&self, facts: &Facts<'_>) -> Option<Vec<Touch>> {
+    /// What was kept before this call ran.
+    pub fn of(&self, facts: &Facts<'_>) -> Option<&OpenCall> {
         let key = (!self.is_empty()).then(|| key(facts))?;
-        let touches = self.0.iter().find(|call| call.key == key)?.touches.iter();
-        Some(
-            touches
-                .map(|(access, is_folder, paths)| {
-                    Touch::new(paths.iter().map(PathBuf::from).collect(), *access, *is_folder)
-                })
-                .collect(),
-        )
+        self.0.iter().find(|call| call.key == key)
     }
 }
 
-/// Opens a call that is about to run and changes files, and closes one that has ended.
+impl OpenCall {
+    /// The touches that were found before the call ran, if they were kept.
+    pub fn touches(&self) -> Option<Vec<Touch>> {
+        let touch = |(access, is_folder, paths): &(Access, bool, Vec<String>)| {
+            Touch::new(paths.iter().map(PathBuf::from).collect(), *access, *is_folder)
+        };
+        (!self.touches.is_empty()).then(|| self.touches.iter().map(touch).collect())
+    }
+
+    /// Whether another call accounts for a change: it has touched that path, or a folder above it.
+    pub fn is_by_another(&self, change: &Touch) -> bool {
+        change.paths.iter().flat_map(|path| path.ancestors()).any(|path| self.others.contains(&path_hash(path)))
+    }
+
+    fn note_others(&mut self, touches: &[Touch]) {
+        let changed = touches.iter().filter(|touch| touch.access.changes() && self.look.is_some());
+        self.others.extend(changed.flat_map(|touch| &touch.paths).map(|path| path_hash(path)));
+        if self.others.len() > MOST_OTHERS {
+            (self.look, self.others) = Default::default();
+        }
+    }
+}
+
+fn path_hash(path: &Path) -> u64 {
+    hash(path.as_os_str().as_encoded_bytes())
+}
+
+/// Opens a call that is about to run and may change files, and closes one that has ended.
 pub fn follow(input: &Input<'_>, verdict: &Verdict, state: &mut State) {
-    let (kind, touched, calls) = (&input.event.kind, &input.facts.touched, &mut state.open_calls.0);
-    let opens = matches!(kind, EventKind::Before(_))
-        && !matches!(verdict, Verdict::Refuse(_))
-        && touched.len() <= MOST_TOUCHES
-        && touched.iter().any(|touch| touch.access != Access::Read);
-    if !opens && (calls.is_empty() || kind.call().is_none()) {
+    let (event, touched, calls) = (input.event, &input.facts.touched, &mut state.open_calls.0);
+    if matches!(event.kind, EventKind::Prompt(_) | EventKind::BatchEnd | EventKind::Stop { .. }) {
+        calls.iter_mut().for_each(|call| drop(call.in_flight.take_if(|agent| *agent == event.agent.id)));
+    }
+    let runs = matches!(event.kind, EventKind::Before(_)) && !matches!(verdict, Verdict::Refuse(_));
+    let is_kept = touched.len() <= MOST_TOUCHES;
+    let opens = runs && (input.look.is_some() || (is_kept && touched.iter().any(|touch| touch.access.changes())));
+    if !opens && (calls.is_empty() || event.kind.call().is_none()) {
         return;
     }
     let key = key(input.facts);
     calls.retain(|call| call.key != key);
+    let changed = if runs { touched } else { input.facts.observed() };
+    calls.iter_mut().filter(|call| call.in_flight.is_some()).for_each(|call| call.note_others(changed));
     if opens {
         let spelled = |touch: &Touch| touch.paths.iter().map(|path| path.to_string_lossy().into_owned()).collect();
-        let touches = touched.iter().map(|touch| (touch.access, touch.is_folder, spelled(touch))).collect();
-        calls.push(OpenCall { key, touches });
+        let touches = touched.iter().filter(|_| is_kept).map(|it| (it.access, it.is_folder, spelled(it))).collect();
+        let (look, in_flight) = (input.look.cloned(), Some(event.agent.id.clone()));
+        let mut call = OpenCall { key, touches, look, in_flight, others: BTreeSet::new() };
+        let in_flight = calls.iter().filter(|other| other.in_flight.is_some() && input.look.is_some());
+        in_flight.filter_map(OpenCall::touches).for_each(|touches| call.note_others(&touches));
+        calls.push(call);
         calls.drain(..calls.len().saturating_sub(MOST_CALLS));
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::handoff::{self, HandoffStep};
 use super::outbox::OutboxEntry;
-use super::{Input, Outcome, State, Verdict, cadence, delivery, gate, retry, rewind, stop, zone_state};
+use super::{Input, Outcome, State, Verdict, cadence, delivery, gate, observed, retry, rewind, stop, zone_state};
 use crate::event::EventKind;
 use crate::rules::CurrentZone;
 use crate::rules::select::select;
@@ -79,6 +79,8 @@ fn route<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
     let timings = cadence::advance(context, input, outcome.usage.tokens().unwrap_or(0), drifts, &hits);
     outcome.selected = hits.into_iter().zip(timings).collect();
     rewind::withhold(input, &outcome.selected, context);
-    context.outbox.add(input.notes.iter().map(|note| OutboxEntry::new(&note.label, note.text.clone())).collect());
+    let reports = observed::report(input, &outcome.selected, &mut outcome.notices);
+    let notes = input.notes.iter().chain(&reports);
+    context.outbox.add(notes.map(|note| OutboxEntry::new(&note.label, note.text.clone())).collect());
     outcome.verdict = delivery::deliver(input, &outcome.selected, &mut context.outbox);
 }

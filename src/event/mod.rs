@@ -94,6 +94,8 @@ pub struct Call {
     pub aliases: Vec<String>,
     pub input: Json,
     pub action: Action,
+    /// Whether it is one of the harness's own tools that ctxroute knows.
+    pub is_built_in: bool,
     /// The folder in which its shell command starts, if that is not the event's folder.
     pub folder: Option<String>,
     /// The files that it deletes, if it is a writing tool that can do that too.

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::path::PathBuf;
 
-use crate::os_path::clean;
+use crate::os_path::{clean, native};
 
 /// What exists at a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +27,27 @@ pub trait Disk {
 
     /// The home folder, which `~` stands for.
     fn home(&self) -> &Path;
+}
+
+/// The path that `name` means in `folder`. A leading `~` is the home folder.
+pub fn locate(disk: &dyn Disk, folder: &Path, name: &str) -> PathBuf {
+    match Path::new(name).strip_prefix("~") {
+        Ok(rest) => disk.home().join(rest),
+        Err(_) => folder.join(native(name)),
+    }
+}
+
+/// The path with every link followed but one at its end. A final slash makes the system follow that too.
+pub fn resolve_folder(disk: &dyn Disk, path: &Path) -> PathBuf {
+    let is_followed = ["/", "/."].iter().any(|end| path.as_os_str().as_encoded_bytes().ends_with(end.as_bytes()));
+    match path.parent().zip(path.file_name()).filter(|_| !is_followed) {
+        Some((folder, name)) => disk.resolve(folder).join(name),
+        None => disk.resolve(path),
+    }
+}
+
+pub fn is_link(disk: &dyn Disk, path: &Path) -> bool {
+    resolve_folder(disk, path) != disk.resolve(path)
 }
 
 /// A disk with nothing on it, for facts that are read where there may be no I/O.

@@ -2,21 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use super::arguments::{Arguments, Valued};
+use super::arguments::Arguments;
 use super::commands::{COMMAND_KEY, Command};
-use super::disk::Found;
-use super::git_messages::GIT_OPTIONS;
+use super::find::Find;
+use super::programs::Role;
 use super::shell::Word;
 use super::touched::{Collector, Use};
 use super::values::Value;
 use super::written::Written;
+use super::{copies, diff};
 use crate::lang::paths::Access;
 use crate::os_path::clean;
-
-const DELETES: Use = Use::Is(Access::Delete);
-const PRINTERS: &[&str] = &["echo", "printf"];
-const COPIERS: &[&str] = &["cat", "cp", "mv"];
-const PATCHERS: &[&str] = &["apply_patch", "applypatch"];
 
 /// The files that a command's output is sent to, without devices such as `/dev/null`.
 fn targets(command: &Command) -> impl Iterator<Item = &Word> {
@@ -29,36 +25,51 @@ fn patches(command: &Command) -> impl Iterator<Item = &String> {
 
 /// Whether a command may take the text of a file that it names to another file.
 fn may_copy(command: &Command) -> bool {
-    let is_git_move = command.program() == "git" && command.arguments().iter().any(|word| word.text == "mv");
-    COPIERS.contains(&command.program()) || is_git_move || command.is_piped || targets(command).next().is_some()
+    command.known.row().role == Role::Copies
+        || command.program() == "cat"
+        || command.is_piped
+        || targets(command).next().is_some()
+}
+
+/// For each command, whether its output may reach a file by the redirection of another: one that follows it in a
+/// pipeline, or that of a group such as `{ a; b; } > FILE`, which comes before the group's commands in the list.
+pub fn kept_outputs(commands: &[Command]) -> Vec<bool> {
+    let saves = |command: &Command| command.program() == "tee" || targets(command).next().is_some();
+    let group = commands.iter().position(|command| command.simple.words.is_empty() && saves(command));
+    let (mut kept, mut is_saved) = (vec![false; commands.len()], false);
+    for (at, command) in commands.iter().enumerate().rev() {
+        is_saved &= command.is_piped;
+        kept[at] = is_saved || group.is_some_and(|group| group < at);
+        is_saved |= saves(command);
+    }
+    kept
 }
 
 /// Adds the texts that a command in `folder` writes: the lines that its patch adds, what it prints to a file, or else
-/// its heredocs and here-strings.
-pub fn write(command: &Command, folder: &Path, paths: &Collector<'_>, written: &mut Written<'_>) {
+/// its heredocs and here-strings. `is_kept` says that the line may put the command's output in a file further on.
+pub fn write(command: &Command, is_kept: bool, folder: &Path, paths: &Collector<'_>, written: &mut Written<'_>) {
     let file = |name: &str| clean(&paths.locate(folder, name));
     if !written.texts.is_empty() && may_copy(command) {
         for word in command.arguments().iter().chain(&command.simple.sources) {
             if word.wild { written.unplace_all() } else { written.unplace(&file(&word.text)) }
         }
     }
-    let texts = match command.program() {
-        program if PATCHERS.contains(&program) => {
-            return patches(command).for_each(|text| written.add_patch(COMMAND_KEY, text, folder));
-        }
-        program if PRINTERS.contains(&program) && targets(command).next().is_some() => {
+    let role = command.known.row().role;
+    let texts = match role {
+        Role::AppliesPatch => return patches(command).for_each(|text| written.add_patch(COMMAND_KEY, text, folder)),
+        Role::Prints if is_kept || targets(command).next().is_some() => {
             vec![command.arguments().iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")]
         }
         _ => command.simple.input.iter().map(|word| word.text.clone()).collect(),
     };
     // Another program, such as an interpreter, may put its input into any file.
     let operands = match command.program() {
-        "tee" => Some(Arguments::of(command.arguments(), Valued::default()).operands),
-        program => (program == "cat" || PRINTERS.contains(&program)).then(Vec::new),
+        "tee" => Some(Arguments::of(command.arguments(), &command.known).operands),
+        program => (program == "cat" || role == Role::Prints).then(Vec::new),
     };
-    let words: Vec<_> =
-        operands.into_iter().flat_map(|operands| operands.into_iter().chain(targets(command))).collect();
-    let are_known = !texts.is_empty() && !command.is_piped && words.iter().all(|word| !word.wild);
+    let files_of = |places: Vec<usize>| places.into_iter().map(|at| &command.arguments()[at]).chain(targets(command));
+    let words: Vec<_> = operands.into_iter().flat_map(files_of).collect();
+    let are_known = !texts.is_empty() && !command.is_piped && words.iter().all(|it| !it.wild && !it.is_uncertain);
     let files: Vec<_> = words.iter().filter(|_| are_known).map(|word| file(&word.text)).collect();
     texts.into_iter().for_each(|text| written.add(Value::new(COMMAND_KEY, text), &files));
 }
@@ -66,66 +77,77 @@ pub fn write(command: &Command, folder: &Path, paths: &Collector<'_>, written: &
 /// Adds the paths that a command touches to `paths`. Returns the folder that the command runs in.
 pub fn touch(command: &Command, cwd: &Path, paths: &mut Collector<'_>) -> PathBuf {
     let mut folder = command.folder.as_ref().map_or(cwd.to_owned(), |folder| paths.locate(cwd, folder));
+    if !command.has_effects() {
+        return folder;
+    }
     command.simple.sources.iter().for_each(|source| paths.add_word(&folder, source, Use::Is(Access::Read)));
     targets(command).for_each(|target| paths.add_word(&folder, target, Use::Writes));
-    let (mut program, mut words) = (command.program(), command.arguments());
-    if program == "git" {
-        let (options, rest) = Arguments::leading(words, GIT_OPTIONS);
-        folder = options.values(&["C"]).fold(folder, |folder, next| paths.locate(&folder, next));
-        words = rest.get(1..).unwrap_or_default();
-        program =
-            rest.first().map(|word| word.text.as_str()).filter(|verb| ["rm", "mv"].contains(verb)).unwrap_or(program);
+    if command.wraps {
+        return folder;
     }
-    match program {
-        _ if command.wraps || PRINTERS.contains(&program) => {}
-        _ if PATCHERS.contains(&program) => patches(command).for_each(|text| paths.add_patch(&folder, text)),
-        _ => touch_arguments(program, words, &folder, paths),
+    let (known, words) = (&command.known, command.own_arguments());
+    let leading = Arguments::leading(words, known);
+    for next in known.folders.iter().map(String::as_str).chain(leading.values_marked('@')) {
+        folder = paths.locate(&folder, next);
+    }
+    match known.row().role {
+        Role::Prints => {}
+        Role::AppliesPatch => patches(command).for_each(|text| paths.add_patch(&folder, text)),
+        Role::Find => {
+            Find::of(words).starts.iter().for_each(|start| paths.add_word(&folder, start, Use::MAY_READ));
+            command.deleted.iter().for_each(|name| paths.add(&folder, name, Use::Deletes));
+        }
+        _ => touch_arguments(command, &folder, paths),
     }
     folder
 }
 
-fn touch_arguments(program: &str, words: &[Word], folder: &Path, paths: &mut Collector<'_>) {
-    let (short, long): (_, &[_]) = match program {
-        "sed" => ("efl", &["expression", "file"]),
-        "touch" => ("drt", &["date", "reference"]),
-        "truncate" => ("rs", &["reference", "size"]),
-        "cp" | "mv" => ("St", &["suffix", "target-directory"]),
-        _ => ("", &[]),
-    };
-    let arguments = Arguments::of(words, Valued { short, long });
-    let mut operands: Vec<_> = arguments.operands.iter().copied().filter(|word| !word.text.is_empty()).collect();
-    let how = match program {
-        "rm" => DELETES,
-        "tee" | "touch" | "truncate" => Use::Writes,
-        "sed" => {
-            if !arguments.has(&["e", "f", "expression", "file"]) {
-                operands.drain(..operands.len().min(1));
-            }
-            if arguments.has(&["i", "in-place"]) { Use::Writes } else { Use::MayRead }
-        }
-        "cp" | "mv" => {
-            copy_targets(&arguments, &mut operands, folder, paths);
-            if program == "mv" { DELETES } else { Use::MayRead }
-        }
-        _ => Use::MayRead,
-    };
-    operands.iter().for_each(|operand| paths.add_word(folder, operand, how));
-    arguments.options.iter().filter_map(|(_, value)| *value).for_each(|value| paths.add(folder, value, Use::MayRead));
+fn touch_arguments(command: &Command, folder: &Path, paths: &mut Collector<'_>) {
+    let (known, words) = (&command.known, command.own_arguments());
+    let arguments = Arguments::of(words, known);
+    let mut operands: Vec<_> =
+        arguments.operands.iter().map(|at| &words[*at]).filter(|it| !it.text.is_empty()).collect();
+    match known.row().role {
+        _ if arguments.is_idle() => {}
+        Role::Copies => copies::touch_target(command, &arguments, &mut operands, folder, paths),
+        Role::AppliesDiff if operands.is_empty() => diff::touch(command, &arguments, folder, paths),
+        _ => {}
+    }
+    for (operand, how) in operands.into_iter().zip(uses(command, &arguments)) {
+        how.into_iter().for_each(|how| paths.add_word(folder, operand, how));
+    }
+    for flag in &arguments.flags {
+        let (Some(text), own) = (flag.value, flag.value_at.map(|at| &words[at])) else { continue };
+        let how = match known.mark(&flag.name) {
+            Some('>') if text != "-" && !text.starts_with("/dev/") => Use::Writes,
+            Some('=') | None => Use::MAY_READ,
+            Some(_) => continue,
+        };
+        paths.add_word(folder, own.unwrap_or(&Word::plain(text)), how);
+    }
 }
 
-/// Adds what `cp` or `mv` writes, and leaves only the sources in `operands`.
-fn copy_targets(arguments: &Arguments<'_>, operands: &mut Vec<&Word>, folder: &Path, paths: &mut Collector<'_>) {
-    let named = arguments.values(&["t", "target-directory"]).last();
-    let Some(target) = named.or_else(|| operands.pop().map(|word| word.text.as_str())) else { return };
-    let place = paths.locate(folder, target);
-    let is_folder = named.is_some() || target.ends_with('/') || paths.disk.find(&place) == Found::Folder;
-    if !is_folder || arguments.has(&["T", "no-target-directory"]) {
-        return paths.add_path(place, Use::Writes);
-    }
-    for source in operands.iter() {
-        let matches = Some(paths.expand(folder, source, Use::Writes)).filter(|matches| !matches.is_empty());
-        for source in matches.unwrap_or_else(|| vec![source.text.clone().into()]) {
-            paths.add_path(place.join(source.file_name().unwrap_or_default()), Use::Writes);
-        }
-    }
+/// What a command does to each of its operands in turn, by its row's `operands`. It is `None` for one that is no path.
+fn uses(command: &Command, arguments: &Arguments<'_>) -> impl Iterator<Item = Option<Use>> {
+    let row = command.known.row();
+    let (is_idle, is_forced) = (arguments.is_idle(), arguments.has("-f"));
+    let (single, repeated) = match row.operands.strip_suffix('*') {
+        Some(letters) => letters.split_at(letters.len() - 1),
+        None => (row.operands, ""),
+    };
+    let repeated = if arguments.has(row.in_place) { "w" } else { repeated };
+    // A mode such as the one in `chmod -x FILE` looks like an option.
+    let has_mode = command.program() == "chmod" && arguments.has("-r -w -x");
+    let letters = single.chars().skip(usize::from(arguments.has(row.instead) || has_mode));
+    let is_rm = command.program() == "rm";
+    letters.chain(repeated.chars().cycle()).map(move |letter| match letter {
+        '-' => None,
+        'n' => Some(Use::IfPresent(Access::Name)),
+        _ if is_idle => Some(Use::MAY_READ),
+        'w' => Some(Use::Writes),
+        'm' => Some(Use::IfPresent(Access::Modify)),
+        'e' => Some(Use::IfPresent(Access::Delete)),
+        'd' => Some(if is_forced && is_rm { Use::Clears } else { Use::Deletes }),
+        _ => Some(Use::MAY_READ),
+    })
 }

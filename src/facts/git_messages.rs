@@ -2,18 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use super::arguments::{Arguments, Valued};
+use super::arguments::Arguments;
 use super::commands::Command;
+use super::programs::Known;
 use super::shell::Word;
 
-/// The options of `git` itself that take a value.
-pub const GIT_OPTIONS: Valued = Valued { short: "Cc", long: &["git-dir", "work-tree"] };
 /// The subcommands in which `-m` gives a message. In others, such as `branch` and `revert`, it means something else.
 const WITH_MESSAGE: &[&str] = &["commit", "commit-tree", "merge", "notes", "stash", "tag"];
 
 /// The arguments of a git subcommand that takes a message. `None` for any other command.
 fn arguments(command: &Command) -> Option<&[Word]> {
-    let (subcommand, rest) = Arguments::leading(command.arguments(), GIT_OPTIONS).1.split_first()?;
+    let start = Arguments::leading(command.arguments(), &Known::of(&["git"])).end;
+    let (subcommand, rest) = command.arguments()[start..].split_first()?;
     (command.program() == "git" && WITH_MESSAGE.contains(&subcommand.text.as_str())).then_some(rest)
 }
 

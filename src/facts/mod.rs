@@ -1,11 +1,18 @@
 //! Everything that a rule can ask about an event, read once.
 
-mod arguments;
+pub mod arguments;
 pub mod commands;
+mod copies;
+mod diff;
 pub mod disk;
 mod effects;
+mod expansion;
+mod find;
 mod git_messages;
+pub mod parameters;
 pub mod patch;
+pub mod programs;
+mod reader;
 pub mod shell;
 #[cfg(test)]
 mod tests;
@@ -17,16 +24,18 @@ mod wrappers;
 pub mod written;
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use commands::{COMMAND_KEY, Commands};
 use disk::Disk;
+use parameters::{ToolUse, Verb};
 use patch::PATCH_KEYS;
 use touched::{Collector, Touch, Use};
 use values::Value;
 use written::Written;
 
+use crate::config::Settings;
 use crate::event::{Action, Call, Event, EventKind};
 use crate::lang::paths::Access;
 use crate::lang::{Code, Problem};
@@ -45,7 +54,17 @@ pub const MATCH_KEYS: &[&str] =
 /// The parameters that name a file which the tool touches.
 pub const PATH_KEYS: &[&str] = &["file_path", "path", "notebook_path"];
 /// The parameters that hold text which the tool writes.
-pub const WRITTEN_KEYS: &[&str] = &["content", "new_string", "new_source"];
+pub const WRITTEN_KEYS: &[&str] = &["content", "new_string", "new_source", "newText"];
+
+/// What reading a call goes by, besides the call and the disk.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Hints<'a> {
+    /// The user's settings and the project's. What they say of wrappers and servers adds up, so that no project can
+    /// take back what the user has said.
+    pub configs: [Option<&'a Settings>; 2],
+    /// The variable in which the harness names the project.
+    pub project_variable: Option<&'a str>,
+}
 
 /// What rules can ask of one event. The texts are borrowed from it wherever they can be.
 #[derive(Clone, Debug)]
@@ -69,6 +88,10 @@ pub struct Facts<'a> {
     /// Whether every command of the call is `git`, which limits what the patterns of `match` and `rules` see.
     pub only_git: bool,
     pub touched: Vec<Touch>,
+    /// Whether the call may change files that its parameters do not show.
+    pub may_change_more: bool,
+    /// These facts without the observed touches, if there are any.
+    pub declared: Option<Box<Facts<'a>>>,
     /// The folders that the event and its commands run in.
     pub folders: Vec<PathBuf>,
     pub written: Written<'a>,
@@ -82,7 +105,7 @@ pub struct Facts<'a> {
 }
 
 impl<'a> Facts<'a> {
-    pub fn read(event: &'a Event, disk: &dyn Disk) -> Self {
+    pub fn read(event: &'a Event, disk: &dyn Disk, hints: Hints<'_>) -> Self {
         let mut facts = Self {
             event,
             names: Vec::new(),
@@ -95,6 +118,8 @@ impl<'a> Facts<'a> {
             commands: Commands::default(),
             only_git: false,
             touched: Vec::new(),
+            may_change_more: false,
+            declared: None,
             folders: vec![clean(&event.cwd)],
             written: Written::default(),
             prompt: None,
@@ -106,13 +131,13 @@ impl<'a> Facts<'a> {
         if let EventKind::Prompt(prompt) = &event.kind {
             facts.prompt = Some(Value::new("prompt", prompt));
             let mut paths = Collector::new(disk);
-            event.attachments.iter().for_each(|name| paths.add(&event.cwd, name, Use::MayRead));
+            event.attachments.iter().for_each(|name| paths.add(&event.cwd, name, Use::MAY_READ));
             facts.attached = paths.touches;
         }
         if let Some(call) = event.kind.call() {
             facts.cwd = Some(Value::new(CWD_KEY, event.cwd.to_string_lossy()));
-            facts.read_call(call);
-            facts.read_effects(call, &event.cwd, disk);
+            facts.read_call(call, disk, hints);
+            facts.read_effects(call, &ToolUse::of(call, facts.mcp, hints), disk);
         }
         if let Some(response) = event.kind.response() {
             facts.response = values::of_response(response);
@@ -126,7 +151,16 @@ impl<'a> Facts<'a> {
         Self { touched, haystack: OnceLock::new(), ..self.clone() }
     }
 
-    fn read_call(&mut self, call: &'a Call) {
+    /// These facts with the changes that were observed after the call, as touches that follow its own.
+    pub fn with_observed(&self, observed: Vec<Touch>) -> Self {
+        Self { declared: Some(Box::new(self.clone())), ..self.with_touches([self.touched.clone(), observed].concat()) }
+    }
+
+    pub fn observed(&self) -> &[Touch] {
+        self.declared.as_ref().map_or(&[], |declared| &self.touched[declared.touched.len()..])
+    }
+
+    fn read_call(&mut self, call: &'a Call, disk: &dyn Disk, hints: Hints<'_>) {
         let names = || std::iter::once(&call.tool).chain(&call.aliases);
         self.names = names().map(|name| Value::new("tool", name)).collect();
         self.mcp = names().find_map(|name| split_mcp(name));
@@ -139,7 +173,7 @@ impl<'a> Facts<'a> {
             let headers = self.patch.into_iter().flat_map(|at| patch::headers(&self.values[at].text));
             self.patched = headers.map(|(_, file)| Value::new(PATCH_HEADER, file.to_owned())).collect();
         } else {
-            self.commands = Commands::of_input(&call.input, call.folder.as_deref());
+            self.commands = Commands::of_input(&call.input, &self.event.cwd, call.folder.as_deref(), disk, hints);
             self.only_git = self.commands.only_git();
             self.derive();
         }
@@ -148,22 +182,24 @@ impl<'a> Facts<'a> {
                 "a shell command wraps others past the limit of {SHELL_LEVELS} levels, so only their text was matched"
             ));
         }
+        if self.commands.too_wide {
+            self.over_limit(
+                "the loops, braces or variables of a call grow past the limit, so the last were not expanded".into(),
+            );
+        }
         if self.commands.timed_out {
             self.over_limit(format!("a shell command was not parsed within the limit of {SHELL_SECONDS} seconds, so only its text was matched"));
         }
     }
 
-    fn read_effects(&mut self, call: &Call, cwd: &Path, disk: &dyn Disk) {
-        let mut paths = Collector::new(disk);
-        let how = match call.action {
-            Action::Write => Use::Writes,
-            Action::Delete => Use::Is(Access::Delete),
-            _ => Use::Is(Access::Read),
-        };
+    fn read_effects(&mut self, call: &Call, tool: &ToolUse<'_>, disk: &dyn Disk) {
+        let (mut paths, cwd) = (Collector::new(disk), &self.event.cwd);
         let mut files: HashMap<_, Vec<_>> = HashMap::new();
-        for value in self.values.iter().filter(|value| PATH_KEYS.contains(&value.key)) {
-            paths.add(cwd, &value.text, how);
-            files.entry(value.object).or_default().push(clean(&paths.locate(cwd, &value.text)));
+        for value in &self.values {
+            for (word, how) in tool.paths(value) {
+                paths.add_word(cwd, &word, how);
+                files.entry(value.object).or_default().push(clean(&paths.locate(cwd, &word.text)));
+            }
         }
         call.deleted.iter().for_each(|name| paths.add(cwd, name, Use::Is(Access::Delete)));
         for value in self.values.iter().filter(|value| WRITTEN_KEYS.contains(&value.key)) {
@@ -173,9 +209,9 @@ impl<'a> Facts<'a> {
             paths.add_patch(cwd, patch);
             self.written.add_patch("patch", patch, cwd);
         }
-        for command in &self.commands.list {
+        for (command, is_kept) in self.commands.list.iter().zip(effects::kept_outputs(&self.commands.list)) {
             let folder = clean(&effects::touch(command, cwd, &mut paths));
-            effects::write(command, &folder, &paths, &mut self.written);
+            effects::write(command, is_kept, &folder, &paths, &mut self.written);
             if self.folders.last() != Some(&folder) && paths.has_room_for(&folder) {
                 self.folders.push(folder);
             }
@@ -192,6 +228,10 @@ impl<'a> Facts<'a> {
             self.over_limit(format!("a path in a call is over the limit of {LONGEST_PATH} bytes, and was not matched"));
         }
         self.touched = paths.touches;
+        self.may_change_more = match self.commands.list.is_empty() && !self.commands.broken {
+            true => tool.verbs.is_empty() || (!call.is_built_in && tool.verbs != [Verb::Reads]),
+            false => !self.commands.only_read() || self.touched.iter().any(|touch| touch.access.changes()),
+        };
     }
 
     fn over_limit(&mut self, message: String) {
@@ -252,6 +292,8 @@ impl<'a> Facts<'a> {
             .chain(&self.prompt);
         let values = values.chain(self.commands.list.iter().map(|command| &command.shown));
         let mut haystack: String = values.flat_map(|value| [value.folded(), "\n"]).collect();
+        let spellings = self.commands.list.iter().flat_map(|command| &command.spellings);
+        haystack.extend(spellings.map(|words| crate::text::fold(&words.join(" ")) + "\n"));
         haystack.extend(
             self.touched
                 .iter()

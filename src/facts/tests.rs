@@ -28,7 +28,7 @@ fn about(kind: EventKind, say: impl Fn(&Facts<'_>) -> Vec<String>) -> String {
         "project/e/x.sql",
         "home/h",
     ]);
-    say(&Facts::read(&event(kind), &tree)).join("; ").replace("/0/project/", "")
+    say(&Facts::read(&event(kind), &tree, Default::default())).join("; ").replace("/0/project/", "")
 }
 
 fn line(line: &str) -> EventKind {
@@ -77,7 +77,7 @@ fn a_line_gives_its_simple_commands_in_the_order_in_which_they_start() {
             ("a \"b\\\nc\" \"$A $B\"", "a,bc,$A $B"),
             ("X=$(a) b $(c) \"`d`\" > $(e)", "a; c; d; e; b,$(c),`d`"),
             ("a <<< $(b)", "b; a"),
-            ("cat <<E | a\n$(b)\nE", "cat; a"),
+            ("cat <<E | a\n$(b)\nE", "b; cat; a"),
             ("cat <<E x\nb\nE", "cat,x"),
             ("if a; then b; fi > f", "a; b"),
             ("a b; c 'd", "a,b; c"),
@@ -95,7 +95,7 @@ fn a_line_gives_its_simple_commands_in_the_order_in_which_they_start() {
                 "time -f x a; nohup b; xargs -n 1 c; sudo --user x d",
                 "time,-f,x,a; a; nohup,b; b; xargs,-n,1,c; c; sudo,--user,x,d; d",
             ),
-            ("/bin/sh -ec 'a; b' c; sh f", "/bin/sh,-ec,a; b,c; a; b; sh,f"),
+            ("/bin/sh -ec 'a; b' c; sh f", "/bin/sh,-ec,a; b,c; a; b; sh,f; f"),
             (&long, &format!("b,{}; {}", "x".repeat(195), long.replacen(' ', ",", 1))),
             (&longer, &format!("b,{}; a,$(…)", "x".repeat(196))),
             (&format!("a {}", "x".repeat(300)), &format!("a,{}", "x".repeat(300))),
@@ -162,7 +162,7 @@ fn a_command_touches_paths() {
             ("sed -ei a", "read a"),
             ("sed --expression x a", "read a"),
             ("tee -a a n; touch -r b m; truncate -s 0 d/x.sql", "modify a; create n; create m; read b; modify d/x.sql"),
-            ("rm -rf d -- -n", "delete d/; delete -n"),
+            ("rm -rf d -- -n", "delete d/; name -n"),
             ("git -C d -c x rm x.sql; git mv a n; git b e; git tee m", "delete d/x.sql; create n; delete a; read e/"),
             ("cp a b", "modify b; read a"),
             ("cp a d; cp b n/", "create d/a; read a; create n/b; read b"),
@@ -266,7 +266,7 @@ fn the_collector_takes_paths_up_to_the_limit() {
     let tree = Tree::new(&["project/a"]);
     let mut paths = crate::facts::touched::Collector::new(&tree);
     assert!(paths.has_room_for("a".repeat(crate::limits::DERIVED_BYTES).as_ref()));
-    paths.add(PROJECT.as_ref(), "a", crate::facts::touched::Use::MayRead);
+    paths.add(PROJECT.as_ref(), "a", crate::facts::touched::Use::MAY_READ);
     assert!(paths.is_full() && paths.touches.is_empty());
 }
 
@@ -278,10 +278,10 @@ fn a_text_has_a_size_in_each_measure() {
 #[test]
 fn wildcards_are_expanded_within_bounds_and_only_in_the_word() {
     let tree = Tree::new(&["project/[id]/a", "project/i/b"]);
-    let word = |text: &str| shell::Word { text: text.into(), wild: true, place: 0..0 };
+    let word = |text: &str| shell::Word { wild: true, ..shell::Word::plain(text) };
     let mut paths = crate::facts::touched::Collector::new(&tree);
     let mut found =
-        |text: &str| paths.expand("/0/project/[id]".as_ref(), &word(text), crate::facts::touched::Use::MayRead);
+        |text: &str| paths.expand("/0/project/[id]".as_ref(), &word(text), crate::facts::touched::Use::MAY_READ);
     assert_eq!(found("*"), [std::path::Path::new("/0/project/[id]/a")]);
     assert_eq!([4096, 4097, 5000].map(|length| found(&"*".repeat(length)).len()), [1, 0, 0]);
     assert_eq!((0..2100).filter(|_| !found("*").is_empty()).count(), crate::limits::LISTED_FOLDERS - 2);

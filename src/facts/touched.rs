@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::disk::{Disk, Found};
+use super::disk::{self, Disk, Found};
 use super::patch::{self, Change};
-use super::shell::Word;
+use super::shell::{WILDCARDS, Word};
 use super::values::Value;
 use crate::lang::paths::Access;
 use crate::limits::{DERIVED_BYTES, LISTED_FOLDERS, LONGEST_PATH};
@@ -46,8 +46,22 @@ pub enum Use {
     Is(Access),
     /// `modify` if the file exists, else `create`.
     Writes,
-    /// `read` if the path exists. Otherwise the word is taken not to be a path.
-    MayRead,
+    /// `create`, unless the file exists.
+    Creates,
+    /// This access if the path exists. Otherwise the word is taken not to be a path.
+    IfPresent(Access),
+    /// `delete` of the name itself, even if it is a link. It is nothing if the same call has made the file.
+    Deletes,
+    /// The same, but a path that is missing from its folder is only named, as by `rm -f`.
+    Clears,
+}
+
+impl Use {
+    pub const MAY_READ: Self = Self::IfPresent(Access::Read);
+
+    fn changes(self) -> bool {
+        !matches!(self, Self::Is(access) | Self::IfPresent(access) if !access.changes())
+    }
 }
 
 /// Gathers the touches of one call, without repeats and within the limits on their size and on listing folders.
@@ -55,6 +69,8 @@ pub struct Collector<'a> {
     pub disk: &'a dyn Disk,
     pub touches: Vec<Touch>,
     seen: HashSet<(PathBuf, Use)>,
+    /// The paths that the call has created so far.
+    made: HashSet<PathBuf>,
     size: usize,
     /// How many folders have been listed for reads, and how many for changes. A wide read must not hide a change.
     listings: [usize; 2],
@@ -72,6 +88,7 @@ impl<'a> Collector<'a> {
             disk,
             touches: Vec::new(),
             seen: HashSet::new(),
+            made: HashSet::new(),
             size: 0,
             listings: [0; 2],
             names: HashMap::new(),
@@ -93,10 +110,15 @@ impl<'a> Collector<'a> {
 
     /// The path that `name` means in `folder`. A leading `~` is the home folder.
     pub fn locate(&self, folder: &Path, name: &str) -> PathBuf {
-        match Path::new(name).strip_prefix("~") {
-            Ok(rest) => self.disk.home().join(rest),
-            Err(_) => folder.join(os_path::native(name)),
-        }
+        disk::locate(self.disk, folder, name)
+    }
+
+    /// Counts one more folder that is listed for this use, and returns whether that is within the limit.
+    pub fn may_list(&mut self, how: Use) -> bool {
+        let listings = &mut self.listings[usize::from(how.changes())];
+        *listings += 1;
+        self.has_unlisted |= *listings > LISTED_FOLDERS;
+        *listings <= LISTED_FOLDERS
     }
 
     pub fn add(&mut self, folder: &Path, name: &str, how: Use) {
@@ -110,37 +132,45 @@ impl<'a> Collector<'a> {
         let path = if path.as_os_str().len() > LONGEST_PATH { clean(&path) } else { path };
         if path.as_os_str().len() > LONGEST_PATH {
             // A long argument of a command is prose or code far more often than a path.
-            self.has_too_long |= how != Use::MayRead;
+            self.has_too_long |= !matches!(how, Use::IfPresent(_));
             return;
         }
         if !self.has_room_for(&path) || !self.seen.insert((path.clone(), how)) {
             return;
         }
-        let found = self.disk.find(&path);
+        let (found, written) = (self.disk.find(&path), clean(&path));
+        let is_in_folder = || written.parent().is_some_and(|folder| self.disk.find(folder) == Found::Folder);
         let access = match (how, found) {
             (Use::Is(access), _) => access,
-            (Use::Writes, Found::Nothing) => Access::Create,
+            (Use::Writes | Use::Creates, Found::Nothing) => Access::Create,
             (Use::Writes, _) => Access::Modify,
-            (Use::MayRead, Found::Nothing) => return,
-            (Use::MayRead, _) => Access::Read,
+            (Use::Creates, _) | (Use::IfPresent(_), Found::Nothing) => return,
+            (Use::IfPresent(access), _) => access,
+            (Use::Deletes | Use::Clears, Found::Nothing) if self.made.contains(&written) => return,
+            (Use::Clears, Found::Nothing) if is_in_folder() => Access::Name,
+            (Use::Deletes | Use::Clears, _) => Access::Delete,
         };
-        let mut paths = vec![clean(&path), self.disk.resolve(&path)];
+        self.made.extend((access == Access::Create).then(|| written.clone()));
+        let real = self.disk.resolve(&path);
+        let own = matches!(how, Use::Deletes | Use::Clears).then(|| disk::resolve_folder(self.disk, &path));
+        let is_folder = found == Found::Folder && own.as_ref().is_none_or(|own| *own == real);
+        let mut paths = vec![written, own.unwrap_or(real)];
         paths.dedup();
-        self.touches.push(Touch::new(paths, access, found == Found::Folder));
+        self.touches.push(Touch::new(paths, access, is_folder));
     }
 
     /// Adds a word of a shell command. One with a wildcard counts both as it is typed and as each path that it matches.
     pub fn add_word(&mut self, folder: &Path, word: &Word, how: Use) {
         let matches = self.expand(folder, word, how);
-        let mut fixed =
-            Path::new(&word.text).ancestors().filter(|start| !start.to_string_lossy().contains(['*', '?', '[']));
+        let mut fixed = Path::new(&word.text).ancestors().filter(|start| !start.to_string_lossy().contains(WILDCARDS));
         let in_folder = word.wild
             && fixed
                 .next()
                 .is_some_and(|start| self.disk.find(&self.locate(folder, &start.to_string_lossy())) == Found::Folder);
         let typed = match how {
-            Use::MayRead if in_folder => Use::Is(Access::Read),
+            Use::IfPresent(access) if in_folder && !access.changes() => Use::Is(access),
             Use::Writes if !matches.is_empty() => Use::Is(Access::Modify),
+            Use::Clears if !matches.is_empty() || word.is_uncertain => Use::Deletes,
             how => how,
         };
         self.add(folder, &word.text, typed);
@@ -149,26 +179,24 @@ impl<'a> Collector<'a> {
 
     /// The paths that a word's wildcards match. `how` is what the call does to them.
     pub fn expand(&mut self, folder: &Path, word: &Word, how: Use) -> Vec<PathBuf> {
-        if !word.wild || word.text.len() > LONGEST_PATH {
+        // An argument with an unknown part is taken for a path only if the command changes it, or it names a folder.
+        let pattern = word.pattern.as_ref().filter(|pattern| how.changes() || pattern.contains('/'));
+        let Some(pattern) = pattern.or(word.wild.then_some(&word.text)).filter(|it| it.len() <= LONGEST_PATH) else {
             return Vec::new();
-        }
+        };
         let mut found = vec![PathBuf::new()];
-        for part in &self.locate(folder, &word.text) {
+        for part in &self.locate(folder, pattern) {
             let pattern = part.to_string_lossy();
-            if !pattern.contains(['*', '?', '['])
+            if !pattern.contains(WILDCARDS)
                 || folder.starts_with(found.first().map_or(PathBuf::new(), |so_far| so_far.join(part)))
             {
                 found.iter_mut().for_each(|path| path.push(part));
                 continue;
             }
-            let listings = &mut self.listings[usize::from(!matches!(how, Use::MayRead | Use::Is(Access::Read)))];
-            found.retain(|path| self.disk.find(path) == Found::Folder);
-            self.has_unlisted |= found.len() > LISTED_FOLDERS - *listings;
-            found.truncate(LISTED_FOLDERS - *listings);
+            found.retain(|path| self.disk.find(path) == Found::Folder && self.may_list(how));
             if found.is_empty() {
                 break;
             }
-            *listings += found.len();
             let glob = pattern
                 .contains(['?', '['])
                 .then(|| Some(globset::Glob::new(&pattern).ok()?.compile_matcher()))

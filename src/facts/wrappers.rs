@@ -1,34 +1,89 @@
-//! Recognises wrappers: commands such as `sudo` and `sh -c` that run another command.
+//! Finds what a command runs in its turn, as `sudo`, `npx`, `sh -c` and `python manage.py` do.
 
-use super::arguments::{Arguments, Valued};
+use super::Hints;
+use super::arguments::Arguments;
+use super::commands::Command;
+use super::programs::{Role, aliases};
 use super::shell::Word;
+use crate::lang::command::is_option;
+use crate::os_path::program_name;
+use crate::text::wildcard;
 
-const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "ksh"];
-
-/// What a wrapper runs.
-pub enum Wrapped<'a> {
-    /// The words of one simple command, such as those after `sudo`.
-    Command(&'a [Word]),
-    /// A shell line that has yet to be parsed: the string of `sh -c`.
-    Line(&'a str),
+/// What a command runs.
+pub enum Wrapped {
+    /// One simple command, whose words are then not the wrapper's own arguments.
+    Command(Vec<Word>),
+    /// A shell line that has yet to be parsed.
+    Line(String),
+    /// A file or a name that is run with these arguments. What it does is not known, whatever it is called.
+    Script(Vec<Word>),
 }
 
-/// What `program` runs, if it is a known wrapper and its arguments name a command.
-pub fn unwrap<'a>(program: &str, arguments: &'a [Word]) -> Option<Wrapped<'a>> {
-    if SHELLS.contains(&program) {
-        let (options, rest) = Arguments::leading(arguments, Valued { short: "oO", long: &[] });
-        return rest.first().filter(|_| options.has(&["c"])).map(|line| Wrapped::Line(&line.text));
+/// What a command runs, if its program is known to run something and its arguments say what.
+pub fn unwrap(command: &Command, hints: Hints<'_>) -> Option<Wrapped> {
+    let (row, words) = (command.known.row(), command.own_arguments());
+    if row.role == Role::Plain {
+        let mut own = hints.configs.iter().flatten().flat_map(|settings| &settings.wrappers);
+        return own.find_map(|wrapper| after_own_wrapper(wrapper, &command.simple.words));
     }
-    let (short, long, own_operands): (_, &[_], _) = match program {
-        "sudo" => ("CDghpRrTtUu", &["user", "group", "host", "prompt", "chdir", "role", "type"], 0),
-        "env" => ("Cu", &["chdir", "unset"], 0),
-        "time" => ("fo", &["format", "output"], 0),
-        "timeout" => ("ks", &["kill-after", "signal"], 1),
-        "nohup" => ("", &[], 0),
-        "xargs" => ("adEILnPs", &["arg-file", "delimiter", "max-args", "max-procs", "max-chars"], 0),
-        _ => return None,
-    };
-    let rest = Arguments::leading(arguments, Valued { short, long }).1.get(own_operands..)?;
-    let start = rest.iter().position(|word| !word.text.contains('=') && word.text != "-")?;
-    Some(Wrapped::Command(&rest[start..]))
+    let options = Some(Arguments::leading(words, &command.known)).filter(|options| !options.is_idle())?;
+    let rest = &words[options.end..];
+    let script = || rest.first().filter(|first| first.text != "-").map(|_| Wrapped::Script(rest.to_vec()));
+    match row.role {
+        Role::Runs(own) => match rest.get(own..)? {
+            [option, line, ..] if option.text == "-c" => Some(Wrapped::Line(line.text.clone())),
+            rest => as_command(rest),
+        },
+        Role::RunsPackage => as_command(&without_version(rest)),
+        Role::RunsAfterDashes => as_command(&words[words.iter().position(|word| word.text == "--")? + 1..]),
+        Role::RunsLine(own) => {
+            let texts: Vec<_> = rest.get(own..)?.iter().map(|word| word.text.as_str()).collect();
+            (!texts.is_empty()).then(|| Wrapped::Line(texts.join(" "))).or_else(|| input(command))
+        }
+        Role::Shell if options.has("-c") => rest.first().map(|line| Wrapped::Line(line.text.clone())),
+        Role::Shell if options.has("-n") => None,
+        Role::Shell => script().filter(|_| !options.has("-s")).or_else(|| input(command)),
+        Role::Interpreter => match options.named("-m").find_map(|flag| flag.value_at) {
+            Some(module) => as_command(&words[module..]),
+            None => script().filter(|_| !options.has(row.instead)),
+        },
+        Role::RunsByName => script().filter(|_| !aliases::is_own_command(&rest[0].text)),
+        _ => None,
+    }
+}
+
+/// The command that follows a wrapper from the config, such as `./scripts/dev` or `with-env *`, and its options.
+fn after_own_wrapper(wrapper: &str, words: &[Word]) -> Option<Wrapped> {
+    let (mut wanted, mut rest) = (wrapper.split_whitespace(), words.split_first()?);
+    let mut is_met = wildcard(program_name(wanted.next()?), program_name(&rest.0.text));
+    for wanted in wanted {
+        rest = rest.1.split_first()?;
+        is_met &= wildcard(wanted, &rest.0.text);
+    }
+    let after_dashes = rest.1.iter().position(|word| word.text == "--").filter(|_| is_option(&rest.1[0].text));
+    let start = after_dashes.or_else(|| rest.1.iter().position(|word| !is_option(&word.text)))?;
+    as_command(&rest.1[start..]).filter(|_| is_met)
+}
+
+/// The command in these words, after any `NAME=value`.
+fn as_command(words: &[Word]) -> Option<Wrapped> {
+    let start = words.iter().position(|word| !word.text.contains('=') && word.text != "-" && word.text != "--")?;
+    Some(Wrapped::Command(words[start..].to_vec()))
+}
+
+/// The lines of a heredoc or a here-string that a shell is fed.
+fn input(command: &Command) -> Option<Wrapped> {
+    command.simple.input.last().map(|input| Wrapped::Line(input.text.clone()))
+}
+
+/// The words with `prisma` in the place of a first one such as `prisma@latest` or `prisma==5`.
+fn without_version(words: &[Word]) -> Vec<Word> {
+    let mut words = words.to_vec();
+    if let Some(first) = words.first_mut()
+        && let Some(end) = first.text.rfind('@').filter(|at| *at > 0).or_else(|| first.text.find("=="))
+    {
+        first.typed.get_or_insert_with(|| first.text.clone());
+        first.text.truncate(end);
+    }
+    words
 }

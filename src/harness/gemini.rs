@@ -60,6 +60,7 @@ const PROFILE: Profile = Profile {
         built_in: &[
             Tool::shell(SHELL),
             Tool::plain("read_file", &["Read"]),
+            Tool::plain("read_many_files", &[]),
             Tool::writing("write_file", &["Write"]),
             Tool::writing("replace", &["Edit"]),
             Tool::plain("glob", &["Glob"]),

@@ -77,6 +77,7 @@ impl Tools {
             tool: name,
             input,
             action: tool.action,
+            is_built_in: true,
             folder: folder.filter(|folder| !folder.is_empty() && folder != "."),
             ..Call::default()
         }

@@ -82,6 +82,7 @@ pub fn introduction(event: &Event, reader: UsageReader<'_>) -> Option<String> {
 pub fn prune(event: &Event, workspace: &Workspace) {
     if is_session_start(event) && event.channel.frame.is_none_or(|frame| frame == 1) {
         session::prune(workspace.state_dir());
+        crate::store::listings::prune(workspace.state_dir());
         crate::store::prune(&workspace.dirs.cache, |path| os_path::has_ending(path, &["index"]));
     }
 }

@@ -8,19 +8,21 @@ use super::{handoff, judges, write_guard};
 use crate::engine::handoff::HandoffInputs;
 use crate::engine::handoff::brief::Brief;
 use crate::engine::wrap_up::{JudgeRequest, JudgeResponse};
-use crate::engine::{Decided, Host, Note, State, Verdict, notices};
+use crate::engine::{Decided, Host, Look, Note, State, Verdict, notices};
 use crate::event::usage::Usage;
 use crate::event::{Beginning, Event, EventKind, History, ModelReply};
 use crate::facts::Facts;
+use crate::facts::touched::Touch;
 use crate::harness::Reply;
 use crate::harness::usage::PayloadDetails;
 use crate::harness::usage::reader::UsageReader;
 use crate::lang::{Code, Problem};
 use crate::platform;
+use crate::rules::watch::Watch;
 use crate::rules::{Catalog, Doc, DocQuery};
 use crate::store::journal::Journal;
 use crate::store::versioned::ReadError;
-use crate::workspace::read_body;
+use crate::workspace::{read_body, watch};
 
 /// A run journals no more problems than this, however many docs are bad.
 const MOST_JOURNALLED: usize = 100;
@@ -60,6 +62,14 @@ impl Host for HookHost<'_, '_> {
 
     fn notes(&self, facts: &Facts<'_>) -> Vec<Note> {
         Vec::from_iter(write_guard::note(self.reader.workspace, facts))
+    }
+
+    fn look(&self, watches: &[Watch<'_>], problems: &mut Vec<Problem>) -> Option<Look> {
+        watch::look(self.reader.workspace, watches, problems)
+    }
+
+    fn changes_since(&self, look: &Look, problems: &mut Vec<Problem>) -> Vec<Touch> {
+        watch::changes_since(self.reader.workspace, look, problems)
     }
 
     fn usage(&self, event: &Event) -> Usage {

@@ -117,7 +117,8 @@ fn answer(
         bad_flag,
         reported_window: Cell::default(),
     };
-    crate::engine::drive(&Facts::read(&event, &workspace.disk), harness.profile().for_engine(), &host);
+    let facts = Facts::read(&event, &workspace.disk, workspace.hints(harness.profile().project_variable));
+    crate::engine::drive(&facts, harness.profile().for_engine(), &host);
     chores::prune(&event, workspace);
     Ok(())
 }

@@ -114,6 +114,17 @@ impl Glob {
         self.0.iter().any(|shape| !shape.anchored && shape.matches(path))
     }
 
+    /// How many fixed parts lead to the matches that the glob could have under this folder: the most of any shape, which
+    /// is 0 for one that is not anchored. `None` if it matches nothing there.
+    pub fn anchoring_under(&self, folder: &[String]) -> Option<usize> {
+        let fixed = |shape: &Shape| shape.parts.iter().take_while(|part| **part != Part::AnyDepth).count();
+        let reaches = |shape: &&Shape| {
+            let at = folder.iter().fold(shape.start(), |at, name| shape.advance(&at, name));
+            at.contains(&true) || (shape.covers && shape.matches(&Subject { parts: folder, is_folder: true }))
+        };
+        self.0.iter().filter(reaches).map(fixed).max()
+    }
+
     /// Whether an anchored shape could match something under this folder.
     pub fn reaches_under(&self, folder: &[String]) -> bool {
         self.0.iter().any(|shape| {

@@ -22,6 +22,7 @@ words! {
         Threshold = "threshold",
         DriftUnit = "driftUnit",
         Enforce = "enforce",
+        Watch = "watch",
         Description = "description",
         Examples = "examples",
         Note = "note",
@@ -51,7 +52,7 @@ impl DocKind {
     pub fn admits(self, key: Key) -> bool {
         match self {
             Self::Routed => true,
-            Self::Mcp => !key.is_trigger() && !matches!(key, Key::Rank | Key::Access),
+            Self::Mcp => !key.is_trigger() && !matches!(key, Key::Rank | Key::Access | Key::Watch),
             Self::Session => matches!(key, Key::Inject | Key::Category | Key::Description | Key::Note),
         }
     }

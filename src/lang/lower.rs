@@ -141,6 +141,7 @@ fn assign(
         Key::Threshold => options.threshold = Some(count(node)?),
         Key::DriftUnit => options.unit = Some(word(node)?),
         Key::Enforce => options.enforce = Some(Lower::lower(node)?),
+        Key::Watch => header.is_unwatched = !bool::lower(node)?,
         Key::Examples => *examples = example::lower(node)?,
         Key::Note if matches!(node.value, Value::Marked(_)) => return Err(node.expected("text")),
         Key::Note => {}

@@ -21,6 +21,8 @@ pub struct PathGlob {
 words! {
     /// What a call does to a path.
     Access {
+        /// The call only names the path, as `ls` does.
+        Name = "name",
         Read = "read",
         Create = "create",
         Modify = "modify",
@@ -28,8 +30,14 @@ words! {
     }
 }
 
+impl Access {
+    pub fn changes(self) -> bool {
+        !matches!(self, Self::Name | Self::Read)
+    }
+}
+
 words! {
-    /// A value of `access`. `write` stands for every [`Access`] but `read`.
+    /// A value of `access`. `write` stands for every [`Access`] that changes a path.
     AccessWord {
         Read = "read",
         Create = "create",
@@ -48,7 +56,7 @@ impl Lower for AccessWord {
 impl AccessWord {
     pub fn covers(self, access: Access) -> bool {
         use crate::words::Word;
-        self.word() == access.word() || (self == Self::Write && access != Access::Read)
+        self.word() == access.word() || (self == Self::Write && access.changes())
     }
 }
 

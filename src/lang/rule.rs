@@ -29,6 +29,8 @@ pub struct Header {
     pub rank: Option<f64>,
     /// Whether the doc is never selected, as with `inject: never`.
     pub silent: bool,
+    /// Whether it has `watch: false`.
+    pub is_unwatched: bool,
     pub options: DocOptions,
 }
 
@@ -120,6 +122,13 @@ words! {
     }
 }
 
+impl Enforce {
+    /// Whether it acts on every call that selects its doc, whatever the doc's cadence.
+    pub fn is_strict(self) -> bool {
+        matches!(self, Self::Always | Self::Ask)
+    }
+}
+
 impl Rule {
     pub fn of_match(pattern: Pattern) -> Self {
         Self { pattern, filters: None, rank: None }
@@ -127,6 +136,11 @@ impl Rule {
 }
 
 impl Header {
+    /// Whether its `paths` are watched if it is a guard: it has an `access` that changes files, and no `watch: false`.
+    pub fn may_watch(&self) -> bool {
+        !self.is_unwatched && self.access.iter().any(|word| *word != AccessWord::Read)
+    }
+
     /// Every pattern filter, with its key. `Key::Scope` stands for both `scope` and `exclude`.
     pub fn pattern_filters(&self) -> impl Iterator<Item = (Key, &PatternFilter)> {
         let filters = self.rules.iter().filter_map(|rule| rule.filters.as_ref()).chain([&self.filters]);

@@ -80,6 +80,16 @@ pub fn count(node: &Node) -> Result<u64, Diagnostic> {
     }
 }
 
+impl Lower for bool {
+    fn lower(node: &Node) -> Result<Self, Diagnostic> {
+        match node.text().unwrap_or_default().to_lowercase().as_str() {
+            "true" | "yes" => Ok(true),
+            "false" | "no" => Ok(false),
+            _ => Err(node.expected("`true` or `false`")),
+        }
+    }
+}
+
 impl Lower for Enforce {
     fn lower(node: &Node) -> Result<Self, Diagnostic> {
         match node.text().unwrap_or_default().to_lowercase().as_str() {

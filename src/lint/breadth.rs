@@ -37,7 +37,8 @@ pub struct Samples<'a> {
 
 impl<'a> Samples<'a> {
     pub fn new(events: &'a [Event], workspace: &Workspace) -> Self {
-        let calls: Vec<_> = events.iter().map(|event| Facts::read(event, &workspace.disk)).collect();
+        let calls: Vec<_> =
+            events.iter().map(|event| Facts::read(event, &workspace.disk, workspace.hints(None))).collect();
         Self { haystack: calls.iter().filter_map(Facts::haystack).collect(), calls }
     }
 

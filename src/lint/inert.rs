@@ -34,7 +34,7 @@ pub fn check(file: &File<'_>, header: &Header) -> Vec<Diagnostic> {
     };
     let by_prompt_alone =
         !header.prompt.is_empty() && header.rules.is_empty() && header.paths.is_empty() && header.tools.is_empty();
-    if header.prompt.is_empty() && resolved.iter().all(|it| matches!(it.enforce, Enforce::Always | Enforce::Ask)) {
+    if header.prompt.is_empty() && resolved.iter().all(|it| it.enforce.is_strict()) {
         inert(&[Key::Mode, Key::Threshold, Key::DriftUnit], "beside an `enforce` that acts on every call", "delete it");
     } else if let Some(first) = resolved.first().filter(|_| resolved.iter().all(|it| it.mode != Mode::Smart)) {
         inert(
@@ -42,6 +42,10 @@ pub fn check(file: &File<'_>, header: &Header) -> Vec<Diagnostic> {
             &format!("in mode `{}`", first.mode),
             "delete it, or set `mode: smart`",
         );
+    }
+    let has_writing_access = Header { access: header.access.clone(), ..Header::default() }.may_watch();
+    if !has_writing_access || resolved.iter().all(|it| it.enforce == Enforce::Off) {
+        inert(&[Key::Watch], "without both `enforce` and an `access` that changes files", "delete it");
     }
     if by_prompt_alone {
         inert(&[Key::Enforce, Key::Keys], "on a prompt", "delete it");

@@ -138,6 +138,7 @@ pub fn everything(workspace: &Workspace) -> (Vec<Problem>, usize) {
         files.par_iter().flat_map_iter(|file| file.check(workspace).into_iter().chain(samples.too_broad(file))),
     );
     found.extend(repository::unmatched_globs(workspace, &files));
+    found.extend(repository::unwatched(workspace, &files));
     found.extend(repository::duplicates(&files));
     found.extend(roots.iter().flat_map(config::of_layer));
     found.extend(config::skills_without_body(workspace, &roots));

@@ -1,4 +1,5 @@
-//! Checks that need more than one doc: globs that match no file in the repository, and docs that duplicate each other.
+//! Checks that need more than one doc: globs that match no file in the repository or too many to watch, and
+//! docs that duplicate each other.
 
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
@@ -16,9 +17,10 @@ use crate::lang::pattern::Test;
 use crate::lang::rule::PatternFilter;
 use crate::lang::{Code, Header, Key, Pattern, Problem, Span};
 use crate::os_path::slashed;
+use crate::rules::watch::Watch;
 use crate::text::{hash, lowercase};
-use crate::workspace::Workspace;
 use crate::workspace::ignored::unignored_folders;
+use crate::workspace::{Workspace, watch};
 
 /// Whether an example shows that the doc's globs may be for files yet to come.
 ///
@@ -101,6 +103,20 @@ pub fn unmatched_globs(workspace: &Workspace, files: &[File<'_>]) -> Vec<Problem
             Format::Vendor(_) => "check the path",
         };
         file.problem(finding(Code::NoMatch, span, format!("`{written}` matches no file in the repository"), help))
+    });
+    found.collect()
+}
+
+/// Reports each doc whose watched files take more names to find than one look reads.
+pub fn unwatched(workspace: &Workspace, files: &[File<'_>]) -> Vec<Problem> {
+    let labelled: Vec<_> = files.iter().map(|file| (file, file.label())).collect();
+    let watches = labelled
+        .iter()
+        .filter_map(|(file, label)| Watch::of(label, file.lowered.header.as_ref()?, &file.root_folders.root));
+    let cut_short = watch::cut_short(workspace, &watches.collect::<Vec<_>>());
+    let found = labelled.iter().filter(|(_, label)| cut_short.contains(label)).map(|(file, _)| {
+        let span = file.lowered.place(Key::Paths).unwrap_or_default();
+        file.problem(finding(Code::TooBroad, span, watch::past_the_limit(), watch::NARROWING))
     });
     found.collect()
 }

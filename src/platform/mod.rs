@@ -19,7 +19,7 @@ use crate::lang::{Code, Diagnostic, Problem, Span};
 
 pub use env::{Env, is_yes};
 pub use stdout::Stdout;
-pub use system::{Folder, arguments_of, replace, survive_file_size_limit};
+pub use system::{Folder, arguments_of, mode, replace, survive_file_size_limit};
 pub use threads::with_helpers;
 
 /// Of three values, the one for this system: that for Windows, that for macOS, or that for any other.

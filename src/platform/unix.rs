@@ -45,6 +45,11 @@ fn stamp_at(folder: impl AsFd, name: impl rustix::path::Arg) -> Option<Stamp> {
     Some(Stamp::new(identity, changed))
 }
 
+/// A file's permissions as a number.
+pub fn mode(metadata: &fs::Metadata) -> u64 {
+    std::os::unix::fs::MetadataExt::mode(metadata).into()
+}
+
 /// Makes a write past `ulimit -f` fail with an error. By default the system kills the writer.
 pub fn survive_file_size_limit() {
     // Unlike an ignored signal, a handled one has its default again in the programs that this one starts.

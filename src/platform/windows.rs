@@ -30,6 +30,10 @@ pub fn stamp(path: &Path) -> Option<Stamp> {
     Some(Stamp::new([metadata.creation_time(), metadata.len(), metadata.last_write_time(), 0], changed))
 }
 
+pub fn mode(metadata: &fs::Metadata) -> u64 {
+    metadata.permissions().readonly().into()
+}
+
 pub fn survive_file_size_limit() {}
 
 pub fn in_group<'c>(command: &'c mut Command, _: Option<&Child>) -> &'c mut Command {

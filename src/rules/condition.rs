@@ -45,19 +45,21 @@ pub enum Condition<'a, 'f> {
 }
 
 impl<'a, 'f> Condition<'a, 'f> {
-    /// All the conditions of a doc that has fired as a doc of `source`, on one `file` or on the whole call.
+    /// All the conditions of a doc that has fired as a doc of `source`, on one `file` or on the whole call. A doc
+    /// that `is_late` is decided at the end of a call.
     pub fn all(
         header: &'a Header,
         own: &DocSettings<'a>,
         source: Source,
         file: Option<&'f Path>,
         settings: &'a Settings,
+        is_late: bool,
     ) -> impl Iterator<Item = Self> {
         let all = [
             Some(Self::Target(&settings.of_source(source).targets)),
             own.category.map(Self::Category),
             header.zone.as_ref().map(|name| Self::Zone(name, &settings.zones)),
-            Some(Self::Phase { at_end_of_call: own.response.is_some() }),
+            Some(Self::Phase { at_end_of_call: is_late || own.response.is_some() }),
             header.content.as_ref().map(|filter| Self::Content(filter, file)),
             own.response.map(Self::Response),
         ];

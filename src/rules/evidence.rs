@@ -3,6 +3,7 @@
 use super::Doc;
 use super::doc_settings::DocSettings;
 use crate::config::Source;
+use crate::facts::touched::Touch;
 use crate::facts::values::Value;
 use crate::lang::{Key, Pattern, Span};
 
@@ -42,6 +43,8 @@ pub struct Hit<'a> {
     pub rank: Option<f64>,
     pub evidence: Evidence<'a>,
     pub settings: DocSettings<'a>,
+    /// The observed touches, if it is only by them that the call selects the doc.
+    pub observed: Vec<&'a Touch>,
 }
 
 /// Why an event has not selected a doc.

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Root;
+use super::command::meets;
 use super::evidence::Rejection;
 use crate::facts::Facts;
 use crate::facts::commands::Command;
@@ -11,7 +12,7 @@ use crate::facts::values::Value;
 use crate::lang::glob::{Glob, Subject};
 use crate::lang::pattern::Test;
 use crate::lang::{Key, Pattern};
-use crate::text::{composed, lowercase};
+use crate::text::lowercase;
 
 /// Tests patterns against the facts of an event. Globs are relative to the base folder of `root`.
 #[derive(Clone, Copy)]
@@ -37,12 +38,10 @@ impl<'a> Matcher<'a> {
                 self.facts.touched.iter().filter(meets).map(|touch| &touch.shown).collect()
             }
             Test::Command(wanted) => {
-                let meets = |command: &&Command| {
-                    let arguments: Vec<_> = command.arguments().iter().map(|word| composed(&word.text)).collect();
-                    let arguments: Vec<_> = arguments.iter().map(AsRef::as_ref).collect();
-                    !command.simple.words.is_empty() && wanted.matches(&composed(command.program()), &arguments)
+                let is_met = |command: &&Command| {
+                    meets(wanted, &command.simple.words) || command.spellings.iter().any(|words| meets(wanted, words))
                 };
-                self.facts.commands.list.iter().filter(meets).map(|command| &command.shown).collect()
+                self.facts.commands.list.iter().filter(is_met).map(|command| &command.shown).collect()
             }
         }
     }

@@ -1,6 +1,7 @@
 //! Which docs an event selects, and why.
 
 mod catalog;
+pub mod command;
 mod condition;
 pub mod doc_settings;
 pub mod evidence;
@@ -11,6 +12,7 @@ pub mod perimeter;
 mod query;
 pub mod select;
 mod trigger;
+pub mod watch;
 mod zone;
 
 pub use catalog::{Body, Catalog, Doc, Origin, Root};

@@ -10,6 +10,7 @@ use super::{Doc, Origin, Root, trigger};
 use crate::config::Settings;
 use crate::event::{Call, Event, EventKind};
 use crate::facts::Facts;
+use crate::facts::Hints;
 use crate::facts::disk::EmptyDisk;
 use crate::lang::Header;
 
@@ -26,7 +27,8 @@ pub fn covered<'f>(
     let covers = |path: &str| {
         let call = Call { input: json!({"file_path": path}), ..Call::default() };
         let event = Event { kind: EventKind::Before(call), ..Event::default() };
-        trigger::fire(&doc, &no_defaults, Matcher { facts: &Facts::read(&event, &EmptyDisk), root }).is_ok()
+        trigger::fire(&doc, &no_defaults, Matcher { facts: &Facts::read(&event, &EmptyDisk, Hints::default()), root })
+            .is_ok()
     };
     let inside: Vec<_> = files.iter().filter(|file| covers(file)).collect();
     (!inside.is_empty() || covers(&cwd.to_string_lossy())).then_some(inside)

@@ -6,7 +6,6 @@ use crate::event::EventKind;
 use crate::facts::Facts;
 use crate::lang::format::Format;
 use crate::lang::key::DocKind;
-use crate::lang::paths::Access;
 use crate::lang::vendor::Vendor;
 
 /// Tells the loader which docs are needed. It may leave out all others.
@@ -58,7 +57,7 @@ impl<'a> DocQuery<'a> {
     /// All docs of the roots that apply to an event, whether they can fire or not.
     pub fn around(facts: &'a Facts<'_>, native: Option<Vendor>) -> Self {
         let touched = facts.touched.iter().chain(&facts.attached).flat_map(|touch| &touch.paths);
-        let changed = facts.touched.iter().filter(|touch| touch.access != Access::Read).flat_map(|touch| &touch.paths);
+        let changed = facts.touched.iter().filter(|touch| touch.access.changes()).flat_map(|touch| &touch.paths);
         let event = facts.event;
         let is_first_run = event.agent.is_main() && event.channel.frame.is_none_or(|frame| frame == 1);
         Self {
@@ -74,6 +73,11 @@ impl<'a> DocQuery<'a> {
     /// require, is in it. `None` leaves out no doc.
     pub fn haystack(&self) -> Option<&'a str> {
         self.facts?.haystack()
+    }
+
+    /// Whether the docs that have files watched are needed, though they cannot fire on the event.
+    pub fn takes_watching(&self) -> bool {
+        self.facts.is_some_and(|facts| facts.may_change_more && !facts.event.kind.ends_call())
     }
 
     /// Whether a folder of files in this format is needed.

@@ -74,12 +74,27 @@ fn evaluate_under<'a>(
     if doc.header.silent {
         return Err(Miss::Silent);
     }
+    // After a call, a doc is selected by what was observed, unless the call as it was made had selected it.
+    let was_missed = |facts| evaluate_as(doc, settings, Matcher { facts, ..matcher }, context, true).is_err();
+    evaluate_as(doc, settings, matcher, context, matcher.facts.declared.as_deref().is_some_and(was_missed))
+}
+
+/// Tries a doc's triggers and conditions. If it `is_late`, it is decided at the end of a call even without `response`.
+fn evaluate_as<'a>(
+    doc: &'a Doc,
+    settings: &'a Settings,
+    matcher: Matcher<'a>,
+    context: &ContextView<'_>,
+    is_late: bool,
+) -> Result<Hit<'a>, Miss<'a>> {
     let trigger::Fired { source, rank, evidence, files } = trigger::fire(doc, settings, matcher)?;
     let passing = doc.header.content.as_ref().and_then(|content| first_passing(matcher, content, &files));
     let (file, evidence) = passing.or(files.first()).map_or((None, evidence), |(file, own)| (Some(&**file), *own));
     let own = resolve(&doc.header.options, source, settings);
-    Condition::all(&doc.header, &own, source, file, settings)
+    Condition::all(&doc.header, &own, source, file, settings, is_late)
         .try_for_each(|condition| condition.check(matcher, context))
         .map_err(|rejection| Miss::Rejected(evidence, rejection))?;
-    Ok(Hit { doc, source, rank, evidence, settings: own })
+    let observed =
+        if is_late { trigger::touches_of(&doc.header, matcher, matcher.facts.observed()) } else { Vec::new() };
+    Ok(Hit { doc, source, rank, evidence, settings: own, observed })
 }

@@ -1,6 +1,6 @@
 //! Finds the first trigger of a doc that fires and passes its filters.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value as Json;
 
@@ -11,13 +11,15 @@ use super::{Doc, Origin, order};
 use crate::config::{Settings, Source};
 use crate::event::EventKind;
 use crate::facts::commands::COMMAND_KEY;
+use crate::facts::touched::Touch;
 use crate::facts::values::Value;
 use crate::facts::{COMMAND_PATHS, CWD_KEY, Facts, MATCH_KEYS, PATCH_HEADER, PATH_KEYS};
 use crate::lang::key::DocKind;
 use crate::lang::keys::{Keys, Operator, reads};
+use crate::lang::paths::PathGlob;
 use crate::lang::pattern::{OnGitLine, Test};
-use crate::lang::rule::{Enforce, Filters, Name, PatternFilter, Rule};
-use crate::lang::{Key, Span};
+use crate::lang::rule::{Filters, Name, PatternFilter, Rule};
+use crate::lang::{Header, Key, Span};
 use crate::os_path::clean;
 use crate::text::wildcard;
 
@@ -86,6 +88,33 @@ pub fn fire<'a>(doc: &'a Doc, settings: &'a Settings, matcher: Matcher<'a>) -> R
     fired.ok_or(trial.miss.unwrap_or(Miss::NoTrigger))
 }
 
+/// The glob of `paths` that meets one spelling of a touched path, and what the `!` globs and `access` say to that.
+fn try_paths<'a>(
+    header: &'a Header,
+    matcher: Matcher<'a>,
+    touch: &Touch,
+    path: &Path,
+) -> Option<(&'a PathGlob, Result<(), Rejection<'a>>)> {
+    let glob = header.paths.iter().find(|it| !it.negated && matcher.reaches(&it.glob, touch, path))?;
+    let checked = match header.paths.iter().find(|it| it.negated && matcher.matches(&it.glob, touch, path)) {
+        Some(negation) => Err(Rejection::Negated(&negation.written)),
+        None if header.access.is_empty() || header.access.iter().any(|word| word.covers(touch.access)) => Ok(()),
+        None => Err(Rejection::Access),
+    };
+    Some((glob, checked))
+}
+
+/// Those of `touches` that a header is about: they count for its `paths`, or meet a `glob:` of its triggers or `scope`.
+pub fn touches_of<'a>(header: &'a Header, matcher: Matcher<'a>, touches: &'a [Touch]) -> Vec<&'a Touch> {
+    let counts = |touch, path| {
+        try_paths(header, matcher, touch, path).is_some_and(|(_, checked)| checked.is_ok())
+            || header
+                .patterns()
+                .any(|(_, it)| matches!(&it.test, Test::Glob(glob) if matcher.reaches(glob, touch, path)))
+    };
+    touches.iter().filter(|touch| touch.paths.iter().any(|path| counts(touch, path))).collect()
+}
+
 impl<'a> Narrowing<'a> {
     fn reads(&self, operator: Operator, key: &str, by_default: bool) -> bool {
         let default = self.defaults.and_then(|defaults| defaults.keys.as_ref()?.of(operator));
@@ -120,14 +149,7 @@ impl<'a> Trial<'a> {
         let spellings =
             matcher.facts.touched.iter().flat_map(|touch| touch.paths.iter().map(move |path| (touch, path)));
         let counted = spellings.filter_map(|(touch, path)| {
-            let glob = header.paths.iter().find(|it| !it.negated && matcher.reaches(&it.glob, touch, path))?;
-            let checked = match header.paths.iter().find(|it| it.negated && matcher.matches(&it.glob, touch, path)) {
-                Some(negation) => Err(Rejection::Negated(&negation.written)),
-                None if header.access.is_empty() || header.access.iter().any(|word| word.covers(touch.access)) => {
-                    Ok(())
-                }
-                None => Err(Rejection::Access),
-            };
+            let (glob, checked) = try_paths(header, matcher, touch, path)?;
             let evidence = Evidence::new(Trigger::Paths, &glob.written, glob.span, &touch.shown);
             self.conclude(Fired::new(Source::File, header.rank, evidence), checked)?;
             Some((touch.paths.first()?.clone(), evidence))
@@ -246,9 +268,8 @@ impl<'a> Trial<'a> {
         mut met: Vec<&'a Value<'a>>,
     ) -> Result<(), Rejection<'a>> {
         // The agent's own words about a command must not excuse it from a guard.
-        let is_strict =
-            matches!(resolve(&self.doc.header.options, source, self.settings).enforce, Enforce::Always | Enforce::Ask)
-                && !self.matcher.facts.commands.list.is_empty();
+        let is_strict = resolve(&self.doc.header.options, source, self.settings).enforce.is_strict()
+            && !self.matcher.facts.commands.list.is_empty();
         let seen = |operator| {
             let is_excuse =
                 move |value: &Value<'_>| is_strict && operator == Operator::Exclude && value.key == DESCRIPTION_KEY;
@@ -284,7 +305,7 @@ impl<'a> Trial<'a> {
 pub fn mcp_levels(facts: &Facts<'_>, settings: &Settings) -> Vec<String> {
     let Some((server, tool)) = facts.mcp else { return Vec::new() };
     let sub = || {
-        let path = settings.sub_tool_params.get(server)?;
+        let path = settings.servers.get(server)?.sub_tool_param.as_ref()?;
         match facts.event.kind.call()?.input.pointer(&format!("/{}", path.replace('.', "/")))? {
             Json::String(text) => Some(text.clone()),
             Json::Number(number) => Some(number.to_string()),

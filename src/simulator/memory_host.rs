@@ -7,11 +7,13 @@ use crate::engine::handoff::HandoffInputs;
 use crate::engine::handoff::brief::Brief;
 use crate::engine::handoff::wash::Command;
 use crate::engine::wrap_up::{JudgeRequest, JudgeResponse, JudgeResult};
-use crate::engine::{Decided, Host, Note, State};
+use crate::engine::{Decided, Host, Look, Note, State};
 use crate::event::usage::Usage;
 use crate::event::{Capabilities, Event, History, ModelReply};
 use crate::facts::Facts;
+use crate::facts::touched::Touch;
 use crate::lang::{Code, Problem};
+use crate::rules::watch::Watch;
 use crate::rules::{Catalog, Doc, DocQuery};
 use crate::workspace::read_body;
 
@@ -36,6 +38,8 @@ pub struct Assumptions<'a> {
     pub taken_commands: Option<&'a [Command]>,
     /// The result of each judge, by name. A judge that is not named here passes.
     pub judge_results: &'a [(String, JudgeResult)],
+    /// The changes that the look after a call finds, if there was a look before it.
+    pub changes: &'a [Touch],
 }
 
 /// A host whose session is a value in memory. It has no briefs and no task sheets.
@@ -82,6 +86,14 @@ where
 
     fn notes(&self, _: &Facts<'_>) -> Vec<Note> {
         Vec::new()
+    }
+
+    fn look(&self, _: &[Watch<'_>], _: &mut Vec<Problem>) -> Option<Look> {
+        Some(Look::default())
+    }
+
+    fn changes_since(&self, _: &Look, _: &mut Vec<Problem>) -> Vec<Touch> {
+        self.assumptions.changes.to_vec()
     }
 
     fn usage(&self, _: &Event) -> Usage {

@@ -107,7 +107,8 @@ impl<'w> Simulator<'w> {
             }
         };
         let load = |facts: &Facts<'_>, _: &DocQuery<'_>| self.load(facts, capabilities.own_rules);
-        drive_in_memory(&Facts::read(event, disk), capabilities, assumptions, state, load, observe);
+        let facts = Facts::read(event, disk, self.workspace.hints(harness.profile().project_variable));
+        drive_in_memory(&facts, capabilities, assumptions, state, load, observe);
         if let Some(mut real_usage) = real_usage {
             real_usage.read(&simulation.usage, &event.kind, now);
             state.replace_usage(&event.agent.id, real_usage);

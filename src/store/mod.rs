@@ -2,6 +2,7 @@
 
 pub mod briefs;
 pub mod journal;
+pub mod listings;
 pub mod lock;
 pub mod plugin_failures;
 pub mod session;

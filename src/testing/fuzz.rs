@@ -79,7 +79,7 @@ fn pattern(input: &[u8]) {
         }
         Test::Command(command) => {
             let words: Vec<_> = subject.split(' ').collect();
-            command.matches(words[0], &words[1..]).then(|| subject.to_owned())
+            crate::rules::command::meets(command, &words).then(|| subject.to_owned())
         }
     };
     if let Some(haystack) = matched.as_deref().map(fold) {
@@ -97,7 +97,7 @@ fn call(tool: &str, action: Action, input: &[u8]) {
 
 fn read_facts(event: &Event) {
     let tree = Tree::new(&["project/a", "project/src/a.rs", "project/src/b/c.rs", "home/.profile"]);
-    black_box(Facts::read(event, &tree).haystack());
+    black_box(Facts::read(event, &tree, Default::default()).haystack());
 }
 
 /// Reads each line of the input as a transcript's row and as a payload, and then all of it as a source of usage.

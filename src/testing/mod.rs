@@ -10,13 +10,18 @@ pub use rules::Rules;
 pub use crate::engine::wrap_up::{JudgeResult, JudgeResult as Ruling};
 pub use crate::facts::tree::{PROJECT, TOP, Tree};
 
+use std::path::Path;
+
 use crate::engine::{Decided, State, Verdict};
 use crate::event::usage::{TokenCount, Usage, Window, WindowSource};
 use crate::event::{Capabilities, ModelReply};
-use crate::facts::Facts;
+use crate::facts::touched::Touch;
+use crate::facts::{Facts, Hints};
 use crate::harness::payload::Payload;
+use crate::lang::paths::Access;
 use crate::rules::DocQuery;
 use crate::simulator::memory_host::{Assumptions, drive_in_memory};
+use crate::words::Word;
 
 /// One payload, decoded and with its facts read. It is never freed, so make it once and use it often.
 pub struct TestEvent {
@@ -33,6 +38,8 @@ pub struct TestEvent {
     pub reading: Option<Reading>,
     /// The result of each judge, by name, if judges are run. A judge that is not named here passes.
     pub rulings: Vec<(String, JudgeResult)>,
+    /// The watched files that have changed while the call ran, if this is its end and there was a look before it.
+    changes: Vec<Touch>,
 }
 
 /// What the harness reports of a context's usage at one event.
@@ -66,6 +73,17 @@ impl TestEvent {
         tree: &Tree,
         declaration: Declaration,
     ) -> Result<Self, String> {
+        Self::under(None, harness, payload, tree, declaration)
+    }
+
+    /// The same, with what the configs of `rules` say of wrappers and of the tools of servers.
+    pub fn under(
+        rules: Option<&Rules>,
+        harness: &str,
+        payload: &serde_json::Value,
+        tree: &Tree,
+        declaration: Declaration,
+    ) -> Result<Self, String> {
         let harness = crate::harness::find(harness).ok_or("unknown harness")?;
         let payload = Payload::read(payload.to_string().replace("$PROJECT", PROJECT).as_bytes())?;
         let crate::harness::Decoded { mut event, details, .. } =
@@ -76,7 +94,8 @@ impl TestEvent {
             cap.iter_mut().for_each(|cap| cap.size = size.unwrap_or(cap.size));
         }
         let event = &*Box::leak(Box::new(event));
-        let facts = Facts::read(event, tree);
+        let configs = rules.map(Rules::configs).unwrap_or_default();
+        let facts = Facts::read(event, tree, Hints { configs, project_variable: harness.profile().project_variable });
         let harness = harness.profile().for_engine();
         Ok(Self {
             facts,
@@ -87,7 +106,14 @@ impl TestEvent {
             remembers: true,
             reading: None,
             rulings: Vec::new(),
+            changes: Vec::new(),
         })
+    }
+
+    /// Has the look after this call find a change to a file. `access` is `create`, `modify` or `delete`.
+    pub fn observe(&mut self, access: &str, file: &str) {
+        let access = Access::ALL.iter().find(|it| it.word() == access);
+        self.changes.extend(access.map(|access| Touch::new(vec![Path::new(TOP).join(file)], *access, false)));
     }
 }
 
@@ -142,6 +168,7 @@ impl Session {
             taken_commands: None,
             has_lost_state: !test_event.remembers,
             judge_results: &test_event.rulings,
+            changes: &test_event.changes,
         };
         let mut reply = Reply::default();
         let load = |_: &Facts<'_>, query: &DocQuery<'_>| rules.load(query);

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use crate::config::Settings;
 use crate::config::layer::ConfigLayer;
 use crate::facts::tree::{PROJECT, TOP};
 use crate::lang::Problem;
@@ -35,7 +36,7 @@ pub struct Rules {
     /// The format and the needles of each doc. Two queries load the same docs if they agree on all of these.
     needles: Vec<(Format, String)>,
     /// A catalog for each set of answers that a query gives on `needles`. Reusing it decodes each header only once.
-    catalogs: RefCell<HashMap<Vec<[bool; 2]>, Rc<Catalog>>>,
+    catalogs: RefCell<HashMap<Vec<[bool; 3]>, Rc<Catalog>>>,
     /// The problems of the docs and configs, as the user would be told them.
     pub problems: Vec<String>,
 }
@@ -71,8 +72,14 @@ impl Rules {
         Self { workspace, roots, files, needles, catalogs: RefCell::default(), problems }
     }
 
+    pub(super) fn configs(&self) -> [Option<&Settings>; 2] {
+        self.workspace.hints(None).configs
+    }
+
     pub(super) fn load(&self, query: &DocQuery<'_>) -> Rc<Catalog> {
-        let answers = |(format, needles): &(_, String)| [query.takes(*format), may_fire(needles, query.haystack())];
+        let answers = |(format, needles): &(_, String)| {
+            [query.takes(*format), may_fire(needles, query.haystack()), query.takes_watching()]
+        };
         let assembled = || {
             let mut catalog = assemble(&self.workspace, &self.roots, query, &self.files, Vec::new());
             for doc in &mut catalog.docs {

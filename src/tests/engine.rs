@@ -43,7 +43,8 @@ fn run(line: &str) -> EventKind {
 fn decide<T>(catalog: &Rc<Catalog>, kind: EventKind, state: &mut State, look: impl Fn(&Decided<'_>) -> T) -> T {
     let channel = Channel { context: Some(ROOMY), reason: Some(ROOMY), can_ask: true, ..Channel::default() };
     let event = Event { cwd: format!("{PROJECT}/p").into(), kind, channel, ..Event::default() };
-    let facts = Facts::read(&event, &Tree::new(&["project/p/a.rs", "project/p/b.rs", "project/q/a.rs"]));
+    let facts =
+        Facts::read(&event, &Tree::new(&["project/p/a.rs", "project/p/b.rs", "project/q/a.rs"]), Default::default());
     let (harness, mut seen) = (crate::harness::DEFAULT.profile().for_engine(), None);
     let observe = |decided: &Decided<'_>| seen = Some(look(decided));
     drive_in_memory(&facts, harness, Assumptions::default(), state, |_, _| catalog.clone(), observe);

@@ -1,6 +1,10 @@
 //! Keeps the manual's tables equal to the constants. `CTXROUTE_BLESS=1 cargo test --workspace manual` rewrites them.
 
+use indexmap::IndexMap;
+
 use crate::config::sources;
+use crate::facts::parameters::{self, Verb};
+use crate::facts::programs::{Program, Role, table};
 use crate::facts::{self, values};
 use crate::harness::contract::{Feature, Point};
 use crate::harness::{self, Profile};
@@ -31,6 +35,7 @@ fn describe(key: Key) -> (&'static str, String) {
         Key::Threshold => ("Cadence", "A whole number of at least 1"),
         Key::DriftUnit => return ("Cadence", listed(Unit::words())),
         Key::Enforce => return ("Verdict", listed(Enforce::words())),
+        Key::Watch => ("Turns off the look", "`true`, `false`"),
         Key::Description => ("None", "One line for people"),
         Key::Examples => ("None", "`fires` and `silent` lists of events, for `ctxroute test`"),
         Key::Note => ("None", "Anything"),
@@ -56,6 +61,71 @@ fn defaults() -> Vec<String> {
         format!("`enforce` | None | `{}`", Enforce::Off),
         "`category`, `response` | None | None".into(),
     ]
+}
+
+/// What a row of the table of programs says that its programs do, in words.
+fn effect(row: &Program) -> String {
+    let after = |own| ["", " after one operand"][own];
+    let role = match row.role {
+        Role::Plain => None,
+        Role::Runs(own) => Some(format!("Runs the command that follows{}", after(own))),
+        Role::RunsPackage => Some("Runs the command that follows, without its `@version`".into()),
+        Role::RunsAfterDashes => Some("Runs the command after `--`".into()),
+        Role::RunsLine(own) => Some(format!("Runs its words{} as a shell line", after(own))),
+        Role::Shell => Some("Runs the line after `-c`, or else a script, or else its heredoc".into()),
+        Role::Interpreter => Some("Runs a script, or the module after `-m`".into()),
+        Role::RunsByName => Some("Runs a script by its name, unless that is a command of its own".into()),
+        Role::Copies => Some("Writes its last operand".into()),
+        Role::Find => Some("Deletes what it finds, or runs the command of `-exec` on it".into()),
+        Role::AppliesPatch => Some("Applies a patch".into()),
+        Role::AppliesDiff => Some("Applies the unified diff in its heredoc".into()),
+        Role::Prints => Some("Prints its arguments, which are no paths".into()),
+    };
+    let verbs = [('w', "writes"), ('m', "modifies"), ('d', "deletes"), ('e', "deletes"), ('n', "only names")];
+    let operands = verbs.iter().find(|(letter, _)| row.operands.contains(*letter)).map(|(_, verb)| {
+        let which = match row.role {
+            Role::Copies => "the others",
+            _ if row.operands.ends_with('*') => "its files",
+            _ => "one operand",
+        };
+        format!("{verb} {which}")
+    });
+    let with = |what: &str, options: Vec<&str>| (!options.is_empty()).then(|| format!("{what} {}", listed(options)));
+    let outputs = row.options.split(' ').filter_map(|it| it.strip_suffix('>')?.split('|').next());
+    let parts = [
+        role,
+        operands,
+        row.operands.starts_with('-').then(|| "its first operand is no path".into()),
+        with("writes its files with", row.in_place.split_whitespace().collect()),
+        with("writes the value of", outputs.collect()),
+        with("does nothing with", row.idle.split_whitespace().collect()),
+        with("unless it has", row.active.split_whitespace().collect()),
+        row.is_remote.then(|| "the paths of what it runs are not ours".into()),
+        row.only_reads.then(|| "needs no look".into()),
+    ];
+    let text = parts.into_iter().flatten().collect::<Vec<_>>().join("; ");
+    text.get(..1).map_or("Known for its options or subcommands".into(), |first| first.to_uppercase() + &text[1..])
+}
+
+fn programs() -> Vec<String> {
+    let mut by_effect = IndexMap::<_, Vec<_>>::new();
+    table::all().for_each(|row| by_effect.entry(effect(row)).or_default().extend(row.names.split(", ")));
+    let rows = by_effect.into_iter().map(|(effect, names)| format!("{} | {effect}", listed(names)));
+    ["Program | What it does".into()].into_iter().chain(rows).collect()
+}
+
+fn verbs() -> Vec<String> {
+    let rows = parameters::VERBS.iter().map(|(verb, words)| {
+        let does = match verb {
+            Verb::Reads => "Reads its paths",
+            Verb::Writes => "Writes its paths",
+            Verb::Deletes => "Deletes its paths",
+            Verb::Moves => "Writes its target, and deletes its source and its other paths",
+            Verb::Copies => "Writes its target, and reads its source and its other paths",
+        };
+        format!("{} | {does}", listed(words.split(' ')))
+    });
+    ["A word in its name | The tool".into()].into_iter().chain(rows).collect()
 }
 
 fn limits() -> Vec<String> {
@@ -96,6 +166,24 @@ fn limits() -> Vec<String> {
         format!(
             "Folders listed for the wildcards of a call | {} for reads, and as many for changes | {IN_PART}",
             limits::LISTED_FOLDERS
+        ),
+        format!(
+            "Loops, braces and variables | {} for a call, and {} words from one | {IN_PART}",
+            size(limits::EXPANDED_BYTES),
+            limits::BRACE_WORDS
+        ),
+        format!(
+            "Names tried for the `find` commands of a call | {} | The rest is left to the look",
+            limits::FOUND_ENTRIES
+        ),
+        format!(
+            "Names read for one look | {} | Only some files are watched. The doc is named once in a session, and by `lint`",
+            limits::WATCHED_NAMES
+        ),
+        format!(
+            "Bytes read for one look | {}, and {} of one file | The other files are compared by size, mode and time",
+            size(limits::WATCHED_BYTES),
+            size(limits::WATCHED_BYTES / 8)
         ),
         format!(
             "Each stream of a judge | {} | The judge is passed over, and you are told",
@@ -142,7 +230,7 @@ fn path(file: &str) -> String {
     format!("{}/{file}", env!("CARGO_MANIFEST_DIR"))
 }
 
-fn keep_current<const N: usize>(file: &str, tables: [(&str, Vec<String>); N]) {
+fn keep_current(file: &str, tables: impl IntoIterator<Item = (&'static str, Vec<String>)>) {
     let written = std::fs::read_to_string(path(file)).unwrap();
     let mut current = written.clone();
     for (name, mut rows) in tables {
@@ -159,7 +247,8 @@ fn keep_current<const N: usize>(file: &str, tables: [(&str, Vec<String>); N]) {
 
 #[test]
 fn the_tables_of_the_language_are_current() {
-    keep_current("LANGUAGE.md", [("keys", keys()), ("defaults", defaults()), ("limits", limits())]);
+    let tables = [("keys", keys()), ("defaults", defaults()), ("programs", programs()), ("verbs", verbs())];
+    keep_current("LANGUAGE.md", tables.into_iter().chain([("limits", limits())]));
 }
 
 #[test]
@@ -175,7 +264,8 @@ fn the_tables_of_the_contract_are_current() {
 #[test]
 fn the_parameters_with_a_meaning_are_all_named() {
     let written = std::fs::read_to_string(path("LANGUAGE.md")).unwrap();
-    for key in [facts::MATCH_KEYS, facts::PATH_KEYS, facts::WRITTEN_KEYS, values::CONTENT_KEYS].concat() {
+    let words = [parameters::PATH_WORDS, parameters::SOURCE_WORDS, parameters::TARGET_WORDS].concat();
+    for key in [facts::MATCH_KEYS, facts::PATH_KEYS, facts::WRITTEN_KEYS, values::CONTENT_KEYS, &words].concat() {
         assert!(written.contains(&format!("`{key}`")), "{key}");
     }
 }

@@ -1,5 +1,6 @@
 //! Tests that span several layers.
 
+mod commands;
 mod engine;
 mod fuzz;
 mod laws;

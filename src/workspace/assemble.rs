@@ -19,7 +19,7 @@ use crate::lang::{Code, Diagnostic, Problem, Span};
 use crate::platform::Stamp;
 use crate::rules::doc_settings::resolve;
 use crate::rules::needles::may_fire;
-use crate::rules::{Body, Catalog, Doc, DocQuery, Origin, Root};
+use crate::rules::{Body, Catalog, Doc, DocQuery, Origin, Root, watch};
 
 /// Where the indexes of folders and the bodies of skills come from: the disk or, in a test, memory.
 pub trait DocSource {
@@ -74,7 +74,7 @@ pub fn assemble(
     // The haystack holds only what `match` reads by default, so it rules nothing out if a config widens that.
     let haystack = query.haystack().filter(|_| !roots.iter().any(|it| it.layer.settings.widens_match()));
     for folder in roots.iter().flat_map(|it| &it.doc_folders).filter(|folder| query.takes(folder.format)) {
-        source.with_index(folder, &mut catalog, |index, catalog| add_docs(folder, index, haystack, catalog));
+        source.with_index(folder, &mut catalog, |index, catalog| add_docs(folder, index, haystack, query, catalog));
     }
     if let Some(native) = query.native.filter(|_| catalog.docs.iter().any(|doc| doc.vendor.is_some())) {
         let rules = native_rules(workspace, roots, native, source);
@@ -137,20 +137,32 @@ fn unknown_zone(guard: &Doc, root: &Root) -> Option<Problem> {
     (!is_known).then(|| Problem::new(path, "", diagnostic()).of_guard(true))
 }
 
-/// Adds the docs of a folder that an event with this haystack may trigger, and the problems of all its docs.
-fn add_docs(folder: &DocFolder, index: &Index<'_>, haystack: Option<&str>, catalog: &mut Catalog) {
+/// Adds the docs of a folder that an event with this haystack may trigger or whose files it must watch, and the problems
+/// of all its docs.
+fn add_docs(
+    folder: &DocFolder,
+    index: &Index<'_>,
+    haystack: Option<&str>,
+    query: &DocQuery<'_>,
+    catalog: &mut Catalog,
+) {
     let vendor = if let Format::Vendor(vendor) = folder.format { Some(vendor) } else { None };
     for entry in &index.entries {
         catalog.problems.extend(entry.problems());
-        catalog.docs.extend(entry.candidate(haystack).map(|IndexedDoc { kind, header, hash }| Doc {
-            root: folder.root,
-            origin: Origin::Doc(kind),
-            vendor,
-            name: entry.name.to_owned(),
-            label: format!("{}{}", folder.label, entry.name),
-            header,
-            body: Body::File(folder.folder.join(entry.name)),
-            hash,
+        let watches = entry.watching.filter(|_| query.takes_watching()).is_some_and(|own| {
+            watch::is_on(&catalog.roots[folder.root], |it| own.unwrap_or(it.of_source(Source::File).enforce))
+        });
+        catalog.docs.extend(entry.candidate(haystack.filter(|_| !watches)).map(|IndexedDoc { kind, header, hash }| {
+            Doc {
+                root: folder.root,
+                origin: Origin::Doc(kind),
+                vendor,
+                name: entry.name.to_owned(),
+                label: format!("{}{}", folder.label, entry.name),
+                header,
+                body: Body::File(folder.folder.join(entry.name)),
+                hash,
+            }
         }));
     }
 }

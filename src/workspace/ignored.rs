@@ -1,5 +1,6 @@
 //! Whether git ignores a folder. This runs on each call in a package, so it compiles no pattern that it can avoid.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use ignore::gitignore::GitignoreBuilder;
@@ -10,20 +11,35 @@ use crate::{limits, os_path, text};
 
 /// Whether git ignores `folder`, or a folder between it and the project's top.
 pub fn is_ignored(env: &Env, project: &Project, folder: &Path) -> bool {
-    let top = project.real_top.as_path();
-    let nested = folder
-        .ancestors()
-        .skip(1)
-        .take_while(|above| above.starts_with(top))
-        .map(|above| (above, above.join(".gitignore")));
-    let of_repository = [project.common_git_dir().map(|git| git.join("info/exclude")), Some(users_excludes(env))];
-    let files = nested.chain(of_repository.into_iter().flatten().map(|file| (top, file)));
-    let files: Vec<_> = files.filter_map(|(base, file)| Some((base, read(&file)?))).collect();
-    // The nearest ignore file with a line that matches a folder decides.
-    folder.ancestors().take_while(|folder| *folder != top).any(|folder| {
-        let mut above = files.iter().filter(|(base, _)| folder != *base && folder.starts_with(base));
-        above.find_map(|(base, lines)| is_ignored_by(base, lines, folder)) == Some(true)
-    })
+    let mut files = IgnoreFiles::new(env, project);
+    folder.ancestors().take_while(|folder| *folder != project.real_top).any(|folder| files.names(folder))
+}
+
+/// The ignore files of a project. Each is read once, when it is first needed.
+pub struct IgnoreFiles<'a> {
+    top: &'a Path,
+    /// The lines of the repository's own excludes, and then those of the user's.
+    general: Vec<String>,
+    /// The lines of each folder's `.gitignore`.
+    by_folder: HashMap<PathBuf, String>,
+}
+
+impl<'a> IgnoreFiles<'a> {
+    pub fn new(env: &Env, project: &'a Project) -> Self {
+        let general = [project.common_git_dir().map(|git| git.join("info/exclude")), Some(users_excludes(env))];
+        let general = general.iter().flatten().filter_map(|file| read(file)).collect();
+        Self { top: &project.real_top, general, by_folder: HashMap::new() }
+    }
+
+    /// Whether a line ignores this very folder. The nearest file with a line that matches it decides.
+    pub fn names(&mut self, folder: &Path) -> bool {
+        let nested = folder.ancestors().skip(1).take_while(|above| above.starts_with(self.top)).find_map(|base| {
+            let lines =
+                self.by_folder.entry(base.into()).or_insert_with(|| read(&base.join(".gitignore")).unwrap_or_default());
+            is_ignored_by(base, lines, folder)
+        });
+        nested.or_else(|| self.general.iter().find_map(|lines| is_ignored_by(self.top, lines, folder))) == Some(true)
+    }
 }
 
 fn read(file: &Path) -> Option<String> {

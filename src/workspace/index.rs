@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::lang::document::Document;
 use crate::lang::format::{Format, read_doc};
 use crate::lang::key::DocKind;
+use crate::lang::rule::Enforce;
 use crate::lang::{Code, Diagnostic, Header, Problem, guard};
 use crate::rules::needles::{joined, may_fire};
 use crate::text::{fold, hash};
@@ -32,6 +33,8 @@ pub struct Entry<'a> {
     pub stamp: u64,
     /// The doc's needles, in the form that [`may_fire`] takes.
     pub needles: &'a str,
+    /// If the doc [may watch](Header::may_watch) files, the `enforce` of its own header.
+    pub watching: Option<Option<Enforce>>,
     /// An encoded [`IndexedDoc`]. It is empty unless the file is a valid doc.
     doc: &'a [u8],
     /// The file's problems, encoded. It is empty if there are none.
@@ -42,6 +45,7 @@ pub struct Entry<'a> {
 #[derive(Clone, Debug, Default)]
 pub struct Compiled {
     needles: String,
+    watching: Option<Option<Enforce>>,
     doc: Vec<u8>,
     problems: Vec<u8>,
 }
@@ -78,6 +82,7 @@ impl Compiled {
                 DocKind::Mcp => vec![fold(name.trim_end_matches(".md").split('/').next().unwrap_or_default())],
                 _ => header.needles(),
             };
+            compiled.watching = header.may_watch().then_some(header.options.enforce);
             compiled.needles = joined(needles);
             compiled.doc = encode(&IndexedDoc { kind: lowered.kind, header, hash: hash(document.body) });
         }
@@ -89,7 +94,7 @@ impl Compiled {
     }
 
     pub fn entry<'a>(&'a self, name: &'a str, stamp: u64) -> Entry<'a> {
-        Entry { name, stamp, needles: &self.needles, doc: &self.doc, problems: &self.problems }
+        Entry { name, stamp, needles: &self.needles, watching: self.watching, doc: &self.doc, problems: &self.problems }
     }
 }
 

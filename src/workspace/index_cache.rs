@@ -3,30 +3,21 @@
 use std::collections::HashMap;
 use std::io::Write;
 use std::path::Path;
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::time::Duration;
 
 use rayon::prelude::*;
 
 use super::doc_folder::{DocFolder, Item};
 use super::index::{Compiled, Entry, Index};
+use super::stamps::{UNSETTLED, all_current, settled};
 use super::trust::Trust;
 use crate::lang::{Code, Problem};
 use crate::limits::DOC_BYTES;
-use crate::platform::{self, Folder, Stamp};
+use crate::platform::{self, Folder};
 use crate::rules::Catalog;
 use crate::text::hash;
 
-/// The stamp stored for a file that could still change without its times showing it. No real stamp equals it.
-const UNSETTLED: u64 = 0;
-/// The stamp stored for a path that leads nowhere, such as a broken link.
-const ABSENT: u64 = 1;
 /// Compiling fewer docs than this is not worth starting a thread pool.
 const PARALLEL_FROM: usize = 64;
-/// Checking this many stamps takes several times as long as starting a thread.
-const STAMPS_FOR_A_HELPER: usize = 200;
-const MOST_HELPERS: usize = 3;
 
 /// The folder of index files, and what one run needs in order to tell whether an index is current.
 pub struct Cache<'a> {
@@ -57,7 +48,9 @@ impl Cache<'_> {
             Index::default()
         });
         let cached = if cached.trust == trust { cached } else { Index::default() };
-        if !cached.entries.is_empty() && (self.is_checked || all_current(path, &cached.entries)) {
+        if !cached.entries.is_empty()
+            && (self.is_checked || all_current(path, &cached.entries, |it| (it.name, it.stamp)))
+        {
             return take(&cached, catalog);
         }
         docs.rebuild(&folder, &cached, |entries| {
@@ -79,7 +72,7 @@ impl DocFolder {
         let known: HashMap<_, _> = cached.entries.iter().map(|entry| (entry.name, *entry)).collect();
         let (mut kept, mut changed) = (Vec::new(), Vec::new());
         for (name, item) in self.items() {
-            let stamp = folder.stamp(&name).map_or(ABSENT, |stamp| settled(stamp, began));
+            let stamp = settled(folder.stamp(&name), began);
             match (known.get(name.as_str()), &item) {
                 (Some(entry), Item::Doc) if entry.stamp == stamp && stamp != UNSETTLED => kept.push(*entry),
                 _ => changed.push((name, stamp, item)),
@@ -105,31 +98,6 @@ impl DocFolder {
         kept.sort_by_key(|entry| entry.name);
         then(kept);
     }
-}
-
-/// Whether every entry's file still has its stamp. With many docs this is most of a run's time, so threads share it.
-fn all_current(path: &Path, entries: &[Entry<'_>]) -> bool {
-    const BATCH: usize = 8;
-    let (next, is_stale) = (AtomicUsize::new(0), AtomicBool::new(false));
-    let check = || {
-        // Each thread opens its own handle: sharing one makes every `stat` contend for its reference count.
-        let folder = Folder::open(path);
-        let stamp = |name: &str| folder.as_ref()?.stamp(name);
-        let is_current = |entry: &Entry<'_>| stamp(entry.name).map_or(ABSENT, |stamp| stamp.hash) == entry.stamp;
-        while let Some(rest) = entries.get(next.fetch_add(BATCH, Relaxed)..).filter(|_| !is_stale.load(Relaxed)) {
-            is_stale.fetch_or(!rest.iter().take(BATCH).all(is_current), Relaxed);
-        }
-    };
-    platform::with_helpers((entries.len() / STAMPS_FOR_A_HELPER).min(MOST_HELPERS), check);
-    !is_stale.into_inner()
-}
-
-/// The stamp to store for a file, which is [`UNSETTLED`] if the file has only just changed.
-///
-/// File times advance in ticks, so a second edit within the tick of the first would not show.
-fn settled(stamp: Stamp, now: Duration) -> u64 {
-    let tick = if stamp.changed.subsec_nanos() == 0 { Duration::from_secs(2) } else { Duration::from_millis(25) };
-    if stamp.changed + tick < now { stamp.hash } else { UNSETTLED }
 }
 
 /// Writes an index file. It needs no temporary file: the checksum exposes what a killed or overtaken writer leaves.

@@ -13,8 +13,10 @@ pub mod packages;
 pub mod project;
 pub mod roots;
 pub mod skill;
+mod stamps;
 pub mod trust;
 pub mod user_dirs;
+pub mod watch;
 
 pub use body::read_body;
 pub use config_files::FILE_NAMES;
@@ -30,6 +32,7 @@ use user_dirs::UserDirs;
 use crate::config::Settings;
 use crate::config::layer::ConfigLayer;
 use crate::config::permission::Permission;
+use crate::facts::Hints;
 use crate::lang::Problem;
 use crate::platform::disk::RealDisk;
 use crate::platform::{Env, git};
@@ -128,6 +131,11 @@ impl Workspace {
 
     pub fn settings(&self) -> &Settings {
         &self.merged.settings
+    }
+
+    /// What reading a call in this workspace goes by. `project_variable` is the harness's.
+    pub fn hints<'a>(&'a self, project_variable: Option<&'a str>) -> Hints<'a> {
+        Hints { configs: [Some(&self.user_layer.settings), Some(&self.project_layer.settings)], project_variable }
     }
 
     /// The state folder: `CTXROUTE_STATE_DIR`, or else the one that the config names, or else the default.

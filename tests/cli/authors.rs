@@ -13,7 +13,7 @@ fn the_starter_docs_are_clean_and_pass_their_examples() {
     let world = World::new();
     world.ok(&["init", "--starter", "all"]);
     assert_eq!(world.ok(&["lint"]), "8 docs: no findings.\n");
-    assert_eq!(world.ok(&["test"]), "25 passed, 0 failed\n");
+    assert_eq!(world.ok(&["test"]), "28 passed, 0 failed\n");
     assert_eq!(world.sh("grep -rL '^  fires:' .ctxroute/docs; grep -rL '^  silent:' .ctxroute/docs; true"), "");
 }
 

@@ -115,7 +115,7 @@ fn the_upper_layers_touch_no_file_variable_process_or_clock() {
     let is_upper = |source: &Source| source.layer() < layer(FIRST_WITH_IO) && !source.is_test();
     assert_eq!(files_with(OUTSIDE_WORLD, is_upper), crate::world::NONE);
     // The shell parser has a deadline, since no limit on the size of a line bounds its time.
-    assert_eq!(files_with(r"Instant::now|\.elapsed\(", is_upper), ["facts/shell.rs"]);
+    assert_eq!(files_with(r"Instant::now|\.elapsed\(", is_upper), ["facts/shell/mod.rs"]);
 }
 
 #[test]

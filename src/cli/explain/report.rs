@@ -7,6 +7,7 @@ use crate::cli::{BAD, BOLD, GOOD, lint, wording};
 use crate::engine::Decided;
 use crate::facts::Facts;
 use crate::rules::evidence::{Evidence, Miss};
+use crate::rules::watch::Watch;
 use crate::text::{counted, excerpt, printable};
 
 /// The most facts of one kind that the text output lists.
@@ -63,13 +64,14 @@ struct NearMiss<'a> {
 
 fn facts<'a>(facts: &'a Facts<'a>) -> Vec<Fact<'a>> {
     let commands = facts.commands.list.iter().map(|command| &command.shown).filter(|shown| !shown.text.is_empty());
-    let kinds: [(_, Vec<_>); 8] = [
+    let kinds: [(_, Vec<_>); 9] = [
         ("tool", facts.names.iter().collect()),
         ("prompt", facts.prompt.iter().collect()),
         ("parameter", facts.values.iter().collect()),
         ("derived", facts.derived.iter().chain(&facts.patched).collect()),
         ("runs", commands.collect()),
         ("touches", facts.touched.iter().chain(&facts.attached).map(|touch| &touch.shown).collect()),
+        ("unknown", facts.commands.unknown.iter().collect()),
         ("writes", facts.written.texts.iter().collect()),
         ("response", facts.response.iter().collect()),
     ];
@@ -100,10 +102,14 @@ impl<'a> Report<'a> {
             Err(miss @ Miss::Rejected(..)) => Some(NearMiss { doc: &doc.label, reason: wording::miss(&miss) }),
             _ => None,
         });
+        let watches = Watch::all(input.catalog).into_iter().filter(|_| input.look.is_some());
+        let watched = watches.flat_map(|it| {
+            it.globs.iter().map(move |glob| Fact { kind: "watches", key: it.label, value: &glob.written })
+        });
         let disabled =
             input.catalog.roots.iter().any(|root| !root.settings.enabled).then(|| wording::miss(&Miss::Disabled));
         Self {
-            facts: facts(input.facts),
+            facts: facts(input.facts).into_iter().chain(watched).collect(),
             docs: docs.collect(),
             near_misses: near_misses.collect(),
             problems: problems.iter().map(lint::to_json).collect(),
@@ -124,7 +130,7 @@ impl<'a> Report<'a> {
         say!("{BOLD}Facts{BOLD:#}");
         for facts in self.facts.chunk_by(|a, b| a.kind == b.kind) {
             for Fact { kind, key, value } in facts.iter().take(MOST_SHOWN) {
-                let key = if ["parameter", "derived", "touches"].contains(kind) {
+                let key = if ["parameter", "derived", "touches", "unknown", "watches"].contains(kind) {
                     format!("{}: ", excerpt(key, 40))
                 } else {
                     String::new()

@@ -68,31 +68,6 @@ fn braces_expand_up_to_the_limit() {
 }
 
 #[test]
-fn commands_match_by_program_operands_and_options() {
-    for (text, yes, no) in [
-        (
-            "git push",
-            "git push;git push a;git -C a push;git -v push;git -C push push;git -- push",
-            "git;got push;git a push;git -a=b c push;git -C -- a push;git - push",
-        ),
-        ("./bin/a*|b", "ax;b", "c"),
-        ("a b c", "a b -x y c;a b c d", "a c b;a b;a b y c"),
-        ("a --force", "a b --force;a --force=x", "a --force-x;a -- --force;a force"),
-        ("a -f", "a -uf;a -f.bak;a -f=x", "a --f;a -uf=x;a -u.f;a f;a -u"),
-        ("a -rf --x=y*", "a -rf --x=yz", "a -rfv --x=y;a -rf;a -rf --x=z"),
-        ("a -f|+*", "a b +c;a -- +c", "a b"),
-        ("a -", "a -", "a b -"),
-        (r#"a "b|c"|d"#, "a b|c;a d", "a b"),
-    ] {
-        let Test::Command(wanted) = pattern(&format!("CMD: {text}")).test else { panic!() };
-        let matches =
-            |line: &str| wanted.matches(line.split(' ').next().unwrap(), &line.split(' ').skip(1).collect::<Vec<_>>());
-        yes.split(';').for_each(|line| assert!(matches(line), "{text}: {line}"));
-        no.split(';').for_each(|line| assert!(!matches(line), "{text}: {line}"));
-    }
-}
-
-#[test]
 fn a_regex_needs_both_its_literal_and_a_match() {
     let Test::Regex(regex) = pattern(r"re:Ab\d").test else { panic!() };
     assert_eq!(

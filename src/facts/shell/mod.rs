@@ -1,22 +1,16 @@
 //! Parses a shell line into its simple commands. Nothing is executed or expanded.
 
-use std::ops::{ControlFlow, Range};
+mod masking;
+mod words;
+
+use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser};
+pub use words::{Piece, WILDCARDS, Word};
+use words::{is_word, word};
 
 use crate::limits::SHELL_SECONDS;
-
-/// One word of a shell command.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Word {
-    /// The word without its quotes and escapes. A variable stays as it was typed.
-    pub text: String,
-    /// Whether it has a `*`, `?` or `[` that the shell would expand.
-    pub wild: bool,
-    /// The bytes that it takes in the line. The range is empty for a word that was given as an item of an array.
-    pub place: Range<usize>,
-}
 
 /// A simple command: a program with its arguments and redirections.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -33,14 +27,25 @@ pub struct Simple {
     pub input: Vec<Word>,
 }
 
-/// One step of a [`Script`]. Subshells are marked because a `cd` lasts only to the end of its subshell.
+/// One step of a [`Script`].
 #[derive(Debug, PartialEq, Eq)]
 pub enum Step {
     Run(Simple),
-    /// A subshell begins.
+    /// A variable is set to these words, which are the items of an array if the flag is set. `None` is a value that the
+    /// line does not show.
+    Assign(String, Option<(Vec<Word>, bool)>),
+    /// The next `length` steps run once for each of the values.
+    For {
+        name: String,
+        values: Vec<Word>,
+        length: usize,
+    },
+    /// A subshell begins, or a branch: steps that may not run.
     Enter,
-    /// The innermost subshell ends.
-    Leave,
+    /// The innermost subshell ends, and with it what its `cd`s and assignments did.
+    LeaveSubshell,
+    /// The innermost branch ends.
+    LeaveBranch,
     /// The output of the last command goes into a pipe.
     Pipe,
 }
@@ -64,7 +69,7 @@ pub fn parse(line: &str, deadline: Instant) -> Option<Script> {
     parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
     // The grammar does not end a heredoc without a line break.
     let line = format!("{line}\n");
-    let bytes = masked(&line);
+    let bytes = masking::masked(&line);
     let mut in_time =
         |_: &ParseState| if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
     let options = ParseOptions::new().progress_callback(&mut in_time);
@@ -72,30 +77,23 @@ pub fn parse(line: &str, deadline: Instant) -> Option<Script> {
     let mut script = Script { steps: Vec::new(), broken: tree.root_node().has_error() };
     // Nesting is unbounded, so the walk keeps its own stack.
     let mut tasks = vec![Task::Visit(tree.root_node(), Vec::new())];
+    let mut loops = Vec::new();
     while let Some(task) = tasks.pop() {
         match task {
-            Task::Emit(step) => script.steps.push(step),
+            Task::Emit(step) => {
+                loops.extend(matches!(step, Step::For { .. }).then_some(script.steps.len()));
+                script.steps.push(step);
+            }
+            Task::EndLoop => {
+                let (start, end) = (loops.pop()?, script.steps.len());
+                if let Step::For { length, .. } = &mut script.steps[start] {
+                    *length = end - start - 1;
+                }
+            }
             Task::Visit(node, redirects) => tasks.extend(visit(&line, node, redirects).into_iter().rev()),
         }
     }
     Some(script)
-}
-
-/// Replaces the characters that the parser cannot be given, keeping every byte at its offset.
-///
-/// The grammar takes a here-string after another redirection for an error, so it is shown every `<<<` as a `<`.
-///
-/// Within what may be `{1..9}`, the grammar's scanner gives any character to C's `isdigit`, which reads past its table
-/// for one that is not ASCII. Those are replaced by DEL, which has no meaning in the grammar either.
-fn masked(line: &str) -> Vec<u8> {
-    let mut bytes = line.replace("<<<", "<  ").into_bytes();
-    for (brace, _) in line.match_indices('{') {
-        let rest = line[brace + 1..].trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
-        if let Some(next) = rest.chars().next().filter(|next| !next.is_ascii()) {
-            bytes[line.len() - rest.len()..][..next.len_utf8()].fill(0x7f);
-        }
-    }
-    bytes
 }
 
 /// An item on the stack of the walk over the syntax tree.
@@ -103,6 +101,8 @@ enum Task<'t> {
     /// A node, with the redirections that belong to its last command.
     Visit(Node<'t>, Vec<Node<'t>>),
     Emit(Step),
+    /// The body of the innermost `for` ends.
+    EndLoop,
 }
 
 fn children(node: Node<'_>) -> Vec<Node<'_>> {
@@ -111,26 +111,6 @@ fn children(node: Node<'_>) -> Vec<Node<'_>> {
 
 fn is_redirect(node: &Node<'_>) -> bool {
     node.kind().ends_with("_redirect")
-}
-
-fn is_word(node: &Node<'_>) -> bool {
-    const WORDS: &[&str] = &[
-        "command_name",
-        "word",
-        "number",
-        "string",
-        "raw_string",
-        "ansi_c_string",
-        "translated_string",
-        "concatenation",
-        "simple_expansion",
-        "expansion",
-        "arithmetic_expansion",
-        "brace_expression",
-        "command_substitution",
-        "process_substitution",
-    ];
-    WORDS.contains(&node.kind())
 }
 
 fn plain(node: Node<'_>) -> Task<'_> {
@@ -150,6 +130,9 @@ fn visit<'t>(line: &str, node: Node<'t>, mut redirects: Vec<Node<'t>>) -> Vec<Ta
             let mut tasks = Vec::from_iter(pipe().filter(|_| source(line, node).starts_with('|')));
             tasks.extend(parts.into_iter().flat_map(|part| std::iter::once(plain(part)).chain(pipe())));
             match last {
+                Some(last) if node.child(1).is_some_and(|operator| operator.kind() == "||") => {
+                    tasks.extend(enclosed([Task::Visit(last, redirects)], Step::LeaveBranch));
+                }
                 Some(last) => tasks.push(Task::Visit(last, redirects)),
                 None => tasks.extend(command(line, redirects)),
             }
@@ -157,8 +140,16 @@ fn visit<'t>(line: &str, node: Node<'t>, mut redirects: Vec<Node<'t>>) -> Vec<Ta
         }
         _ if !redirects.is_empty() => command(line, redirects).into_iter().chain([plain(node)]).collect(),
         "subshell" | "command_substitution" | "process_substitution" => {
-            let inner = parts.into_iter().map(plain);
-            [Task::Emit(Step::Enter)].into_iter().chain(inner).chain([Task::Emit(Step::Leave)]).collect()
+            enclosed(parts.into_iter().map(plain), Step::LeaveSubshell)
+        }
+        "if_statement" | "case_item" | "while_statement" | "c_style_for_statement" | "function_definition" => {
+            enclosed(parts.into_iter().map(plain), Step::LeaveBranch)
+        }
+        "for_statement" => for_loop(line, node),
+        "variable_assignment" => parts.into_iter().map(plain).chain([Task::Emit(assignment(line, node))]).collect(),
+        "unset_command" => {
+            let unset = |part: &Node<'t>| [plain(*part), Task::Emit(Step::Assign(source(line, *part).into(), None))];
+            parts.iter().flat_map(unset).collect()
         }
         // Where the parse failed, each run of loose words is taken for a command.
         "ERROR" => {
@@ -173,6 +164,31 @@ fn visit<'t>(line: &str, node: Node<'t>, mut redirects: Vec<Node<'t>>) -> Vec<Ta
     }
 }
 
+fn enclosed<'t>(tasks: impl IntoIterator<Item = Task<'t>>, end: Step) -> Vec<Task<'t>> {
+    [Task::Emit(Step::Enter)].into_iter().chain(tasks).chain([Task::Emit(end)]).collect()
+}
+
+fn assignment(line: &str, node: Node<'_>) -> Step {
+    let name = node.child(0).map_or("", |name| source(line, name));
+    let value = match node.child_by_field_name("value") {
+        Some(array) if array.kind() == "array" => {
+            (children(array).into_iter().map(|it| word(line, it)).collect(), true)
+        }
+        value => (vec![value.map(|value| word(line, value)).unwrap_or_default()], false),
+    };
+    // `a+=x` and `a[1]=x` change a part of the value.
+    let is_whole = !name.contains('[') && node.child(1).is_some_and(|operator| operator.kind() == "=");
+    Step::Assign(name.split('[').next().unwrap_or(name).into(), is_whole.then_some(value))
+}
+
+fn for_loop<'t>(line: &str, node: Node<'t>) -> Vec<Task<'t>> {
+    let name = node.child_by_field_name("variable").map_or("", |name| source(line, name)).to_owned();
+    let (listed, body): (Vec<_>, Vec<_>) = children(node).into_iter().partition(is_word);
+    let values = listed.iter().map(|value| word(line, *value)).collect();
+    let start = listed.into_iter().map(plain).chain([Task::Emit(Step::For { name, values, length: 0 })]);
+    enclosed(start.chain(body.into_iter().map(plain)).chain([Task::EndLoop]), Step::LeaveBranch)
+}
+
 /// The tasks for one simple command: its substitutions, then the command, then what follows its heredoc marker.
 fn command<'t>(line: &str, parts: impl IntoIterator<Item = Node<'t>>) -> Vec<Task<'t>> {
     let (mut simple, mut before, mut after) = (Simple::default(), Vec::new(), Vec::new());
@@ -182,8 +198,9 @@ fn command<'t>(line: &str, parts: impl IntoIterator<Item = Node<'t>>) -> Vec<Tas
         let inner = children(part);
         match part.kind() {
             "variable_assignment" => {
+                // The variable is set for this command alone.
                 simple.assigns = true;
-                before.push(plain(part));
+                before.extend(inner.into_iter().map(plain));
             }
             "file_redirect" => {
                 let operator =
@@ -205,7 +222,8 @@ fn command<'t>(line: &str, parts: impl IntoIterator<Item = Node<'t>>) -> Vec<Tas
             }
             "heredoc_redirect" => parts.extend(inner.into_iter().rev()),
             "heredoc_body" => {
-                simple.input.push(Word { text: source(line, part).into(), wild: false, place: part.byte_range() })
+                simple.input.push(Word { place: part.byte_range(), ..Word::plain(source(line, part)) });
+                before.extend(inner.into_iter().map(plain));
             }
             _ if is_word(&part) => {
                 simple.words.push(word(line, part));
@@ -221,52 +239,4 @@ fn command<'t>(line: &str, parts: impl IntoIterator<Item = Node<'t>>) -> Vec<Tas
 
 fn source<'a>(line: &'a str, node: Node<'_>) -> &'a str {
     line.get(node.byte_range()).unwrap_or_default()
-}
-
-fn word(line: &str, node: Node<'_>) -> Word {
-    let (typed, place) = (source(line, node), node.byte_range());
-    let between = |open: &str, close: char| {
-        typed.strip_prefix(open).map_or(typed, |rest| rest.strip_suffix(close).unwrap_or(rest))
-    };
-    let text = match node.kind() {
-        "command_name" | "concatenation" | "translated_string" => {
-            let parts: Vec<_> = node.children(&mut node.walk()).map(|part| word(line, part)).collect();
-            return Word {
-                wild: parts.iter().any(|part| part.wild),
-                text: parts.into_iter().map(|part| part.text).collect(),
-                place,
-            };
-        }
-        "raw_string" => between("'", '\'').to_owned(),
-        "ansi_c_string" => between("$'", '\'').replace("\\n", "\n").replace("\\t", "\t").replace("\\'", "'"),
-        "string" => {
-            let (mut text, mut at) = (String::new(), node.start_byte() + 1);
-            let quoted =
-                |from: usize, to: usize| unescape(line.get(from..to).unwrap_or_default(), |c| "\"\\$`".contains(c));
-            for part in children(node).into_iter().filter(is_word) {
-                // The grammar counts the blanks before an expansion as a part of it.
-                let start = part.end_byte() - source(line, part).trim_start().len();
-                text += &(quoted(at, start) + &word(line, part).text);
-                at = part.end_byte();
-            }
-            text + &quoted(at, node.end_byte() - 1)
-        }
-        // Copying these whole at each level of nesting would take quadratic time.
-        _ if node.named_child_count() > 0 && typed.len() > 200 => "$(…)".to_owned(),
-        "word" => return Word { text: unescape(typed, |_| true), wild: typed.contains(['*', '?', '[']), place },
-        _ => typed.trim_start().to_owned(),
-    };
-    Word { text, wild: false, place }
-}
-
-fn unescape(typed: &str, escapes: impl Fn(char) -> bool) -> String {
-    let mut text = String::with_capacity(typed.len());
-    let mut chars = typed.chars().peekable();
-    while let Some(c) = chars.next() {
-        match chars.next_if(|next| c == '\\' && (*next == '\n' || escapes(*next))) {
-            Some('\n') => {}
-            escaped => text.push(escaped.unwrap_or(c)),
-        }
-    }
-    text
 }
