@@ -82,11 +82,12 @@ pub fn touch(command: &Command, cwd: &Path, paths: &mut Collector<'_>) -> PathBu
     }
     command.simple.sources.iter().for_each(|source| paths.add_word(&folder, source, Use::Is(Access::Read)));
     targets(command).for_each(|target| paths.add_word(&folder, target, Use::Writes));
-    if command.wraps {
-        return folder;
-    }
     let (known, words) = (&command.known, command.own_arguments());
     let leading = Arguments::leading(words, known);
+    if command.wraps {
+        touch_values(command, &leading, &folder, paths);
+        return folder;
+    }
     for next in known.folders.iter().map(String::as_str).chain(leading.values_marked('@')) {
         folder = paths.locate(&folder, next);
     }
@@ -116,6 +117,12 @@ fn touch_arguments(command: &Command, folder: &Path, paths: &mut Collector<'_>) 
     for (operand, how) in operands.into_iter().zip(uses(command, &arguments)) {
         how.into_iter().for_each(|how| paths.add_word(folder, operand, how));
     }
+    touch_values(command, &arguments, folder, paths);
+}
+
+/// Adds the files that the values of a command's options name.
+fn touch_values(command: &Command, arguments: &Arguments<'_>, folder: &Path, paths: &mut Collector<'_>) {
+    let (known, words) = (&command.known, command.own_arguments());
     for flag in &arguments.flags {
         let (Some(text), own) = (flag.value, flag.value_at.map(|at| &words[at])) else { continue };
         let how = match known.mark(&flag.name) {

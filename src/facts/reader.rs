@@ -17,6 +17,8 @@ use super::wrappers::{self, Wrapped};
 use crate::limits::{EXPANDED_BYTES, FOUND_ENTRIES, LONGEST_PATH, SHELL_LEVELS};
 use crate::os_path::{clean, slashed};
 
+/// The wrappers whose command runs in the shell itself, so that its `cd`s and assignments last.
+const IN_SAME_SHELL: [&str; 4] = ["builtin", "command", "eval", "time"];
 /// The commands that set the variables which their arguments name.
 const SETTERS: [&str; 4] = ["read", "mapfile", "readarray", "getopts"];
 /// The length from which a folder counts without its `.` and `..` parts, so that many `cd`s do not make it grow.
@@ -258,32 +260,40 @@ impl<'a> Reader<'a> {
             self.commands.unknown.push(Value::new("effects", command.shown.text.clone()));
         }
         self.commands.too_deep |= shell.level >= SHELL_LEVELS && !inner.is_empty();
-        for wrapped in inner.into_iter().filter(|_| shell.level < SHELL_LEVELS) {
+        for wrapped in if shell.level < SHELL_LEVELS { inner } else { Vec::new() } {
             self.run_wrapped(&mut command, wrapped, shell);
         }
         self.commands.list.insert(place, command);
     }
 
-    fn run_wrapped(&mut self, wrapper: &mut Command, wrapped: Wrapped, outer: &Shell) {
+    fn run_wrapped(&mut self, wrapper: &mut Command, wrapped: Wrapped, shell: &mut Shell) {
         let options = Arguments::leading(wrapper.own_arguments(), &wrapper.known);
         let folders = wrapper.known.folders.iter().map(String::as_str).chain(options.values_marked('@'));
         let folder = folders.fold(wrapper.folder.clone(), |folder, next| self.enter(folder.as_deref(), next));
-        let is_remote = outer.is_remote || wrapper.known.row().is_remote;
-        let mut shell = Shell { level: outer.level + 1, is_nested: true, is_remote, ..Shell::in_folder(folder) };
+        let outer = (shell.position.clone(), shell.variables.mark(), shell.is_nested, shell.is_remote);
+        (shell.position.folder, shell.level, shell.is_nested) = (folder, shell.level + 1, true);
+        shell.is_remote |= wrapper.known.row().is_remote;
         // A wrapper that only the config names may do anything else with its arguments too.
         wrapper.wraps =
             !matches!((&wrapped, wrapper.known.row().role), (Wrapped::Script(_), _) | (_, Role::Find | Role::Plain));
         match wrapped {
-            Wrapped::Line(line) => self.parse(&line, &mut shell),
-            Wrapped::Script(words) => self.run(Simple { words, ..Simple::default() }, true, &mut shell),
+            Wrapped::Line(line) => self.parse(&line, shell),
+            Wrapped::Script(words) => self.run(Simple { words, ..Simple::default() }, true, shell),
             Wrapped::Command(words) => {
                 // The wrapper's input goes to the command that it wraps, and so do its redirections unless they are
                 // relative to another folder.
                 let own =
                     if shell.position.folder == wrapper.folder { wrapper.simple.clone() } else { Simple::default() };
                 let input = std::mem::take(&mut wrapper.simple.input);
-                self.run(Simple { words, input, ..own }, false, &mut shell);
+                self.run(Simple { words, input, ..own }, false, shell);
             }
+        }
+        let (position, mark);
+        (position, mark, shell.is_nested, shell.is_remote) = outer;
+        shell.level -= 1;
+        if !IN_SAME_SHELL.contains(&wrapper.program()) {
+            shell.position = position;
+            shell.variables.undo(mark);
         }
     }
 

@@ -41,7 +41,6 @@ pub fn unwrap(command: &Command, hints: Hints<'_>) -> Option<Wrapped> {
             (!texts.is_empty()).then(|| Wrapped::Line(texts.join(" "))).or_else(|| input(command))
         }
         Role::Shell if options.has("-c") => rest.first().map(|line| Wrapped::Line(line.text.clone())),
-        Role::Shell if options.has("-n") => None,
         Role::Shell => script().filter(|_| !options.has("-s")).or_else(|| input(command)),
         Role::Interpreter => match options.named("-m").find_map(|flag| flag.value_at) {
             Some(module) => as_command(&words[module..]),

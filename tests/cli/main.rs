@@ -33,6 +33,8 @@ mod sessions;
 mod shell;
 mod state;
 mod statusline;
+mod tools;
 mod trust;
+mod watch;
 mod world;
 mod zones;

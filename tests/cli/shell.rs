@@ -193,3 +193,103 @@ fn calls_that_never_end_do_not_make_the_state_grow() {
     };
     assert_eq!([size_after(0..10), size_after(10..50)], [10, 32]);
 }
+
+#[test]
+fn a_command_is_found_behind_runners_interpreters_and_containers() {
+    check(
+        "match: [cmd:pytest, cmd:prisma migrate, cmd:manage.py flush, cmd:pnpm run build, cmd:npm test]",
+        r#"
+        + uv run --with x pytest
+        + uvx pytest==8
+        + python3.12 -m pytest -k a
+        + npx -y prisma@latest migrate dev
+        + pnpm dlx prisma migrate
+        + yarn prisma migrate
+        + poetry run python manage.py flush
+        + docker compose -f a.yml run --rm -e A=1 web pytest
+        + docker exec -it web sh -c 'cd app && pytest'
+        + kubectl -n prod exec pod -c web -- pytest
+        + ssh -p 22 host 'cd app; pytest'
+        + git submodule foreach --recursive pytest
+        + bash <<E⏎pytest⏎E
+        + t=pytest; $t
+        + pnpm build
+        + npm run test -- -u
+        - uv add pytest
+        - pip install pytest
+        - docker run pytest
+        - python -c pytest
+        - command -v pytest
+        - pnpm add prisma migrate
+        - cat <<'E'⏎$(pytest)⏎E
+        "#,
+    );
+}
+
+#[test]
+fn what_is_certain_is_expanded_and_nothing_else() {
+    check(
+        "paths: db/m/**\naccess: [modify, delete]",
+        r#"
+        + rm {lib,db/m}/1.sql
+        + rm db/m/{0..2}.sql
+        + d=db; f="$d/m/1.sql"; rm "$f"
+        + all=(new.sql db/m/1.sql); rm "${all[@]}"
+        + for d in lib db/m; do for f in $d/*; do rm $f; done; done
+        + sed -i s/a/b/ db/m/$n.sql
+        + eval 'cd db'; rm m/1.sql
+        + git apply <<E⏎--- a/db/m/1.sql⏎+++ b/db/m/1.sql⏎@@ -0,0 +1 @@⏎+a⏎E
+        + cp -r lib/. db/m
+        - rm '{lib,db/m}/1.sql'
+        - f=db/m/1.sql; f=new.sql; rm $f
+        - (f=db/m/1.sql); rm $f
+        - f=db/m/1.sql; read f; rm $f
+        - bash -c 'cd db'; rm m/1.sql
+        - rm -f db/m/2.sql
+        - touch db/m/2.sql; rm db/m/2.sql
+        - docker exec db rm db/m/1.sql
+        "#,
+    );
+    let report = World::new().ok(&["explain", "--command", "python3 fix.py > $log"]);
+    has(&report, "unknown    word: $log\n  unknown    effects: python3 fix.py");
+}
+
+#[test]
+fn a_path_that_is_only_named_is_not_read() {
+    let table = "- ls db/m\n- test -f db/m/1.sql\n- git check-ignore db/m/1.sql\n- grep db/m lib\n- grep -r --exclude=db/m a lib";
+    check("paths: db/m/**\naccess: read", &format!("{table}\n+ grep a db/m/1.sql\n+ grep -e a db/m/1.sql"));
+    check("paths: db/m/**", "+ ls db/m\n+ test -f db/m/1.sql\n- grep db/m lib");
+}
+
+#[test]
+fn printed_text_is_followed_through_a_pipe_or_a_group() {
+    check(
+        "paths: new.sql\ncontent: drop",
+        "+ echo drop | tee new.sql\n+ echo drop | sort > new.sql\n+ { echo drop; } > new.sql\n+ (echo drop) > new.sql
+         + cat <<E 2>err | tee new.sql⏎drop⏎E\n- echo drop | grep -f new.sql\n- echo drop; touch new.sql",
+    );
+}
+
+#[test]
+fn a_guard_holds_at_the_end_of_a_long_line() {
+    let world = World::new();
+    world
+        .doc("file", "paths: db/migrations/001.sql\naccess: delete\nenforce: always")
+        .write("db/migrations/001.sql", "");
+    world.doc("push", "match: cmd:git push -f\nenforce: always");
+    (0..260).for_each(|number| _ = world.write(&format!("pk/{number}/a.txt"), ""));
+    let rounds = |count| (0..count).map(|it| format!("cd packages/pkg-{it}; touch a; cd ../..; ")).collect::<String>();
+    for line in [
+        "ls pk/*/*.txt; rm db/migrations/*.sql".to_owned(),
+        rounds(200) + "cd db; rm migrations/001.sql",
+        rounds(3000) + "cd db; rm migrations/001.sql",
+        format!("cat > a <<E\n{}\nE\ngit push -f", "a $b ".repeat(30_000)),
+        format!("cat > a <<E\n{} $(git push -f) a\nE", "a ${b} ".repeat(30_000)),
+        format!("{}git push -f", "pushd a; popd; if a; then b=1; fi; ".repeat(3000)),
+    ] {
+        let reply = world.hook(&bash(&line));
+        assert_eq!((&*reply.decision, reply.notice.contains("limit")), ("deny", false), "{line:.50}");
+    }
+    let reply = world.hook(&bash("touch {1..9999}{1..9999}; git push -f"));
+    assert_eq!((&*reply.decision, reply.notice.contains("grow past the limit")), ("deny", true));
+}

@@ -3,6 +3,7 @@
 pub mod bench;
 mod cargo;
 pub mod e2e;
+pub mod effects;
 pub mod fuzz;
 pub mod mutants;
 mod process;

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use xtask::{bench, e2e, fuzz, mutants};
+use xtask::{bench, e2e, effects, fuzz, mutants};
 
 /// Development tasks of ctxroute
 #[derive(Parser)]
@@ -11,6 +11,8 @@ use xtask::{bench, e2e, fuzz, mutants};
 enum Task {
     /// Test ctxroute in real coding agents, against a scripted model (needs Linux, npm, git, ip and tmux)
     E2e(e2e::Options),
+    /// Compare what the hook says of shell commands with what they do in bash
+    Effects(effects::Options),
     /// Time whole runs of the release binary
     Bench(bench::Options),
     /// Measure what the default wiring adds to a tool call in the real Claude Code (needs what `e2e` does)
@@ -29,6 +31,7 @@ enum Task {
 fn main() -> anyhow::Result<ExitCode> {
     match Task::parse() {
         Task::E2e(options) => e2e::run(options),
+        Task::Effects(options) => effects::run(&options),
         Task::Overhead(options) => e2e::overhead::run(&options),
         Task::Peak { args } => bench::report_peak(&args).map(|()| ExitCode::SUCCESS),
         Task::Fuzz(options) => fuzz::run(&options),

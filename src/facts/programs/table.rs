@@ -53,7 +53,7 @@ const WRAPPERS: &[Program] = &[
     ),
     with_role("eval", RunsLine(0), ""),
     with_role("watch", RunsLine(0), "-n|--interval:"),
-    with_role("sh, bash, zsh, dash, ksh", Shell, "-o: -O: --rcfile="),
+    Program { idle: "-n", ..with_role("sh, bash, zsh, dash, ksh", Shell, "-o: -O: --rcfile=") },
     Program { syntax: OneDash, ..with_role("find", Find, "") },
 ];
 

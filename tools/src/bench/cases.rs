@@ -34,6 +34,14 @@ const PAYLOAD_1: Side = side("payload of 1 MB", |lab| Project::of(lab, 100)?.lar
 const MIXED: Side =
     side("1,000 docs by paths, cmd: and re:", |lab| Project::with(lab, (0..1_000).map(variants::mixed))?.first_call());
 
+const BEFORE_SCRIPT: Side =
+    side("before a script, nothing watched", |lab| Project::of(lab, 100)?.before_script(false, &[]));
+const AFTER_SCRIPT: Side = side("after a script, nothing watched", |lab| Project::of(lab, 100)?.after_script(false));
+const BEFORE_5000: Side = side("before a script, 5,000 watched", |lab| watching(lab, 5_000)?.before_script(false, &[]));
+const AFTER_5000: Side = side("after a script, 5,000 watched", |lab| watching(lab, 5_000)?.after_script(false));
+const CDS: [&str; 3] = ["", "cd packages/pkg-N; touch a; cd ../..; ", ""];
+const HEREDOC: [&str; 3] = ["cat > a <<E\n", "a $b ", "\nE\n"];
+
 pub const CASES: &[Case] = &[
     within(2.5, FIRST_100),
     within(6.0, FIRST_1000),
@@ -45,6 +53,24 @@ pub const CASES: &[Case] = &[
     case(side("shell call, 100 docs", |lab| Project::of(lab, 100)?.shell_call()), TRUE),
     case(side("answer to a call, 1,000 docs", |lab| Project::of(lab, 1_000)?.answer()), TRUE),
     case(side("session start, 100 docs", |lab| Project::of(lab, 100)?.start()), TRUE),
+    case(BEFORE_SCRIPT, TRUE),
+    case(side("before a script, 500 watched", |lab| watching(lab, 500)?.before_script(false, &[])), TRUE),
+    case(BEFORE_5000, TRUE),
+    case(AFTER_SCRIPT, TRUE),
+    case(side("after a script, 500 watched", |lab| watching(lab, 500)?.after_script(false)), TRUE),
+    case(AFTER_5000, TRUE),
+    case(side("one changed among 5,000 watched", |lab| watching(lab, 5_000)?.after_script(true)), AFTER_5000),
+    case(side("first look, 5,000 watched", |lab| watching(lab, 5_000)?.before_script(true, &[])), BEFORE_5000),
+    case(side("first look, *.sql in 200,000 files", |lab| past_the_limit(lab, true)), TRUE),
+    case(side("later look, *.sql in 200,000 files", |lab| past_the_limit(lab, false)), TRUE),
+    case(
+        side("line with 3,000 rounds of cd", |lab| Project::of(lab, 100)?.long_line(CDS, 3_000)),
+        side("one with 300", |lab| Project::of(lab, 100)?.long_line(CDS, 300)),
+    ),
+    case(
+        side("line with a heredoc of 150 KB", |lab| Project::of(lab, 100)?.long_line(HEREDOC, 30_000)),
+        side("one of 15 KB", |lab| Project::of(lab, 100)?.long_line(HEREDOC, 3_000)),
+    ),
     case(COLD_1000, FIRST_1000),
     case(side("cold index, 10,000 docs", |lab| Project::of(lab, 10_000)?.cold_call()), COLD_1000),
     case(side("one edited doc among 10,000", |lab| Project::of(lab, 10_000)?.call_after_an_edit()), FIRST_10000),
@@ -67,6 +93,14 @@ pub const CASES: &[Case] = &[
     case(side("lint, 10,000 docs", |lab| lint(lab, 10_000)), side("cat of those docs", |lab| cat(lab, 10_000))),
     case(side("replay, 100 MB", |lab| replay(lab, 100)), side("replay, 10 MB", |lab| replay(lab, 10))),
 ];
+
+fn watching(lab: &Lab, files: usize) -> Result<Project> {
+    Project::of(lab, 100)?.watching("db/migrations/**", files)
+}
+
+fn past_the_limit(lab: &Lab, is_cold: bool) -> Result<Subject> {
+    Project::of(lab, 100)?.watching("*.sql", 200_000)?.before_script(is_cold, &["guard.md: looking for its files"])
+}
 
 fn all_fire(lab: &Lab, docs: usize) -> Result<Subject> {
     let more = (3..docs).map(|i| (format!("z/{i}.md"), format!("---\nmatch: posting.ts\n---\nRule {i}.")));

@@ -100,6 +100,47 @@ impl Project {
         self.each(move |project, round| Ok(project.event("PreToolUse", round, call.clone(), FIRST_REPLY)))
     }
 
+    /// Adds so many files, a hundred to a folder, and a guard that watches `glob`.
+    pub fn watching(self, glob: &str, files: usize) -> Result<Self> {
+        for file in 0..files {
+            self.sandbox.write(format!("db/migrations/{}/{file}.sql", file / 100), &"select 1;\n".repeat(100))?;
+        }
+        self.sandbox.doc("guard", &format!("paths: '{glob}'\naccess: write\nenforce: always"), "GUARD")?;
+        thread::sleep(SETTLE);
+        Ok(self)
+    }
+
+    fn script(&self, name: &str, round: u32, expected: &'static [&str]) -> Invocation {
+        let call =
+            json!({"tool_name": "Bash", "tool_input": {"command": "python3 build.py"}, "tool_use_id": "toolu_0"});
+        self.event(name, round, call, expected)
+    }
+
+    /// The run before a script, which may change any file. If it `is_cold`, no earlier look has been stored.
+    pub fn before_script(self, is_cold: bool, expected: &'static [&str]) -> Result<Subject> {
+        self.each(move |project, round| {
+            is_cold.then(|| std::fs::remove_dir_all(project.sandbox.home().join(".local/state/ctxroute/watched")));
+            Ok(project.script("PreToolUse", round, expected))
+        })
+    }
+
+    /// The run after a script, which has changed one watched file or none.
+    pub fn after_script(self, has_changed: bool) -> Result<Subject> {
+        self.each(move |project, round| {
+            measure::time(project.script("PreToolUse", round, &[]))?;
+            has_changed.then(|| project.sandbox.write("db/migrations/0/0.sql", &round.to_string())).transpose()?;
+            Ok(project.script("PostToolUse", round, if has_changed { &["GUARD"] } else { &[] }))
+        })
+    }
+
+    /// A line that repeats `part` so many times after `start`, and ends in a force push that a guard must refuse.
+    pub fn long_line(self, [start, part, end]: [&str; 3], times: usize) -> Result<Subject> {
+        self.sandbox.doc("push", "match: cmd:git push -f\nenforce: always", "GUARD")?;
+        let parts: String = (0..times).map(|number| part.replace('N', &number.to_string())).collect();
+        let call = json!({"tool_name": "Bash", "tool_input": {"command": format!("{start}{parts}{end}git push -f")}});
+        self.each(move |project, round| Ok(project.event("PreToolUse", round, call.clone(), &["GUARD"])))
+    }
+
     pub fn large_call(self, megabytes: usize) -> Result<Subject> {
         let line = "const amount = \"a line of the file that is written\";\n";
         let call = self.edit(PROBE_FILE, 0, &line.repeat(megabytes * 1_000_000 / (line.len() + 3)));

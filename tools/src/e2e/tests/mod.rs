@@ -14,6 +14,7 @@ mod refusals;
 mod rules;
 mod statusline;
 mod tour;
+mod watch;
 mod wiring;
 mod wrap_up;
 mod zones;
@@ -85,6 +86,11 @@ pub fn all() -> Vec<Test> {
         CLAUDE_AND_CODEX: refusals::no_write_of_one_reply_lands_and_all_of_the_next_do,
         OTHERS: refusals::no_write_of_one_reply_lands_and_all_of_the_next_do,
         CLAUDE_AND_CODEX: refusals::a_guard_follows_its_file_into_a_worktree,
+        CLAUDE_AND_CODEX: watch::a_script_that_edits_a_guarded_file_brings_the_doc::<false>,
+        CLAUDE_AND_CODEX: watch::a_script_that_edits_a_guarded_file_brings_the_doc::<true>,
+        OTHERS: watch::a_script_that_edits_a_guarded_file_brings_the_doc::<false>,
+        OTHERS: watch::a_script_that_edits_a_guarded_file_brings_the_doc::<true>,
+        CLAUDE_AND_CODEX: watch::the_user_is_told_in_the_terminal,
         CODEX: refusals::a_workdir_turns_no_rule_off,
         GEMINI: refusals::a_path_that_gemini_resolves_is_guarded,
         CLAUDE_CODE: history::a_doc_that_a_rewind_has_dropped_comes_again,
