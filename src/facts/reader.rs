@@ -124,6 +124,13 @@ impl<'a> Reader<'a> {
                     shell.variables.set(name, items);
                 }
                 Step::For { name, values, length } => self.repeat(name, values, &steps[at + 1..][..*length], shell),
+                Step::Line(_) if shell.level >= SHELL_LEVELS => self.commands.too_deep = true,
+                Step::Line(line) => {
+                    let outer = (shell.level, shell.is_nested);
+                    (shell.level, shell.is_nested) = (shell.level + 1, true);
+                    self.parse(line, shell);
+                    (shell.level, shell.is_nested) = outer;
+                }
                 Step::Enter => shell.open.push((shell.position.clone(), shell.variables.mark())),
                 Step::LeaveSubshell => {
                     let (position, mark) = shell.open.pop().unwrap_or_default();
@@ -349,6 +356,7 @@ impl<'a> Reader<'a> {
 fn size_of(step: &Step) -> usize {
     let words: Vec<_> = match step {
         Step::Run(it) => it.words.iter().chain(&it.sources).chain(&it.targets).chain(&it.input).collect(),
+        Step::Line(line) => return WORD_BYTES + line.len(),
         Step::Assign(_, Some((words, _))) | Step::For { values: words, .. } => words.iter().collect(),
         _ => Vec::new(),
     };

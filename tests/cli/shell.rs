@@ -42,10 +42,17 @@ fn commands_are_found_through_every_construct() {
         + git -c a=b --no-pager push -f
         + cat <<E && git push -f⏎text⏎E
         + cat <<E | git push -f⏎text⏎E
+        + cat <<E 2>&1 | tail -3; git push -f⏎text⏎E
+        + cat <<-A <<"B" & git push -f⏎	A⏎it's⏎B
+        + cat <<E \⏎ > log; git push -f⏎text⏎E
+        + cat <<E⏎$((1 + 2)) `git push -f`⏎E
+        + ls # <<E⏎git push -f⏎E
+        + echo '<<E'⏎git push -f⏎E
         + git push -f; echo 'unclosed
         + git push -f && (
         + if true; then git push -f
         - git push -- -f
+        - cat <<E; ls⏎  E⏎git push -f⏎\$(git push -f)⏎E
         - git push --follow-tags
         - git stash push -f
         - echo git push -f

@@ -1,11 +1,14 @@
 //! Parses a shell line into its simple commands. Nothing is executed or expanded.
 
+mod heredocs;
 mod masking;
 mod words;
 
+use std::cell::RefCell;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
+use heredocs::Heredoc;
 use tree_sitter::{Node, ParseOptions, ParseState, Parser};
 pub use words::{Piece, WILDCARDS, Word};
 use words::{is_word, word};
@@ -40,6 +43,8 @@ pub enum Step {
         values: Vec<Word>,
         length: usize,
     },
+    /// This line, which has yet to be parsed, runs. It has the substitutions in a heredoc.
+    Line(String),
     /// A subshell begins, or a branch: steps that may not run.
     Enter,
     /// The innermost subshell ends, and with it what its `cd`s and assignments did.
@@ -65,11 +70,41 @@ pub fn deadline() -> Instant {
 
 /// Parses a shell line. Returns `None` if the parser has not finished by the deadline.
 pub fn parse(line: &str, deadline: Instant) -> Option<Script> {
+    // The grammar does not end a heredoc without a line break.
+    let text = &format!("{line}\n");
+    let line = Line { text, heredocs: heredocs::candidates(text), met: RefCell::default() };
+    let script = parse_masked(&line, deadline)?;
+    let mut met = line.met.take();
+    if met.len() == line.heredocs.len() {
+        return Some(script);
+    }
+    // The others were in quotes or in a comment, so what was taken for their bodies may be commands.
+    met.sort_by_key(|heredoc| heredoc.operator.start);
+    parse_masked(&Line { heredocs: met, ..line }, deadline)
+}
+
+/// A line that is being parsed.
+struct Line<'a> {
+    text: &'a str,
+    /// The heredocs that the parser is not shown, in order.
+    heredocs: Vec<Heredoc>,
+    /// Those of them that have turned out to be redirections.
+    met: RefCell<Vec<Heredoc>>,
+}
+
+impl Line<'_> {
+    /// The heredoc whose operator starts at this byte.
+    fn meet_heredoc(&self, at: usize) -> Option<&Heredoc> {
+        let heredoc = &self.heredocs[self.heredocs.binary_search_by_key(&at, |it| it.operator.start).ok()?];
+        self.met.borrow_mut().push(heredoc.clone());
+        Some(heredoc)
+    }
+}
+
+fn parse_masked(line: &Line<'_>, deadline: Instant) -> Option<Script> {
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
-    // The grammar does not end a heredoc without a line break.
-    let line = format!("{line}\n");
-    let bytes = masking::masked(&line);
+    let bytes = masking::masked(line.text, &line.heredocs);
     let mut in_time =
         |_: &ParseState| if Instant::now() < deadline { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
     let options = ParseOptions::new().progress_callback(&mut in_time);
@@ -90,7 +125,7 @@ pub fn parse(line: &str, deadline: Instant) -> Option<Script> {
                     *length = end - start - 1;
                 }
             }
-            Task::Visit(node, redirects) => tasks.extend(visit(&line, node, redirects).into_iter().rev()),
+            Task::Visit(node, redirects) => tasks.extend(visit(line, node, redirects).into_iter().rev()),
         }
     }
     Some(script)
@@ -117,7 +152,7 @@ fn plain(node: Node<'_>) -> Task<'_> {
     Task::Visit(node, Vec::new())
 }
 
-fn visit<'t>(line: &str, node: Node<'t>, mut redirects: Vec<Node<'t>>) -> Vec<Task<'t>> {
+fn visit<'t>(line: &Line<'_>, node: Node<'t>, mut redirects: Vec<Node<'t>>) -> Vec<Task<'t>> {
     let mut parts = children(node);
     match node.kind() {
         "command" => command(line, parts.into_iter().chain(redirects)),
@@ -127,7 +162,7 @@ fn visit<'t>(line: &str, node: Node<'t>, mut redirects: Vec<Node<'t>>) -> Vec<Ta
             let last = parts.pop();
             let pipe = || (node.kind() == "pipeline").then_some(Task::Emit(Step::Pipe));
             // After a heredoc's marker, the grammar starts the pipeline at its `|`.
-            let mut tasks = Vec::from_iter(pipe().filter(|_| source(line, node).starts_with('|')));
+            let mut tasks = Vec::from_iter(pipe().filter(|_| source(line.text, node).starts_with('|')));
             tasks.extend(parts.into_iter().flat_map(|part| std::iter::once(plain(part)).chain(pipe())));
             match last {
                 Some(last) if node.child(1).is_some_and(|operator| operator.kind() == "||") => {
@@ -148,7 +183,8 @@ fn visit<'t>(line: &str, node: Node<'t>, mut redirects: Vec<Node<'t>>) -> Vec<Ta
         "for_statement" => for_loop(line, node),
         "variable_assignment" => parts.into_iter().map(plain).chain([Task::Emit(assignment(line, node))]).collect(),
         "unset_command" => {
-            let unset = |part: &Node<'t>| [plain(*part), Task::Emit(Step::Assign(source(line, *part).into(), None))];
+            let unset =
+                |part: &Node<'t>| [plain(*part), Task::Emit(Step::Assign(source(line.text, *part).into(), None))];
             parts.iter().flat_map(unset).collect()
         }
         // Where the parse failed, each run of loose words is taken for a command.
@@ -168,29 +204,29 @@ fn enclosed<'t>(tasks: impl IntoIterator<Item = Task<'t>>, end: Step) -> Vec<Tas
     [Task::Emit(Step::Enter)].into_iter().chain(tasks).chain([Task::Emit(end)]).collect()
 }
 
-fn assignment(line: &str, node: Node<'_>) -> Step {
-    let name = node.child(0).map_or("", |name| source(line, name));
+fn assignment(line: &Line<'_>, node: Node<'_>) -> Step {
+    let name = node.child(0).map_or("", |name| source(line.text, name));
     let value = match node.child_by_field_name("value") {
         Some(array) if array.kind() == "array" => {
-            (children(array).into_iter().map(|it| word(line, it)).collect(), true)
+            (children(array).into_iter().map(|it| word(line.text, it)).collect(), true)
         }
-        value => (vec![value.map(|value| word(line, value)).unwrap_or_default()], false),
+        value => (vec![value.map(|value| word(line.text, value)).unwrap_or_default()], false),
     };
     // `a+=x` and `a[1]=x` change a part of the value.
     let is_whole = !name.contains('[') && node.child(1).is_some_and(|operator| operator.kind() == "=");
     Step::Assign(name.split('[').next().unwrap_or(name).into(), is_whole.then_some(value))
 }
 
-fn for_loop<'t>(line: &str, node: Node<'t>) -> Vec<Task<'t>> {
-    let name = node.child_by_field_name("variable").map_or("", |name| source(line, name)).to_owned();
+fn for_loop<'t>(line: &Line<'_>, node: Node<'t>) -> Vec<Task<'t>> {
+    let name = node.child_by_field_name("variable").map_or("", |name| source(line.text, name)).to_owned();
     let (listed, body): (Vec<_>, Vec<_>) = children(node).into_iter().partition(is_word);
-    let values = listed.iter().map(|value| word(line, *value)).collect();
+    let values = listed.iter().map(|value| word(line.text, *value)).collect();
     let start = listed.into_iter().map(plain).chain([Task::Emit(Step::For { name, values, length: 0 })]);
     enclosed(start.chain(body.into_iter().map(plain)).chain([Task::EndLoop]), Step::LeaveBranch)
 }
 
 /// The tasks for one simple command: its substitutions, then the command, then what follows its heredoc marker.
-fn command<'t>(line: &str, parts: impl IntoIterator<Item = Node<'t>>) -> Vec<Task<'t>> {
+fn command<'t>(line: &Line<'_>, parts: impl IntoIterator<Item = Node<'t>>) -> Vec<Task<'t>> {
     let (mut simple, mut before, mut after) = (Simple::default(), Vec::new(), Vec::new());
     let mut parts: Vec<_> = parts.into_iter().collect();
     parts.reverse();
@@ -203,30 +239,43 @@ fn command<'t>(line: &str, parts: impl IntoIterator<Item = Node<'t>>) -> Vec<Tas
                 before.extend(inner.into_iter().map(plain));
             }
             "file_redirect" => {
-                let operator =
-                    part.children(&mut part.walk()).find(|token| !token.is_named()).map_or("", |token| token.kind());
+                let Some(operator) = part.children(&mut part.walk()).find(|token| !token.is_named()) else { continue };
                 // The grammar takes the words after the file for more files; they are arguments.
                 let mut words = inner.into_iter().filter(is_word);
                 let Some(file) = words.next() else { continue };
                 before.push(plain(file));
                 parts.extend(words.rev());
-                match operator {
-                    "<" if source(line, part).trim_start_matches(|c: char| c.is_ascii_digit()).starts_with("<<<") => {
-                        simple.input.push(word(line, file))
+                if let Some(Heredoc { body, is_expanded, .. }) = line.meet_heredoc(operator.start_byte()) {
+                    let text = &line.text[body.clone()];
+                    let runs = is_expanded.then(|| heredocs::substitutions(text)).filter(|runs| !runs.is_empty());
+                    // A body that runs a command gets no place, so that it is never cut out as a commit's message.
+                    simple
+                        .input
+                        .push(Word { place: if runs.is_some() { 0..0 } else { body.clone() }, ..Word::plain(text) });
+                    before.extend(runs.map(|runs| Task::Emit(Step::Line(runs))));
+                    continue;
+                }
+                match operator.kind() {
+                    "<" if source(line.text, part)
+                        .trim_start_matches(|c: char| c.is_ascii_digit())
+                        .starts_with("<<<") =>
+                    {
+                        simple.input.push(word(line.text, file))
                     }
-                    "<" => simple.sources.push(word(line, file)),
+                    "<" => simple.sources.push(word(line.text, file)),
                     ">&" if file.kind() == "number" => {}
-                    ">" | ">>" | ">|" | ">&" | "&>" | "&>>" => simple.targets.push(word(line, file)),
+                    ">" | ">>" | ">|" | ">&" | "&>" | "&>>" => simple.targets.push(word(line.text, file)),
                     _ => {}
                 }
             }
+            // A heredoc without an end is left to the grammar.
             "heredoc_redirect" => parts.extend(inner.into_iter().rev()),
             "heredoc_body" => {
-                simple.input.push(Word { place: part.byte_range(), ..Word::plain(source(line, part)) });
+                simple.input.push(Word { place: part.byte_range(), ..Word::plain(source(line.text, part)) });
                 before.extend(inner.into_iter().map(plain));
             }
             _ if is_word(&part) => {
-                simple.words.push(word(line, part));
+                simple.words.push(word(line.text, part));
                 before.extend((!inner.is_empty()).then(|| plain(part)));
             }
             _ => after.push(plain(part)),
