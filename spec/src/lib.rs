@@ -6,5 +6,6 @@ pub mod delivery;
 pub mod selection;
 pub mod step;
 pub mod terms;
+pub mod watch;
 pub mod wrap_up;
 pub mod zones;

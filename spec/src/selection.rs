@@ -5,12 +5,18 @@ pub mod command;
 pub mod config;
 pub mod disk;
 pub mod doc;
+mod effects;
 pub mod event;
+mod expansion;
 pub mod filter;
 mod git;
 pub mod glob;
+mod invocation;
+mod parameters;
 pub mod pattern;
+mod program;
 pub mod shell;
+mod spelling;
 mod trigger;
 
 use std::borrow::Cow;
@@ -19,7 +25,8 @@ use crate::cadence::settings::{Settings, cascade};
 use crate::terms::{Enforce, Source};
 use crate::zones::usage::UsageState;
 use call::Facts;
-use config::Config;
+use config::{Config, Hints};
+use disk::Path;
 use doc::{Doc, DocKind, Root};
 use event::{Event, Moment};
 
@@ -35,6 +42,7 @@ pub struct RuleSet {
 }
 
 /// A doc that an event selects.
+#[derive(Clone)]
 pub struct Selected {
     /// The doc's index in `RuleSet::docs`.
     pub doc: usize,
@@ -43,7 +51,19 @@ pub struct Selected {
     hit: trigger::Hit,
 }
 
+impl Selected {
+    /// Whether this file is among those that met the doc's triggers.
+    pub fn is_met_by(&self, file: &Path) -> bool {
+        self.hit.files.iter().flatten().any(|own| own == file)
+    }
+}
+
 impl RuleSet {
+    /// Returns what both configs say of wrappers and of the tools of servers.
+    pub fn hints(&self) -> Hints {
+        self.project.hints.plus(&self.user.hints)
+    }
+
     /// Returns the project's config merged over the user's.
     pub fn merged(&self) -> Cow<'_, Config> {
         self.project.over(&self.user)
@@ -63,6 +83,11 @@ impl RuleSet {
                 .filter(|selected| selected.cadence.enforce != Enforce::False);
             selected.extend(guarded.or_else(|| select_one(index, doc, &merged, event, usage)));
         }
+        self.in_order(selected)
+    }
+
+    /// Sorts docs into the order of delivery.
+    pub fn in_order(&self, mut selected: Vec<Selected>) -> Vec<Selected> {
         selected.sort_by_key(|Selected { doc, hit, .. }| {
             let doc = &self.docs[*doc];
             (hit.source, hit.rank.is_none(), hit.rank, doc.root, hit.step, tie(hit.source, doc.name))

@@ -1,17 +1,18 @@
 //! What one event does to a session. The other modules each define one part of that, and [`step`] says how they meet.
 //!
 //! Every output is taken to have room for all of its docs, and every event to come once. [`crate::delivery`] defines
-//! how a long doc is cut, and [`crate::cadence::reports`] what becomes of an event that comes twice. Each call
-//! is taken to be a reply of its own, and [`crate::cadence::pass`] defines longer ones.
+//! how a long doc is cut, and [`crate::cadence::reports`] what becomes of an event that comes twice.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use crate::cadence::pass::Attempt;
 use crate::cadence::{self, AgentId, Capabilities, Due};
-use crate::selection::RuleSet;
 use crate::selection::config::Config;
-use crate::selection::disk::Access;
+use crate::selection::disk::{Access, Touch};
 use crate::selection::event::{Event, Moment};
+use crate::selection::{RuleSet, Selected, Word};
+use crate::watch::{self, Finding, Flights};
 use crate::wrap_up::{self, JudgeResult, WrapUp};
 use crate::zones;
 use crate::zones::reports::{Reporting, ZoneReport};
@@ -21,6 +22,11 @@ use crate::zones::usage::{ReportedUsage, UsageState};
 pub struct Input<'a> {
     pub event: &'a Event,
     pub agent: AgentId,
+    /// The id of the call that starts or ends. Calls that are in flight together differ in it.
+    pub call_id: Word,
+    pub attempt: Attempt,
+    /// What has happened to the watched files during the call that ends.
+    pub changes: &'a [Touch],
     pub usage: ReportedUsage,
     pub capabilities: Capabilities,
     /// The time in seconds.
@@ -35,6 +41,7 @@ pub struct State {
     zones: BTreeMap<AgentId, zones::Context>,
     cadence: BTreeMap<AgentId, cadence::Context<usize>>,
     wrap_up: WrapUp,
+    flights: Flights,
 }
 
 /// What becomes of an event. A call can be put to the user or refused, and a stop can be held.
@@ -53,6 +60,8 @@ pub struct Outcome {
     pub reason: Vec<usize>,
     /// The docs that the model gets through the outbox, after the zone report.
     pub outbox: Vec<usize>,
+    /// The docs of the outbox that observed touches have selected.
+    pub findings: Vec<Finding>,
     pub report: ZoneReport,
     /// The usage that the report and the judges are given.
     pub usage: UsageState,
@@ -66,7 +75,19 @@ pub struct Outcome {
 pub fn step(rules: &RuleSet, input: &Input, state: &mut State) -> Outcome {
     let config = rules.merged();
     let (usage, report) = state.read_usage(&config, input);
-    let due = state.due_docs(rules, input, &usage);
+    // Selection gets the harness's window, so that the project's `zones.window` cannot reach the user's config.
+    let own_usage = usage.within(input.usage.window);
+    let observed = state.observed(input);
+    let (mut findings, mut event) = (Vec::new(), Cow::Borrowed(input.event));
+    if !observed.is_empty() {
+        findings = watch::findings(rules, input.event, &observed, &own_usage);
+        event = Cow::Owned(watch::with_observed(input.event, &observed));
+    }
+    let input = &Input { event: &event, ..*input };
+    let mut selected = rules.select(input.event, &own_usage);
+    selected.extend(findings.iter().map(|finding| finding.selected.clone()));
+    let due = state.due_docs(&rules.in_order(selected), input, &usage);
+    findings.retain(|finding| due.iter().any(|doc| doc.0 == finding.selected.doc));
     let verdict = match cadence::verdict(&due) {
         // A call that a doc refuses does not reach the gate, so it uses up no grace.
         cadence::Verdict::RefuseUnseen | cadence::Verdict::RefuseOnce | cadence::Verdict::RefuseAlways => {
@@ -76,10 +97,15 @@ pub fn step(rules: &RuleSet, input: &Input, state: &mut State) -> Outcome {
         cadence::Verdict::Ask => Verdict::Ask,
         cadence::Verdict::Pass => Verdict::Pass,
     };
+    if let Moment::Before(call) = &input.event.moment
+        && verdict != Verdict::Refuse
+    {
+        state.flights.start(input.call_id, input.agent, call, rules);
+    }
     let wrap_up = state.wrap_up(&config, input, &usage, verdict);
     let verdict = if wrap_up.held { Verdict::Hold } else { verdict };
     let (reason, outbox) = deliver(&due, verdict);
-    Outcome { verdict, reason, outbox, report, usage, wrap_up }
+    Outcome { verdict, reason, outbox, findings, report, usage, wrap_up }
 }
 
 impl State {
@@ -105,30 +131,37 @@ impl State {
         (context.usage.clone(), ZoneReport { notice: report.notice.filter(|_| input.agent.is_none()), ..report })
     }
 
-    /// Selects the docs, and returns those that cadence makes due. A compaction clears the records of docs instead.
-    fn due_docs(&mut self, rules: &RuleSet, input: &Input, usage: &UsageState) -> Due<usize> {
+    /// Ends the flights that the event ends, and returns the touches that are observed.
+    fn observed(&mut self, input: &Input) -> Vec<Touch> {
+        match input.event.moment {
+            Moment::After(..) => return self.flights.end(input.call_id, input.changes),
+            Moment::Prompt(_) | Moment::Batch | Moment::Stop { .. } => self.flights.land(input.agent),
+            Moment::Start { .. } | Moment::Before(_) | Moment::Compaction => {}
+        }
+        Vec::new()
+    }
+
+    /// Returns the selected docs that cadence makes due. A compaction clears the records of docs instead.
+    fn due_docs(&mut self, selected: &[Selected], input: &Input, usage: &UsageState) -> Due<usize> {
         let moment = match input.event.moment {
             Moment::Start { .. } => cadence::Moment::Start,
             Moment::Prompt(_) => cadence::Moment::Prompt,
             Moment::Before(_) => cadence::Moment::Call,
             Moment::After(..) => cadence::Moment::Response,
-            Moment::Batch | Moment::Stop { .. } => return Due::new(),
+            Moment::Batch | Moment::Stop { .. } => {
+                self.cadence.get_mut(&input.agent).into_iter().for_each(cadence::Context::end_reply);
+                return Due::new();
+            }
             Moment::Compaction => {
                 self.cadence.retain(|agent, _| !cadence::clears(input.agent, *agent));
                 return Due::new();
             }
         };
-        // Selection gets the harness's window, so that the project's `zones.window` cannot reach the user's config.
-        let selected: Vec<_> = (rules.select(input.event, &usage.within(input.usage.window)).iter())
+        let selected: Vec<_> = selected
+            .iter()
             .map(|selected| cadence::Selected { name: selected.doc, edition: 0, settings: selected.cadence })
             .collect();
-        self.cadence.entry(input.agent).or_default().decide(
-            moment,
-            Attempt::default(),
-            &selected,
-            usage,
-            input.capabilities,
-        )
+        self.cadence.entry(input.agent).or_default().decide(moment, input.attempt, &selected, usage, input.capabilities)
     }
 
     /// Returns whether the event is a call that the gate refuses. A gated call that passes uses up grace.
@@ -161,11 +194,11 @@ impl State {
 }
 
 /// Divides the due docs into those of the reason and those of the outbox. The reason for a question is shown to the
-/// user, so the model gets the docs that ask through the outbox too.
+/// user, so the model gets the docs that ask through the outbox too. A doc whose pass is unseen is in neither.
 fn deliver(due: &Due<usize>, verdict: Verdict) -> (Vec<usize>, Vec<usize>) {
     let docs = |keep: fn(cadence::Verdict) -> bool| due.iter().filter(|doc| keep(doc.1)).map(|doc| doc.0).collect();
     match verdict {
-        Verdict::Refuse => (docs(|own| own > cadence::Verdict::Ask), docs(|own| own <= cadence::Verdict::Ask)),
+        Verdict::Refuse => (docs(|own| own > cadence::Verdict::RefuseUnseen), docs(|own| own <= cadence::Verdict::Ask)),
         Verdict::Ask => (docs(|own| own == cadence::Verdict::Ask), docs(|_| true)),
         Verdict::Pass | Verdict::Hold => (Vec::new(), docs(|_| true)),
     }

@@ -1,21 +1,26 @@
 //! The section "The facts of a call" of `LANGUAGE.md`: what a rule can ask of one use of a tool.
 
 use super::Word;
+use super::config::Hints;
 use super::disk::{Access, Disk, Path, Touch, resolve};
 use super::git;
+use super::parameters::{Tool, Verb};
 use super::pattern::Text;
 use super::shell::{self, Step};
 
-const CONTENT_KEYS: [Word; 4] = ["content", "body", "old_string", "new_string"];
-const WRITTEN_KEYS: [Word; 3] = ["content", "new_string", "new_source"];
-const PATH_KEYS: [Word; 3] = ["file_path", "path", "notebook_path"];
+pub(super) const CONTENT_KEYS: [Word; 4] = ["content", "body", "old_string", "new_string"];
+const WRITTEN_KEYS: [Word; 4] = ["content", "new_string", "new_source", "newText"];
+pub(super) const PATH_KEYS: [Word; 3] = ["file_path", "path", "notebook_path"];
 pub(crate) const WRITING_TOOLS: [Word; 4] = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
+/// Some more of the harnesses' own tools that run no command.
+const OTHER_OWN_TOOLS: [Word; 4] = ["Read", "Glob", "Grep", "apply_patch"];
 
 /// A parameter or a response. A string that has a structure is held both as text and as that structure.
 #[derive(Clone)]
 pub enum Data {
     Text(Word),
     Number(u32),
+    Flag(bool),
     List(Vec<Data>),
     Map(Vec<(Word, Data)>),
     Line(Word, Vec<Step>),
@@ -36,6 +41,7 @@ pub enum Change {
 }
 
 /// A string of a call that patterns can be tried on, with its nearest object key.
+#[derive(Clone)]
 pub struct Value {
     pub key: Word,
     pub text: Text,
@@ -53,6 +59,7 @@ impl Value {
 }
 
 /// A piece of written text.
+#[derive(Clone)]
 pub struct Written {
     pub text: Text,
     /// The files that the text goes to. If there are none, it goes to any file.
@@ -76,7 +83,7 @@ pub enum Origin {
 }
 
 /// Everything that a rule can ask of one call.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Facts {
     /// The tool's own name, and its Claude Code names.
     pub names: Vec<Text>,
@@ -84,10 +91,20 @@ pub struct Facts {
     pub mcp: Option<(Word, Word)>,
     pub parameters: Vec<(Word, Data)>,
     pub values: Vec<Value>,
+    /// The simple commands, each as it was typed and as it is expanded.
     pub commands: Vec<Vec<Word>>,
     pub headers: Vec<Value>,
     pub touched: Vec<Touch>,
     pub written: Vec<Written>,
+    /// Whether the call may change more than its parameters show, so that it needs a look.
+    pub may_change_more: bool,
+}
+
+/// What the facts of a call depend on, besides the call.
+pub struct Setting<'a> {
+    pub folder: &'a Path,
+    pub disk: &'a Disk,
+    pub hints: &'a Hints,
 }
 
 impl Data {
@@ -95,7 +112,7 @@ impl Data {
     pub fn strings(&self) -> Vec<Text> {
         match self {
             Self::Text(text) | Self::Line(text, _) | Self::Patch(text, _) => vec![Text::new(text)],
-            Self::Number(_) => Vec::new(),
+            Self::Number(_) | Self::Flag(_) => Vec::new(),
             Self::List(items) => items.iter().flat_map(Self::strings).collect(),
             Self::Map(entries) => entries.iter().flat_map(|(_, data)| data.strings()).collect(),
             Self::Json(_, data) => data.strings(),
@@ -104,7 +121,7 @@ impl Data {
 }
 
 impl Facts {
-    pub fn of(tool: Word, parameters: &[(Word, Data)], folder: &Path, disk: &Disk) -> Self {
+    pub fn of(tool: Word, parameters: &[(Word, Data)], setting: &Setting) -> Self {
         let aliases: &[Word] = if tool == "apply_patch" { &["Edit", "Write"] } else { &[] };
         let mut facts = Self {
             names: [tool].iter().chain(aliases).map(|name| Text::new(name)).collect(),
@@ -112,22 +129,30 @@ impl Facts {
             parameters: parameters.to_vec(),
             ..Self::default()
         };
-        facts.add_value("cwd", &format!("/{}", folder.join("/")), Origin::Folder);
-        let files = files_of(parameters, folder);
+        facts.add_value("cwd", &format!("/{}", setting.folder.join("/")), Origin::Folder);
+        let described = Tool::of(tool, facts.mcp, parameters, setting.hints);
+        let files = files_of(parameters, &described, setting.folder);
         for (key, data) in parameters {
-            facts.read(key, data, if *key == "cwd" { Origin::Cwd } else { Origin::Plain }, &files, folder, disk);
+            let origin = if *key == "cwd" { Origin::Cwd } else { Origin::Plain };
+            facts.read(key, data, origin, &files, &described, setting);
         }
+        facts.may_change_more = match tool {
+            "Bash" => facts.may_change_more || facts.touched.iter().any(|touch| touch.access.changes()),
+            _ if facts.mcp.is_some() => described.verb != Some(Verb::Read),
+            _ => !WRITING_TOOLS.contains(&tool) && !OTHER_OWN_TOOLS.contains(&tool),
+        };
         facts
     }
 
     /// Reads one parameter. `files` are those that its object names.
-    fn read(&mut self, key: Word, data: &Data, origin: Origin, files: &[Path], folder: &Path, disk: &Disk) {
+    fn read(&mut self, key: Word, data: &Data, origin: Origin, files: &[Path], tool: &Tool, setting: &Setting) {
+        let Setting { folder, disk, .. } = setting;
         let origin = if CONTENT_KEYS.contains(&key) { Origin::Content } else { origin };
         match data {
-            Data::Number(_) => {}
+            Data::Number(_) | Data::Flag(_) => {}
             Data::Map(entries) => {
-                let files = files_of(entries, folder);
-                entries.iter().for_each(|(key, data)| self.read(key, data, origin, &files, folder, disk));
+                let files = files_of(entries, tool, folder);
+                entries.iter().for_each(|(key, data)| self.read(key, data, origin, &files, tool, setting));
             }
             Data::List(items) if key == "command" => {
                 let words: Vec<_> = items
@@ -138,13 +163,13 @@ impl Facts {
                     self.values
                         .push(Value { without_messages: Some(Text::new(left)), ..Value::new(key, word, origin) });
                 }
-                shell::read(&[Step::Run(words, Vec::new())], folder, disk, self);
+                shell::read(&[Step::Run(words, Vec::new())], setting, self);
             }
-            Data::List(items) => items.iter().for_each(|item| self.read(key, item, origin, files, folder, disk)),
+            Data::List(items) => items.iter().for_each(|item| self.read(key, item, origin, files, tool, setting)),
             Data::Line(text, steps) => {
                 let without_messages = Some(Text::new(&git::cut_line(text, steps)));
                 self.values.push(Value { without_messages, ..Value::new(key, text, origin) });
-                shell::read(steps, folder, disk, self);
+                shell::read(steps, setting, self);
             }
             Data::Patch(text, changes) => {
                 self.add_value(key, text, Origin::Patch);
@@ -153,13 +178,12 @@ impl Facts {
             }
             Data::Text(text) | Data::Json(text, _) => {
                 let file = PATH_KEYS.contains(&key).then(|| resolve(folder, text));
-                self.values.push(Value { file: file.clone(), ..Value::new(key, text, origin) });
+                self.values.push(Value { file, ..Value::new(key, text, origin) });
                 if WRITTEN_KEYS.contains(&key) {
                     self.written.push(Written { text: Text::new(text), files: files.to_vec(), by_shell: false });
                 }
-                if let Some(path) = file {
-                    let writes = WRITING_TOOLS.contains(&self.names[0].raw.as_str());
-                    self.touched.push(if writes { disk.write(path) } else { disk.touch(path, Access::Read) });
+                if tool.holds_path(key, text, origin == Origin::Content) {
+                    self.touched.extend(tool.touches(key, resolve(folder, text), disk));
                 }
             }
         }
@@ -167,6 +191,14 @@ impl Facts {
 
     pub(super) fn add_value(&mut self, key: Word, text: &str, origin: Origin) {
         self.values.push(Value::new(key, text, origin));
+    }
+
+    /// Adds a touch, unless it deletes a file that the same call has created.
+    pub(super) fn touch(&mut self, touch: Touch) {
+        let has = |access| self.touched.iter().any(|own| own.path == touch.path && own.access == access);
+        if touch.access != Access::Delete || !has(Access::Create) || has(Access::Modify) {
+            self.touched.push(touch);
+        }
     }
 
     /// Notes what a patch touches and writes, and returns its headers.
@@ -187,7 +219,7 @@ impl Facts {
         }
         let files = headers.concat();
         for &(file, access) in &files {
-            self.touched.push(disk.touch(resolve(folder, file), access));
+            self.touch(disk.touch(resolve(folder, file), access));
             if access == Access::Create {
                 self.touched.push(disk.write(resolve(folder, file)));
             }
@@ -217,10 +249,10 @@ impl Facts {
     }
 }
 
-/// Returns the files that an object's own path keys name.
-fn files_of(entries: &[(Word, Data)], folder: &Path) -> Vec<Path> {
+/// Returns the files that an object's own parameters name.
+fn files_of(entries: &[(Word, Data)], tool: &Tool, folder: &Path) -> Vec<Path> {
     let file = |(key, data): &(Word, Data)| match data {
-        Data::Text(text) if PATH_KEYS.contains(key) => Some(resolve(folder, text)),
+        Data::Text(text) if tool.holds_path(key, text, CONTENT_KEYS.contains(key)) => Some(resolve(folder, text)),
         _ => None,
     };
     entries.iter().filter_map(file).collect()

@@ -3,11 +3,11 @@
 use super::Word;
 use super::pattern::wildcard;
 
-pub fn matches(pattern: &str, command: &[Word]) -> bool {
-    let mut words = pattern.split(' ');
-    let (Some(wanted), [program, arguments @ ..]) = (words.next(), command) else { return false };
+/// Whether the words of a pattern meet those of a command, by the rules that hold for every program.
+pub fn matches_as_typed(pattern: &[Word], command: &[Word]) -> bool {
+    let ([wanted, words @ ..], [program, arguments @ ..]) = (pattern, command) else { return false };
     let mut in_order = Vec::new();
-    for word in words {
+    for &word in words {
         if !word.split('|').any(is_option) {
             in_order.push(word);
         } else if !word.split('|').any(|choice| stands_in(choice, arguments)) {

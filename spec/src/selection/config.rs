@@ -35,6 +35,21 @@ pub struct Defaults {
     pub target: Target,
 }
 
+/// The keys `writes`, `deletes` and `pathParams` of `servers.NAME`.
+#[derive(Clone, Default, PartialEq)]
+pub struct Server {
+    pub writes: Vec<Word>,
+    pub deletes: Vec<Word>,
+    pub path_params: Vec<Word>,
+}
+
+/// The keys that change the facts of a call, from "Your own wrappers and tools" of `docs/config.md`.
+#[derive(Clone, Default, PartialEq)]
+pub struct Hints {
+    pub wrappers: Vec<Word>,
+    pub servers: BTreeMap<Word, Server>,
+}
+
 /// The config of one root as it is written, or two of them merged. An empty list stands for an absent key.
 #[derive(Clone, Default)]
 pub struct Config {
@@ -42,6 +57,8 @@ pub struct Config {
     pub target: Target,
     /// The value of `servers.NAME.subToolParam` for each server's name.
     pub sub_tool_params: BTreeMap<Word, Word>,
+    pub hints: Hints,
+    pub watch: Option<bool>,
     pub defaults: BTreeMap<Source, Defaults>,
     /// The global cadence keys: `mode`, `defaultThreshold` and `defaultDriftUnit`.
     pub cadence: Layer,
@@ -76,6 +93,8 @@ impl Config {
             enabled: self.enabled.or(under.enabled),
             target: self.target.over(&under.target),
             sub_tool_params: under.sub_tool_params.clone().into_iter().chain(self.sub_tool_params.clone()).collect(),
+            hints: self.hints.plus(&under.hints),
+            watch: self.watch.or(under.watch),
             defaults: sources.map(|&source| (source, self.defaults(source).over(under.defaults(source)))).collect(),
             cadence: self.cadence.over(under.cadence),
             zones: self.zones.over(&under.zones),
@@ -87,6 +106,8 @@ impl Config {
         self.enabled.is_none()
             && self.target == Target::default()
             && self.sub_tool_params.is_empty()
+            && self.hints == Hints::default()
+            && self.watch.is_none()
             && self.defaults.is_empty()
             && self.cadence == Layer::NONE
             && self.zones == zones::config::Config::default()
@@ -107,6 +128,21 @@ impl Config {
             Some(FilterMode::Whitelist) => listed,
             Some(FilterMode::None) | None => true,
         }
+    }
+}
+
+impl Hints {
+    /// Adds up the hints of two configs.
+    pub fn plus(&self, other: &Self) -> Self {
+        let mut sum = self.clone();
+        sum.wrappers.extend(&other.wrappers);
+        for (name, server) in &other.servers {
+            let own = sum.servers.entry(name).or_default();
+            own.writes.extend(&server.writes);
+            own.deletes.extend(&server.deletes);
+            own.path_params.extend(&server.path_params);
+        }
+        sum
     }
 }
 

@@ -9,15 +9,24 @@ pub type Path = Vec<Word>;
 pub const PROJECT: &[Word] = &["0", "project"];
 
 /// What a call does to a path.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Access {
+    /// The path is only named, as by `ls`.
+    Named,
     Read,
     Create,
     Modify,
     Delete,
 }
 
+impl Access {
+    pub fn changes(self) -> bool {
+        matches!(self, Self::Create | Self::Modify | Self::Delete)
+    }
+}
+
 /// A path that a call touches, with its access.
+#[derive(Clone)]
 pub struct Touch {
     pub path: Path,
     pub access: Access,

@@ -57,6 +57,7 @@ pub struct Doc {
     pub rank: Option<i32>,
     pub zone: Option<Word>,
     pub cadence: Layer,
+    pub watch: Option<bool>,
 }
 
 impl Doc {
@@ -81,6 +82,7 @@ impl Doc {
 
     pub fn admits(&self, access: Access) -> bool {
         let names: &[Word] = match access {
+            Access::Named => &[],
             Access::Read => &["read"],
             Access::Create => &["create", "write"],
             Access::Modify => &["modify", "write"],

@@ -5,12 +5,14 @@ use super::call::Facts;
 use super::pattern::Text;
 
 /// One report from the harness: what happens, and in which agent.
+#[derive(Clone)]
 pub struct Event {
     pub moment: Moment,
     pub agent: Agent,
 }
 
 /// The kinds of event, each with its facts. A batch, a stop and a compaction select no docs.
+#[derive(Clone)]
 pub enum Moment {
     /// The start of a session or a subagent, which may be that of an earlier session that is resumed.
     Start {

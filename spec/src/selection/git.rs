@@ -81,8 +81,8 @@ fn pieces(steps: &[Step], words: &mut Vec<(Word, Word)>, bodies: &mut Vec<(Word,
                 }
             }
             Step::Subshell(steps) => pieces(steps, words, bodies),
-            // A line with one of these runs more than git.
-            Step::Wrap(..) | Step::Script(..) => {}
+            // The comparison gives no other step a message.
+            _ => {}
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::Word;
 use super::call::Facts;
 use super::doc::Root;
-use super::{command, glob};
+use super::{glob, spelling};
 
 /// A string as it is, and as a text pattern compares it.
 #[derive(Clone, PartialEq)]
@@ -69,7 +69,7 @@ impl Pattern {
     pub fn is_met_by(&self, call: &Facts, root: Root) -> bool {
         match self {
             Self::Glob(glob) => call.touched.iter().any(|touch| glob::meets(glob, root, touch)),
-            Self::Command(pattern) => call.commands.iter().any(|words| command::matches(pattern, words)),
+            Self::Command(pattern) => call.commands.iter().any(|words| spelling::matches(pattern, words)),
             Self::Text(_) | Self::Regex(_) => false,
         }
     }

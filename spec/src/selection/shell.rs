@@ -2,9 +2,12 @@
 //! shell parser.
 
 use super::Word;
-use super::call::{Change, Facts, Origin, Written};
+use super::call::{Change, Facts, Origin, Setting, Written};
 use super::command::{base_name, is_option};
-use super::disk::{Access, Disk, Path, resolve};
+use super::disk::{Access, Path, resolve};
+use super::effects;
+use super::expansion::{Variables, as_wildcard, expand};
+use super::invocation::Invocation;
 use super::pattern::Text;
 
 /// One part of a shell line.
@@ -12,11 +15,19 @@ use super::pattern::Text;
 pub enum Step {
     /// A simple command, with its unquoted words and its redirections.
     Run(Vec<Word>, Vec<Redirect>),
-    /// A wrapper such as `sudo`, with its own words and those of the command that it wraps.
-    Wrap(Vec<Word>, Vec<Word>),
+    /// Simple commands with `|` between them.
+    Pipe(Vec<Step>),
     Subshell(Vec<Step>),
-    /// A call of `sh -c`, with its string as text and as structure.
-    Script(Word, Vec<Step>),
+    /// A group in braces, with the file that its output is sent to.
+    Group(Vec<Step>, Word),
+    /// The body of an `if true`.
+    Branch(Vec<Step>),
+    /// A variable and its value.
+    Assign(Word, Word),
+    /// A `for`, with its variable, its list and its body.
+    For(Word, Vec<Word>, Vec<Step>),
+    /// A command that runs a line, such as `sh -c` or `ssh host`, with that line as text and as structure.
+    Script(Vec<Word>, Word, Vec<Step>),
 }
 
 /// A redirection of a simple command, with its file or its text.
@@ -31,50 +42,127 @@ pub enum Redirect {
     Patch(Word, Vec<Change>),
 }
 
-/// The folder in which the next command runs, which a `cd` changes.
+/// What the steps before a command, and those around it, mean for that command.
 #[derive(Clone)]
 struct Shell<'a> {
     folder: Path,
     /// The last `commandCwd`.
     typed: Option<String>,
-    disk: &'a Disk,
+    variables: Variables,
+    /// Whether the paths are not ours.
+    is_remote: bool,
+    /// Whether the command's output is piped.
+    is_piped: bool,
+    /// Whether what the command prints may reach a file through a pipe or a group.
+    is_captured: bool,
+    setting: &'a Setting<'a>,
 }
 
-pub(super) fn read(steps: &[Step], folder: &Path, disk: &Disk, facts: &mut Facts) {
-    Shell { folder: folder.clone(), typed: None, disk }.walk(steps, facts);
+pub(super) fn read(steps: &[Step], setting: &Setting, facts: &mut Facts) {
+    let (folder, variables) = (setting.folder.clone(), Variables::new());
+    Shell { folder, typed: None, variables, is_remote: false, is_piped: false, is_captured: false, setting }
+        .walk(steps, facts);
+}
+
+/// Returns the files that redirections write.
+fn targets(redirects: &[Redirect]) -> Vec<Word> {
+    let target = |redirect: &Redirect| match *redirect {
+        Redirect::To(file) | Redirect::Append(file) if !file.starts_with("/dev/") => Some(file),
+        _ => None,
+    };
+    redirects.iter().filter_map(target).collect()
 }
 
 impl Shell<'_> {
-    fn walk(mut self, steps: &[Step], facts: &mut Facts) {
+    fn walk(&mut self, steps: &[Step], facts: &mut Facts) {
         for step in steps {
             match step {
-                Step::Run(words, _) if words[0] == "cd" => {
-                    facts.commands.push(words.clone());
-                    self.touch(words, facts);
-                    let typed = self.join(words[1]);
-                    facts.add_value("commandCwd", &typed, Origin::Derived);
-                    self.typed = Some(typed);
-                    self.folder = resolve(&self.folder, words[1]);
-                }
-                Step::Run(words, redirects) => {
-                    self.run(words, facts);
-                    self.touch(words, facts);
-                    redirects.iter().for_each(|redirect| self.redirect(redirect, facts));
-                    self.carry(words, redirects, facts);
-                    self.write(words, redirects, facts);
-                }
-                Step::Wrap(wrapper, words) => {
-                    self.run(&[&wrapper[..], words].concat(), facts);
-                    self.run(words, facts);
-                    self.touch(words, facts);
-                    self.carry(words, &[], facts);
-                }
+                Step::Run(words, redirects) => self.simple(words, redirects, facts),
+                Step::Pipe(steps) => self.pipe(steps, facts),
                 Step::Subshell(steps) => self.clone().walk(steps, facts),
-                Step::Script(text, steps) => {
-                    self.run(&["sh", "-c", text], facts);
-                    self.clone().walk(steps, facts);
+                Step::Group(steps, file) => {
+                    self.is_captured = true;
+                    self.redirect(&Redirect::To(file), facts);
+                    self.walk(steps, facts);
+                }
+                Step::Branch(steps) => {
+                    let before = self.variables.clone();
+                    facts.commands.push(vec!["true"]);
+                    self.walk(steps, facts);
+                    self.variables.retain(|name, value| before.get(name) == Some(value));
+                }
+                Step::Assign(name, value) => self.assign(name, self.expand(&[value])[0]),
+                Step::For(name, list, body) => {
+                    for value in self.expand(list) {
+                        self.assign(name, value);
+                        self.walk(body, facts);
+                    }
+                }
+                Step::Script(runner, text, steps) => {
+                    self.note(&[&runner[..], &[text]].concat(), facts);
+                    Shell { is_remote: self.is_remote || runner[0] == "ssh", ..self.clone() }.walk(steps, facts);
                 }
             }
+        }
+    }
+
+    fn pipe(&self, steps: &[Step], facts: &mut Facts) {
+        let keeps = |step: &Step| matches!(step, Step::Run(words, redirects) if words[0] == "tee" || !targets(redirects).is_empty());
+        for at in 0..steps.len() {
+            let later = &steps[at + 1..];
+            let is_captured = self.is_captured || later.iter().any(keeps);
+            Shell { is_piped: !later.is_empty(), is_captured, ..self.clone() }.walk(&steps[at..=at], facts);
+        }
+    }
+
+    fn assign(&mut self, name: Word, value: Word) {
+        if value.contains('$') {
+            self.variables.remove(name);
+        } else {
+            self.variables.insert(name, value);
+        }
+    }
+
+    fn expand(&self, words: &[Word]) -> Vec<Word> {
+        let mut variables = self.variables.clone();
+        variables.insert("PWD", format!("/{}", self.folder.join("/")).leak());
+        words.iter().flat_map(|word| expand(word, &variables)).collect()
+    }
+
+    /// Returns the path that a redirection's target stands for.
+    fn path(&self, file: Word) -> Path {
+        resolve(&self.folder, as_wildcard(self.expand(&[file])[0]))
+    }
+
+    fn simple(&mut self, typed: &[Word], redirects: &[Redirect], facts: &mut Facts) {
+        let words = self.expand(typed);
+        if words != typed {
+            facts.commands.push(typed.to_vec());
+        }
+        self.run(&words, facts);
+        redirects.iter().for_each(|redirect| self.redirect(redirect, facts));
+        self.carry(&words, redirects, facts);
+        self.write(&words, redirects, facts);
+        if let ["cd", target] = words[..] {
+            let typed = self.join(target);
+            facts.add_value("commandCwd", &typed, Origin::Derived);
+            self.typed = Some(typed);
+            self.folder = resolve(&self.folder, target);
+        }
+    }
+
+    /// Adds a command with its touches, and then the command that it runs.
+    fn run(&self, words: &[Word], facts: &mut Facts) {
+        let command = Invocation::of(words, &self.setting.hints.wrappers);
+        self.note(words, facts);
+        facts.may_change_more |= command.program.needs_look;
+        if !self.is_remote {
+            effects::touches(&command, &self.folder, self.setting.disk).into_iter().for_each(|it| facts.touch(it));
+        }
+        if !command.inner.is_empty() {
+            let shell = Shell { is_remote: self.is_remote || command.program.is_remote, ..self.clone() };
+            shell.run(&command.inner, facts);
+            shell.carry(&command.inner, &[], facts);
         }
     }
 
@@ -85,9 +173,11 @@ impl Shell<'_> {
         }
     }
 
-    fn run(&self, words: &[Word], facts: &mut Facts) {
+    fn note(&self, words: &[Word], facts: &mut Facts) {
         facts.commands.push(words.to_vec());
-        self.derive(words, facts);
+        if words[0] != "cd" {
+            self.derive(words, facts);
+        }
     }
 
     fn derive(&self, words: &[Word], facts: &mut Facts) {
@@ -100,34 +190,33 @@ impl Shell<'_> {
         if let Redirect::From(file) | Redirect::To(file) | Redirect::Append(file) = redirect {
             self.derive(&[file], facts);
         }
+        let disk = self.setting.disk;
         match redirect {
-            Redirect::From(file) => facts.touched.push(self.disk.touch(resolve(&self.folder, file), Access::Read)),
+            _ if self.is_remote => {}
+            Redirect::From(file) => facts.touched.push(disk.touch(self.path(file), Access::Read)),
             Redirect::To(file) | Redirect::Append(file) if file.starts_with("/dev/") => {}
             Redirect::To(file) | Redirect::Append(file) => {
-                facts.touched.push(self.disk.write(resolve(&self.folder, file)));
+                facts.touched.extend(disk.expand(self.path(file)).into_iter().map(|path| disk.write(path)));
             }
             Redirect::Heredoc(_) | Redirect::HereString(_) => {}
-            Redirect::Patch(_, changes) => drop(facts.apply(changes, &self.folder, self.disk)),
+            Redirect::Patch(_, changes) => drop(facts.apply(changes, &self.folder, disk)),
         }
     }
 
     /// Adds the text that one command writes, with the files that it goes to.
     fn write(&self, words: &[Word], redirects: &[Redirect], facts: &mut Facts) {
-        let (mut texts, mut targets) = (Vec::new(), Vec::new());
-        for redirect in redirects {
-            match *redirect {
-                Redirect::To(file) | Redirect::Append(file) if !file.starts_with("/dev/") => targets.push(file),
-                Redirect::Heredoc(text) | Redirect::HereString(text) => texts.push(text),
-                _ => {}
-            }
-        }
+        let given = redirects.iter().filter_map(|redirect| match *redirect {
+            Redirect::Heredoc(text) | Redirect::HereString(text) => Some(text),
+            _ => None,
+        });
+        let (mut texts, mut targets) = (given.collect::<Vec<_>>(), self.expand(&targets(redirects)));
         match base_name(words[0]) {
-            "echo" | "printf" if !targets.is_empty() => texts.extend(&words[1..]),
+            "echo" | "printf" if self.is_captured || !targets.is_empty() => texts.extend(&words[1..]),
             "tee" => targets.extend(words[1..].iter().filter(|word| !is_option(word))),
             "cat" => {}
             _ => targets.clear(),
         }
-        if targets.iter().any(|file| file.contains('*')) {
+        if self.is_piped || targets.iter().any(|file| file.contains(['*', '$'])) {
             targets.clear();
         }
         let files: Vec<_> = targets.iter().map(|file| resolve(&self.folder, file)).collect();
@@ -138,66 +227,18 @@ impl Shell<'_> {
     /// Lets earlier text go to any file if this command may copy it, and has one of its files or a wildcard as an
     /// operand or after `<`.
     fn carry(&self, words: &[Word], redirects: &[Redirect], facts: &mut Facts) {
-        let to_file =
-            |it: &Redirect| matches!(it, Redirect::To(file) | Redirect::Append(file) if !file.starts_with("/dev/"));
-        let program = base_name(words[0]);
-        let copies = ["cat", "cp", "mv"].contains(&program) || (program == "git" && words.contains(&"mv"));
-        if !copies && !redirects.iter().any(to_file) {
+        let copies = base_name(words[0]) == "cat" || Invocation::of(words, &[]).copies();
+        if !copies && !self.is_piped && targets(redirects).is_empty() {
             return;
         }
         let sources = redirects.iter().filter_map(|redirect| match redirect {
             Redirect::From(file) => Some(file),
             _ => None,
         });
-        for word in words[1..].iter().chain(sources) {
+        for word in words[1..].iter().chain(sources).map(|word| as_wildcard(word)) {
             let is_named = |piece: &Written| word.contains('*') || piece.files.contains(&resolve(&self.folder, word));
             let carried = facts.written.iter_mut().filter(|piece| piece.by_shell && is_named(piece));
             carried.for_each(|piece| piece.files.clear());
         }
-    }
-
-    /// Adds the paths that one command touches, by the table under "Touched paths" in `LANGUAGE.md`.
-    fn touch(&self, words: &[Word], facts: &mut Facts) {
-        let disk = self.disk;
-        let (folder, program, arguments) = match words {
-            ["git", "-C", folder, rest @ ..] => {
-                self.touch(&["git", folder], facts);
-                (resolve(&self.folder, folder), "git", rest)
-            }
-            _ => (self.folder.clone(), base_name(words[0]), &words[1..]),
-        };
-        let operands: Vec<Word> = arguments.iter().copied().filter(|word| !is_option(word)).collect();
-        let (program, operands) = match (program, &operands[..]) {
-            ("git", [action @ ("rm" | "mv"), rest @ ..]) => (*action, rest),
-            (_, all) => (program, all),
-        };
-        let paths = |words: &[Word]| -> Vec<Path> {
-            words.iter().flat_map(|word| disk.expand(resolve(&folder, word))).collect()
-        };
-        let values = arguments.iter().filter(|word| word.starts_with("--")).filter_map(|word| word.split_once('='));
-        let mut read = paths(&values.map(|(_, value)| value).collect::<Vec<_>>());
-        let (mut written, mut deleted) = (Vec::new(), Vec::new());
-        match (program, operands) {
-            ("echo" | "printf", _) => return,
-            ("rm", files) => deleted = paths(files),
-            ("tee" | "touch" | "truncate", files) => written = paths(files),
-            ("sed", [_script, files @ ..]) if arguments.contains(&"-i") => written = paths(files),
-            ("cp" | "mv", [sources @ .., target]) => {
-                let target = resolve(&folder, target);
-                for source in paths(sources) {
-                    let name = source.last().filter(|_| disk.is_folder(&target));
-                    written.push(target.iter().chain(name).copied().collect());
-                    if program == "mv" { deleted.push(source) } else { read.push(source) }
-                }
-            }
-            (_, others) => read.extend(paths(others)),
-        }
-        read.retain(|path| {
-            let is_wildcard = |(name, folder): (&Word, &[Word])| name.contains('*') && disk.is_folder(folder);
-            disk.exists(path) || path.split_last().is_some_and(is_wildcard)
-        });
-        facts.touched.extend(read.into_iter().map(|path| disk.touch(path, Access::Read)));
-        facts.touched.extend(written.into_iter().map(|path| disk.write(path)));
-        facts.touched.extend(deleted.into_iter().map(|path| disk.touch(path, Access::Delete)));
     }
 }

@@ -19,6 +19,7 @@ const CANDIDATE_KEYS: [Word; 8] =
 static NO_FILTERS: Filters = Filters::NONE;
 
 /// A trigger that fired and passed its filters, with what is needed to sort its doc.
+#[derive(Clone)]
 pub struct Hit {
     pub source: Source,
     pub rank: Option<i32>,

@@ -6,5 +6,6 @@ mod explore;
 mod report;
 mod selection;
 mod step;
+mod watch;
 mod wrap_up;
 mod zones;

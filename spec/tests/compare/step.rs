@@ -1,5 +1,6 @@
 //! Compares whole sessions with the spec's `step`. The domains of zones and of wrap-up use these modules too.
 
+mod calls;
 mod reply;
 mod roots;
 pub mod runs;

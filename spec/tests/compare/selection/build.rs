@@ -115,3 +115,10 @@ pub fn enforcing(enforce: Option<Enforce>) -> Layer {
 pub fn alone(doc: Doc) -> RuleSet {
     RuleSet { docs: vec![doc], ..RuleSet::default() }
 }
+
+/// Returns docs that each ask for one of the paths, with one value of `access` or with none.
+pub fn path_probes(paths: Word) -> Vec<RuleSet> {
+    let probe = |path, access| alone(Doc { name: "path", paths: vec![path], access: words(access), ..doc("") });
+    let accesses = ["", "read", "create", "modify", "delete"];
+    words(paths).into_iter().flat_map(|path| accesses.map(|access| probe(path, access))).collect()
+}

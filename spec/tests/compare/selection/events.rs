@@ -1,8 +1,9 @@
 //! Makes an event twice over: as the spec's structure, and as a payload for the engine.
 
-use ctxroute::testing::{Declaration, TestEvent, Tree};
+use ctxroute::testing::{Declaration, Rules, TestEvent, Tree};
 use ctxroute_spec::selection::Word;
-use ctxroute_spec::selection::call::{Change, Data, Facts};
+use ctxroute_spec::selection::call::{Change, Data, Facts, Setting};
+use ctxroute_spec::selection::config::Hints;
 use ctxroute_spec::selection::disk::{Disk, PROJECT, resolve};
 use ctxroute_spec::selection::event::{Agent, Event, Moment, Role};
 use ctxroute_spec::selection::pattern::Text;
@@ -59,6 +60,11 @@ pub fn run(words: Word) -> Step {
     Step::Run(words.split(' ').collect(), Vec::new())
 }
 
+/// Returns a command such as `sh -c` that runs the steps as a line.
+pub fn script(runner: Word, steps: Vec<Step>) -> Step {
+    Step::Script(runner.split(' ').collect(), line_text(&steps), steps)
+}
+
 pub fn line(steps: &[Step]) -> Data {
     Data::Line(line_text(steps), steps.to_vec())
 }
@@ -90,9 +96,13 @@ fn list(steps: &[Step], bodies: &mut String) -> String {
                 format!("{text} <<'EOF'")
             }
         }),
-        Step::Wrap(wrapper, words) => format!("{} {}", quoted(wrapper), quoted(words)),
+        Step::Pipe(steps) => steps.chunks(1).map(|step| list(step, bodies)).collect::<Vec<_>>().join(" | "),
+        Step::Group(steps, file) => format!("{{ {}; }} > {file}", list(steps, bodies)),
+        Step::Branch(steps) => format!("if true; then {}; fi", list(steps, bodies)),
+        Step::Assign(name, value) => format!("{name}={value}"),
+        Step::For(name, words, body) => format!("for {name} in {}; do {}; done", quoted(words), list(body, bodies)),
         Step::Subshell(steps) => format!("( {} )", list(steps, bodies)),
-        Step::Script(text, _) => format!("sh -c \"{text}\""),
+        Step::Script(runner, text, _) => format!("{} \"{text}\"", quoted(runner)),
     };
     steps.iter().map(step).collect::<Vec<_>>().join(" && ")
 }
@@ -113,6 +123,7 @@ pub fn json(data: &Data) -> Value {
     match data {
         Data::Text(text) | Data::Line(text, _) | Data::Patch(text, _) | Data::Json(text, _) => json!(text),
         Data::Number(number) => json!(number),
+        Data::Flag(flag) => json!(flag),
         Data::List(items) => items.iter().map(json).collect(),
         Data::Map(entries) => entries.iter().map(|(key, data)| (*key, json(data))).collect(),
     }
@@ -120,6 +131,11 @@ pub fn json(data: &Data) -> Value {
 
 impl DescribedEvent {
     pub fn pair(&self) -> EventPair {
+        self.pair_under(&Hints::default(), None)
+    }
+
+    /// The same, with what the configs say of wrappers and tools, in the form for each side.
+    pub fn pair_under(&self, hints: &Hints, rules: Option<&Rules>) -> EventPair {
         let disk = Disk { files: self.files.iter().map(|file| resolve(&PROJECT[..1], file)).collect() };
         let cwd = format!("$PROJECT/{}", self.folder);
         let mut payload = json!({"session_id": "s", "cwd": cwd.trim_end_matches('/')});
@@ -139,7 +155,11 @@ impl DescribedEvent {
             Action::Call(tool, parameters) => {
                 payload["tool_name"] = json!(tool);
                 payload["tool_input"] = json(&Data::Map(parameters.clone()));
-                let facts = Facts::of(tool, parameters, &resolve(PROJECT, self.folder), &disk);
+                let facts = Facts::of(
+                    tool,
+                    parameters,
+                    &Setting { folder: &resolve(PROJECT, self.folder), disk: &disk, hints },
+                );
                 match &self.response {
                     None => ("PreToolUse", Moment::Before(facts)),
                     Some(Ok(answer)) => {
@@ -155,7 +175,8 @@ impl DescribedEvent {
         };
         payload["hook_event_name"] = json!(name);
         let harness = if payload["tool_name"] == "apply_patch" { "codex" } else { "claude-code" };
-        let mut engine = TestEvent::new(harness, &payload, &Tree::new(self.files), Declaration::default()).unwrap();
+        let mut engine =
+            TestEvent::under(rules, harness, &payload, &Tree::new(self.files), Declaration::default()).unwrap();
         engine.categories = self.agent.free_names.iter().map(|name| name.to_string()).collect();
         EventPair { spec: Event { moment, agent: self.agent.clone() }, engine, harness, payload, files: self.files }
     }

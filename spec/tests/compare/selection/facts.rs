@@ -7,8 +7,8 @@ use ctxroute_spec::selection::pattern::{Pattern, Regex};
 use ctxroute_spec::selection::shell::{Redirect, Step};
 use ctxroute_spec::selection::{RuleSet, Word};
 
-use super::build::{alone, doc, filtered, keys, lists, pattern_filter, tier, words};
-use super::events::{DescribedEvent, bash, call, line_text, patch, patch_text, run};
+use super::build::{alone, doc, filtered, keys, leak, lists, pattern_filter, tier, words};
+use super::events::{DescribedEvent, bash, call, patch, patch_text, run, script};
 use super::run::compare;
 
 const FILES: &[Word] = &["project/f", "project/d/f", "project/d/g.x", "project/d/d/f"];
@@ -67,12 +67,11 @@ fn commands() -> Vec<Step> {
     ];
     steps.extend(redirects.map(|(command, redirect)| Step::Run(words(command), vec![redirect])));
     steps.push(Step::Run(vec!["git", "commit", "-m", "rm f"], Vec::new()));
-    steps.extend(
-        ["sudo", "env A=1", "time", "timeout 5", "nohup", "xargs"].map(|own| Step::Wrap(words(own), words("rm f"))),
-    );
-    steps.push(Step::Wrap(words("sudo"), words("git add f")));
+    steps
+        .extend(["sudo", "env A=1", "time", "timeout 5", "nohup", "xargs"].map(|own| run(leak(format!("{own} rm f")))));
+    steps.push(run("sudo git add f"));
     for inner in [vec![run("cd d")], vec![run("cd d"), run("rm f")]] {
-        steps.extend([Step::Script(line_text(&inner), inner.clone()), Step::Subshell(inner)]);
+        steps.extend([script("sh -c", inner.clone()), Step::Subshell(inner)]);
     }
     steps
 }

@@ -1,7 +1,7 @@
 //! Writes the spec's rule sets as the files that the engine reads.
 
 use ctxroute_spec::selection::RuleSet;
-use ctxroute_spec::selection::config::{Config, Defaults, FilterMode, Target};
+use ctxroute_spec::selection::config::{Config, Defaults, FilterMode, Server, Target};
 use ctxroute_spec::selection::doc::{Doc, DocKind, Root, Rule};
 use ctxroute_spec::selection::filter::{Filters, Keys, PatternFilter};
 use ctxroute_spec::selection::pattern::{Pattern, Regex};
@@ -67,6 +67,7 @@ fn entry(doc: &Doc) -> Map<String, Value> {
         ("category", groups(doc.category.iter().map(|list| json!(list)))),
         ("rank", json!(doc.rank)),
         ("zone", json!(doc.zone)),
+        ("watch", json!(doc.watch)),
     ]);
     entry.extend(cadence_keys(doc.cadence, "threshold", "driftUnit"));
     entry.extend(filters(&doc.filters));
@@ -80,10 +81,13 @@ fn rule(rule: &Rule) -> Value {
 }
 
 fn config(config: &Config) -> Map<String, Value> {
-    let servers = config.sub_tool_params.iter().map(|(name, path)| (*name, json!({"subToolParam": path})));
+    let names = config.sub_tool_params.keys().chain(config.hints.servers.keys());
+    let servers = names.map(|name| (*name, server(config, name)));
     let mut entry = map([
         ("enabled", json!(config.enabled)),
         ("servers", map(servers).into()),
+        ("wrappers", json!(config.hints.wrappers)),
+        ("watch", json!(config.watch)),
         ("defaults", map(config.defaults.iter().map(|(source, own)| (name(*source), defaults(own)))).into()),
         ("zones", zones(&config.zones)),
         ("wrapUp", wrap_up(&config.wrap_up)),
@@ -91,6 +95,17 @@ fn config(config: &Config) -> Map<String, Value> {
     entry.extend(cadence_keys(config.cadence, "defaultThreshold", "defaultDriftUnit"));
     entry.extend(target(&config.target));
     entry
+}
+
+fn server(config: &Config, name: &str) -> Value {
+    let Server { writes, deletes, path_params } = config.hints.servers.get(name).cloned().unwrap_or_default();
+    let entry = map([
+        ("subToolParam", json!(config.sub_tool_params.get(name))),
+        ("writes", json!(writes)),
+        ("deletes", json!(deletes)),
+        ("pathParams", json!(path_params)),
+    ]);
+    entry.into()
 }
 
 fn zones(zones: &zones::config::Config) -> Value {

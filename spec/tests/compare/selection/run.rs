@@ -59,19 +59,39 @@ pub fn compare(domain: &'static str, at_least: u64, sets: &[RuleSet], events: &[
     sets.retain(|(_, files)| set_ids.insert(hash(files)));
     let mut events: Vec<EventPair> = events.par_iter().map(DescribedEvent::pair).collect();
     events.retain(|event| event_ids.insert(hash((event.payload.to_string(), event.files, &event.engine.categories))));
-    let tally = sets.par_iter().map(|(set, files)| {
-        let (rules, mut tally) = (compile(files), Tally::default());
-        for event in &events {
-            let (spec, engine) = (Outcome::of_spec(set, event), Outcome::of_engine(&rules, event));
-            tally.count(!spec.docs.is_empty());
-            if spec != engine {
-                tally.disagree(&scenario(domain, files, event, &spec), format!("{engine:?} {:?}", rules.problems));
-            }
-        }
-        tally
-    });
+    let tally = sets.par_iter().map(|(set, files)| tally(domain, set, files, &events));
     tally.reduce(Tally::default, Tally::merge).conclude(domain, at_least);
     claim(Product { domain, set_ids, event_ids });
+}
+
+/// Compares the docs of every probe on every event, under each pair of configs. These change the facts of a call, so
+/// the events are made again for each.
+pub fn compare_under_configs(
+    domain: &'static str,
+    at_least: u64,
+    configs: &[RuleSet],
+    probes: &[RuleSet],
+    events: &[DescribedEvent],
+) {
+    let under = |configs: &RuleSet| {
+        let (hints, rules) = (configs.hints(), compile(&render::files(configs)));
+        let events: Vec<_> = events.iter().map(|event| event.pair_under(&hints, Some(&rules))).collect();
+        let sets = probes.iter().map(|probe| RuleSet { docs: probe.docs.clone(), ..configs.clone() });
+        sets.map(|set| tally(domain, &set, &render::files(&set), &events)).fold(Tally::default(), Tally::merge)
+    };
+    configs.par_iter().map(under).reduce(Tally::default, Tally::merge).conclude(domain, at_least);
+}
+
+fn tally(domain: &str, set: &RuleSet, files: &[(String, String)], events: &[EventPair]) -> Tally {
+    let (rules, mut tally) = (compile(files), Tally::default());
+    for event in events {
+        let (spec, engine) = (Outcome::of_spec(set, event), Outcome::of_engine(&rules, event));
+        tally.count(!spec.docs.is_empty());
+        if spec != engine {
+            tally.disagree(&scenario(domain, files, event, &spec), format!("{engine:?} {:?}", rules.problems));
+        }
+    }
+    tally
 }
 
 struct Product {

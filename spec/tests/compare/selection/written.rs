@@ -49,6 +49,22 @@ fn lines() -> Vec<DescribedEvent> {
     lines.iter().skip(1).map(|steps| bash(steps)).collect()
 }
 
+fn pipes_and_groups() -> Vec<DescribedEvent> {
+    let to = |command, file| Step::Run(words(command), vec![Redirect::To(file)]);
+    let mut steps =
+        vec![run("echo xx"), to("echo xx", "r.md"), to("echo yy", "p.rs"), to("echo xx", "$u"), run("touch p.rs")];
+    let given = Step::Run(words("tee r.md"), vec![Redirect::HereString("xx")]);
+    for first in [run("echo xx"), run("sort r.md"), given] {
+        let ends =
+            [vec![run("sort")], vec![run("tee s.md")], vec![to("sort", "q.rs")], vec![run("sort"), run("tee p.rs")]];
+        steps.extend(ends.map(|end| Step::Pipe([vec![first.clone()], end].concat())));
+    }
+    steps.extend(["p.rs", "r.md"].map(|file| Step::Group(vec![run("true"), run("printf yy")], file)));
+    steps.push(run("rsync r.md q.rs"));
+    let lines = lists(&steps, 2).into_iter().skip(1);
+    lines.map(|steps| DescribedEvent { files: &["project/q.rs"], ..bash(&steps) }).collect()
+}
+
 fn objects() -> Vec<DescribedEvent> {
     let mut objects = vec![vec![("path", Data::Text("p.rs"))], vec![("remotePath", Data::Text("p.rs"))]];
     for text in ["xx", "yy"].map(Data::Text) {
@@ -92,6 +108,11 @@ fn content_by_patches() {
 #[test]
 fn content_by_lines() {
     compare("selection: content x lines that write several files", 173_000, &sets(), &lines());
+}
+
+#[test]
+fn content_by_pipes_and_groups() {
+    compare("selection: content x pipes and groups", 11_000, &sets(), &pipes_and_groups());
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::fmt::Debug;
 
 use ctxroute::testing::Reply;
 use ctxroute_spec::selection::config::Config;
+use ctxroute_spec::selection::disk::Touch;
 use ctxroute_spec::step::{Outcome, Verdict};
 use ctxroute_spec::wrap_up;
 use ctxroute_spec::zones::reports::Line;
@@ -12,13 +13,14 @@ use serde_json::json;
 
 use super::runs::findings;
 
-/// The words by which each of wrap-up's notices is recognised. Every other notice must be that of a zone.
+/// The words by which each of wrap-up's notices is recognised. Every other notice must be that of a zone, or
+/// name a file that has changed.
 const BROKEN: &str = "is broken";
 const GIVES_UP: &str = "lets it end";
 const UNMEASURED: &str = "no measured";
 
 /// Returns how the reply differs from the outcome, if it does. `config` is the merged one.
-pub fn check(reply: &Reply, outcome: &Outcome, config: &Config) -> Result<(), String> {
+pub fn check(reply: &Reply, outcome: &Outcome, config: &Config, changes: &[Touch]) -> Result<(), String> {
     let decision = match outcome.verdict {
         Verdict::Pass => None,
         Verdict::Ask => Some("ask"),
@@ -29,7 +31,9 @@ pub fn check(reply: &Reply, outcome: &Outcome, config: &Config) -> Result<(), St
     same("a reason", !reply.reason.is_empty(), decision.is_some())?;
     same("in the reason the docs", &docs(&reply.reason), &outcome.reason)?;
     same("from the outbox the docs", &docs(&reply.context), &outcome.outbox)?;
-    check_report(reply, outcome, config)?;
+    let changed: Vec<_> = changes.iter().map(Touch::name).collect();
+    check_findings(reply, outcome, &changed)?;
+    check_report(reply, outcome, config, &changed)?;
     check_wrap_up(reply, outcome, &config.wrap_up)
 }
 
@@ -42,7 +46,23 @@ fn docs(text: &str) -> Vec<usize> {
     text.split("@@").skip(1).step_by(2).map(|index| index.parse().unwrap()).collect()
 }
 
-fn check_report(reply: &Reply, Outcome { report, usage, .. }: &Outcome, config: &Config) -> Result<(), String> {
+/// Checks which of the changed files are named ahead of the docs, in a line for each finding, and which to the user.
+fn check_findings(reply: &Reply, Outcome { outbox, findings, .. }: &Outcome, changed: &[String]) -> Result<(), String> {
+    let named = |text: &str| changed.iter().filter(|file| text.contains(*file)).cloned().collect::<Vec<_>>();
+    let each = |texts: Vec<&str>| texts.into_iter().map(named).filter(|files| !files.is_empty()).collect::<Vec<_>>();
+    let lines = each(reply.context.split("@@").next().unwrap().lines().collect());
+    // The manual leaves open whether a doc with `response` has such a line too.
+    same("more lines with files than docs", lines.len() > outbox.len(), false)?;
+    let mut rest = lines.iter();
+    for finding in findings {
+        same("a line with the files", rest.find(|files| **files == finding.files), Some(&finding.files))?;
+    }
+    let told = findings.iter().filter(|finding| finding.tells_user).map(|finding| finding.files.clone());
+    same("notices with the files", each(reply.notices.iter().map(String::as_str).collect()), told.collect())
+}
+
+fn check_report(reply: &Reply, outcome: &Outcome, config: &Config, changed: &[String]) -> Result<(), String> {
+    let Outcome { report, usage, .. } = outcome;
     let head = report.line.map(|line| match line {
         Line::Zone(name) => format!("zone={name}"),
         Line::Nearing(name) => format!("nearing={name}"),
@@ -54,7 +74,9 @@ fn check_report(reply: &Reply, Outcome { report, usage, .. }: &Outcome, config: 
         check_numbers(rest, usage, config.zones.figures.as_deref().unwrap_or(&["percent", "tokens", "window"]))?;
     }
     same("a void line", ahead_of_docs.contains("void"), report.void)?;
-    same("the notices", zone_notices(reply), Vec::from_iter(report.notice))
+    let mut notices = zone_notices(reply);
+    notices.retain(|text| !changed.iter().any(|file| text.contains(file)));
+    same("the notices", notices, Vec::from_iter(report.notice))
 }
 
 fn first_word(text: &str) -> (&str, &str) {

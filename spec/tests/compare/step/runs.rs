@@ -2,9 +2,11 @@
 
 use ctxroute::testing::{self, Declaration, TestEvent, Tree};
 use ctxroute_spec::cadence::AgentId;
+use ctxroute_spec::cadence::pass::{Attempt, Reply};
 use ctxroute_spec::selection::Word;
-use ctxroute_spec::selection::call::{Change, Data, Facts};
-use ctxroute_spec::selection::disk::{Disk, PROJECT};
+use ctxroute_spec::selection::call::{Change, Data, Facts, Setting};
+use ctxroute_spec::selection::config::Hints;
+use ctxroute_spec::selection::disk::{Access, Disk, PROJECT, Touch, resolve};
 use ctxroute_spec::selection::event::{self, Agent, Event, Role};
 use ctxroute_spec::selection::pattern::Text;
 use ctxroute_spec::selection::shell::{Redirect, Step};
@@ -13,6 +15,7 @@ use ctxroute_spec::zones::Moment;
 use ctxroute_spec::zones::usage::ReportedUsage;
 use serde_json::{Value, json};
 
+use crate::cadence::docs::word;
 use crate::selection::build::{leak, words};
 use crate::selection::events;
 
@@ -29,6 +32,10 @@ pub struct Run {
     pub moment: Moment,
     /// The tool and its parameters, which count only for a call and for its answer.
     pub call: (Word, Vec<(Word, Data)>),
+    /// The call's `tool_use_id`. A walk starts a call that has one only once, and ends it only after that.
+    pub id: Option<Word>,
+    /// What has happened to watched files of the project during the call that this run ends.
+    pub changes: Vec<(Access, Word)>,
     /// The keys of the payload that a domain adds or replaces.
     pub extra: Vec<(Word, Value)>,
     pub agent: AgentId,
@@ -43,6 +50,8 @@ pub fn run(moment: Moment) -> Run {
         harness: "claude-code",
         moment,
         call: ("Bash", vec![("command", events::line(&[events::run("true")]))]),
+        id: None,
+        changes: Vec::new(),
         extra: Vec::new(),
         agent: None,
         reported: ReportedUsage { measured: None, window: Some(WINDOW), growth: 0, attended: true },
@@ -119,6 +128,14 @@ impl Run {
         Self { agent: Some(agent), ..self.with("agent_id", agent).with("agent_type", AGENT_TYPE) }
     }
 
+    pub fn called(self, id: Word) -> Self {
+        Self { id: Some(id), ..self.with("tool_use_id", id) }
+    }
+
+    pub fn changing(self, changes: &[(Access, Word)]) -> Self {
+        Self { changes: changes.to_vec(), ..self }
+    }
+
     /// Turns a call into the event that follows it, when the tool has answered.
     pub fn answered(self) -> Self {
         Self { moment: Moment::Answer, ..self }
@@ -129,9 +146,22 @@ impl Run {
         self.judge_results.iter().find(|own| own.0 == judge).map_or(JudgeResult::Pass, |own| own.1)
     }
 
+    pub fn attempt(&self) -> Attempt {
+        let call = leak(format!("{} {}", self.call.0, events::json(&Data::Map(self.call.1.clone()))));
+        Attempt { reply: if self.id.is_some() { Reply::Batch } else { Reply::Own }, call }
+    }
+
+    /// Returns the changes as the spec takes them.
+    pub fn touches(&self) -> Vec<Touch> {
+        let touch = |&(access, file)| Touch { path: resolve(PROJECT, file), access, is_folder: false };
+        self.changes.iter().map(touch).collect()
+    }
+
     /// Returns the event for the spec. No file exists on its disk.
     pub fn event(&self) -> Event {
-        let facts = || Facts::of(self.call.0, &self.call.1, &PROJECT.to_vec(), &Disk { files: Vec::new() });
+        let setting =
+            Setting { folder: &PROJECT.to_vec(), disk: &Disk { files: Vec::new() }, hints: &Hints::default() };
+        let facts = || Facts::of(self.call.0, &self.call.1, &setting);
         let moment = match self.moment {
             Moment::Start | Moment::Resume => event::Moment::Start { resumes: self.moment == Moment::Resume },
             Moment::Prompt => event::Moment::Prompt(Text::new(PROMPT)),
@@ -183,6 +213,7 @@ impl Run {
         };
         test_event.rulings =
             self.judge_results.iter().map(|&(judge, own)| (judge.into(), result(judge, own))).collect();
+        self.changes.iter().for_each(|(access, file)| test_event.observe(&word(access), &format!("project/{file}")));
         test_event
     }
 
@@ -192,6 +223,10 @@ impl Run {
         let usage = json!({"tokens": measured, "window": window, "growth": growth, "attended": attended});
         let judge_results: Value =
             self.judge_results.iter().map(|(judge, result)| (*judge, format!("{result:?}"))).collect();
-        json!({"harness": self.harness, "payload": self.payload(), "usage": usage, "judge_results": judge_results, "now": now})
+        let changes: Value = self.changes.iter().map(|(access, file)| (*file, word(access))).collect();
+        json!({
+            "harness": self.harness, "payload": self.payload(), "usage": usage, "judge_results": judge_results,
+            "changes": changes, "now": now,
+        })
     }
 }

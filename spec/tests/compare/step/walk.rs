@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use ctxroute::testing::{Reply, Rules, Session, TestEvent};
 use ctxroute_spec::cadence::Capabilities;
+use ctxroute_spec::cadence::pass::Attempt;
 use ctxroute_spec::selection::RuleSet;
 use ctxroute_spec::selection::config::Config;
 use ctxroute_spec::selection::event::Event;
@@ -13,6 +14,7 @@ use ctxroute_spec::zones::reports::ZoneReport;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
+use super::calls::Calls;
 use super::reply::check;
 use super::runs::Run;
 use crate::explore::{Machine, Step, explore};
@@ -42,12 +44,13 @@ pub fn compare(walks: &[(RuleSet, Events)], depth: usize) -> Tally {
 struct Prepared<'a> {
     run: &'a Run,
     spec: Event,
+    attempt: Attempt,
     engine: RefCell<TestEvent>,
 }
 
 impl<'a> Prepared<'a> {
     fn of(run: &'a Run) -> Self {
-        Self { run, spec: run.event(), engine: run.test_event().into() }
+        Self { run, spec: run.event(), attempt: run.attempt(), engine: run.test_event().into() }
     }
 }
 
@@ -68,40 +71,47 @@ fn is_silent(outcome: &Outcome) -> bool {
 }
 
 impl Machine for World<'_> {
-    /// The engine's state, the spec's state, and the time in seconds.
-    type State = (Session, State, u64);
-    type Key = (Vec<u8>, State, u64);
+    /// The engine's state, the spec's state, the time in seconds, and the calls so far.
+    type State = (Session, State, u64, Calls);
+    type Key = (Vec<u8>, State, u64, Calls);
 
     fn events(&self) -> usize {
         self.events.len()
     }
 
-    fn step(&self, (session, state, now): &mut Self::State, event: usize) -> Step {
+    fn step(&self, (session, state, now, calls): &mut Self::State, event: usize) -> Step {
         let mut fires = false;
-        for Prepared { run, spec, engine } in &self.events[event] {
+        for Prepared { run, spec, attempt, engine } in &self.events[event] {
+            if !calls.admit(run) {
+                return Step::Impossible;
+            }
             engine.borrow_mut().now = 1_000_000 + *now;
             let reply = session.step(&self.rules, &engine.borrow());
             let input = Input {
                 event: spec,
                 agent: run.agent,
+                call_id: run.id.unwrap_or_default(),
+                attempt: *attempt,
+                changes: &run.touches(),
                 usage: run.reported,
                 capabilities: Capabilities { asks: run.harness != "codex", remembers: true },
                 now: *now,
                 judge_result: &|judge| run.judge_result(judge),
             };
             let outcome = step(self.set, &input, state);
-            if let Err(difference) = check(&reply, &outcome, self.merged) {
+            if let Err(difference) = check(&reply, &outcome, self.merged, input.changes) {
                 let Reply { reason, context, notices, .. } = reply;
                 return Step::Disagreed(format!("{difference} ({reason:?}, {context:?}, {notices:?})"));
             }
             fires |= !is_silent(&outcome);
+            calls.take_in(run, outcome.verdict);
             *now += run.pause;
         }
         Step::Agreed { fires }
     }
 
-    fn key(&self, (session, state, now): &Self::State) -> Self::Key {
-        (session.stored(), state.clone(), *now)
+    fn key(&self, (session, state, now, calls): &Self::State) -> Self::Key {
+        (session.stored(), state.clone(), *now, calls.clone())
     }
 
     fn scenario(&self, events: &[usize]) -> Value {
