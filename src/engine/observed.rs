@@ -22,7 +22,7 @@ pub fn report(input: &Input<'_>, selected: &[(Hit<'_>, Timing)], notices: &mut V
         let mut text = format!("While this call ran, files changed that {doc} is about: {files}.");
         if hit.settings.enforce.is_strict() {
             notices.push(format!("ctxroute: files that {doc} guards changed during a call, and stay changed: {files}"));
-            text += " Nothing was undone. If the call did this against that rule, put it right and tell the user.";
+            text += " Nothing was undone. If this call did that against the rule, stop and tell the user, who can restore them.";
         }
         Note { label: "ctxroute watch".into(), text }
     };

@@ -81,7 +81,9 @@ impl OpenCall {
     }
 
     fn note_others(&mut self, touches: &[Touch]) {
-        let changed = touches.iter().filter(|touch| touch.access.changes() && self.look.is_some());
+        // To modify a folder, as `git restore .` does, says nothing of which files in it change.
+        let is_vague = |touch: &Touch| touch.is_folder && touch.access == Access::Modify;
+        let changed = touches.iter().filter(|touch| touch.access.changes() && !is_vague(touch) && self.look.is_some());
         self.others.extend(changed.flat_map(|touch| &touch.paths).map(|path| path_hash(path)));
         if self.others.len() > MOST_OTHERS {
             (self.look, self.others) = Default::default();

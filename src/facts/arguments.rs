@@ -78,7 +78,9 @@ impl<'a> Arguments<'a> {
 
     /// Whether the command has the option `name`, and with a value that `value` matches if that is given.
     pub fn has_with(&self, name: &str, value: Option<&str>) -> bool {
-        self.named(name).any(|flag| value.is_none_or(|value| flag.value.is_some_and(|own| wildcard(value, own))))
+        // As `--force` meets `--force=x`, `-Dname` meets `-Dname=x`.
+        let fits = |value, own: &str| wildcard(value, own) || own.split_once('=').is_some_and(|(key, _)| key == value);
+        self.named(name).any(|flag| value.is_none_or(|value| flag.value.is_some_and(|own| fits(value, own))))
     }
 
     /// Whether the command has one of these options. They have blanks between them, and each may have `=VALUE`.

@@ -32,7 +32,7 @@ pub fn touch_target(
     let is_whole = arguments.has("--no-target-directory");
     for source in operands.iter() {
         let is_contents = is_whole || source.text.ends_with("/.") || (is_rsync && source.text.ends_with('/'));
-        let matches = Some(paths.expand(folder, source, Use::Writes)).filter(|matches| !matches.is_empty());
+        let matches = Some(paths.expand(folder, source, Use::Edits)).filter(|matches| !matches.is_empty());
         for from in matches.unwrap_or_else(|| vec![paths.locate(folder, &source.text)]) {
             let name = from.file_name().filter(|_| !is_contents);
             let to = name.map_or_else(|| place.clone(), |name| place.join(name));

@@ -114,8 +114,12 @@ fn touch_arguments(command: &Command, folder: &Path, paths: &mut Collector<'_>) 
         Role::AppliesDiff if operands.is_empty() => diff::touch(command, &arguments, folder, paths),
         _ => {}
     }
+    let first = paths.touches.len();
     for (operand, how) in operands.into_iter().zip(uses(command, &arguments)) {
         how.into_iter().for_each(|how| paths.add_word(folder, operand, how));
+    }
+    if command.program() == "rm" && !arguments.has("-r -d") && !words.iter().any(|word| word.is_uncertain) {
+        paths.spare_folders(first);
     }
     touch_values(command, &arguments, folder, paths);
 }
@@ -142,7 +146,7 @@ fn uses(command: &Command, arguments: &Arguments<'_>) -> impl Iterator<Item = Op
         Some(letters) => letters.split_at(letters.len() - 1),
         None => (row.operands, ""),
     };
-    let repeated = if arguments.has(row.in_place) { "w" } else { repeated };
+    let repeated = if arguments.has(row.in_place) { "i" } else { repeated };
     // A mode such as the one in `chmod -x FILE` looks like an option.
     let has_mode = command.program() == "chmod" && arguments.has("-r -w -x");
     let letters = single.chars().skip(usize::from(arguments.has(row.instead) || has_mode));
@@ -150,7 +154,9 @@ fn uses(command: &Command, arguments: &Arguments<'_>) -> impl Iterator<Item = Op
     letters.chain(repeated.chars().cycle()).map(move |letter| match letter {
         '-' => None,
         'n' => Some(Use::IfPresent(Access::Name)),
+        'd' | 'm' if is_idle => Some(Use::IfPresent(Access::Name)),
         _ if is_idle => Some(Use::MAY_READ),
+        'i' => Some(Use::Edits),
         'w' => Some(Use::Writes),
         'm' => Some(Use::IfPresent(Access::Modify)),
         'e' => Some(Use::IfPresent(Access::Delete)),

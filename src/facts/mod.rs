@@ -183,9 +183,11 @@ impl<'a> Facts<'a> {
             ));
         }
         if self.commands.too_wide {
-            self.over_limit(
-                "the loops, braces or variables of a call grow past the limit, so the last were not expanded".into(),
-            );
+            let limit =
+                format!("{} words for one, or {} in all", limits::BRACE_WORDS, limits::size(limits::EXPANDED_BYTES));
+            self.over_limit(format!(
+                "the expansions of a call grow past the limit of {limit}, so the last stay as typed"
+            ));
         }
         if self.commands.timed_out {
             self.over_limit(format!("a shell command was not parsed within the limit of {SHELL_SECONDS} seconds, so only its text was matched"));

@@ -21,12 +21,17 @@ pub enum Verb {
 
 /// The words in the name of an MCP tool that say what it does. The first of them in the name counts.
 pub const VERBS: &[(Verb, &str)] = &[
-    (Verb::Reads, "fetch find get list query read search show view"),
+    (Verb::Reads, "fetch get list query read show view"),
     (Verb::Writes, "append create edit insert modify overwrite patch replace save update write"),
     (Verb::Deletes, "delete remove rm unlink"),
     (Verb::Moves, "move mv rename"),
     (Verb::Copies, "copy cp"),
 ];
+/// The words that make a tool one that reads unless it has a verb, as `search_replace` has.
+pub const SEARCHES: &[&str] = &["find", "search"];
+/// The words that make a tool one that reads, wherever they stand in its name. It acts on that, and only names a file.
+pub const OTHER_THINGS: &[&str] =
+    &["comment", "discussion", "issue", "message", "request", "review", "thread", "ticket"];
 /// The last words of the names of parameters that hold paths, as in `relative_path` and `filePaths`.
 pub const PATH_WORDS: &[&str] = &["path", "paths", "file", "files", "filename", "filepath", "include"];
 /// The first words of the names of parameters that say where a move or a copy starts, and where it ends.
@@ -67,7 +72,9 @@ impl<'a> ToolUse<'a> {
         let listed = lists.filter(|(_, tools)| tools.iter().any(|it| wildcard(it, tool))).map(|(verb, _)| verb);
         let named = words.iter().find_map(|word| VERBS.iter().find(|(_, all)| all.split(' ').any(|it| it == word)));
         let is_trial = ["dryRun", "dry_run"].iter().any(|key| call.input[key] == true);
-        let named = named.map(|(verb, _)| if is_trial { Verb::Reads } else { *verb });
+        let has = |all: &[&str]| words.iter().any(|word| all.contains(&word.trim_end_matches('s')));
+        let reads = is_trial || has(OTHER_THINGS) || (named.is_none() && has(SEARCHES));
+        let named = if reads { Some(Verb::Reads) } else { named.map(|(verb, _)| *verb) };
         let makes_folder = words[0] == "create" && ["dir", "directory", "folder"].contains(&&*words[words.len() - 1]);
         Self { verbs: listed.chain(named).collect(), servers, makes_folder }
     }

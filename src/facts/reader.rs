@@ -249,6 +249,9 @@ impl<'a> Reader<'a> {
             let typed = simple.words.iter().map(|word| word.typed.as_ref().unwrap_or(&word.text));
             spellings.push(typed.filter(|text| !text.is_empty()).cloned().collect());
         }
+        if known.row().role == Role::RunsPackage {
+            spellings.push(texts.iter().map(|text| wrappers::without_version(text).to_owned()).collect());
+        }
         let (folder, is_remote) = (shell.position.folder.clone(), shell.is_remote);
         let (wraps, is_piped, deleted) = (false, false, Vec::new());
         let mut command =
@@ -335,6 +338,8 @@ impl<'a> Reader<'a> {
         let last = before.pushed.map(|at| self.pushed[at].clone());
         let (target, pushed) = match (command.program(), words().find(|text| *text == "-" || !text.starts_with('-'))) {
             ("cd", Some("-")) => (before.previous.as_deref().map(|folder| (None, folder)), before.pushed),
+            // A target that starts with an unknown part is most often an absolute path.
+            ("cd", Some(target)) if target.starts_with(['$', '`']) => (Some((None, target)), before.pushed),
             ("cd", target) => (Some((before.folder.as_deref(), target.unwrap_or("~"))), before.pushed),
             ("pushd", Some(target)) => {
                 self.pushed.push(before.clone());

@@ -245,7 +245,7 @@ fn the_haystack_has_what_triggers_read() {
         haystack(EventKind::Before(call(Action::Read, json!({"url": "u", "command": "R'M' ./a"})))),
         "r'm' ./a\nt\n/0/project\nrm ./a\na\n"
     );
-    assert_eq!(["rm a", "ls d", "rm d"].map(|typed| haystack(line(typed)) == "none"), [false, false, true]);
+    assert_eq!(["rm a", "ls d", "rm -r d"].map(|typed| haystack(line(typed)) == "none"), [false, false, true]);
 }
 
 #[test]

@@ -46,6 +46,8 @@ pub enum Use {
     Is(Access),
     /// `modify` if the file exists, else `create`.
     Writes,
+    /// The same for a file that is edited in place, so that a name with an unknown part is not taken for a new one.
+    Edits,
     /// `create`, unless the file exists.
     Creates,
     /// This access if the path exists. Otherwise the word is taken not to be a path.
@@ -68,7 +70,8 @@ impl Use {
 pub struct Collector<'a> {
     pub disk: &'a dyn Disk,
     pub touches: Vec<Touch>,
-    seen: HashSet<(PathBuf, Use)>,
+    /// For each use of a path so far, the index of its touch.
+    seen: HashMap<(PathBuf, Use), usize>,
     /// The paths that the call has created so far.
     made: HashSet<PathBuf>,
     size: usize,
@@ -87,7 +90,7 @@ impl<'a> Collector<'a> {
         Self {
             disk,
             touches: Vec::new(),
-            seen: HashSet::new(),
+            seen: HashMap::new(),
             made: HashSet::new(),
             size: 0,
             listings: [0; 2],
@@ -135,15 +138,18 @@ impl<'a> Collector<'a> {
             self.has_too_long |= !matches!(how, Use::IfPresent(_));
             return;
         }
-        if !self.has_room_for(&path) || !self.seen.insert((path.clone(), how)) {
+        let earlier = self.seen.get(&(path.clone(), how)).and_then(|at| self.touches.get(*at));
+        // What an earlier command could only name, this one may delete.
+        let is_repeat = earlier.is_some_and(|touch| touch.access != Access::Name || !how.changes());
+        if !self.has_room_for(&path) || is_repeat {
             return;
         }
         let (found, written) = (self.disk.find(&path), clean(&path));
         let is_in_folder = || written.parent().is_some_and(|folder| self.disk.find(folder) == Found::Folder);
         let access = match (how, found) {
             (Use::Is(access), _) => access,
-            (Use::Writes | Use::Creates, Found::Nothing) => Access::Create,
-            (Use::Writes, _) => Access::Modify,
+            (Use::Writes | Use::Edits | Use::Creates, Found::Nothing) => Access::Create,
+            (Use::Writes | Use::Edits, _) => Access::Modify,
             (Use::Creates, _) | (Use::IfPresent(_), Found::Nothing) => return,
             (Use::IfPresent(access), _) => access,
             (Use::Deletes | Use::Clears, Found::Nothing) if self.made.contains(&written) => return,
@@ -156,7 +162,15 @@ impl<'a> Collector<'a> {
         let is_folder = found == Found::Folder && own.as_ref().is_none_or(|own| *own == real);
         let mut paths = vec![written, own.unwrap_or(real)];
         paths.dedup();
+        self.seen.insert((path, how), self.touches.len());
         self.touches.push(Touch::new(paths, access, is_folder));
+    }
+
+    /// Has the folders among the touches from index `first` on only named, because their command cannot delete one.
+    pub fn spare_folders(&mut self, first: usize) {
+        for touch in self.touches[first..].iter_mut().filter(|touch| touch.is_folder) {
+            *touch = Touch::new(std::mem::take(&mut touch.paths), Access::Name, true);
+        }
     }
 
     /// Adds a word of a shell command. One with a wildcard counts both as it is typed and as each path that it matches.
@@ -169,8 +183,9 @@ impl<'a> Collector<'a> {
                 .is_some_and(|start| self.disk.find(&self.locate(folder, &start.to_string_lossy())) == Found::Folder);
         let typed = match how {
             Use::IfPresent(access) if in_folder && !access.changes() => Use::Is(access),
-            Use::Writes if !matches.is_empty() => Use::Is(Access::Modify),
-            Use::Clears if !matches.is_empty() || word.is_uncertain => Use::Deletes,
+            Use::Writes | Use::Edits if !matches.is_empty() => Use::Is(Access::Modify),
+            Use::Clears if !matches.is_empty() || word.is_uncertain || (word.wild && self.has_unlisted) => Use::Deletes,
+            Use::Deletes if in_folder && matches.is_empty() && !word.is_uncertain && !self.has_unlisted => Use::Clears,
             how => how,
         };
         self.add(folder, &word.text, typed);
@@ -180,7 +195,9 @@ impl<'a> Collector<'a> {
     /// The paths that a word's wildcards match. `how` is what the call does to them.
     pub fn expand(&mut self, folder: &Path, word: &Word, how: Use) -> Vec<PathBuf> {
         // An argument with an unknown part is taken for a path only if the command changes it, or it names a folder.
+        // As the target of a write it is far more often a new name, such as one with a date.
         let pattern = word.pattern.as_ref().filter(|pattern| how.changes() || pattern.contains('/'));
+        let pattern = pattern.filter(|_| !matches!(how, Use::Writes | Use::Creates));
         let Some(pattern) = pattern.or(word.wild.then_some(&word.text)).filter(|it| it.len() <= LONGEST_PATH) else {
             return Vec::new();
         };

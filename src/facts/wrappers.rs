@@ -34,7 +34,14 @@ pub fn unwrap(command: &Command, hints: Hints<'_>) -> Option<Wrapped> {
             [option, line, ..] if option.text == "-c" => Some(Wrapped::Line(line.text.clone())),
             rest => as_command(rest),
         },
-        Role::RunsPackage => as_command(&without_version(rest)),
+        Role::RunsPackage => {
+            if let Some(line) = options.named("--call").find_map(|flag| flag.value) {
+                return Some(Wrapped::Line(line.into()));
+            }
+            let (package, arguments) = rest.split_first()?;
+            let (text, typed) = (without_version(&package.text).into(), Some(package.text.clone()));
+            as_command(&[&[Word { text, typed, ..package.clone() }], arguments].concat())
+        }
         Role::RunsAfterDashes => as_command(&words[words.iter().position(|word| word.text == "--")? + 1..]),
         Role::RunsLine(own) => {
             let texts: Vec<_> = rest.get(own..)?.iter().map(|word| word.text.as_str()).collect();
@@ -46,7 +53,10 @@ pub fn unwrap(command: &Command, hints: Hints<'_>) -> Option<Wrapped> {
             Some(module) => as_command(&words[module..]),
             None => script().filter(|_| !options.has(row.instead)),
         },
-        Role::RunsByName => script().filter(|_| !aliases::is_own_command(&rest[0].text)),
+        Role::RunsByName => match rest {
+            [run, _, ..] if run.text == "run" => Some(Wrapped::Script(rest[1..].to_vec())),
+            _ => script().filter(|_| !aliases::is_own_command(command.program(), &rest[0].text)),
+        },
         _ => None,
     }
 }
@@ -75,14 +85,7 @@ fn input(command: &Command) -> Option<Wrapped> {
     command.simple.input.last().map(|input| Wrapped::Line(input.text.clone()))
 }
 
-/// The words with `prisma` in the place of a first one such as `prisma@latest` or `prisma==5`.
-fn without_version(words: &[Word]) -> Vec<Word> {
-    let mut words = words.to_vec();
-    if let Some(first) = words.first_mut()
-        && let Some(end) = first.text.rfind('@').filter(|at| *at > 0).or_else(|| first.text.find("=="))
-    {
-        first.typed.get_or_insert_with(|| first.text.clone());
-        first.text.truncate(end);
-    }
-    words
+/// A package's name without its version: `prisma` for `prisma@latest` or `prisma==5`.
+pub fn without_version(name: &str) -> &str {
+    &name[..name.rfind('@').filter(|at| *at > 0).or_else(|| name.find("==")).unwrap_or(name.len())]
 }

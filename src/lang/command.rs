@@ -40,7 +40,8 @@ impl CommandPattern {
             });
         }
         let (mut options, mut operands, mut pairs, mut last_option) = (Vec::new(), Vec::new(), Vec::new(), None);
-        for choice in choices {
+        // A `--` says only that the words after it are operands.
+        for choice in choices.filter(|choice| *choice != ["--"]) {
             if choice.iter().any(|word| is_option(word)) {
                 last_option = Some(options.len());
                 options.push(choice);

@@ -14,7 +14,7 @@ pub fn meets(pattern: &CommandPattern, words: &[impl AsRef<str>]) -> bool {
     let words: Vec<_> = words.iter().map(|word| composed(word.as_ref())).collect();
     let (known, words) = (Known::of(&words), &words[1..]);
     let words: Vec<_> = words.iter().map(AsRef::as_ref).collect();
-    let command = Split { arguments: Arguments::of(&words, &known), known: &known, words: &words };
+    let command = Split::new(&words, &known);
     // In `cmd:curl -X DELETE` the word after the option is its value, if the program takes one there.
     let is_valued = |(option, _): &&(usize, usize)| pattern.options[*option].iter().any(|it| command.takes_value(it));
     let pairs: Vec<_> = pattern.pairs.iter().filter(is_valued).collect();
@@ -25,9 +25,12 @@ pub fn meets(pattern: &CommandPattern, words: &[impl AsRef<str>]) -> bool {
     };
     let is_operand = |(at, _): &(usize, &Choice)| pairs.iter().all(|(_, value)| value != at);
     let operands: Vec<_> = pattern.operands.iter().enumerate().filter(is_operand).map(|(_, choice)| choice).collect();
-    pattern.options.iter().all(|choice| choice.iter().any(|wanted| command.holds(wanted)))
-        && pairs.iter().all(has_pair)
-        && command.has_operands(&operands)
+    let has_options = |split: &Split<'_>| pattern.options.iter().all(|choice| choice.iter().any(|it| split.holds(it)));
+    // A plain word of the pattern may also mean an option's value, as in `cmd:psql *DROP*` for `psql -c 'DROP …'`.
+    let (certain, nothing) = (known.certain(), Known::nothing());
+    (has_options(&command) && pairs.iter().all(has_pair) && command.has_operands(&operands))
+        || (Split::new(&words, &nothing).has_operands(&Vec::from_iter(&pattern.operands))
+            && has_options(&Split::new(&words, &certain)))
 }
 
 fn fits(choice: &Choice, word: &str) -> bool {
@@ -41,7 +44,11 @@ struct Split<'a> {
     words: &'a [&'a str],
 }
 
-impl Split<'_> {
+impl<'a> Split<'a> {
+    fn new(words: &'a [&'a str], known: &'a Known) -> Self {
+        Self { arguments: Arguments::of(words, known), known, words }
+    }
+
     /// Whether a word of a pattern ends in an option that takes the next word for its value.
     fn takes_value(&self, wanted: &str) -> bool {
         let last = arguments::split(wanted, self.known).pop().filter(|flag| flag.value.is_none());
@@ -92,7 +99,7 @@ impl Split<'_> {
             _ if self.arguments.dashes.is_some_and(|dashes| at > dashes) => false,
             Some(before) => is_option(before) && !before.contains('='),
             // The toolchain of `cargo +stable publish`.
-            None => self.words[0].starts_with('+'),
+            None => self.known.is_listed() && self.words[0].starts_with('+'),
         };
         // How many of the pattern's operands have matched, for each way to interpret the words so far.
         let mut counts = vec![0];

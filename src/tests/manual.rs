@@ -73,7 +73,8 @@ fn effect(row: &Program) -> String {
         Role::RunsAfterDashes => Some("Runs the command after `--`".into()),
         Role::RunsLine(own) => Some(format!("Runs its words{} as a shell line", after(own))),
         Role::Shell => Some("Runs the line after `-c`, or else a script, or else its heredoc".into()),
-        Role::Interpreter => Some("Runs a script, or the module after `-m`".into()),
+        Role::Interpreter if row.options.contains("-m:") => Some("Runs a script, or the module after `-m`".into()),
+        Role::Interpreter => Some("Runs a script".into()),
         Role::RunsByName => Some("Runs a script by its name, unless that is a command of its own".into()),
         Role::Copies => Some("Writes its last operand".into()),
         Role::Find => Some("Deletes what it finds, or runs the command of `-exec` on it".into()),
@@ -86,7 +87,8 @@ fn effect(row: &Program) -> String {
         let which = match row.role {
             Role::Copies => "the others",
             _ if row.operands.ends_with('*') => "its files",
-            _ => "one operand",
+            _ if row.operands.starts_with('r') => "its second operand",
+            _ => "its first operand",
         };
         format!("{verb} {which}")
     });
@@ -99,7 +101,7 @@ fn effect(row: &Program) -> String {
         with("writes its files with", row.in_place.split_whitespace().collect()),
         with("writes the value of", outputs.collect()),
         with("does nothing with", row.idle.split_whitespace().collect()),
-        with("unless it has", row.active.split_whitespace().collect()),
+        with("acts all the same with", row.active.split_whitespace().collect()),
         row.is_remote.then(|| "the paths of what it runs are not ours".into()),
         row.only_reads.then(|| "needs no look".into()),
     ];
@@ -168,7 +170,7 @@ fn limits() -> Vec<String> {
             limits::LISTED_FOLDERS
         ),
         format!(
-            "Loops, braces and variables | {} for a call, and {} words from one | {IN_PART}",
+            "Loops, braces and variables | {} for a call, and {} words from the braces of one word | {IN_PART}",
             size(limits::EXPANDED_BYTES),
             limits::BRACE_WORDS
         ),
@@ -264,7 +266,14 @@ fn the_tables_of_the_contract_are_current() {
 #[test]
 fn the_parameters_with_a_meaning_are_all_named() {
     let written = std::fs::read_to_string(path("LANGUAGE.md")).unwrap();
-    let words = [parameters::PATH_WORDS, parameters::SOURCE_WORDS, parameters::TARGET_WORDS].concat();
+    let words = [
+        parameters::PATH_WORDS,
+        parameters::SOURCE_WORDS,
+        parameters::TARGET_WORDS,
+        parameters::SEARCHES,
+        parameters::OTHER_THINGS,
+    ]
+    .concat();
     for key in [facts::MATCH_KEYS, facts::PATH_KEYS, facts::WRITTEN_KEYS, values::CONTENT_KEYS, &words].concat() {
         assert!(written.contains(&format!("`{key}`")), "{key}");
     }

@@ -221,6 +221,10 @@ fn a_command_is_found_behind_runners_interpreters_and_containers() {
         + bash <<E⏎pytest⏎E
         + t=pytest; $t
         + pnpm build
+        + yarn run prisma migrate reset
+        + yarn workspace api prisma migrate
+        + npx -c 'prisma migrate'
+        + coverage run -m pytest
         + npm run test -- -u
         - uv add pytest
         - pip install pytest
@@ -252,7 +256,13 @@ fn what_is_certain_is_expanded_and_nothing_else() {
         - (f=db/m/1.sql); rm $f
         - f=db/m/1.sql; read f; rm $f
         - bash -c 'cd db'; rm m/1.sql
+        + rm db; rm -r db
         - rm -f db/m/2.sql
+        - rm db/m/*.orig
+        - rm db/*
+        - echo a > "db/m/$(date +%s).sql"
+        - cd db/m; cd "$(mktemp -d)"; rm -rf *
+        - git stash show -p -- db/m
         - touch db/m/2.sql; rm db/m/2.sql
         - docker exec db rm db/m/1.sql
         "#,
@@ -263,7 +273,7 @@ fn what_is_certain_is_expanded_and_nothing_else() {
 
 #[test]
 fn a_path_that_is_only_named_is_not_read() {
-    let table = "- ls db/m\n- test -f db/m/1.sql\n- git check-ignore db/m/1.sql\n- grep db/m lib\n- grep -r --exclude=db/m a lib";
+    let table = "- ls db/m\n- test -f db/m/1.sql\n- git check-ignore db/m/1.sql\n- tar cf a --exclude db/m lib\n- git rm --cached db/m/1.sql\n- grep db/m lib\n- grep -r --exclude=db/m a lib";
     check("paths: db/m/**\naccess: read", &format!("{table}\n+ grep a db/m/1.sql\n+ grep -e a db/m/1.sql"));
     check("paths: db/m/**", "+ ls db/m\n+ test -f db/m/1.sql\n- grep db/m lib");
 }

@@ -29,6 +29,8 @@ fn an_mcp_tool_does_what_its_name_says() {
         ("create_directory", json!({"path": "db"}), ""),
         ("read_multiple_files", json!({"paths": ["db/a", "db/c"], "excludePaths": ["db/b"]}), "read db/a"),
         ("get_update_log", json!({"path": "db/a"}), "read db/a"),
+        ("search_replace", json!({"path": "db/a"}), "modify db/a"),
+        ("create_pull_request_review_comment", json!({"path": "db/a"}), "read db/a"),
         ("create_issue", json!({"title": "db/a", "source": "db/a"}), ""),
     ] {
         assert_eq!(touches(&world, &format!("mcp__fs__{tool}"), input), expected, "{tool}");

@@ -97,6 +97,8 @@ fn what_moving_head_brings_is_not_reported() {
         ("! git rebase next", ""),
         ("git rebase --abort", ""),
         ("git rebase -q -X ours next", ""),
+        ("git switch -q --detach HEAD~", ""),
+        ("git switch -q main; echo more >> db/a.sql; git commit -qam more", "db/a.sql (modified)"),
     ] {
         assert_eq!(changes(&world, effect), expected, "{effect}");
     }
@@ -116,6 +118,9 @@ fn a_change_is_put_down_to_one_of_the_calls_in_flight() {
     [script("2"), script("3")].iter().for_each(|call| drop(world.hook(call)));
     world.sh("echo both > db/a.sql");
     assert_eq!([&"2", &"3"].map(|id| world.fired(&ended(&script(id))).len()), [1, 0]);
+
+    world.hook(&bash("git restore ."));
+    assert_eq!(changes(&world, "echo beside > db/a.sql"), "db/a.sql (modified)");
 
     // The user declines the edit, so it never ends, and it must not excuse a script in the next turn.
     world.hook(&with(edit, json!({"tool_use_id": "declined"})));

@@ -30,14 +30,16 @@ const OWN_COMMANDS: &str = "add audit bin cache config create deploy dlx exec i 
     ls outdated pack patch prune publish rebuild remove rm run setup store uninstall unlink up update upgrade version why \
     workspace workspaces x";
 
-pub fn is_own_command(name: &str) -> bool {
-    OWN_COMMANDS.split(' ').any(|own| own == name)
+pub fn is_own_command(program: &str, name: &str) -> bool {
+    OWN_COMMANDS.split(' ').any(|own| own == name) || (program == "bun" && matches!(name, "build" | "test"))
 }
 
 /// The same command under each of its other names.
 pub fn of(words: &[&str], known: &Known) -> Vec<Vec<String>> {
     let Some((program, arguments)) = words.split_first() else { return Vec::new() };
     let program = crate::os_path::program_name(program);
+    // `python3.12` is `python3`.
+    let program = ["python3", "pip3"].into_iter().find(|it| program.starts_with(&format!("{it}."))).unwrap_or(program);
     let has_scripts = matches!(program, "pnpm" | "yarn" | "bun");
     let mut groups = SAME.iter().filter(|group| group.contains(program)).map(|group| (*group).to_owned()).peekable();
     if groups.peek().is_none() && !has_scripts {
@@ -45,7 +47,8 @@ pub fn of(words: &[&str], known: &Known) -> Vec<Vec<String>> {
     }
     let places = Arguments::of(arguments, known).operands;
     let names: Vec<_> = std::iter::once(program).chain(places.iter().map(|at| arguments[*at])).collect();
-    let script = names[1..].iter().find(|name| **name != "run").filter(|name| has_scripts && !is_own_command(name));
+    let script =
+        names[1..].iter().find(|name| **name != "run").filter(|name| has_scripts && !is_own_command(program, name));
     let mut found = Vec::new();
     for group in groups.chain(script.map(|script| format!("{program} {script}, {program} run {script}"))) {
         let spellings: Vec<Vec<_>> = group.split(", ").map(|spelling| spelling.split(' ').collect()).collect();

@@ -74,7 +74,8 @@ pub struct Program {
     pub in_place: &'static str,
     /// Whether what it runs is on another machine or in a container, so that the paths of that are not ours.
     pub is_remote: bool,
-    /// Whether it changes no file that its row does not show, so that watched files need no look around it.
+    /// Whether it changes no file that its row does not show, or only by moving git's `HEAD`, so
+    /// that watched files need no look around it.
     pub only_reads: bool,
 }
 
@@ -109,6 +110,8 @@ pub struct Known {
     pub length: usize,
     /// The folders that those options change to, in order.
     pub folders: Vec<String>,
+    /// Whether the options whose value is a path are taken to have none. A subcommand may use them in another sense.
+    doubts_paths: bool,
 }
 
 impl Known {
@@ -139,6 +142,14 @@ impl Known {
         }
     }
 
+    /// What is certain even of a subcommand without a row. Of a wrapper's words nothing is, since most are another's.
+    pub fn certain(&self) -> Self {
+        match self.row().role {
+            Role::Plain | Role::Copies => Self { doubts_paths: true, ..self.clone() },
+            _ => Self::nothing(),
+        }
+    }
+
     /// The row of the innermost subcommand.
     pub fn row(&self) -> &'static Program {
         self.rows.last().copied().unwrap_or(&Program::UNKNOWN)
@@ -154,13 +165,16 @@ impl Known {
 
     /// The entry of [`Program::options`] for an option. A subcommand's comes before its program's.
     fn entry(&self, option: &str) -> Option<&'static str> {
-        let mut entries = self.rows.iter().rev().flat_map(|row| row.options.split(' '));
+        let mut entries = self.rows.iter().rev().flat_map(|row| row.options.split(' ')).chain(["--exclude:"]);
         entries.find(|entry| entry.trim_end_matches(VALUE_MARKS).split('|').any(|spelling| spelling == option))
     }
 
     /// The character that says what an option's value is. `None` if it is not known to take one.
     pub fn mark(&self, option: &str) -> Option<char> {
-        self.entry(option)?.chars().last().filter(|last| VALUE_MARKS.contains(last))
+        self.entry(option)?
+            .chars()
+            .last()
+            .filter(|last| if self.doubts_paths { ":?".contains(*last) } else { VALUE_MARKS.contains(last) })
     }
 
     /// Whether the program takes the option `typed` for `wanted`, as another spelling or as an abbreviation.
@@ -168,6 +182,11 @@ impl Known {
         // `--force` is an option of its own, and no abbreviation of `--force-with-lease`.
         let is_start = |full: &str| full.strip_prefix(typed).is_some_and(|rest| !rest.starts_with('-'));
         match self.entry(typed) {
+            _ if self.syntax() == Syntax::OneDash
+                && typed.trim_start_matches('-') == wanted.trim_start_matches('-') =>
+            {
+                true
+            }
             Some(entry) => self.entry(wanted) == Some(entry),
             None if self.syntax() == Syntax::Abbreviated && typed.len() > 2 && typed.starts_with("--") => {
                 self.entry(wanted).unwrap_or(wanted).split('|').any(is_start)

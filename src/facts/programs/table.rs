@@ -36,7 +36,7 @@ const WRAPPERS: &[Program] = &[
     ),
     with_role("doas", Runs(0), "-C= -u:"),
     with_role("env", Runs(0), "-C|--chdir@ -u|--unset:"),
-    Program { idle: "-v -V", ..with_role("command", Runs(0), "") },
+    Program { idle: "-v -V", operands: "", only_reads: true, ..with_role("command", Runs(0), "") },
     with_role("builtin, nohup, setsid", Runs(0), ""),
     with_role("exec", Runs(0), "-a:"),
     with_role("time", Runs(0), "-f|--format: -o|--output>"),
@@ -57,21 +57,24 @@ const WRAPPERS: &[Program] = &[
     Program { syntax: OneDash, ..with_role("find", Find, "") },
 ];
 
-const UV: &str = "--directory@ --env-file= --extra: --from: --group: --package: --project= -p|--python: -w|--with:";
+const UV: &str = "--index: --index-url: --no-group: --only-group: --with-editable: --with-requirements= \
+    --directory@ --env-file= --extra: --from: --group: --package: --project= -p|--python: -w|--with:";
 
 const RUNNERS: &[Program] = &[
     row("npm", "-C|--prefix= -w|--workspace: -D|--save-dev -g|--global --registry:"),
     with_role("pnpm", RunsByName, "-C|--dir@ -F|--filter: -D|--save-dev -g|--global -r|--recursive"),
     with_role("yarn, bun", RunsByName, "--cwd@ --filter:"),
     with_role(
-        "npx, bunx, pnpx, npm exec, pnpm exec, pnpm dlx, yarn exec, yarn dlx, bun x",
+        "npx, bunx, pnpx, npm exec, npm x, pnpm exec, pnpm dlx, yarn exec, yarn dlx, bun x",
         RunsPackage,
-        "-p|--package:",
+        "-c|--call: -p|--package:",
     ),
+    with_role("yarn workspace", Runs(1), ""),
+    row("poetry", "-C|--directory@"),
     with_role("cross-env, corepack", Runs(0), ""),
     row("uv, uv tool", UV),
     with_role("uvx, uv run, uv tool run", RunsPackage, UV),
-    row("poetry, pipenv, pdm, hatch, pipx, conda, bundle, rbenv, pyenv, asdf, direnv, mise, rustup", ""),
+    row("coverage, pipenv, pdm, hatch, pipx, conda, bundle, rbenv, pyenv, asdf, direnv, mise, rustup", ""),
     with_role(
         "poetry run, pipenv run, pdm run, hatch run, bundle exec, rbenv exec, pyenv exec, asdf exec",
         Runs(0),
@@ -91,6 +94,7 @@ const fn interpreter(names: &'static str, instead: &'static str, options: &'stat
 
 const INTERPRETERS: &[Program] = &[
     interpreter("source, .", "", ""),
+    interpreter("coverage run", "", "-m: --rcfile= --source:"),
     interpreter("python", "-c", "-c: -m: -W: -X:"),
     interpreter("node, tsx, ts-node", "-e -p", "-e|--eval: -p|--print: -r|--require= --import= --env-file="),
     interpreter("php", "-r", "-d: -r:"),
@@ -100,17 +104,20 @@ const INTERPRETERS: &[Program] = &[
 
 const CONTAINER: &str = "--add-host: --cap-add: --cpus: --device: --entrypoint: -e|--env: --env-file= --gpus: \
     -h|--hostname: --index: -l|--label: -m|--memory: --mount: --name: --network|--net: --platform: -p|--publish: --pull: \
-    --restart: -u|--user: -v|--volume: -w|--workdir:";
+    --restart: --shm-size: --tmpfs: --ulimit: -u|--user: -v|--volume: -w|--workdir:";
 const KUBECTL: &str = "-A|--all-namespaces --cluster: -c|--container: --context: -f|--filename= --kubeconfig= \
     -k|--kustomize= -l|--selector: -n|--namespace: -o|--output: --user:";
 
 const REMOTE: &[Program] = &[
-    row("docker, podman", "--context: -H|--host:"),
+    row("docker, docker container, podman", "--context: -H|--host:"),
     row("docker compose, docker-compose, podman compose", "--env-file= -f|--file= -p|--project-name: --profile:"),
     remote("docker exec, docker run, podman exec, podman run", Runs(1), CONTAINER),
     remote("docker compose exec, docker compose run, docker-compose exec, docker-compose run", Runs(1), CONTAINER),
     remote("podman compose exec, podman compose run", Runs(1), CONTAINER),
+    remote("docker container exec, docker container run", Runs(1), CONTAINER),
+    row("docker compose down, docker compose logs, docker compose rm", "-f|--follow|--force -v|--volumes"),
     row("kubectl", KUBECTL),
+    row("kubectl logs", "-f|--follow"),
     remote("kubectl exec, kubectl run", RunsAfterDashes, ""),
     remote("ssh", RunsLine(1), "-b: -c: -D: -F= -i= -J: -L: -l: -o: -p: -R:"),
 ];
@@ -191,8 +198,12 @@ const GIT: &[Program] = &[
         role: AppliesDiff,
         ..files("git apply", "r*", "-p: -R|--reverse")
     },
-    files("git commit", "r*", "-a|--all --author: -C: -F|--file= -m|--message: -n|--no-verify -s|--signoff"),
-    files("git merge, git tag", "", "-F|--file= -m|--message:"),
+    files("git commit", "r*", "-a|--all --author: -C: -F|--file= -m|--message: -n|--no-verify -S? -s|--signoff -u?"),
+    files("git tag", "", "-d|--delete -F|--file= -m|--message:"),
+    // What these bring in is never reported.
+    reader("git merge", "", "-F|--file= -m|--message:"),
+    reader("git pull, git rebase, git switch", "", ""),
+    reader("git stash list, git stash show", "n*", ""),
     files("git push", "", "-d|--delete -f|--force -n|--dry-run -o|--push-option: -u|--set-upstream"),
     files("git add", "r*", "-A|--all -f|--force -u|--update"),
     files("git branch", "", "-d|--delete -f|--force"),
@@ -223,6 +234,8 @@ const OTHERS: &[Program] = &[
     Program { syntax: Targets, ..row("gradle, gradlew", "-p|--project-dir= -x|--exclude-task:") },
     Program { syntax: Targets, ..row("mvn, mvnw, rake", "-D? -f|--file= -P?") },
     row("cargo", "-F|--features: --manifest-path= -p|--package: -r|--release --target:"),
+    Program { operands: "-r*", instead: "-f", ..row("jq", "-f|--from-file=") },
+    row("zip", "-x|--exclude:"),
     row("pip", "-e|--editable= -r|--requirement= -U|--upgrade"),
     row("pytest", "-k: -m: -x|--exitfirst"),
     row("helm", "-f|--values= --kube-context: -n|--namespace: --set:"),

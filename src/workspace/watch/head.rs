@@ -11,7 +11,7 @@ use crate::workspace::project::Project;
 
 /// How the log of `HEAD` starts its messages for the moves that bring in the work of others. A commit or a reset does
 /// not, so what a call changes and then commits or resets is still put down to it.
-const MOVES: [&str; 4] = ["checkout", "merge", "pull", "rebase"];
+const MOVES: [&str; 5] = ["checkout", "commit (merge)", "merge", "pull", "rebase"];
 const LOG: &str = "logs/HEAD";
 
 /// The length of the log of `HEAD`, and the commit that an unfinished merge or rebase is bringing in.
@@ -54,12 +54,13 @@ pub fn drop_moved(workspace: &Workspace, look: &Look, changes: &mut Vec<(&str, A
         Ok(names.split_terminator('\0').map(str::to_owned).collect())
     };
     let mut moved = HashSet::new();
-    for [old, new] in moves_since(project, look.head_log).unwrap_or_default() {
-        moved.extend(differing(&[&old, &new])?);
+    let moves = moves_since(project, look.head_log).unwrap_or_default();
+    for [old, new] in &moves {
+        moved.extend(differing(&[old, new])?);
     }
-    if !moved.is_empty() {
-        // A file that is not as the new `HEAD` has it was changed by more than the move.
-        moved = &moved - &differing(&["HEAD"])?;
+    if let Some([_, end]) = moves.last() {
+        // A file that is not as the last move has left it was changed by more than that.
+        moved = &moved - &differing(&[end])?;
     }
     let merging = [look.merging.clone(), position(project).1];
     for commit in merging.iter().flatten().filter(|_| merging[0] != merging[1]) {
