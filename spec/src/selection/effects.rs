@@ -26,9 +26,12 @@ pub(super) fn touches(command: &Invocation, folder: &Path, disk: &Disk) -> Vec<T
     let files = operands.get(usize::from(program.skips_first)..).unwrap_or_default();
     match program.files {
         Files::Ignores => {}
+        Files::Deletes | Files::Modifies | Files::Moves if command.is_idle() && program.name != "gzip" => {
+            effects.existing(files, Access::Named)
+        }
         _ if command.is_idle() => effects.existing(files, Access::Read),
         Files::Names => effects.existing(files, Access::Named),
-        Files::Edits if command.has("-i") => effects.write(files),
+        Files::Edits if command.has("-i") => effects.write(&files.iter().map(|it| as_wildcard(it)).collect::<Vec<_>>()),
         Files::Reads | Files::Edits => effects.existing(files, Access::Read),
         Files::Writes => effects.write(files),
         Files::Modifies => effects.existing(files, Access::Modify),
@@ -64,7 +67,8 @@ impl Effects<'_> {
     }
 
     fn write(&mut self, words: &[Word]) {
-        self.touches.extend(self.paths(words).into_iter().map(|path| self.disk.write(path)));
+        let paths = words.iter().flat_map(|word| self.disk.expand(resolve(&self.folder, word)));
+        self.touches.extend(paths.map(|path| self.disk.write(path)));
     }
 
     fn delete(&mut self, words: &[Word], is_forced: bool) {
@@ -82,7 +86,7 @@ impl Effects<'_> {
             Files::Links => self.existing(sources, Access::Named),
             _ => self.existing(sources, Access::Read),
         }
-        let target = resolve(&self.folder, as_wildcard(target));
+        let target = resolve(&self.folder, target);
         for source in self.paths(sources) {
             let name = source.last().filter(|_| self.disk.is_folder(&target));
             let copy: Path = target.iter().chain(name).copied().collect();

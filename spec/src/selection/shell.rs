@@ -131,7 +131,7 @@ impl Shell<'_> {
 
     /// Returns the path that a redirection's target stands for.
     fn path(&self, file: Word) -> Path {
-        resolve(&self.folder, as_wildcard(self.expand(&[file])[0]))
+        resolve(&self.folder, self.expand(&[file])[0])
     }
 
     fn simple(&mut self, typed: &[Word], redirects: &[Redirect], facts: &mut Facts) {
