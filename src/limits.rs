@@ -37,6 +37,10 @@ pub const LISTED_FOLDERS: usize = 2000;
 pub const WATCHED_NAMES: usize = 20_000;
 /// How much of the watched files one look reads. The files beyond that are compared by their size and time.
 pub const WATCHED_BYTES: usize = 64 << 20;
+/// How much of a file `contains` reads.
+pub const CONTAINS_BYTES: usize = 1 << 20;
+/// How much of a check's findings follow its doc.
+pub const FINDINGS_BYTES: usize = 8000;
 /// How many written files a session remembers for its judges.
 pub const WRITTEN_FILES: usize = 1000;
 /// The size of a task sheet. It is far more than the 120 lines that a sheet should have.

@@ -2,6 +2,7 @@
 
 mod one_doc;
 mod report;
+mod standing;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;
@@ -12,7 +13,8 @@ use report::Report;
 
 use super::{Location, harness_parser, print_json};
 use crate::engine::State;
-use crate::event::{Event, History};
+use crate::engine::judges::{JudgeResult, JudgeRun};
+use crate::event::{Event, EventKind, History};
 use crate::harness::payload::Payload;
 use crate::harness::usage::PayloadDetails;
 use crate::harness::usage::reader::UsageReader;
@@ -34,6 +36,8 @@ Examples:
   ctxroute explain --tool WebFetch --input '{\"url\": \"https://example.org\"}'
   ctxroute explain --command 'cargo build' --response 'error[E0502]'
   ctxroute explain --file src/billing.ts --session $CLAUDE_CODE_SESSION_ID
+  ctxroute explain --stop --session $CLAUDE_CODE_SESSION_ID
+  ctxroute explain --command 'git commit' --when branch:main
   ctxroute explain --harness codex < payload.json")]
 pub struct Explain {
     #[command(flatten)]
@@ -44,6 +48,9 @@ pub struct Explain {
     /// Start from the state of this live session, and not from a fresh one
     #[arg(long, value_name = "ID")]
     session: Option<String>,
+    /// Run the checks of docs, which are otherwise taken to fail
+    #[arg(long)]
+    run_checks: bool,
     /// The harness that the event is from
     #[arg(long, value_name = "ID", value_parser = harness_parser(), default_value = "claude-code")]
     harness: &'static dyn Harness,
@@ -61,6 +68,11 @@ impl Explain {
         if !self.described.is_empty() {
             let event = self.described.event(&self.location.cwd(env)?, self.harness);
             let event = event.map_err(|why| anyhow!("the call is not valid: {why}"))?;
+            return self.location.workspace_at(env, None, &event.cwd).map(|workspace| (event, None, workspace));
+        }
+        if self.session.is_some() && std::io::stdin().is_terminal() {
+            // With no event, what is left to show is the history.
+            let event = described::event(EventKind::Other, &self.location.cwd(env)?, self.harness);
             return self.location.workspace_at(env, None, &event.cwd).map(|workspace| (event, None, workspace));
         }
         let hint = "name a call with `--file`, `--command`, `--prompt` or `--tool`, or give a payload on stdin";
@@ -96,8 +108,19 @@ impl Explain {
         let history = |since: Option<&str>| {
             details.as_ref().map_or(History::Unbroken, |it| self.harness.history(&event, it, since))
         };
-        let mut simulation =
-            Simulation { zone: self.described.zone.as_deref(), ..Simulation::new(self.harness, &event, &disk) };
+        let run_check = |run: &JudgeRun| match self.run_checks {
+            true => crate::hook::run_check(env, run),
+            false => JudgeResult::Fail("It was not run, and is taken to fail. `--run-checks` runs it.".into()),
+        };
+        let before = state.clone();
+        let last_model = before.models.get(&event.agent.id).map(|(model, _)| model.as_str());
+        let mut simulation = Simulation {
+            described: &self.described,
+            run_check: Some(&run_check),
+            is_live: true,
+            model: details.as_ref().map(|it| it.model.as_str()).filter(|it| !it.is_empty()).or(last_model),
+            ..Simulation::new(self.harness, &event, &disk)
+        };
         if let Some(details) = &details {
             let session = &SessionFile::new(workspace.state_dir(), &event.session);
             let reader = UsageReader { harness: self.harness, workspace: &workspace, details, session };
@@ -106,10 +129,10 @@ impl Explain {
             simulation.history = Some(&history);
         }
         let printed = Simulator::new(&workspace).run(simulation, &mut state, |decided| match &self.doc {
-            Some(name) => one_doc::explain(name, &workspace, decided, self.json),
-            None if self.json => print_json(&Report::new(decided)),
+            Some(name) => one_doc::explain(name, &workspace, decided, &before, self.json),
+            None if self.json => print_json(&Report::new(decided, &before)),
             None => {
-                Report::new(decided).print();
+                Report::new(decided, &before).print();
                 Ok(())
             }
         });

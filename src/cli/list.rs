@@ -36,10 +36,20 @@ pub struct List {
 /// One line for each kind of trigger that a doc has. A silent doc has none.
 fn triggers(doc: &Doc) -> Vec<String> {
     let header = &doc.header;
-    let lists: [(_, Vec<_>); 5] = [
+    let lists: [(_, Vec<_>); 6] = [
         ("match", header.rules.iter().map(|rule| rule.pattern.written.as_str()).collect()),
         ("paths", header.paths.iter().map(|path| path.written.as_str()).collect()),
         ("prompt", header.prompt.iter().map(|pattern| pattern.written.as_str()).collect()),
+        (
+            "stop",
+            header
+                .stop
+                .iter()
+                .flat_map(|stop| {
+                    stop.patterns.iter().map(|it| &*it.written).chain(stop.patterns.is_empty().then_some("true"))
+                })
+                .collect(),
+        ),
         ("servers", header.servers.iter().map(|name| name.text.as_str()).collect()),
         ("tool", header.tools.iter().map(|name| name.text.as_str()).collect()),
     ];

@@ -11,16 +11,18 @@ use serde_json::{Map, Value as Json, json};
 
 use super::{BAD, Location, findings, names_doc, print_json, shown, wording};
 use crate::config::types::Listed;
-use crate::engine::{Decided, State};
-use crate::event::{Beginning, Event, EventKind, ModelReply};
+use crate::engine::cadence::Timing;
+use crate::engine::{Decided, State, Verdict};
+use crate::event::ModelReply;
 use crate::harness::{self, Harness};
 use crate::lang::example::Example;
 use crate::limits;
 use crate::lint::{self, File};
 use crate::platform::{self, Env};
 use crate::rules::DocQuery;
-use crate::simulator::described::{self, DescribedEvent};
-use crate::simulator::{Simulation, Simulator};
+use crate::rules::evidence::Hit;
+use crate::simulator::Simulator;
+use crate::simulator::described::DescribedEvent;
 use crate::text::{self, excerpt};
 use crate::workspace::Workspace;
 
@@ -62,14 +64,6 @@ words! {
     }
 }
 
-words! {
-    /// The `event` of a scenario's step that is neither a call nor a prompt.
-    Moment {
-        Start = "start",
-        Compact = "compact",
-    }
-}
-
 #[derive(Serialize)]
 struct Failure {
     kind: FailureKind,
@@ -95,11 +89,10 @@ struct Step {
     #[serde(default)]
     fires: Listed<String>,
     verdict: Option<String>,
-    event: Option<Moment>,
     /// Whether the model makes this call in the same reply as the call before it.
     #[serde(default, rename = "sameReply")]
     is_in_same_reply: bool,
-    /// The remaining keys, which describe a call or a prompt as a doc's examples do.
+    /// The remaining keys, which describe the event as a doc's examples do.
     #[serde(flatten)]
     call: Map<String, Json>,
 }
@@ -147,12 +140,27 @@ impl Runner<'_> {
 
     /// Runs one example of the doc with this label, and returns its failures. An error says why it cannot be run.
     fn example(&self, example: &Example, base: &Path, label: &str) -> Result<Vec<(FailureKind, String)>, String> {
-        let (described, event) = DescribedEvent::of_example(example, base)?;
-        let disk = described.disk(&event, &self.workspace.disk);
-        let simulation =
-            Simulation { zone: described.zone.as_deref(), ..Simulation::new(harness::DEFAULT, &event, &disk) };
-        self.simulator.run(simulation, &mut State::default(), |decided| {
-            match (decided.outcome.selected.iter().find(|(hit, _)| hit.doc.label == label), example.fires) {
+        let (mut sequence, mut state) = (DescribedEvent::of_example(example)?, State::default());
+        let (last, circumstances) = (sequence.pop().unwrap_or_default(), (harness::DEFAULT, base, ModelReply::Unknown));
+        // An earlier call happens unless this very doc refuses it, so that an example does not depend on other docs.
+        let refuses = |(hit, timing): &(Hit<'_>, Timing)| {
+            hit.doc.label == label && matches!(timing, Timing::RefuseOnce | Timing::RefuseAlways)
+        };
+        for earlier in &sequence {
+            self.simulator.play(
+                earlier,
+                circumstances,
+                &mut state,
+                |it| !it.outcome.selected.iter().any(refuses),
+                |_| (),
+            )?;
+        }
+        self.simulator.play(
+            &last,
+            circumstances,
+            &mut state,
+            |_| false,
+            |decided| match (decided.outcome.selected.iter().find(|(hit, _)| hit.doc.label == label), example.fires) {
                 (None, true) => {
                     vec![(FailureKind::Missing, format!("the doc does not fire: {}", why_not(decided, label)))]
                 }
@@ -160,8 +168,8 @@ impl Runner<'_> {
                     vec![(FailureKind::Noisy, format!("the doc fires: {}", wording::evidence(&hit.evidence)))]
                 }
                 _ => Vec::new(),
-            }
-        })
+            },
+        )
     }
 
     fn scenario(&mut self, path: &Path) -> Result<()> {
@@ -196,22 +204,14 @@ impl Runner<'_> {
         model_reply: ModelReply,
         state: &mut State,
     ) -> Result<Vec<(FailureKind, String)>, String> {
-        let top = &self.workspace.project.top;
         let described = DescribedEvent::deserialize(&step.call).map_err(|error| error.to_string())?;
-        let event = match step.event {
-            Some(Moment::Start) => described::event(EventKind::Start(Beginning::Continued), top, harness),
-            Some(Moment::Compact) => described::event(EventKind::Compact { automatic: false }, top, harness),
-            None => described.event(top, harness)?,
+        // Only the history of a doc can tell whether a call that states no end has answered.
+        let goes_on = |decided: &Decided<'_>| {
+            !matches!(decided.outcome.verdict, Verdict::Refuse(_))
+                && decided.input.catalog.docs.iter().any(|doc| doc.header.history.is_some())
         };
-        let disk = described.disk(&event, &self.workspace.disk);
-        let simulation =
-            Simulation { zone: described.zone.as_deref(), model_reply, ..Simulation::new(harness, &event, &disk) };
-        if let EventKind::After(call, _) = &event.kind {
-            // Run the call before its response, as a harness would, so that it counts as drift.
-            let before = Event { kind: EventKind::Before(call.clone()), ..event.clone() };
-            self.simulator.run(Simulation { event: &before, ..simulation }, state, |_| ())?;
-        }
-        self.simulator.run(simulation, state, |decided| step.failures(decided))
+        let circumstances = (harness, &*self.workspace.project.top, model_reply);
+        self.simulator.play(&described, circumstances, state, goes_on, |decided| step.failures(decided))
     }
 }
 

@@ -15,7 +15,7 @@ use crate::workspace::Workspace;
 
 /// Let this project do what a cloned repository may not
 ///
-/// A project may always route text. To run a judge, choose where state is written, or have a file outside itself
+/// A project may always route text. To run a judge or a check, choose where state is written, or have a file outside itself
 /// read, it needs your trust. You trust what it asks for now: anything that it changes or adds later is refused again.
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -24,6 +24,7 @@ pub const FOR_PACKAGES: &[&str] = &[
     "watch",
     "defaults",
     "skills",
+    "checks",
     "vendorRules",
     "docsDir",
     "sessionDocsDir",

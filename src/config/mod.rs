@@ -3,6 +3,7 @@
 //! The doc comments of the types that derive `JsonSchema` are the descriptions that `ctxroute schema` prints. One on a
 //! variant would change the shape of its enum's schema, so the values are described on the enum.
 
+pub mod checks;
 pub mod handoff;
 pub mod layer;
 pub mod locate;
@@ -61,6 +62,8 @@ pub struct Config {
     pub watch: Option<bool>,
     /// Defaults for the docs of each source, which apply where a header leaves a key out.
     pub defaults: Defaults,
+    /// The programs that docs name with `check`, each under a name of your choice.
+    pub checks: IndexMap<String, checks::Check>,
     /// Skills to deliver like docs, by the skill's name.
     pub skills: IndexMap<String, Skill>,
     #[serde(rename = "skillsWithoutPerimeter")]
@@ -263,6 +266,7 @@ impl Skill {
                 enforce: self.enforce.map(|enforce| enforce.0),
                 category: self.category.map(|category| category.0),
                 response: self.response.map(|response| response.0),
+                ok: None,
             },
             ..Header::default()
         }

@@ -14,6 +14,8 @@ pub enum Permission {
     Read(PathBuf),
     /// Run this command as a judge.
     RunJudge { name: String, command: Vec<String> },
+    /// Run this command as a check.
+    RunCheck { name: String, command: Vec<String> },
 }
 
 impl Permission {
@@ -23,6 +25,7 @@ impl Permission {
             Self::KeepState(folder) => format!("keep state in {}", folder.display()),
             Self::Read(path) => format!("read {}", path.display()),
             Self::RunJudge { name, command } => format!("run the judge `{name}`: {}", json!(command)),
+            Self::RunCheck { name, command } => format!("run the check `{name}`: {}", json!(command)),
         }
     }
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use indexmap::IndexMap;
 
+use super::checks::CheckSettings;
 use super::handoff::HandoffSettings;
 use super::permission::Permission;
 use super::sources::{SourceSettings, Sources, TargetFilter};
@@ -29,6 +30,7 @@ pub struct Settings {
     pub wrappers: Vec<String>,
     /// Whether the files of guards are looked at before and after a call.
     pub watch: bool,
+    pub checks: IndexMap<String, CheckSettings>,
     /// By the name of a skill, the header that it would have as a doc.
     pub skills: IndexMap<String, Header>,
     pub vendor_rules: Vec<Vendor>,
@@ -78,6 +80,7 @@ impl Config {
             sources,
             targets,
             servers: self.servers.into_iter().map(|(name, server)| (name, server.into_settings())).collect(),
+            checks: self.checks.into_iter().map(|(name, check)| (name, check.into_settings())).collect(),
             wrappers: self.wrappers.0,
             watch: self.watch.unwrap_or(true),
             skills: self.skills.into_iter().map(|(name, skill)| (name, skill.into_header())).collect(),
@@ -146,6 +149,12 @@ impl Settings {
             let permission = Permission::RunJudge { name: name.clone(), command: judge.command.clone() };
             (locate::keys(&["wrapUp", "judges", name]), permission)
         });
-        state.into_iter().chain(judges).collect()
+        let checks = self.checks.iter().map(|(name, check)| {
+            (
+                locate::keys(&["checks", name]),
+                Permission::RunCheck { name: name.clone(), command: check.command.clone() },
+            )
+        });
+        state.into_iter().chain(judges).chain(checks).collect()
     }
 }

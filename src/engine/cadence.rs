@@ -30,7 +30,7 @@ pub struct Record {
 
 impl Record {
     /// The record of a doc that is delivered in this turn, when the context's usage is `tokens`.
-    fn new(hit: &Hit<'_>, turn: u64, tokens: u64) -> Self {
+    pub(super) fn new(hit: &Hit<'_>, turn: u64, tokens: u64) -> Self {
         let drift = (hit.settings.mode == Mode::Smart && hit.settings.unit == Unit::Tool).then_some(0);
         Self { hash: hit.doc.hash, drift, turn, tokens, pass: Pass::None }
     }
@@ -55,6 +55,12 @@ pub enum Timing {
     RefuseAlways,
     /// The doc has the user asked about the call, whatever its cadence.
     Asks,
+    /// The doc holds the end of the turn.
+    Holds,
+    /// The doc has held the turn as often as it may, and now lets it end. The user is told.
+    GivesUp,
+    /// The doc has held an earlier stop, and may not hold this one.
+    HasHeld,
     /// The doc is a `once` doc that this context has already had.
     Delivered,
     /// The doc is a `smart` doc that would have been due after this many more calls, turns or tokens.
@@ -63,7 +69,7 @@ pub enum Timing {
 
 impl Timing {
     pub fn delivers(self) -> bool {
-        !matches!(self, Self::Delivered | Self::Early(_) | Self::RefuseAlong)
+        !matches!(self, Self::Delivered | Self::Early(_) | Self::RefuseAlong | Self::GivesUp | Self::HasHeld)
     }
 }
 
@@ -135,7 +141,7 @@ fn record_of(context: &Context, hit: &Hit<'_>, size: u64) -> Option<Record> {
 
 fn timing(hit: &Hit<'_>, record: Option<&Record>, turn: u64, size: u64, input: &Input<'_>) -> Timing {
     let settings = &hit.settings;
-    let Some(record) = record else { return Timing::Due };
+    let Some(record) = record.filter(|_| hit.doc.header.check.is_none()) else { return Timing::Due };
     let distance = match settings.unit {
         // At the end of a call, that call has already been counted as drift, so it is taken off again.
         Unit::Tool => record.drift.unwrap_or(0).saturating_sub(u64::from(input.event.kind.ends_call())),

@@ -2,12 +2,40 @@
 
 use super::cadence::Timing;
 use super::outbox::{Outbox, OutboxEntry};
-use super::{Input, Verdict};
+use super::{Input, Verdict, turn};
 use crate::event::Cap;
+use crate::lang::rule::Enforce;
 use crate::rules::evidence::Hit;
+use crate::words::listed;
 
 const RETRY: &str = "\n\nThis call was stopped so that you read the above first. If it is still right, make it again.";
 const FINAL: &str = "\n\nThis call was refused, and would be again. Follow the rule above, or ask the user.";
+
+const OWED: &str = "\n\nThis call was refused. Make it again once you have done what is still owed.";
+
+/// The queue entry of a selected doc: its body, what its check has found, and what is still owed.
+pub fn entry(input: &Input<'_>, hit: &Hit<'_>) -> OutboxEntry {
+    let body = (input.body)(hit.doc).unwrap_or_else(|| "(The text of this doc could not be read.)".into());
+    let more = hit.findings.clone().into_iter().chain(owed(hit).map(|owed| format!("Still owed: {owed}.")));
+    OutboxEntry::new(&hit.doc.label, more.fold(body, |text, more| text + "\n\n" + &more))
+}
+
+fn owed(hit: &Hit<'_>) -> Option<String> {
+    hit.doc.header.history.as_ref()?.owed(hit.bits)
+}
+
+/// The last words of a refusal by docs that would refuse the same call again.
+fn final_words(selected: &[(Hit<'_>, Timing)]) -> String {
+    let refusing: Vec<_> =
+        selected.iter().filter(|(_, timing)| *timing == Timing::RefuseAlways).map(|(hit, _)| hit).collect();
+    match refusing.iter().all(|hit| hit.settings.enforce == Enforce::Ask) {
+        true => format!(
+            "\n\nThis call was refused. Ask the user, who can allow it with {} on a line of its own.",
+            crate::text::excerpt(&listed(refusing.iter().map(|hit| format!("allow {}", turn::name_of(hit.doc)))), 100)
+        ),
+        false => if refusing.iter().all(|hit| owed(hit).is_some()) { OWED } else { FINAL }.into(),
+    }
+}
 
 /// Returns the verdict that the selected docs call for, with the docs that cause it as its reason. The other due docs
 /// go to the outbox, as does any text that the model will not read in the reason.
@@ -16,17 +44,14 @@ pub fn deliver(input: &Input<'_>, selected: &[(Hit<'_>, Timing)], outbox: &mut O
     let due: Vec<_> = selected.iter().filter(|(_, timing)| timing.delivers()).collect();
     let any = |wanted| selected.iter().any(|(_, timing)| *timing == wanted);
     // A refusal wins over asking the user.
-    let ending = [(Timing::RefuseAlways, FINAL), (Timing::RefuseOnce, RETRY), (Timing::RefuseAlong, RETRY)]
-        .into_iter()
-        .find(|(timing, _)| any(*timing))
-        .map(|(_, ending)| ending);
+    let retry = || (any(Timing::RefuseOnce) || any(Timing::RefuseAlong)).then(|| RETRY.to_owned());
+    let ending = any(Timing::RefuseAlways).then(|| final_words(selected)).or_else(retry);
     let grounds: &[_] = if ending.is_some() { &[Timing::RefuseAlways, Timing::RefuseOnce] } else { &[Timing::Asks] };
     // When the user is asked, only the user sees the reason.
     let model_reads_reason = ending.is_some() && !channel.reason_hidden;
     let (mut grounds_entries, mut entries) = (Vec::new(), Vec::new());
     for (number, (hit, timing)) in (1..).zip(&due) {
-        let body = (input.body)(hit.doc).unwrap_or_else(|| "(The text of this doc could not be read.)".into());
-        let entry = OutboxEntry::new(&hit.doc.label, body).numbered(number, due.len());
+        let entry = entry(input, hit).numbered(number, due.len());
         let is_ground = grounds.contains(timing) && channel.reason.is_some();
         if is_ground {
             grounds_entries.push(entry.clone());
@@ -41,10 +66,10 @@ pub fn deliver(input: &Input<'_>, selected: &[(Hit<'_>, Timing)], outbox: &mut O
     let Some(cap) = channel.reason.filter(|_| !reasons.is_empty()) else {
         return refuse_along(selected).filter(|_| channel.reason.is_some()).unwrap_or_default();
     };
-    let reason = reasons.drain(Cap { size: cap.size - ending.map_or(0, str::len), ..cap });
+    let reason = reasons.drain(Cap { size: cap.size.saturating_sub(ending.as_ref().map_or(0, String::len)), ..cap });
     outbox.put_first(reasons);
     match ending {
-        Some(ending) => Verdict::Refuse(reason + ending),
+        Some(ending) => Verdict::Refuse(reason + &ending),
         None => Verdict::Ask(reason),
     }
 }

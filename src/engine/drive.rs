@@ -1,8 +1,12 @@
 //! Takes one event of a harness through the engine, together with the events that it implies.
 
+use std::path::Path;
+
 use super::handoff::{self, Effect, HandoffInputs};
+use super::judges::JudgeRun;
 use super::step::step;
-use super::{Decided, Host, Input, Outcome, State, Verdict, implied, open_calls};
+use super::wrap_up::JudgeResponse;
+use super::{Decided, Host, Input, Outcome, State, Verdict, checks, history, implied, open_calls};
 use crate::event::usage::Usage;
 use crate::event::{Beginning, Capabilities, EventKind, RestartMethod};
 use crate::facts::Facts;
@@ -42,14 +46,16 @@ fn decide_event(facts: &Facts<'_>, harness: Capabilities, host: &impl Host) -> b
     let recall = |state: &State| (state.has_seen(event, now), state.open_calls.of(facts).cloned());
     let (was_seen, open) = event.kind.ends_call().then(|| host.peek(recall)).flatten().unwrap_or_default();
     let (open, mut look_problems) = (open.unwrap_or_default(), Vec::new());
-    let with_touches = open.touches().map(|touches| facts.with_touches(touches));
-    let facts = with_touches.as_ref().unwrap_or(facts);
+    let as_begun = open.restore(facts);
+    let facts = as_begun.as_ref().unwrap_or(facts);
     let mut observed = open.look.as_ref().map_or(Vec::new(), |look| host.changes_since(look, &mut look_problems));
     observed.retain(|change| !open.is_by_another(change));
     let with_observed = (!observed.is_empty()).then(|| facts.with_observed(observed));
     let facts = with_observed.as_ref().unwrap_or(facts);
 
+    let packages = facts.reply.as_ref().and_then(|_| host.peek(history::packages)).unwrap_or_default();
     let mut query = DocQuery::by(facts, harness.own_rules);
+    query.paths.iter_mut().for_each(|paths| paths.extend(packages.iter().map(Path::new)));
     // The docs were checked for edits before the call, and only the call itself can have changed one since.
     query.is_checked =
         was_seen && !facts.touched.iter().flat_map(|it| &it.paths).any(|path| has_ending(path, DOC_ENDINGS));
@@ -71,6 +77,8 @@ fn decide_event(facts: &Facts<'_>, harness: Capabilities, host: &impl Host) -> b
         harness,
         usage: Usage::default(),
         judge_response: None,
+        checks: Some(&[]),
+        world: host.world(),
         handoff: &handoff,
         categories: host.categories(),
         now,
@@ -83,9 +91,36 @@ fn decide_event(facts: &Facts<'_>, harness: Capabilities, host: &impl Host) -> b
         history: &|since| host.history(event, since),
     };
 
+    if wanted_checks(input, host).is_empty() {
+        return conclude(input, host);
+    }
+    // Another run may have decided the event meanwhile, and then no check is wanted any more.
+    host.alone(event, || {
+        let (wanted, mut runs) = (wanted_checks(input, host), Vec::new());
+        wanted.iter().for_each(|(_, run)| runs.extend((!runs.contains(run)).then(|| run.clone())));
+        let results: Vec<_> = runs.iter().zip(host.run_judges(&runs)).collect();
+        let result = |(label, run): (String, _)| Some((label, results.iter().find(|(own, _)| **own == run)?.1.clone()));
+        conclude(Input { checks: Some(&wanted.into_iter().filter_map(result).collect::<Vec<_>>()), ..input }, host)
+    })
+}
+
+/// The checks of the docs that all else has selected. They are found by a trial step on a copy of the state.
+fn wanted_checks(input: Input<'_>, host: &impl Host) -> Vec<(String, JudgeRun)> {
+    if input.catalog.docs.iter().all(|doc| doc.header.check.is_none()) {
+        return Vec::new();
+    }
+    let mut state = host.peek(State::clone).unwrap_or_default();
+    let input = Input { checks: None, usage: host.usage(input.event), body: &|_| None, ..input };
+    checks::wanted(&input, &step(&input, &mut state), &state)
+}
+
+/// Takes the step, and a second one if that asks for judges. Returns whether the reply has asked for a new session.
+fn conclude(input: Input<'_>, host: &impl Host) -> bool {
     let first = take_step(input, &Outcome::default(), host);
     let Some(request) = &first.judge_request else { return first.restart.is_some() };
-    let response = host.run_judges(request, event);
+    let names = request.judges.iter().map(|run| run.name.clone());
+    let response =
+        JudgeResponse { nudges: request.nudges, results: names.zip(host.run_judges(&request.judges)).collect() };
     take_step(Input { judge_response: Some(&response), ..input }, &first, host).restart.is_some()
 }
 
@@ -128,7 +163,7 @@ fn decide<'a>(
     }
     let input = Input { usage, remembers: loss.is_none(), ..input };
     let mut outcome = step(&input, state);
-    open_calls::follow(&input, &outcome.verdict, state);
+    open_calls::follow(&input, &outcome, state);
 
     let save = |effect: &Effect| if let Effect::Save(brief) = effect { host.save_brief(brief) } else { Ok(()) };
     if let Err(problem) = outcome.effects.iter().try_for_each(save) {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::handoff::HandoffInputs;
 use super::handoff::brief::Brief;
-use super::wrap_up::{JudgeRequest, JudgeResponse};
+use super::judges::{JudgeResult, JudgeRun};
 use super::{Decided, Look, Note, State};
 use crate::event::usage::Usage;
 use crate::event::{Event, History, ModelReply};
@@ -12,6 +12,7 @@ use crate::facts::Facts;
 use crate::facts::touched::Touch;
 use crate::lang::Problem;
 use crate::rules::watch::Watch;
+use crate::rules::world::World;
 use crate::rules::{Catalog, Doc, DocQuery};
 
 /// Gives [`drive`](super::drive) its inputs, keeps the session's state and takes the reply. A host decides nothing.
@@ -54,8 +55,14 @@ pub trait Host {
 
     fn save_brief(&self, brief: &Brief) -> Result<(), Problem>;
 
-    /// Runs the judges. No lock is held meanwhile.
-    fn run_judges(&self, request: &JudgeRequest, event: &Event) -> JudgeResponse;
+    /// What conditions can ask of the machine.
+    fn world(&self) -> &dyn World;
+
+    /// Runs judges or checks, and returns the result of each. The session is not locked meanwhile.
+    fn run_judges(&self, runs: &[JudgeRun]) -> Vec<JudgeResult>;
+
+    /// Calls `decide` while the other runs of the hook for this very event wait, so that its checks run only once.
+    fn alone<T>(&self, event: &Event, decide: impl FnOnce() -> T) -> T;
 
     /// Reads the session's state without locking it. `None` if it cannot be read.
     fn peek<T>(&self, read: impl FnOnce(&State) -> T) -> Option<T>;

@@ -1,14 +1,16 @@
 //! What one step of the engine is given.
 
 use super::Look;
+use super::Outcome;
 use super::handoff::HandoffInputs;
+use super::judges::JudgeResult;
 use super::wrap_up::JudgeResponse;
 use crate::config::Settings;
 use crate::event::usage::Usage;
-use crate::event::usage_state::UsageState;
 use crate::event::{Capabilities, Event, History, ModelReply};
 use crate::facts::Facts;
 use crate::lang::Problem;
+use crate::rules::world::World;
 use crate::rules::{Catalog, ContextView, Doc};
 
 /// All that one step depends on, apart from the session's state.
@@ -26,6 +28,9 @@ pub struct Input<'a> {
     pub usage: Usage,
     /// What the judges have said, in the second step of a stop that has asked for them.
     pub judge_response: Option<&'a JudgeResponse>,
+    /// What the checks have said, by the labels of their docs. It is `None` in a trial step, which finds out which to run.
+    pub checks: Option<&'a [(String, JudgeResult)]>,
+    pub world: &'a dyn World,
     pub handoff: &'a HandoffInputs,
     /// The free `category` names of the session, which `CTXROUTE_CATEGORIES` lists.
     pub categories: &'a [String],
@@ -55,8 +60,9 @@ pub struct Note {
 }
 
 impl<'a> Input<'a> {
-    /// The event's context as rules see it, once its usage is up to date.
-    pub fn context(&self, usage: UsageState) -> ContextView<'a> {
-        ContextView { agent: &self.event.agent, categories: self.categories, usage }
+    /// The event's context as rules see it, once a step has brought its usage and its bits up to date.
+    pub fn context<'o>(&self, outcome: &'o Outcome<'a>) -> ContextView<'o> {
+        let (agent, usage) = (&self.event.agent, outcome.usage);
+        ContextView { agent, categories: self.categories, usage, world: self.world, bits: &outcome.bits }
     }
 }

@@ -3,13 +3,16 @@
 //! [`drive`] is the one way in. It asks a [`Host`] for all that lies outside, and calls `step` to decide each event.
 
 pub mod cadence;
+mod checks;
 mod delivery;
 mod drive;
 pub mod gate;
 pub mod handoff;
+pub mod history;
 mod host;
 mod implied;
 mod input;
+pub mod judges;
 pub mod notices;
 mod observed;
 mod open_calls;
@@ -20,6 +23,7 @@ mod rewind;
 pub mod state;
 mod step;
 mod stop;
+mod turn;
 pub mod wrap_up;
 pub mod zone_state;
 pub mod zones;

@@ -39,7 +39,10 @@ pub fn of_delivery(outcome: &Outcome<'_>) -> Option<String> {
         .filter(|(_, timing)| timing.delivers())
         .map(|(hit, _)| hit.doc.label.as_str())
         .collect();
-    let verb =
-        if matches!(outcome.verdict, Verdict::Refuse(_)) { "stopped the call and delivered" } else { "delivered" };
+    let verb = match outcome.verdict {
+        Verdict::Refuse(_) => "stopped the call and delivered",
+        Verdict::Hold(_) => "held the turn and delivered",
+        _ => "delivered",
+    };
     (!due.is_empty()).then(|| excerpt(&format!("ctxroute: {verb} {}", due.join(", ")), 400))
 }

@@ -1,14 +1,18 @@
 //! What one step of the engine yields.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use super::Input;
 use super::cadence::Timing;
 use super::handoff::Effect;
+use super::judges::JudgeResult;
 use super::wrap_up::JudgeRequest;
+use super::{Input, checks};
 use crate::event::usage_state::UsageState;
 use crate::lang::Problem;
-use crate::rules::evidence::{Hit, Miss};
+use crate::lang::history::Bits;
+use crate::rules::evidence::{Hit, Miss, Rejection};
 use crate::rules::{Doc, select};
 
 /// All that a step has decided, apart from its changes to the session's state.
@@ -28,6 +32,8 @@ pub struct Outcome<'a> {
     pub is_quiet: bool,
     /// The context's usage as the step knew it.
     pub usage: UsageState,
+    /// The bits that the docs were selected by.
+    pub bits: BTreeMap<(&'a str, u64), Bits>,
     /// If the gate has let this call pass on its grace, how many more calls it will let pass.
     pub grace_left: Option<u64>,
     /// If this is set, the event is not decided yet, and takes a second step with what the judges say.
@@ -83,12 +89,17 @@ impl<'a> Decided<'a> {
     /// Why the step selected a doc of its catalog, or why it did not.
     pub fn evaluate(&self, doc: &'a Doc) -> Result<Hit<'a>, Miss<'a>> {
         let Input { catalog, facts, reads, .. } = self.input;
-        let under =
-            |facts| select::evaluate(doc, &catalog.roots[doc.root], facts, &self.input.context(self.outcome.usage));
-        reads.iter().fold(under(facts), |so_far, read| match so_far {
+        let under = |facts| select::evaluate(doc, &catalog.roots[doc.root], facts, &self.input.context(&self.outcome));
+        let hit = reads.iter().fold(under(facts), |so_far, read| match so_far {
             Err(Miss::NoTrigger) => under(read),
             Err(miss) => under(read).or(Err(miss)),
             hit => hit,
-        })
+        })?;
+        let has_failed = matches!(checks::result_of(&self.input, &doc.label), Some(JudgeResult::Fail(_)));
+        if doc.header.check.is_none() || has_failed {
+            Ok(hit)
+        } else {
+            Err(Miss::Rejected(hit.evidence, Rejection::Check))
+        }
     }
 }

@@ -7,10 +7,12 @@ use serde::{Deserialize, Serialize};
 
 use super::cadence::Record;
 use super::handoff::Handoff;
+use super::history::Records;
 use super::open_calls::OpenCalls;
 use super::outbox::Outbox;
 use super::retry::CurrentReply;
 use super::rewind::UncheckedTurns;
+use super::turn::Turn;
 use super::wrap_up::WrapUp;
 use super::zone_state::ZoneState;
 use super::{Outcome, Verdict};
@@ -42,6 +44,11 @@ pub struct State {
     pub contexts: BTreeMap<AgentId, Context>,
     #[serde(skip_serializing_if = "OpenCalls::is_empty")]
     pub(super) open_calls: OpenCalls,
+    /// The history of the docs whose span is the session or the turn, which all agents share.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) history: Records,
+    #[serde(skip_serializing_if = "Turn::is_empty")]
+    pub(super) turn: Turn,
     /// Hashes of the messages that the user has had, so that each is shown only once.
     told: BTreeSet<u64>,
     /// The decisions on recent events, the oldest first.
@@ -57,6 +64,9 @@ pub struct Context {
     /// The cadence record of each doc that has been selected, by the doc's key.
     pub records: BTreeMap<String, Record>,
     pub outbox: Outbox,
+    /// The history of the docs whose span is the context.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) history: Records,
     #[serde(skip_serializing_if = "CurrentReply::is_empty")]
     pub(super) reply: CurrentReply,
     /// Set while the transcript has yet to show whether the conversation was rewound.

@@ -4,8 +4,11 @@ use std::collections::HashSet;
 
 use super::handoff::{self, HandoffStep};
 use super::outbox::OutboxEntry;
-use super::{Input, Outcome, State, Verdict, cadence, delivery, gate, observed, retry, rewind, stop, zone_state};
+use super::{
+    Input, Outcome, State, Verdict, cadence, checks, delivery, gate, history, observed, retry, rewind, stop, zone_state,
+};
 use crate::event::EventKind;
+use crate::lang::rule::Enforce;
 use crate::rules::CurrentZone;
 use crate::rules::select::select;
 
@@ -51,10 +54,19 @@ fn decide<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
         EventKind::Compact { .. } => return state.compact(&event.agent.id),
         EventKind::Stop { busy, reply } => stop::decide(input, zone, *busy, reply, state, outcome),
         EventKind::BatchEnd => zone_state::report(input, zone, state, outcome),
-        _ => {
+        kind => {
+            // A prompt has happened when its docs are selected, and a call has not.
+            if let (EventKind::Prompt(prompt), true) = (kind, event.agent.is_main()) {
+                history::start_turn(state);
+                state.turn.read_prompt(prompt);
+                history::follow(input, outcome, state);
+            }
             route(input, state, outcome);
             zone_state::report(input, zone, state, outcome);
             gate::apply(input, zone, state, outcome);
+            if kind.call().is_some() {
+                history::follow(input, outcome, state);
+            }
             // Writes are noted before the call, because not every harness reports its end. A call that is put to the
             // user may not run, so it counts only if its end is reported.
             if outcome.verdict == Verdict::Pass && input.settings.enabled {
@@ -69,7 +81,12 @@ fn decide<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
 fn route<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
     let event = input.event;
     let all_facts = std::iter::once(input.facts).chain(input.reads);
-    let mut hits = select(input.catalog, all_facts, &input.context(outcome.usage));
+    outcome.bits = history::bits(input, state);
+    let mut hits = select(input.catalog, all_facts, &input.context(outcome));
+    for hit in hits.iter_mut().filter(|hit| hit.settings.enforce == Enforce::Ask && !event.channel.can_ask) {
+        hit.settings.enforce = if state.turn.allows(hit.doc) { Enforce::Off } else { Enforce::Ask };
+    }
+    checks::apply(input, &mut hits, state, &mut outcome.problems);
     // A call that the harness reports twice selects each doc only once, and counts only once as drift.
     let first_report = state.parent_of(event);
     let reported: HashSet<_> = first_report.iter().flat_map(|first| &first.selected).collect();

@@ -6,14 +6,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::Input;
+use super::judges::{JudgeResult, JudgeRun, PROTOCOL};
 use crate::event::usage_state::UsageState;
 use crate::facts::Facts;
 use crate::limits::WRITTEN_FILES;
 use crate::rules::perimeter;
 use crate::text::counted;
 
-/// The version of the JSON that a judge gets on its standard input.
-const PROTOCOL: u32 = 2;
 /// The user is warned after this many stops in a row without a measured usage.
 const UNMEASURED_TURNS: u64 = 3;
 
@@ -38,8 +37,7 @@ pub struct WrapUp {
 pub struct JudgeRequest {
     /// How many stops had been held when the request was made.
     pub nudges: u64,
-    /// Each judge's name, and its standard input.
-    pub judges: Vec<(String, serde_json::Value)>,
+    pub judges: Vec<JudgeRun>,
 }
 
 /// The results of the judges that a [`JudgeRequest`] asked for, each with the judge's name.
@@ -49,16 +47,6 @@ pub struct JudgeResponse {
     /// results are dropped.
     pub nudges: u64,
     pub results: Vec<(String, JudgeResult)>,
-}
-
-/// How one run of a judge ended.
-#[derive(Clone, Debug, PartialEq)]
-pub enum JudgeResult {
-    Pass,
-    /// The judge failed, with these findings.
-    Fail(String),
-    /// The judge gave no result, for this reason. The user is told, and the stop is not held for it.
-    Broken(String),
 }
 
 /// What wrap-up decides at one stop: to let it pass, to hold it with this reason, or to run judges first.
@@ -124,7 +112,8 @@ impl WrapUp {
                 "nudges": self.nudges,
                 "touched": {"files": files, "complete": !self.overflowed},
             });
-            Some((name.clone(), stdin))
+            let (command, folder, seconds) = (judge.command.clone(), event.cwd.clone(), settings.judge_timeout_seconds);
+            Some(JudgeRun { name: name.clone(), is_check: false, command, stdin, folder, seconds })
         });
         match judges.collect::<Vec<_>>() {
             judges if !judges.is_empty() => WrapUpVerdict::AskJudges(JudgeRequest { nudges: self.nudges, judges }),

@@ -7,6 +7,8 @@ use crate::lang::vendor::Vendor;
 pub struct Capabilities {
     /// Whether the harness sends an event when a subagent starts.
     pub announces_subagents: bool,
+    /// Whether the harness sends an event for each prompt.
+    pub announces_prompts: bool,
     /// Whether the harness sends an event before a compaction.
     pub announces_compaction: bool,
     /// Whether the harness sends a start event once a compaction is done.

@@ -56,7 +56,7 @@ pub enum EventKind {
     Prompt(String),
     /// A tool is about to run.
     Before(Call),
-    /// A tool has answered, with this response. If the harness has no event for failures, the tool may have failed.
+    /// A tool has answered, with this response. The call's status says whether it has succeeded.
     After(Call, Json),
     /// A tool has failed, with this error.
     Failure(Call, Json),
@@ -102,6 +102,25 @@ pub struct Call {
     pub deleted: Vec<String>,
     /// If the harness reports one call twice and this is the second report, the id of the first.
     pub parent: Option<String>,
+    pub status: Status,
+}
+
+/// How a call has ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Status {
+    /// It has not ended yet, or the harness does not say how.
+    #[default]
+    Unknown,
+    Succeeded,
+    Failed,
+    /// It has answered, and its command goes on in the background.
+    Running,
+}
+
+impl Status {
+    pub fn of(has_succeeded: bool) -> Self {
+        if has_succeeded { Self::Succeeded } else { Self::Failed }
+    }
 }
 
 /// What a tool does with the paths among its parameters.

@@ -1,5 +1,6 @@
 //! The simple commands of a call, each with the folder that it runs in.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -11,6 +12,7 @@ use super::git_messages;
 use super::programs::Known;
 use super::reader::Reader;
 use super::shell::{Simple, Word};
+use super::successes::{Set, Sets};
 use super::values::Value;
 
 pub const COMMAND_KEY: &str = "command";
@@ -31,6 +33,10 @@ pub struct Command {
     pub is_remote: bool,
     /// Whether its output goes into a pipe.
     pub is_piped: bool,
+    /// The index of the last command that it wraps, or else its own. Of two commands, the one with the lower ends first.
+    pub end: usize,
+    /// The commands that must succeed for it to run.
+    pub(super) needs: Set,
     /// The paths that it finds and deletes, if it is a `find`.
     pub deleted: Vec<String>,
     /// Its other spellings, which `cmd:` patterns meet too: as it was typed, and under the program's other names for it.
@@ -43,6 +49,9 @@ pub struct Command {
 #[derive(Clone, Debug, Default)]
 pub struct Commands {
     pub list: Vec<Command>,
+    pub(super) sets: Sets,
+    /// The commands that have succeeded if the call has.
+    pub(super) if_ok: Set,
     /// Every folder that a `cd` led to.
     pub folders: Vec<Arc<str>>,
     /// The values of the `command` parameters that run only `git`, without the messages of commits and tags.
@@ -109,6 +118,26 @@ impl Commands {
             }
         }
         reader.commands
+    }
+
+    /// The indices of the commands that must succeed for the one with this index to run.
+    pub fn needed_by(&self, command: usize) -> HashSet<usize> {
+        self.sets.members(self.list[command].needs)
+    }
+
+    /// The indices of the commands whose status the line does not hide: if the call has succeeded, so have they.
+    pub fn with_own_status(&self) -> HashSet<usize> {
+        self.sets.members(self.if_ok)
+    }
+
+    /// The command that a change is put down to if the line does not show it: the last that may have made it. `git`
+    /// comes after any other, since `git commit` and `git push` seldom change a file.
+    pub fn last_to_change(&self) -> Option<usize> {
+        let may_change = |it: &Command| !it.wraps && !it.simple.words.is_empty() && !it.known.row().only_reads;
+        self.list
+            .iter()
+            .rposition(|it| may_change(it) && it.program() != "git")
+            .or(self.list.iter().rposition(may_change))
     }
 
     /// Whether each command is known to change nothing but what the line sends its output to.

@@ -56,7 +56,9 @@ pub fn write(command: &Command, is_kept: bool, folder: &Path, paths: &Collector<
     }
     let role = command.known.row().role;
     let texts = match role {
-        Role::AppliesPatch => return patches(command).for_each(|text| written.add_patch(COMMAND_KEY, text, folder)),
+        Role::AppliesPatch => {
+            return patches(command).for_each(|text| written.add_patch(COMMAND_KEY, text, '+', folder));
+        }
         Role::Prints if is_kept || targets(command).next().is_some() => {
             vec![command.arguments().iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")]
         }
@@ -72,6 +74,12 @@ pub fn write(command: &Command, is_kept: bool, folder: &Path, paths: &Collector<
     let are_known = !texts.is_empty() && !command.is_piped && words.iter().all(|it| !it.wild && !it.is_uncertain);
     let files: Vec<_> = words.iter().filter(|_| are_known).map(|word| file(&word.text)).collect();
     texts.into_iter().for_each(|text| written.add(Value::new(COMMAND_KEY, text), &files));
+}
+
+/// Adds the lines that the patch of a command in `folder` removes.
+pub fn replace(command: &Command, folder: &Path, replaced: &mut Written<'_>) {
+    let patches = patches(command).filter(|_| command.known.row().role == Role::AppliesPatch);
+    patches.for_each(|text| replaced.add_patch(COMMAND_KEY, text, '-', folder));
 }
 
 /// Adds the paths that a command touches to `paths`. Returns the folder that the command runs in.

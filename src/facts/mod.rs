@@ -14,6 +14,7 @@ pub mod patch;
 pub mod programs;
 mod reader;
 pub mod shell;
+mod successes;
 #[cfg(test)]
 mod tests;
 pub mod touched;
@@ -23,8 +24,8 @@ pub mod values;
 mod wrappers;
 pub mod written;
 
-use std::collections::HashMap;
-use std::path::PathBuf;
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use commands::{COMMAND_KEY, Commands};
@@ -38,6 +39,7 @@ use written::Written;
 use crate::config::Settings;
 use crate::event::{Action, Call, Event, EventKind};
 use crate::lang::paths::Access;
+use crate::lang::rule::STOP_NEEDLE;
 use crate::lang::{Code, Problem};
 use crate::limits::{self, DERIVED_BYTES, LISTED_FOLDERS, LONGEST_PATH, SHELL_LEVELS, SHELL_SECONDS};
 use crate::os_path::clean;
@@ -55,6 +57,9 @@ pub const MATCH_KEYS: &[&str] =
 pub const PATH_KEYS: &[&str] = &["file_path", "path", "notebook_path"];
 /// The parameters that hold text which the tool writes.
 pub const WRITTEN_KEYS: &[&str] = &["content", "new_string", "new_source", "newText"];
+
+/// The parameters that hold the text which the tool replaces.
+pub const REPLACED_KEYS: &[&str] = &["old_string", "oldText"];
 
 /// What reading a call goes by, besides the call and the disk.
 #[derive(Clone, Copy, Debug, Default)]
@@ -94,7 +99,17 @@ pub struct Facts<'a> {
     pub declared: Option<Box<Facts<'a>>>,
     /// The folders that the event and its commands run in.
     pub folders: Vec<PathBuf>,
+    /// For each simple command, the index in `folders` of the folder that it runs in.
+    folder_places: Vec<usize>,
     pub written: Written<'a>,
+    /// The text that the call names as the one that it replaces.
+    pub replaced: Written<'a>,
+    /// The files whose whole text the call replaces.
+    pub overwritten: Vec<PathBuf>,
+    /// After a call, the results that conditions on files and branches had before it ran, by a hash of each.
+    pub early: BTreeMap<u64, bool>,
+    /// The agent's last reply, at a stop.
+    pub reply: Option<Value<'a>>,
     pub prompt: Option<Value<'a>>,
     /// The files and folders that are attached to the prompt. Each counts as read, by a call of its own.
     pub attached: Vec<Touch>,
@@ -121,7 +136,12 @@ impl<'a> Facts<'a> {
             may_change_more: false,
             declared: None,
             folders: vec![clean(&event.cwd)],
+            folder_places: Vec::new(),
             written: Written::default(),
+            replaced: Written::default(),
+            overwritten: Vec::new(),
+            early: BTreeMap::new(),
+            reply: None,
             prompt: None,
             attached: Vec::new(),
             response: Vec::new(),
@@ -133,6 +153,9 @@ impl<'a> Facts<'a> {
             let mut paths = Collector::new(disk);
             event.attachments.iter().for_each(|name| paths.add(&event.cwd, name, Use::MAY_READ));
             facts.attached = paths.touches;
+        }
+        if let EventKind::Stop { reply, .. } = &event.kind {
+            facts.reply = Some(Value::new("reply", reply));
         }
         if let Some(call) = event.kind.call() {
             facts.cwd = Some(Value::new(CWD_KEY, event.cwd.to_string_lossy()));
@@ -152,8 +175,21 @@ impl<'a> Facts<'a> {
     }
 
     /// These facts with the changes that were observed after the call, as touches that follow its own.
-    pub fn with_observed(&self, observed: Vec<Touch>) -> Self {
+    pub fn with_observed(&self, mut observed: Vec<Touch>) -> Self {
+        let changed = self.touched.iter().filter(|touch| touch.access.changes());
+        let declared: HashMap<_, _> =
+            changed.flat_map(|touch| touch.paths.iter().map(move |path| (path, touch))).collect();
+        let last = self.commands.last_to_change();
+        for touch in &mut observed {
+            let own = touch.paths.iter().find_map(|path| declared.get(path));
+            touch.commands = own.map_or(Vec::from_iter(last), |own| own.commands.clone());
+        }
         Self { declared: Some(Box::new(self.clone())), ..self.with_touches([self.touched.clone(), observed].concat()) }
+    }
+
+    /// The folder that the simple command with this index runs in, after `cd` and `git -C`.
+    pub fn folder_of(&self, command: usize) -> &Path {
+        &self.folders[self.folder_places[command]]
     }
 
     pub fn observed(&self) -> &[Touch] {
@@ -204,19 +240,30 @@ impl<'a> Facts<'a> {
             }
         }
         call.deleted.iter().for_each(|name| paths.add(cwd, name, Use::Is(Access::Delete)));
-        for value in self.values.iter().filter(|value| WRITTEN_KEYS.contains(&value.key)) {
-            self.written.add(value.clone(), files.get(&value.object).map_or(&[], Vec::as_slice));
+        let overwrites = call.is_built_in || call.tool.to_lowercase().contains("write");
+        for value in &self.values {
+            let own = files.get(&value.object).map_or(&[][..], Vec::as_slice);
+            match value.key {
+                key if WRITTEN_KEYS.contains(&key) => self.written.add(value.clone(), own),
+                key if REPLACED_KEYS.contains(&key) => self.replaced.add(value.clone(), own),
+                _ => {}
+            }
+            self.overwritten.extend(own.iter().filter(|_| overwrites && value.key == "content").cloned());
         }
         if let Some(patch) = self.patch.map(|at| &self.values[at].text) {
             paths.add_patch(cwd, patch);
-            self.written.add_patch("patch", patch, cwd);
+            self.written.add_patch("patch", patch, '+', cwd);
+            self.replaced.add_patch("patch", patch, '-', cwd);
         }
         for (command, is_kept) in self.commands.list.iter().zip(effects::kept_outputs(&self.commands.list)) {
+            paths.command = Some(self.folder_places.len());
             let folder = clean(&effects::touch(command, cwd, &mut paths));
             effects::write(command, is_kept, &folder, &paths, &mut self.written);
+            effects::replace(command, &folder, &mut self.replaced);
             if self.folders.last() != Some(&folder) && paths.has_room_for(&folder) {
                 self.folders.push(folder);
             }
+            self.folder_places.push(self.folders.len() - 1);
         }
         if paths.is_full() {
             self.overflow();
@@ -294,6 +341,9 @@ impl<'a> Facts<'a> {
             .chain(&self.prompt);
         let values = values.chain(self.commands.list.iter().map(|command| &command.shown));
         let mut haystack: String = values.flat_map(|value| [value.folded(), "\n"]).collect();
+        haystack.extend(self.reply.iter().map(|_| STOP_NEEDLE));
+        let keys = self.event.kind.call().and_then(|call| call.input.as_object()).into_iter().flat_map(|it| it.keys());
+        haystack.extend(keys.map(|key| crate::text::fold(key) + "\n"));
         let spellings = self.commands.list.iter().flat_map(|command| &command.spellings);
         haystack.extend(spellings.map(|words| crate::text::fold(&words.join(" ")) + "\n"));
         haystack.extend(

@@ -38,23 +38,23 @@ fn header(line: &str) -> Option<(Change, &str)> {
     HEADERS.iter().find_map(|(prefix, change)| Some((*change, line.trim_start().strip_prefix(prefix)?.trim())))
 }
 
-/// The lines that a patch adds to one file.
+/// The lines that a patch adds to one file, or removes from it.
 #[derive(Default)]
-pub struct Addition<'a> {
+pub struct Lines<'a> {
     /// The file's name and, if the patch moves it, its new name. It is empty for lines before the first header.
     pub files: Vec<&'a str>,
     pub lines: Vec<&'a str>,
 }
 
-/// What a patch adds to each file that it adds something to.
-pub fn additions(patch: &str) -> Vec<Addition<'_>> {
-    let (mut all, mut current) = (Vec::new(), Addition::default());
+/// The lines that start with `sign`, which is `+` or `-`, for each file that has some.
+pub fn lines(patch: &str, sign: char) -> Vec<Lines<'_>> {
+    let (mut all, mut current) = (Vec::new(), Lines::default());
     for line in patch.lines() {
         match header(line) {
             Some((Change::MoveTo, file)) => current.files.push(file),
-            Some((_, file)) => all.push(std::mem::replace(&mut current, Addition { files: vec![file], lines: vec![] })),
-            None => current.lines.extend(line.strip_prefix('+')),
+            Some((_, file)) => all.push(std::mem::replace(&mut current, Lines { files: vec![file], lines: vec![] })),
+            None => current.lines.extend(line.strip_prefix(sign)),
         }
     }
-    all.into_iter().chain([current]).filter(|addition| !addition.lines.is_empty()).collect()
+    all.into_iter().chain([current]).filter(|it| !it.lines.is_empty()).collect()
 }

@@ -11,7 +11,8 @@ use super::disk::{self, Disk, Found};
 use super::expansion::{self, Items, Variables};
 use super::find::Find;
 use super::programs::{Known, Role, aliases};
-use super::shell::{self, Simple, Step, Word};
+use super::shell::{self, Joint, Simple, Step, Word};
+use super::successes::{Options, Progress, Set};
 use super::values::Value;
 use super::wrappers::{self, Wrapped};
 use crate::limits::{EXPANDED_BYTES, FOUND_ENTRIES, LONGEST_PATH, SHELL_LEVELS};
@@ -36,6 +37,7 @@ struct Position {
     previous: Folder,
     /// The index in [`Reader::pushed`] of where the last `pushd` was run.
     pushed: Option<usize>,
+    options: Options,
 }
 
 /// One shell that is being followed.
@@ -43,8 +45,9 @@ struct Position {
 struct Shell {
     position: Position,
     variables: Variables,
-    /// For each open subshell or branch, the position and the variables' mark at its start.
-    open: Vec<(Position, usize)>,
+    /// For each open subshell or branch, the position, the variables' mark and what had succeeded at its start.
+    open: Vec<(Position, usize, Set)>,
+    progress: Progress,
     /// How many wrappers and loops the present command is within.
     level: usize,
     /// Whether the line is the argument of a command, and not the call's own.
@@ -87,11 +90,15 @@ impl<'a> Reader<'a> {
     }
 
     pub fn read_line(&mut self, line: &str, folder: Folder) {
-        self.parse(line, &mut Shell::in_folder(folder));
+        let mut shell = Shell::in_folder(folder);
+        self.parse(line, &mut shell);
+        self.commands.if_ok = self.commands.sets.union(self.commands.if_ok, shell.progress.if_ok);
     }
 
     pub fn read_words(&mut self, words: Vec<Word>, folder: Folder) {
-        self.run(Simple { words, ..Simple::default() }, false, &mut Shell::in_folder(folder));
+        let mut shell = Shell::in_folder(folder);
+        self.run(Simple { words, ..Simple::default() }, false, &mut shell);
+        self.commands.if_ok = self.commands.sets.union(self.commands.if_ok, shell.progress.if_ok);
     }
 
     /// Notes the folder that a `cd` leads to from `before`. `None` if its path is too long.
@@ -131,17 +138,22 @@ impl<'a> Reader<'a> {
                     self.parse(line, shell);
                     (shell.level, shell.is_nested) = outer;
                 }
-                Step::Enter => shell.open.push((shell.position.clone(), shell.variables.mark())),
+                Step::Enter => shell.open.push((shell.position.clone(), shell.variables.mark(), shell.progress.given)),
                 Step::LeaveSubshell => {
-                    let (position, mark) = shell.open.pop().unwrap_or_default();
-                    shell.position = position;
+                    let mark;
+                    (shell.position, mark, shell.progress.given) = shell.open.pop().unwrap_or_default();
+                    shell.progress.has_exited = false;
                     shell.variables.undo(mark);
                 }
                 Step::LeaveBranch => {
-                    let (_, mark) = shell.open.pop().unwrap_or_default();
+                    let (_, mark, given) = shell.open.pop().unwrap_or_default();
+                    (shell.progress.given, shell.progress.if_ok) = (given, given);
                     shell.variables.doubt(mark);
                 }
-                Step::Pipe => self.commands.list.last_mut().into_iter().for_each(|last| last.is_piped = true),
+                Step::Join(joint) => {
+                    self.commands.list.last_mut().into_iter().for_each(|last| last.is_piped |= *joint == Joint::Pipe);
+                    shell.progress.follow(*joint, shell.position.options, &mut self.commands.sets);
+                }
             }
         }
     }
@@ -254,10 +266,22 @@ impl<'a> Reader<'a> {
         }
         let (folder, is_remote) = (shell.position.folder.clone(), shell.is_remote);
         let (wraps, is_piped, deleted) = (false, false, Vec::new());
-        let mut command =
-            Command { simple, known, folder, wraps, is_script, is_remote, is_piped, deleted, spellings, shown };
+        let (place, needs) = (self.commands.list.len(), shell.progress.given);
+        let mut command = Command {
+            simple,
+            known,
+            folder,
+            wraps,
+            is_script,
+            is_remote,
+            is_piped,
+            end: place,
+            needs,
+            deleted,
+            spellings,
+            shown,
+        };
         self.change_shell(&command, shell);
-        let place = self.commands.list.len();
         let role = command.known.row().role;
         let inner = if role == Role::Find {
             self.find(&mut command, shell)
@@ -270,10 +294,23 @@ impl<'a> Reader<'a> {
             self.commands.unknown.push(Value::new("effects", command.shown.text.clone()));
         }
         self.commands.too_deep |= shell.level >= SHELL_LEVELS && !inner.is_empty();
-        for wrapped in if shell.level < SHELL_LEVELS { inner } else { Vec::new() } {
-            self.run_wrapped(&mut command, wrapped, shell);
+        let mut if_ok = self.commands.sets.with(needs, place);
+        if !inner.is_empty() && shell.level < SHELL_LEVELS {
+            // The wrapper's place is taken now, so that the commands within it have their final indices.
+            self.commands.list.push(command.clone());
+            for wrapped in inner {
+                self.run_wrapped(&mut command, wrapped, shell);
+                if_ok = self.commands.sets.union(if_ok, shell.progress.if_ok.filter(|_| role != Role::Find));
+                shell.progress.given = needs;
+            }
+            command.end = self.commands.list.len() - 1;
         }
-        self.commands.list.insert(place, command);
+        let status = command.arguments().first().map(|word| word.text.as_str());
+        (shell.progress.if_ok, shell.progress.has_exited) = (if_ok, command.program() == "exit" && status != Some("0"));
+        match self.commands.list.get_mut(place) {
+            Some(taken) => *taken = command,
+            None => self.commands.list.push(command),
+        }
     }
 
     fn run_wrapped(&mut self, wrapper: &mut Command, wrapped: Wrapped, shell: &mut Shell) {
@@ -283,6 +320,10 @@ impl<'a> Reader<'a> {
         let outer = (shell.position.clone(), shell.variables.mark(), shell.is_nested, shell.is_remote);
         (shell.position.folder, shell.level, shell.is_nested) = (folder, shell.level + 1, true);
         shell.is_remote |= wrapper.known.row().is_remote;
+        if wrapper.known.row().role == Role::Shell {
+            shell.position.options = Options::default();
+            shell.position.options.set(wrapper.own_arguments()[..options.end].iter().map(|word| word.text.as_str()));
+        }
         // A wrapper that only the config names may do anything else with its arguments too.
         wrapper.wraps =
             !matches!((&wrapped, wrapper.known.row().role), (Wrapped::Script(_), _) | (_, Role::Find | Role::Plain));
@@ -331,9 +372,12 @@ impl<'a> Reader<'a> {
         inner
     }
 
-    /// Follows a command that changes the shell itself: its folder, or a variable.
+    /// Follows a command that changes the shell itself: its folder, an option or a variable.
     fn change_shell(&mut self, command: &Command, shell: &mut Shell) {
         let words = || command.arguments().iter().map(|word| word.text.as_str());
+        if command.program() == "set" {
+            return shell.position.options.set(words());
+        }
         let before = &shell.position;
         let last = before.pushed.map(|at| self.pushed[at].clone());
         let (target, pushed) = match (command.program(), words().find(|text| *text == "-" || !text.starts_with('-'))) {
@@ -353,7 +397,7 @@ impl<'a> Reader<'a> {
             _ => return,
         };
         let folder = target.and_then(|(from, target)| self.enter(from, target));
-        shell.position = Position { folder, previous: before.folder.clone(), pushed };
+        shell.position = Position { folder, previous: before.folder.clone(), pushed, options: before.options };
     }
 }
 

@@ -20,6 +20,8 @@ pub struct Touch {
     pub paths: Vec<PathBuf>,
     pub access: Access,
     pub is_folder: bool,
+    /// The indices of the simple commands that make it. There are none for the touch of a tool's own parameter.
+    pub commands: Vec<usize>,
     /// The access and the path as written, which the evidence of a match shows.
     pub shown: Value<'static>,
 }
@@ -27,7 +29,7 @@ pub struct Touch {
 impl Touch {
     pub fn new(paths: Vec<PathBuf>, access: Access, is_folder: bool) -> Self {
         let shown = Value::new(access.word(), paths.first().map(|path| os_path::slashed(path)).unwrap_or_default());
-        Self { paths, access, is_folder, shown }
+        Self { paths, access, is_folder, commands: Vec::new(), shown }
     }
 
     pub fn writes(&self) -> bool {
@@ -70,6 +72,8 @@ impl Use {
 pub struct Collector<'a> {
     pub disk: &'a dyn Disk,
     pub touches: Vec<Touch>,
+    /// The index of the command whose touches are being added.
+    pub command: Option<usize>,
     /// For each use of a path so far, the index of its touch.
     seen: HashMap<(PathBuf, Use), usize>,
     /// The paths that the call has created so far.
@@ -90,6 +94,7 @@ impl<'a> Collector<'a> {
         Self {
             disk,
             touches: Vec::new(),
+            command: None,
             seen: HashMap::new(),
             made: HashSet::new(),
             size: 0,
@@ -138,11 +143,13 @@ impl<'a> Collector<'a> {
             self.has_too_long |= !matches!(how, Use::IfPresent(_));
             return;
         }
-        let earlier = self.seen.get(&(path.clone(), how)).and_then(|at| self.touches.get(*at));
-        // What an earlier command could only name, this one may delete.
-        let is_repeat = earlier.is_some_and(|touch| touch.access != Access::Name || !how.changes());
-        if !self.has_room_for(&path) || is_repeat {
+        if !self.has_room_for(&path) {
             return;
+        }
+        let earlier = self.seen.get(&(path.clone(), how)).and_then(|at| self.touches.get_mut(*at));
+        // What an earlier command could only name, this one may delete.
+        if let Some(touch) = earlier.filter(|touch| touch.access != Access::Name || !how.changes()) {
+            return touch.commands.extend(self.command.filter(|command| touch.commands.last() != Some(command)));
         }
         let (found, written) = (self.disk.find(&path), clean(&path));
         let is_in_folder = || written.parent().is_some_and(|folder| self.disk.find(folder) == Found::Folder);
@@ -163,13 +170,13 @@ impl<'a> Collector<'a> {
         let mut paths = vec![written, own.unwrap_or(real)];
         paths.dedup();
         self.seen.insert((path, how), self.touches.len());
-        self.touches.push(Touch::new(paths, access, is_folder));
+        self.touches.push(Touch { commands: Vec::from_iter(self.command), ..Touch::new(paths, access, is_folder) });
     }
 
     /// Has the folders among the touches from index `first` on only named, because their command cannot delete one.
     pub fn spare_folders(&mut self, first: usize) {
         for touch in self.touches[first..].iter_mut().filter(|touch| touch.is_folder) {
-            *touch = Touch::new(std::mem::take(&mut touch.paths), Access::Name, true);
+            *touch = Touch { commands: touch.commands.clone(), ..Touch::new(touch.paths.clone(), Access::Name, true) };
         }
     }
 

@@ -11,6 +11,7 @@ pub const TOP: &str = "/0";
 pub const PROJECT: &str = "/0/project";
 
 /// A [`Disk`] that is a list of files below [`TOP`]. Their folders exist too, and there are no links.
+#[derive(Clone)]
 pub struct Tree(Vec<PathBuf>);
 
 impl Tree {

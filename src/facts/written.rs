@@ -1,4 +1,4 @@
-//! The text that a call writes, and the files that each piece of it goes to.
+//! The text that a call writes or replaces, and the files that each piece of it is in.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -24,11 +24,11 @@ impl<'a> Written<'a> {
         self.texts.push(text);
     }
 
-    /// Adds the lines that a patch adds to each file. Its names are relative to `folder`.
-    pub fn add_patch(&mut self, key: &'static str, text: &str, folder: &Path) {
-        for addition in patch::additions(text) {
-            let files: Vec<_> = addition.files.into_iter().map(|name| patch::locate(folder, name)).collect();
-            self.add(Value::new(key, addition.lines.join("\n")), &files);
+    /// Adds the lines of a patch that start with `sign`, for each file. Its names are relative to `folder`.
+    pub fn add_patch(&mut self, key: &'static str, text: &str, sign: char, folder: &Path) {
+        for part in patch::lines(text, sign) {
+            let files: Vec<_> = part.files.into_iter().map(|name| patch::locate(folder, name)).collect();
+            self.add(Value::new(key, part.lines.join("\n")), &files);
         }
     }
 
@@ -45,6 +45,11 @@ impl<'a> Written<'a> {
     /// The texts that are known to go to this file.
     pub fn to(&self, file: &Path) -> Vec<&Value<'a>> {
         self.by_file.get(file).into_iter().flatten().map(|at| &self.texts[*at]).collect()
+    }
+
+    /// The texts that may go to this file or, without one, all texts.
+    pub fn reaching(&self, file: Option<&Path>) -> Vec<&Value<'a>> {
+        file.map_or_else(|| self.texts.iter().collect(), |file| [self.to(file), self.unplaced()].concat())
     }
 
     /// The texts that may go to any file.

@@ -7,7 +7,7 @@ use super::profile::WiringKind;
 use super::tools::{Tool, Tools};
 use super::wiring::Files;
 use super::{Capability, Decoded, Harness, Hook, Invocation, Moment, Profile, Reply, dialect};
-use crate::event::{Beginning, EventKind, ModelReply};
+use crate::event::{Beginning, EventKind, ModelReply, Status};
 use crate::workspace::Workspace;
 
 /// Antigravity CLI, which takes text for the model only at a start and before each request.
@@ -85,6 +85,7 @@ impl Harness for Antigravity {
         decoded.details.model_reply = ModelReply::UntilBatchEnd;
         match &mut decoded.event.kind {
             EventKind::Start(beginning) => *beginning = Beginning::Fresh,
+            EventKind::After(call, _) if has_failed => call.status = Status::Failed,
             EventKind::Stop { busy, .. } => *busy = is_busy || has_failed,
             _ => {}
         }
@@ -107,7 +108,7 @@ impl Harness for Antigravity {
     }
 
     fn handler(&self, hook: &Hook, command: &dyn Fn(&str) -> String) -> Json {
-        json!({"type": "command", "command": command(&format!(" --event {}", hook.name)), "timeout": hook.seconds()})
+        json!({"type": "command", "command": command(&format!(" --event {}", hook.name)), "timeout": hook.seconds})
     }
 
     fn entry(&self, hook: &Hook, mut handlers: Vec<Json>) -> Json {

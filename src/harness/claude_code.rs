@@ -43,6 +43,7 @@ pub const PROFILE: Profile = Profile {
         Hook::new("PostToolBatch", Moment::Batch, ROOM).framed(),
         Hook::new("PreCompact", Moment::Compact, 0),
         Hook::new("Stop", Moment::Stop, 0),
+        Hook::new("SubagentStop", Moment::SubagentStop, 0),
     ],
     capabilities: &[
         Capability::Ask,
@@ -50,6 +51,7 @@ pub const PROFILE: Profile = Profile {
         Capability::Usage,
         Capability::Window,
         Capability::Reply,
+        Capability::Status,
         Capability::Subagents,
         Capability::ModelReplies,
         Capability::ServerNames,

@@ -14,8 +14,8 @@ use super::tools::{Tool, Tools};
 use super::transcript::{self, TranscriptItem};
 use super::usage::{self, PayloadDetails, ReportedUsage};
 use super::wiring::{Files, Site};
-use super::{Capability, Decoded, Harness, Hook, Invocation, Moment, Profile, Reply, dialect, replies};
-use crate::event::{Beginning, EventKind, Measure, ModelReply};
+use super::{Capability, Decoded, Harness, Hook, Invocation, Moment, Profile, Reply, dialect, replies, status};
+use crate::event::{Beginning, EventKind, Measure, ModelReply, Status};
 use crate::platform::{self, Env};
 use crate::store::session::SessionFile;
 use crate::workspace::Workspace;
@@ -42,6 +42,7 @@ const PROFILE: Profile = Profile {
         Hook::new("PreToolUse", Moment::Before, ROOM),
         Hook::new("PostToolUse", Moment::After, ROOM),
         Hook::new("Stop", Moment::Stop, 0),
+        Hook::new("SubagentStop", Moment::SubagentStop, 0),
         Hook::new("PreCompact", Moment::Compact, 0),
     ],
     capabilities: &[
@@ -49,6 +50,7 @@ const PROFILE: Profile = Profile {
         Capability::Usage,
         Capability::Window,
         Capability::Reply,
+        Capability::Status,
         Capability::Subagents,
         Capability::ModelReplies,
         Capability::ServerNames,
@@ -92,7 +94,14 @@ impl Harness for Codex {
         let in_script = payload.text("tool_use_id").is_some_and(|id| id.starts_with("exec-"))
             || payload.text("parent_tool_use_id").is_some();
         let session_folder = payload.text("workspace_cwd").map(PathBuf::from);
+        let own_rollout = payload.text("agent_transcript_path").map(PathBuf::from);
         let mut decoded = dialect::decode(&PROFILE, payload, invocation)?;
+        decoded.details.transcript = own_rollout.or(decoded.details.transcript);
+        // A patch that fails has no event, and only the rollout has the exit status of a command.
+        status::correct(&mut decoded.event.kind, |call, _| match call.tool.as_str() {
+            "Bash" => transcript::codex::status(decoded.details.transcript.as_deref()?, call.id.as_deref()?),
+            _ => (call.status == Status::Unknown).then_some(Status::Succeeded),
+        });
         decoded.details.session_folder = session_folder;
         let channel = &mut decoded.event.channel;
         channel.reason_hidden = in_script;
@@ -120,7 +129,7 @@ impl Harness for Codex {
             _ if hook.is_start() => " --frame 1 --budget 0",
             _ => " --budget 0",
         });
-        let mut handler = json!({"type": "command", "command": command, "timeout": hook.seconds()});
+        let mut handler = json!({"type": "command", "command": command, "timeout": hook.seconds});
         if hook.room > 0 {
             handler["additionalContextLimit"] = json!(0);
         }

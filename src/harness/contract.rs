@@ -14,6 +14,7 @@ words! {
         Refusal = "refusal",
         ModelReplies = "model replies",
         Question = "question",
+        Status = "exit status",
         ServerNames = "MCP server names",
         Subagents = "subagent ids",
         Start = "start event",
@@ -23,6 +24,7 @@ words! {
         Compaction = "compaction event",
         StopCompaction = "stopping a compaction",
         Hold = "holding a stop",
+        HoldSubagent = "holding a subagent",
         Reply = "last reply",
         Restart = "new session",
         Notices = "notices",
@@ -35,6 +37,8 @@ words! {
     Feature {
         Routing = "routing",
         Refusals = "refusals",
+        History = "history",
+        Stops = "stop docs",
         Zones = "zones",
         WrapUp = "wrap-up",
         Briefs = "briefs",
@@ -68,9 +72,15 @@ impl Point {
                 "The calls of one reply can be told from those of the next",
                 "One refusal: `enforce: true` stops only the first of several calls in one reply",
             ),
-            Self::Question => {
-                ("A hook can put a call to the user", "No questions: `enforce: ask` acts as `enforce: always`")
-            }
+            Self::Question => (
+                "A hook can put a call to the user",
+                "No questions: `enforce: ask` refuses until a prompt has `allow NAME`",
+            ),
+            Self::Status => (
+                "It can be told whether a command has succeeded",
+                "No status: every call meets `until` and `unless`, and elsewhere only `ok: any`",
+            ),
+            Self::HoldSubagent => ("A hook can make a subagent go on", "Main stops only: no doc holds a subagent"),
             Self::ServerNames => ("An MCP call names its server", "No servers: docs in `mcp/` do not fire"),
             Self::Subagents => (
                 "A subagent's calls can be told apart",
@@ -93,7 +103,7 @@ impl Point {
             Self::StopCompaction => {
                 ("A hook can stop a compaction", "Unguarded compaction: it goes on with no snapshot")
             }
-            Self::Hold => ("A hook can make a turn go on", "No wrap-up: no judge runs"),
+            Self::Hold => ("A hook can make a turn go on", "No wrap-up: no judge runs, and no doc with `stop` comes"),
             Self::Reply => ("The agent's last words can be read", "No briefs: none can be saved here"),
             Self::Restart => ("A session can be replaced with no keystroke", "Typed restart: the user starts the next"),
             Self::Notices => ("A hook's message reaches the user", "Quiet failures: only `doctor` shows them"),
@@ -116,6 +126,8 @@ impl Point {
             Self::Question => profile.has(Capability::Ask),
             Self::ServerNames => profile.has(Capability::ServerNames),
             Self::Subagents => profile.has(Capability::Subagents),
+            Self::Status => profile.has(Capability::Status),
+            Self::HoldSubagent => has(Moment::SubagentStop),
             Self::Usage => profile.has(Capability::Usage),
             Self::Window => profile.has(Capability::Window),
             Self::StopCompaction => profile.has(Capability::StopCompaction),
@@ -133,6 +145,8 @@ impl Feature {
         match self {
             Self::Routing => (&[Calls, Delivery], &[Start, Prompts, ServerNames]),
             Self::Refusals => (&[Refusal], &[ModelReplies]),
+            Self::History => (&[Calls, Session], &[Status, Prompts]),
+            Self::Stops => (&[Hold], &[Reply, Prompts]),
             Self::Zones => (&[Delivery], &[Usage, Window]),
             Self::WrapUp => (&[Hold], &[Usage, Window]),
             Self::Briefs => (&[Start, Prompts, Hold, Reply], &[]),

@@ -13,8 +13,8 @@ use super::servers::{self, Server};
 use super::tools::{Tool, Tools};
 use super::usage::{self, PayloadDetails, ReportedUsage};
 use super::wiring::{Files, Site};
-use super::{Capability, Decoded, Harness, Hook, Invocation, Moment, Profile, Reply, claude_code, dialect};
-use crate::event::{Action, EventKind, Measure, ModelReply, Rewind};
+use super::{Capability, Decoded, Harness, Hook, Invocation, Moment, Profile, Reply, claude_code, dialect, status};
+use crate::event::{Action, EventKind, Measure, ModelReply, Rewind, Status};
 use crate::lang::vendor::Vendor;
 use crate::store::session::SessionFile;
 use crate::workspace::Workspace;
@@ -53,6 +53,7 @@ const PROFILE: Profile = Profile {
         Capability::Usage,
         Capability::Window,
         Capability::Reply,
+        Capability::Status,
         Capability::Subagents,
         Capability::ModelReplies,
         Capability::ServerNames,
@@ -146,6 +147,15 @@ impl Harness for Copilot {
         {
             (call.action, call.aliases) = (Action::Read, vec!["Read".into()]);
         }
+        // A command that fails is a success to Copilot. One that has not ended has no exit code in the last line.
+        status::correct(&mut decoded.event.kind, |_, response| {
+            let last = response
+                .as_str()?
+                .lines()
+                .next_back()
+                .filter(|line| line.starts_with('<') && line.contains("shellId"))?;
+            Some(status::after_label(last, "exit code ").unwrap_or(Status::Running))
+        });
         match decoded.event.kind {
             // Text sent before a call is not in the transcript, so a resumed session lacks it. What fits after the call
             // therefore waits until then.
@@ -198,7 +208,7 @@ impl Harness for Copilot {
     }
 
     fn handler(&self, hook: &Hook, command: &dyn Fn(&str) -> String) -> Json {
-        json!({"type": "command", "command": command(&format!(" --event {}", hook.name)), "timeoutSec": hook.seconds()})
+        json!({"type": "command", "command": command(&format!(" --event {}", hook.name)), "timeoutSec": hook.seconds})
     }
 
     fn entry(&self, _: &Hook, mut handlers: Vec<Json>) -> Json {

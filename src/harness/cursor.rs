@@ -8,8 +8,8 @@ use super::replies::fields;
 use super::servers::{self, Server};
 use super::tools::{Tool, Tools};
 use super::wiring::Files;
-use super::{Capability, Decoded, Harness, Hook, Invocation, Moment, Profile, Reply, claude_code, dialect};
-use crate::event::{Action, Beginning, EventKind};
+use super::{Capability, Decoded, Harness, Hook, Invocation, Moment, Profile, Reply, claude_code, dialect, status};
+use crate::event::{Action, Beginning, EventKind, Status};
 use crate::lang::vendor::Vendor;
 use crate::store::session::SessionFile;
 use crate::workspace::Workspace;
@@ -36,7 +36,7 @@ const PROFILE: Profile = Profile {
         Hook::new("afterAgentResponse", Moment::Said, 0),
         Hook::new("stop", Moment::Stop, 0),
     ],
-    capabilities: &[Capability::Reply],
+    capabilities: &[Capability::Reply, Capability::Status],
     spellings: &[
         ("/conversation_id", "session_id"),
         ("/workspace_roots/0", "cwd"),
@@ -81,6 +81,9 @@ impl Harness for Cursor {
     fn decode(&self, payload: Payload, invocation: Invocation<'_>) -> Result<Decoded, String> {
         let is_cut_short = payload.text("status").is_some_and(|status| status != "completed");
         let Decoded { mut event, name, mut details } = dialect::decode(&PROFILE, payload, invocation)?;
+        status::correct(&mut event.kind, |_, response| {
+            Some(Status::of(serde_json::from_str::<Json>(response.as_str()?).ok()?["exitCode"].as_i64()? == 0))
+        });
         match event.kind {
             EventKind::Start(_) => event.kind = EventKind::Start(Beginning::Fresh),
             EventKind::Compact { automatic } => details.usable_window = details.tokens.filter(|_| automatic),
@@ -121,7 +124,7 @@ impl Harness for Cursor {
 
     fn handler(&self, hook: &Hook, command: &dyn Fn(&str) -> String) -> Json {
         // A frame gives a start an id, so a start that comes through two settings files is decided once.
-        json!({"command": command(if hook.is_start() { " --frame 1" } else { "" }), "timeout": hook.seconds()})
+        json!({"command": command(if hook.is_start() { " --frame 1" } else { "" }), "timeout": hook.seconds})
     }
 
     fn entry(&self, _: &Hook, mut handlers: Vec<Json>) -> Json {

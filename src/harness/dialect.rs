@@ -7,8 +7,8 @@ use serde_json::Value as Json;
 use super::payload::Payload;
 use super::replies::HOLD_MARK;
 use super::usage::{PayloadDetails, estimate};
-use super::{Capability, Decoded, Invocation, Moment, Profile};
-use crate::event::{Agent, Beginning, Call, Cap, Channel, Event, EventId, EventKind, ModelReply, Rewind};
+use super::{Capability, Decoded, Invocation, Moment, Profile, status};
+use crate::event::{Agent, Beginning, Call, Cap, Channel, Event, EventId, EventKind, ModelReply, Rewind, Status};
 use crate::os_path;
 
 /// The event by which a plugin of ours reports an error of its own.
@@ -106,11 +106,22 @@ fn kind(profile: &Profile, moment: Option<Moment>, payload: &mut Payload, cwd: &
             prompt => EventKind::Prompt(prompt.to_owned()),
         },
         Some(Moment::Before) => EventKind::Before(call(payload)?),
-        Some(Moment::After) => EventKind::After(call(payload)?, payload.take("tool_response")),
-        Some(Moment::Failure) => EventKind::Failure(call(payload)?, payload.take("error")),
+        Some(Moment::After) => {
+            let (call, response) = (call(payload)?, payload.take("tool_response"));
+            EventKind::After(Call { status: status::of_payload(profile, payload, &call, &response), ..call }, response)
+        }
+        Some(Moment::Failure) => {
+            EventKind::Failure(Call { status: Status::Failed, ..call(payload)? }, payload.take("error"))
+        }
         Some(Moment::Compact) => EventKind::Compact { automatic: payload.text("trigger") == Some("auto") },
-        Some(Moment::Stop) => EventKind::Stop {
-            busy: matches!(payload.get("background_tasks"), Json::Array(tasks) if !tasks.is_empty()),
+        // Claude Code reports the end of a compaction as the stop of a subagent without a type.
+        Some(Moment::SubagentStop) if payload.text("agent_id").is_none() || payload.get("agent_type") == "" => {
+            EventKind::Other
+        }
+        Some(Moment::Stop | Moment::SubagentStop) => EventKind::Stop {
+            // The tasks of the session include the subagent that is stopping, and those that it does not wait for.
+            busy: moment == Some(Moment::Stop)
+                && matches!(payload.get("background_tasks"), Json::Array(tasks) if !tasks.is_empty()),
             reply: payload.text("last_assistant_message").unwrap_or_default().to_owned(),
         },
         Some(Moment::Batch | Moment::Said) | None => EventKind::Other,

@@ -14,8 +14,8 @@ use super::servers::{self, Server};
 use super::tools::{Tool, Tools};
 use super::usage::{self, PayloadDetails, ReportedUsage};
 use super::wiring::{Files, Site};
-use super::{Capability, Decoded, Harness, Hook, Invocation, Moment, Profile, Reply, dialect, paths};
-use crate::event::{Action, Agent, AgentId, Call, EventKind, ModelReply, RestartMethod, Rewind};
+use super::{Capability, Decoded, Harness, Hook, Invocation, Moment, Profile, Reply, dialect, paths, status};
+use crate::event::{Action, Agent, AgentId, Call, EventKind, ModelReply, RestartMethod, Rewind, Status};
 use crate::workspace::Workspace;
 
 /// Gemini CLI, which appends the hook's text to a tool's result and does not mark a subagent's calls.
@@ -50,6 +50,7 @@ const PROFILE: Profile = Profile {
         Capability::Usage,
         Capability::Window,
         Capability::Reply,
+        Capability::Status,
         Capability::Subagents,
         Capability::ModelReplies,
         Capability::ServerNames,
@@ -152,6 +153,17 @@ impl Harness for Gemini {
             _ => usize::MAX,
         };
         let Decoded { mut event, name, mut details } = dialect::decode(&PROFILE, payload, invocation)?;
+        status::correct(&mut event.kind, |call, response| match response["llmContent"].as_str() {
+            _ if !response["error"].is_null() => Some(Status::Failed),
+            Some(result) if call.tool == SHELL && call.status == Status::Unknown => {
+                // The lines about the process follow its output, and have an exit code only if that is not 0.
+                let mut last = result.lines().rev().take_while(|line| !line.starts_with("Output: ")).take(5);
+                Some(Status::of(!last.any(|line| {
+                    line.starts_with("Exit Code: ") && line != "Exit Code: 0" || line.starts_with("Signal: ")
+                })))
+            }
+            _ => (call.status == Status::Unknown).then_some(Status::Succeeded),
+        });
         event.channel.context.take_if(|_| room < LEAST_ROOM);
         event.channel.context.iter_mut().for_each(|cap| cap.size = cap.size.min(room));
         details.model_reply = model_reply.unwrap_or_default();
@@ -201,7 +213,7 @@ impl Harness for Gemini {
     }
 
     fn handler(&self, hook: &Hook, command: &dyn Fn(&str) -> String) -> Json {
-        json!({"name": "ctxroute", "type": "command", "command": command(""), "timeout": hook.seconds() * 1000})
+        json!({"name": "ctxroute", "type": "command", "command": command(""), "timeout": hook.seconds * 1000})
     }
 
     fn obstacles(&self, workspace: &Workspace, site: &Site) -> Vec<Obstacle> {

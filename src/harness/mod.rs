@@ -21,6 +21,7 @@ pub mod profile;
 pub mod replies;
 pub mod servers;
 pub mod skills;
+mod status;
 pub mod tools;
 pub mod transcript;
 pub mod usage;
@@ -145,7 +146,7 @@ pub trait Harness: Sync {
     ///
     /// `command` returns the shell command. It takes any further arguments for the hook, each after a space.
     fn handler(&self, hook: &Hook, command: &dyn Fn(&str) -> String) -> Json {
-        json!({"type": "command", "command": command(""), "timeout": hook.seconds()})
+        json!({"type": "command", "command": command(""), "timeout": hook.seconds})
     }
 
     /// The item of an event's list, in the settings, that holds these handlers. There is one handler for each frame.

@@ -34,6 +34,7 @@ const PROFILE: Profile = Profile {
         Capability::Usage,
         Capability::Window,
         Capability::Reply,
+        Capability::Status,
         Capability::Subagents,
         Capability::ModelReplies,
         Capability::ServerNames,

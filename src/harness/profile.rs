@@ -105,6 +105,7 @@ words! {
         /// The agent has replied. This is for a harness whose stop does not carry the reply.
         Said = "AgentReply",
         Stop = "Stop",
+        SubagentStop = "SubagentStop",
     }
 }
 
@@ -129,6 +130,8 @@ pub enum Capability {
     ServerNames,
     /// The conversation is kept in a file, in which `doctor` can confirm a delivery.
     Transcript,
+    /// It can be told whether a shell command has succeeded.
+    Status,
     /// A hook can stop a compaction.
     StopCompaction,
     /// The harness sends a start once a compaction is done.
@@ -136,6 +139,7 @@ pub enum Capability {
 }
 
 /// One event at which a harness runs the hook, and how much the reply to it can carry.
+#[derive(Clone, Copy)]
 pub struct Hook {
     /// The harness's name for the event.
     pub name: &'static str,
@@ -144,6 +148,8 @@ pub struct Hook {
     pub room: usize,
     /// Whether the hook is declared several times for this event, so that the frames together carry more text.
     pub is_framed: bool,
+    /// The timeout to declare. It is well over a judge's longest time at a stop, and the wait for a lock elsewhere.
+    pub seconds: u64,
 }
 
 /// The events that ctxroute's own plugins send. No cap on text was found in the harnesses that load them.
@@ -159,16 +165,17 @@ pub const PLUGIN_HOOKS: &[Hook] = &[
 
 impl Hook {
     pub const fn new(name: &'static str, moment: Moment, room: usize) -> Self {
-        Self { name, moment, room, is_framed: false }
+        Self {
+            name,
+            moment,
+            room,
+            is_framed: false,
+            seconds: if matches!(moment, Moment::Stop | Moment::SubagentStop) { 600 } else { 30 },
+        }
     }
 
     pub const fn framed(self) -> Self {
         Self { is_framed: true, ..self }
-    }
-
-    /// The timeout to declare. It is well over a judge's longest time at a stop, and the wait for a lock elsewhere.
-    pub fn seconds(&self) -> u64 {
-        if self.moment == Moment::Stop { 600 } else { 30 }
     }
 
     pub fn is_start(&self) -> bool {
@@ -220,6 +227,7 @@ impl Profile {
     pub fn for_engine(&self) -> Capabilities {
         Capabilities {
             announces_subagents: self.at(Moment::SubagentStart).is_some(),
+            announces_prompts: self.at(Moment::Prompt).is_some(),
             announces_compaction: self.at(Moment::Compact).is_some(),
             starts_after_compaction: self.has(Capability::StartAfterCompaction),
             can_stop_compaction: self.has(Capability::StopCompaction),

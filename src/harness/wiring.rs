@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 
 use super::frames::Frames;
 use super::profile::WiringKind;
-use super::{Harness, Hook, Profile, Reply, declared};
+use super::{Harness, Hook, Moment, Profile, Reply, declared};
 use crate::workspace::Workspace;
 
 pub const PROGRAM: &str = "ctxroute";
@@ -34,6 +34,8 @@ pub struct Setup<'a> {
     /// The full path of this program.
     pub program: PathBuf,
     pub frames: Frames,
+    /// By how many seconds the longest timeout of a check is over the default, for which every hook has time.
+    pub check_seconds: u64,
     /// Whether to install the harness's mod, where it has one.
     pub with_mod: bool,
     pub with_status_line: bool,
@@ -124,6 +126,13 @@ impl Setup<'_> {
     pub fn entries(&self, harness: &dyn Harness, form: &Form) -> Vec<(&'static str, Json)> {
         let profile = harness.profile();
         let entry = |hook: &Hook| {
+            // At a stop the judges of wrap-up run after the checks.
+            let checks = if matches!(hook.moment, Moment::Batch | Moment::Compact | Moment::Said) {
+                0
+            } else {
+                self.check_seconds
+            };
+            let hook = &Hook { seconds: hook.seconds + checks, ..*hook };
             let handler = |frame: String| {
                 harness.handler(hook, &|arguments| self.command(harness, hook, form, &format!("{frame}{arguments}")))
             };

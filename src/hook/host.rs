@@ -7,7 +7,7 @@ use super::reply_writer::ReplyWriter;
 use super::{handoff, judges, write_guard};
 use crate::engine::handoff::HandoffInputs;
 use crate::engine::handoff::brief::Brief;
-use crate::engine::wrap_up::{JudgeRequest, JudgeResponse};
+use crate::engine::judges::{JudgeResult, JudgeRun};
 use crate::engine::{Decided, Host, Look, Note, State, Verdict, notices};
 use crate::event::usage::Usage;
 use crate::event::{Beginning, Event, EventKind, History, ModelReply};
@@ -19,9 +19,12 @@ use crate::harness::usage::reader::UsageReader;
 use crate::lang::{Code, Problem};
 use crate::platform;
 use crate::rules::watch::Watch;
+use crate::rules::world::World;
 use crate::rules::{Catalog, Doc, DocQuery};
 use crate::store::journal::Journal;
+use crate::store::lock::Lock;
 use crate::store::versioned::ReadError;
+use crate::workspace::world::RealWorld;
 use crate::workspace::{read_body, watch};
 
 /// A run journals no more problems than this, however many docs are bad.
@@ -34,6 +37,7 @@ pub struct HookHost<'a, 'o> {
     pub reader: UsageReader<'a>,
     pub journal: &'a Journal,
     pub categories: Vec<String>,
+    pub world: RealWorld<'a>,
     /// What is wrong with the hook's own command line.
     pub bad_flag: Option<Problem>,
     /// The model's context size, as the harness reported it when the usage was last read.
@@ -98,8 +102,24 @@ impl Host for HookHost<'_, '_> {
         handoff::save(self.reader.workspace, brief)
     }
 
-    fn run_judges(&self, request: &JudgeRequest, event: &Event) -> JudgeResponse {
-        judges::run(request, self.reader.workspace, &event.cwd)
+    fn world(&self) -> &dyn World {
+        &self.world
+    }
+
+    fn run_judges(&self, runs: &[JudgeRun]) -> Vec<JudgeResult> {
+        judges::run(&self.reader.workspace.env, runs)
+    }
+
+    fn alone<T>(&self, event: &Event, decide: impl FnOnce() -> T) -> T {
+        // Without the lock a check may run twice, which does no harm.
+        let path =
+            event.id.as_ref().map(|id| self.reader.session.path.with_extension(format!("{:x}.lock", id.fingerprint)));
+        let lock = path.as_ref().map(|path| Lock::wait_for(path, || ()));
+        let decided = decide();
+        // A run that comes later finds the decision, and needs no lock.
+        path.map(std::fs::remove_file);
+        drop(lock);
+        decided
     }
 
     fn peek<T>(&self, read: impl FnOnce(&State) -> T) -> Option<T> {

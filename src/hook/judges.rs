@@ -1,14 +1,15 @@
-//! Runs the judges that the engine has asked for, and fits their output into a reply.
+//! Runs the judges and checks that the engine has asked for, and fits their output into a reply.
 
 use std::io::Write;
 use std::path::Path;
+use std::thread::ScopedJoinHandle;
 use std::time::Duration;
 
 use serde::Deserialize;
 
-use crate::engine::wrap_up::{JudgeRequest, JudgeResponse, JudgeResult};
+use crate::engine::judges::{JudgeResult, JudgeRun};
+use crate::platform::Env;
 use crate::platform::child::{self, Ended};
-use crate::workspace::Workspace;
 
 /// The longest reason of a held stop, in bytes. Every harness carries a reason of this size whole.
 const LONGEST_REASON: usize = 8000;
@@ -26,38 +27,44 @@ struct Finding {
     severity: Option<String>,
 }
 
-/// Runs the requested judges at the same time, in the session's working folder `cwd`.
-pub fn run(request: &JudgeRequest, workspace: &Workspace, cwd: &Path) -> JudgeResponse {
-    let (env, settings) = (&workspace.env, &workspace.settings().wrap_up);
-    let result = |name: &str, stdin: &serde_json::Value| {
-        let Some((program, arguments)) = settings.judges.get(name).and_then(|judge| judge.command.split_first()) else {
-            return JudgeResult::Broken("its `command` is empty".into());
-        };
-        // `ctxroute` means this very executable, so the built-in judge works even where that is not on `PATH`.
-        let own = env.program.clone().filter(|_| program == "ctxroute");
-        let mut command = env.command(own.unwrap_or_else(|| program.into()));
-        match child::run_watched(
-            env,
-            command.args(arguments).current_dir(cwd),
-            stdin.to_string().into(),
-            Duration::from_secs(settings.judge_timeout_seconds),
-        ) {
-            Ok(ended) if ended.status.success() => JudgeResult::Pass,
-            Ok(ended) => JudgeResult::Fail(findings(&ended)),
-            Err(why) => JudgeResult::Broken(why),
-        }
+/// How many programs run at the same time.
+const AT_ONCE: usize = 16;
+
+/// Runs the programs side by side, and returns the result of each.
+pub fn run(env: &Env, runs: &[JudgeRun]) -> Vec<JudgeResult> {
+    let side_by_side = |runs: &[JudgeRun]| {
+        std::thread::scope(|scope| {
+            let running: Vec<_> = runs.iter().map(|run| scope.spawn(|| run_one(env, run))).collect();
+            let result =
+                |it: ScopedJoinHandle<'_, _>| it.join().unwrap_or(JudgeResult::Broken("an internal error".into()));
+            running.into_iter().map(result).collect::<Vec<_>>()
+        })
     };
-    let results = std::thread::scope(|scope| {
-        let running: Vec<_> =
-            request.judges.iter().map(|(name, stdin)| (name, scope.spawn(|| result(name, stdin)))).collect();
-        running
-            .into_iter()
-            .map(|(name, judge)| {
-                (name.clone(), judge.join().unwrap_or(JudgeResult::Broken("an internal error".into())))
-            })
-            .collect()
-    });
-    JudgeResponse { nudges: request.nudges, results }
+    runs.chunks(AT_ONCE).flat_map(side_by_side).collect()
+}
+
+pub fn run_one(env: &Env, run: &JudgeRun) -> JudgeResult {
+    let Some((program, arguments)) = run.command.split_first() else {
+        let why = if run.is_check {
+            "no trusted config has a `command` for it under `checks`"
+        } else {
+            "its `command` is empty"
+        };
+        return JudgeResult::Broken(why.into());
+    };
+    // `ctxroute` means this very executable, so the built-in judge works even where that is not on `PATH`.
+    let own = env.program.clone().filter(|_| program == "ctxroute");
+    let mut command = env.command(own.unwrap_or_else(|| program.into()));
+    let (stdin, patience) = (run.stdin.to_string().into(), Duration::from_secs(run.seconds));
+    match child::run_watched(env, command.args(arguments).current_dir(&run.folder), stdin, patience) {
+        Ok(ended) if ended.status.success() => JudgeResult::Pass,
+        // A shell says so that it has not found its program, or cannot run it.
+        Ok(ended) if run.is_check && matches!(ended.status.code(), Some(126 | 127)) => {
+            JudgeResult::Broken(format!("a program that it needs cannot be run, so it ended with {}", ended.status))
+        }
+        Ok(ended) => JudgeResult::Fail(findings(&ended)),
+        Err(why) => JudgeResult::Broken(why),
+    }
 }
 
 /// What a failed judge has reported: its JSON findings as a list, or else its stdout, its stderr or its exit status.

@@ -11,6 +11,7 @@ mod snapshot;
 mod write_guard;
 
 pub use arguments::Arguments;
+pub use judges::run_one as run_check;
 
 use std::cell::Cell;
 use std::ffi::OsString;
@@ -34,6 +35,7 @@ use crate::words::listed;
 use crate::workspace::Workspace;
 use crate::workspace::project::Project;
 use crate::workspace::user_dirs::UserDirs;
+use crate::workspace::world::RealWorld;
 
 /// The smallest output in which a part of a doc has room beside its labels.
 const LEAST_BUDGET: usize = 200;
@@ -114,6 +116,7 @@ fn answer(
         reader,
         journal,
         categories: workspace.categories(),
+        world: RealWorld::new(env, harness.profile().id, || reader.model()),
         bad_flag,
         reported_window: Cell::default(),
     };

@@ -5,11 +5,13 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use crate::config::checks;
 use crate::harness::frames::Frames;
 use crate::harness::wiring::{PROGRAM, Setup};
 use crate::harness::{self, Harness};
 use crate::os_path::clean;
 use crate::platform::disk::resolve;
+use crate::rules::DocQuery;
 use crate::workspace::Workspace;
 
 /// What the user told `init` to leave out. It is remembered, so that a later `init` or `doctor` respects it.
@@ -39,7 +41,10 @@ impl Choices {
             .into_iter()
             .chain(typed)
             .find(|link| link.is_absolute() && resolve(link) == resolve(&real));
+        let roots = workspace.roots(&DocQuery::ALL, &mut Vec::new());
+        let longest = roots.iter().flat_map(|it| it.layer.settings.checks.values()).map(|check| check.seconds).max();
         Ok(Setup {
+            check_seconds: longest.unwrap_or(0).saturating_sub(checks::SECONDS),
             workspace,
             program: link.unwrap_or(real),
             frames: Frames::configured(settings),

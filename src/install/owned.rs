@@ -11,6 +11,8 @@ const MARK: &str = "Kept by `ctxroute init`";
 /// The placeholders in the source of a plugin or mod, for the mark and for the program's path.
 const MARK_HERE: &str = "@MARK@";
 const PROGRAM_HERE: &str = "\"@PROGRAM@\"";
+/// The line of a plugin that says how much longer than by default its checks may run.
+const CHECK_SECONDS_HERE: &str = "const CHECK_SECONDS = 0;";
 
 const SKILLS: [(&str, &str); 4] = [
     ("ctxroute", include_str!("../harness/skills/ctxroute.md")),
@@ -90,6 +92,7 @@ pub fn plugin(setup: &Setup<'_>, profile: &Profile, scope: Scope, site: &Site, s
 /// Replaces the placeholders in `source`. A shared file names the program without a path, as teammates' paths differ.
 fn filled(source: &str, setup: &Setup<'_>, scope: Scope) -> String {
     let program = if scope == Scope::Shared { PROGRAM.into() } else { setup.program.to_string_lossy() };
+    let source = source.replace(CHECK_SECONDS_HERE, &format!("const CHECK_SECONDS = {};", setup.check_seconds));
     source.replace(MARK_HERE, &mark(scope)).replace(PROGRAM_HERE, &serde_json::json!(program).to_string())
 }
 

@@ -1,10 +1,11 @@
-//! The `category` condition, which limits a doc to certain agents or sessions.
+//! The condition `when`, also spelled `category`, which limits a doc to certain agents, sessions or places.
 
 use serde::{Deserialize, Serialize};
 
 use super::Diagnostic;
 use super::node::Node;
 use super::value::{Lower, groups};
+use crate::words::Word;
 
 /// The value of `category`: groups of terms, all of which must pass. A group passes if none of its negated terms holds,
 /// and if one of its other terms does or it has no others.
@@ -29,11 +30,48 @@ pub enum Trait {
     Type(String),
     /// A free name, which a session has if `CTXROUTE_CATEGORIES` lists it.
     Free(String),
+    /// A name such as `branch:main`: its kind, what follows the colon, and all of it. A session may also have it as a
+    /// free name.
+    Circumstance(Circumstance, String, String),
+}
+
+words! {
+    /// A kind of name that asks about the place where a call is made.
+    Circumstance {
+        Branch = "branch",
+        Checkout = "checkout",
+        Exists = "exists",
+        Variable = "env",
+        Harness = "harness",
+        Model = "model",
+    }
+}
+
+impl Circumstance {
+    fn takes(self, value: &str) -> bool {
+        match self {
+            Self::Checkout => ["primary", "linked"].contains(&value),
+            Self::Exists => {
+                !value.starts_with(['/', '~'])
+                    && value.split(['/', '\\']).all(|part| !part.ends_with(':') && part != "..")
+            }
+            _ => true,
+        }
+    }
 }
 
 impl Category {
+    pub fn terms(&self) -> impl Iterator<Item = &Term> {
+        self.0.iter().flatten()
+    }
+
+    /// Whether it asks for something that a call can change, such as the branch.
+    pub fn has_circumstance(&self) -> bool {
+        self.terms().any(|term| matches!(term.name, Trait::Circumstance(..)))
+    }
+
     pub fn has_free_name(&self) -> bool {
-        self.0.iter().flatten().any(|term| matches!(term.name, Trait::Free(_)))
+        self.terms().any(|term| matches!(term.name, Trait::Free(_)))
     }
 }
 
@@ -56,8 +94,28 @@ impl Lower for Term {
             _ if ["role", "type", "depth"].contains(&fact.as_str()) || name.is_empty() || name.starts_with('-') => {
                 return Err(node.expected("`role:main`, `role:subagent`, `type:NAME` or a free name"));
             }
-            _ => Trait::Free(name.to_owned()),
+            _ => match Circumstance::parse(&fact).filter(|kind| !value.is_empty() && kind.takes(value)) {
+                Some(kind) => Trait::Circumstance(kind, value.to_owned(), name.to_owned()),
+                None => Trait::Free(name.to_owned()),
+            },
         };
         Ok(Self { negated: typed.starts_with('-'), name })
     }
+}
+
+/// Lowers the value of `when`. Unlike `category`, it takes no name with a colon for a free one.
+pub fn when(node: &Node) -> Result<Category, Diagnostic> {
+    for item in node.items().iter().flat_map(Node::items) {
+        let Trait::Free(name) = Term::lower(item)?.name else { continue };
+        let Some((kind, _)) = name.split_once(':') else { continue };
+        return Err(match Circumstance::parse(kind) {
+            Some(Circumstance::Checkout) => item.expected("`checkout:primary` or `checkout:linked`"),
+            Some(Circumstance::Exists) => item.expected("`exists:` and a path within the doc's folder"),
+            Some(kind) => item.bad(format!("nothing follows `{kind}:`")),
+            None => item
+                .bad(format!("`{kind}:` is no kind of name"))
+                .help(format!("the kinds are `role`, `type`, {}", crate::words::listed(Circumstance::words()))),
+        });
+    }
+    Category::lower(node)
 }

@@ -1,5 +1,6 @@
 //! `cmd:` patterns: a program, its first operands, and options that may stand anywhere.
 
+use pest::iterators::Pair;
 use serde::{Deserialize, Serialize};
 
 use super::pattern::{self, PatternError, Rule, better_needles, longest_literal};
@@ -16,6 +17,8 @@ pub struct CommandPattern {
     pub operands: Vec<Choice>,
     /// The options that the command must have, in any order.
     pub options: Vec<Choice>,
+    /// The words that no argument of the command may match, which are written `!word`.
+    pub negated: Vec<String>,
     /// The index of each option that an operand follows, and that of the operand, which may be meant as its value.
     pub pairs: Vec<(usize, usize)>,
 }
@@ -29,9 +32,15 @@ impl CommandPattern {
         let help = Some("`cmd:` names one simple command, and `a|b` takes no blanks; put a second command in `scope`");
         let words = pattern::parse(Rule::command, body)
             .map_err(|at| PatternError { help, ..PatternError::new(at, "expected a word") })?;
-        let words = words.filter(|word| word.as_rule() == Rule::word);
-        let mut choices = words
-            .map(|word| word.into_inner().map(|choice| composed(choice.as_str()).into_owned()).collect::<Choice>());
+        let choice =
+            |word: Pair<'_, Rule>| word.into_inner().map(|it| composed(it.as_str()).into_owned()).collect::<Choice>();
+        if words.peek().is_some_and(|first| first.as_rule() == Rule::negated) {
+            let help = Some("name the program first, or `*` for any; to leave a program out, use `exclude`");
+            return Err(PatternError { help, ..PatternError::new(0, "it starts with `!`") });
+        }
+        let negated = words.clone().filter(|word| word.as_rule() == Rule::negated).flat_map(Pair::into_inner);
+        let negated = negated.flat_map(choice).collect();
+        let mut choices = words.filter(|word| word.as_rule() == Rule::word).map(choice);
         let program = choices.next().unwrap_or_default();
         if program.iter().any(|name| is_option(name)) {
             return Err(PatternError {
@@ -54,6 +63,7 @@ impl CommandPattern {
             program: program.iter().filter_map(|name| name.rsplit('/').next()).map(Into::into).collect(),
             operands,
             options,
+            negated,
             pairs,
         })
     }

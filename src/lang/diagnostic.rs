@@ -48,6 +48,7 @@ words! {
         BadState = "bad-state",
         BadIndex = "bad-index",
         BadHandoff = "bad-handoff",
+        BadCheck = "bad-check",
         NotUtf8 = "not-utf8",
         SkippedLine = "skipped-line",
         RepeatedKey = "repeated-key",
@@ -68,6 +69,7 @@ words! {
         NoServerDoc = "no-server-doc",
         NoSkillBody = "no-skill-body",
         SecondHeader = "second-header",
+        NeverDisarmed = "never-disarmed",
     }
 }
 

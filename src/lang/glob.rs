@@ -105,6 +105,23 @@ impl Glob {
         self.0.iter().map(needle).collect()
     }
 
+    /// Paths that the glob matches, with `x` for all that it leaves open. There are none if it has a class or a `?`.
+    pub fn samples(&self) -> Vec<String> {
+        let sample = |shape: &Shape, depth: &str| {
+            let name = |part: &Part| match part {
+                Part::AnyDepth => Some(depth.to_owned()),
+                Part::Simple(text) => Some(text.replace('*', "x") + "/"),
+                Part::Complex(_) => None,
+            };
+            let path = shape.parts.iter().map(name).collect::<Option<String>>()?;
+            let is_file =
+                !shape.folder_only && matches!(shape.parts.last(), Some(Part::Simple(last)) if last.contains('.'));
+            Some(if is_file { path.trim_end_matches('/').into() } else { path + "x" })
+        };
+        let all = self.0.iter().flat_map(|shape| ["", "x/"].map(|depth| sample(shape, depth)));
+        all.collect::<Option<_>>().unwrap_or_default()
+    }
+
     pub fn matches(&self, path: &Subject<'_>) -> bool {
         self.0.iter().any(|shape| shape.matches(path))
     }

@@ -85,8 +85,7 @@ pub fn swallowed(document: &Document<'_>, lowered: &Lowered) -> Option<Diagnosti
 
 /// The slips in a guard's valid header.
 pub fn slips(lowered: &Lowered, header: &Header) -> Vec<Diagnostic> {
-    let has_only_prompt =
-        !header.prompt.is_empty() && header.rules.is_empty() && header.paths.is_empty() && header.tools.is_empty();
+    let has_only_prompt = !header.prompt.is_empty() && !header.has_call_trigger() && header.stop.is_none();
     let on_prompt = lowered.place(Key::Enforce).filter(|_| has_only_prompt);
     let on_prompt =
         on_prompt.map(|span| finding(Code::NoEffect, span, "`enforce` does nothing on a prompt", "delete it"));

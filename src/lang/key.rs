@@ -7,6 +7,7 @@ words! {
         Rules = "rules",
         Paths = "paths",
         Prompt = "prompt",
+        Stop = "stop",
         Tool = "tool",
         Inject = "inject",
         Scope = "scope",
@@ -14,9 +15,19 @@ words! {
         Keys = "keys",
         Access = "access",
         Content = "content",
+        Added = "added",
+        Removed = "removed",
+        Contains = "contains",
         Response = "response",
+        Ok = "ok",
+        When = "when",
         Category = "category",
         Zone = "zone",
+        After = "after",
+        Until = "until",
+        Unless = "unless",
+        Within = "within",
+        Check = "check",
         Rank = "rank",
         Mode = "mode",
         Threshold = "threshold",
@@ -43,7 +54,12 @@ words! {
 
 impl Key {
     pub fn is_trigger(self) -> bool {
-        matches!(self, Self::Match | Self::Rules | Self::Paths | Self::Prompt | Self::Tool)
+        matches!(self, Self::Match | Self::Rules | Self::Paths | Self::Prompt | Self::Stop | Self::Tool)
+    }
+
+    /// Whether an event of `after`, `until` or `unless` may have the key: it is a trigger, a filter or a condition.
+    pub fn is_for_events(self) -> bool {
+        (Self::Match..=Self::Zone).contains(&self) && !matches!(self, Self::Stop | Self::Inject)
     }
 }
 
@@ -53,7 +69,10 @@ impl DocKind {
         match self {
             Self::Routed => true,
             Self::Mcp => !key.is_trigger() && !matches!(key, Key::Rank | Key::Access | Key::Watch),
-            Self::Session => matches!(key, Key::Inject | Key::Category | Key::Description | Key::Note),
+            Self::Session => matches!(
+                key,
+                Key::Inject | Key::When | Key::Category | Key::Check | Key::Description | Key::Examples | Key::Note
+            ),
         }
     }
 }

@@ -1,13 +1,14 @@
 //! Lowers the entries of a header to a [`Header`], and checks that its keys go together.
 
-use super::category::Category;
+use super::category::{self, Category};
 use super::document::Document;
 use super::example::{self, Example};
+use super::history::{self, Ending, Event};
 use super::key::DocKind;
 use super::node::{Entry, Node, Value};
 use super::paths::Paths;
-use super::pattern::text_only;
-use super::rule::{Enforce, Rule};
+use super::pattern::{TextPattern, split_prefix};
+use super::rule::{Enforce, Rule, Stop};
 use super::value::{Lower, count, field, groups, some, word};
 use super::{Code, Diagnostic, Header, Key, Span};
 use crate::words::{Word, listed};
@@ -115,10 +116,43 @@ fn assign(
         Key::Match => header.rules = some(node)?.into_iter().map(Rule::of_match).collect(),
         Key::Rules => header.rules = some(node)?,
         Key::Paths => header.paths = Paths::lower(node)?.0,
-        Key::Prompt => {
-            header.prompt = some(node)?;
-            text_only(&header.prompt)?;
+        Key::Prompt => header.prompt = TextPattern::unwrap_all(some(node)?),
+        Key::Stop => {
+            let patterns = match bool::lower(node) {
+                Ok(true) => Vec::new(),
+                Ok(false) => return Err(node.bad("`false` is no trigger").help("delete the key")),
+                Err(_) => TextPattern::unwrap_all(some(node)?),
+            };
+            header.stop = Some(Stop { patterns, span: node.span });
         }
+        Key::Added | Key::Removed | Key::Contains => {
+            header.changes.retain(|(earlier, _)| *earlier != key);
+            header.changes.push((key, Lower::lower(node)?));
+        }
+        Key::Ok => {
+            options.ok = Some(match bool::lower(node) {
+                Ok(is_ok) => {
+                    if is_ok {
+                        Ending::Success
+                    } else {
+                        Ending::Failure
+                    }
+                }
+                Err(_) => word(node)?,
+            })
+        }
+        Key::When => header.when = Some(category::when(node)?),
+        Key::After | Key::Until | Key::Unless | Key::Within => {
+            let history = header.history.get_or_insert_default();
+            match key {
+                Key::After => history.after = some(node)?,
+                Key::Until => history.until = event_groups(node)?,
+                Key::Unless => history.unless = event_groups(node)?,
+                _ => history.within = Some(word(node)?),
+            }
+            history.hash = history.hash.wrapping_add(crate::text::hash(format!("{key} {}", node.to_json())));
+        }
+        Key::Check => header.check = Some(Lower::lower(node)?),
         Key::Access => header.access = some(node)?,
         Key::Content => header.content = Some(Lower::lower(node)?),
         Key::Description if node.value == Value::Empty => {}
@@ -131,7 +165,7 @@ fn assign(
         Key::Response => options.response = Some(Lower::lower(node)?),
         Key::Category => match Category::lower(node)? {
             category if kind == DocKind::Session && category.has_free_name() => {
-                return Err(node.bad("a session doc takes only `role:` and `type:` names"));
+                return Err(node.bad("a session doc takes no free name"));
             }
             category => options.category = Some(category),
         },
@@ -149,6 +183,41 @@ fn assign(
     Ok(())
 }
 
+fn event_groups(node: &Node) -> Result<Vec<Vec<Event>>, Diagnostic> {
+    node.some_items()?;
+    let limit = || node.bad(format!("it is over the limit of {} groups", history::MOST_GROUPS));
+    Some(groups(node)?).filter(|groups| groups.len() <= history::MOST_GROUPS).ok_or_else(limit)
+}
+
+/// Lowers a map of triggers, filters and conditions. A lone pattern is short for `{match: PATTERN}`.
+impl Lower for Event {
+    fn lower(node: &Node) -> Result<Self, Diagnostic> {
+        let (mut header, mut lowered) = (Header::default(), Lowered::new(DocKind::Routed));
+        let (Value::Map(entries), false) = (&node.value, node.text().is_ok_and(|it| split_prefix(it).0.is_some()))
+        else {
+            header.rules.push(Rule::of_match(Lower::lower(node)?));
+            return Ok(Self { header, span: node.span });
+        };
+        for entry in entries {
+            let keys = format!("its keys are {}", listed(Key::ALL.iter().filter(|key| key.is_for_events())));
+            if let Some(key) = Key::parse(&entry.key).filter(|key| !key.is_for_events()) {
+                return Err(Diagnostic::new(
+                    Code::UnknownKey,
+                    entry.key_span,
+                    format!("an event does not take `{key}`"),
+                )
+                .help(keys));
+            }
+            lowered.keys.push((set(&mut header, &mut Vec::new(), entry, DocKind::Routed)?, entry.key_span));
+        }
+        let no_trigger = Diagnostic::new(Code::NoTrigger, node.span, "the event has no trigger");
+        let no_trigger = (!header.has_call_trigger() && header.prompt.is_empty())
+            .then(|| no_trigger.help("add one of `match`, `paths`, `tool` and `prompt`"));
+        let error = no_trigger.or_else(|| stray_access(&lowered)).or_else(|| conflicts(&lowered, &header).pop());
+        error.map_or(Ok(Self { header, span: node.span }), Err)
+    }
+}
+
 fn lacks_trigger(lowered: &Lowered, document: &Document<'_>) -> Option<Diagnostic> {
     let triggers = listed(Key::ALL.iter().filter(|key| key.is_trigger()));
     let error = Diagnostic::new(Code::NoTrigger, document.fence?, "the doc has no trigger");
@@ -159,8 +228,12 @@ fn lacks_trigger(lowered: &Lowered, document: &Document<'_>) -> Option<Diagnosti
 fn lone_star(header: &Header) -> Option<Diagnostic> {
     let star = header.tools.iter().find(|name| name.text == "*")?;
     let error = Diagnostic::new(Code::Conflict, star.span, "`tool: \"*\"` without a filter would fire on every call");
-    (header.filters.filter.is_empty() && header.content.is_none() && header.options.response.is_none())
-        .then(|| error.help("add `scope`, `exclude`, `content` or `response`"))
+    let is_narrowed = header.pattern_filters().any(|(_, filter)| !filter.is_empty())
+        || header.events().next().is_some()
+        || header.options.ok.is_some()
+        || header.when.is_some()
+        || header.check.is_some();
+    (!is_narrowed).then(|| error.help("add `scope`, `exclude`, `content` or `response`"))
 }
 
 fn stray_access(lowered: &Lowered) -> Option<Diagnostic> {
@@ -181,6 +254,14 @@ fn conflicts(lowered: &Lowered, header: &Header) -> Vec<Diagnostic> {
     pairs.extend(triggers.map(|trigger| (Key::Inject, *trigger, "a doc either has a trigger or is silent")));
     if header.options.enforce != Some(Enforce::Off) {
         pairs.push((Key::Enforce, Key::Response, "a call that has answered can no longer be refused"));
+        pairs.push((Key::Enforce, Key::Ok, "a call that has answered can no longer be refused"));
+    }
+    if header.options.enforce == Some(Enforce::Ask) {
+        pairs.push((
+            Key::Enforce,
+            Key::Stop,
+            "nobody is asked at the end of a turn; write `enforce: always`, or leave it out",
+        ));
     }
     let found = pairs.into_iter().filter_map(|(key, other, help)| {
         let span = lowered.place(other).and(lowered.place(key))?;

@@ -14,7 +14,7 @@ pub fn patterns(header: &Header) -> Vec<Diagnostic> {
     let patterns = header
         .patterns()
         .filter_map(|(key, pattern)| misquoted(&pattern.written, pattern.span).or_else(|| unprefixed(key, pattern)));
-    patterns.chain(globs).collect()
+    patterns.chain(globs).chain(header.events().flat_map(|event| self::patterns(&event.header))).collect()
 }
 
 /// Reports a pattern that holds stray quotes, list syntax or control characters, which would be matched literally.

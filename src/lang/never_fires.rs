@@ -1,7 +1,7 @@
 //! Finds headers that can never fire, whatever the config. A finding is certain or nearly so, but not every such header
 //! is found.
 
-use super::category::Trait;
+use super::category::{Category, Trait};
 use super::diagnostic::finding;
 use super::lower::Lowered;
 use super::paths::AccessWord;
@@ -11,11 +11,17 @@ use super::{Code, Diagnostic, Header, Key, Pattern, Span};
 use crate::text::fold;
 
 pub fn check(lowered: &Lowered, header: &Header) -> Vec<Diagnostic> {
-    let place = |key| lowered.place(key).unwrap_or_default();
+    let mut found = of_header(&|key| lowered.place(key).unwrap_or_default(), header);
+    found.extend(header.events().flat_map(|event| of_header(&|_| event.span, &event.header)));
+    found
+}
+
+fn of_header(place: &dyn Fn(Key) -> Span, header: &Header) -> Vec<Diagnostic> {
     let mut found = excluded_triggers(header);
     found.extend(header.pattern_filters().filter_map(|(_, filter)| contradiction(filter)));
-    found.extend(wrong_event(&place, header));
-    found.extend(impossible_category(&place, header));
+    found.extend(wrong_event(place, header));
+    let categories = [(Key::Category, &header.options.category), (Key::When, &header.when)];
+    found.extend(categories.into_iter().filter_map(|(key, names)| impossible_category(place(key), names.as_ref()?)));
     found
 }
 
@@ -32,6 +38,7 @@ fn implies(inner: &Pattern, outer: &Pattern) -> bool {
                 narrow.iter().all(|word| wide.iter().any(|wide| wide == word || wide == "*"))
             };
             within(&inner.program, &outer.program)
+                && outer.negated.iter().all(|word| inner.negated.contains(word))
                 && outer.operands.len() <= inner.operands.len()
                 && inner.operands.iter().zip(&outer.operands).all(|(narrow, wide)| within(narrow, wide))
                 && outer.options.iter().all(|wide| inner.options.iter().any(|narrow| within(narrow, wide)))
@@ -108,15 +115,24 @@ fn wrong_event(place: &dyn Fn(Key) -> Span, header: &Header) -> Option<Diagnosti
     let scope = &header.filters.filter.scope;
     let needs = |is: fn(&Pattern) -> bool| scope.iter().find(|group| group.iter().all(is)).map(|group| group[0].span);
     let needs_content = header.content.as_ref().is_some_and(|content| !content.scope.is_empty());
-    if !header.prompt.is_empty() {
-        let keys = [(needs_content, Key::Content), (header.options.response.is_some(), Key::Response)];
-        let span = needs(|pattern| !pattern.reads_text())
-            .or_else(|| keys.iter().find(|(has, _)| *has).map(|(_, key)| place(*key)))?;
-        return Some(never(
-            span,
-            "a prompt is no call, so it can never meet this".into(),
-            "give the `prompt` trigger a doc of its own",
-        ));
+    if !header.prompt.is_empty() || header.stop.is_some() {
+        let options = &header.options;
+        let keys = [
+            (needs_content, Key::Content),
+            (options.response.is_some(), Key::Response),
+            (options.ok.is_some(), Key::Ok),
+        ];
+        let mut keys =
+            keys.into_iter().chain(header.changes.iter().map(|(key, filter)| (!filter.scope.is_empty(), *key)));
+        let span =
+            needs(|pattern| !pattern.reads_text()).or_else(|| keys.find(|(has, _)| *has).map(|(_, key)| place(key)))?;
+        let trigger = if header.prompt.is_empty() { Key::Stop } else { Key::Prompt };
+        let help = if header.prompt.is_empty() {
+            "put it in an event of `after`"
+        } else {
+            "give the `prompt` trigger a doc of its own"
+        };
+        return Some(never(span, format!("a {trigger} is no call, so it can never meet this"), help));
     }
     let by_tools_alone = header.rules.is_empty() && header.paths.is_empty() && !header.tools.is_empty();
     let tools_are =
@@ -141,13 +157,17 @@ fn wrong_event(place: &dyn Fn(Key) -> Span, header: &Header) -> Option<Diagnosti
 }
 
 /// Reports a `category` that neither the main agent nor any subagent can be in.
-fn impossible_category(place: &dyn Fn(Key) -> Span, header: &Header) -> Option<Diagnostic> {
-    let groups = &header.options.category.as_ref()?.0;
+fn impossible_category(span: Span, Category(groups): &Category) -> Option<Diagnostic> {
     // Assume the best case: any agent may carry a free-form name, and a subagent may be of any type.
     let admits = |main: bool| {
         groups.iter().all(|group| {
-            let may_carry =
-                |name: &Trait| if *name == Trait::Main { main } else { !main || matches!(name, Trait::Free(_)) };
+            let may_carry = |name: &Trait| {
+                if *name == Trait::Main {
+                    main
+                } else {
+                    !main || matches!(name, Trait::Free(_) | Trait::Circumstance(..))
+                }
+            };
             let role = if main { Trait::Main } else { Trait::Subagent };
             let (negative, positive): (Vec<_>, Vec<_>) = group.iter().partition(|term| term.negated);
             (positive.is_empty() || positive.iter().any(|term| may_carry(&term.name)))
@@ -155,10 +175,6 @@ fn impossible_category(place: &dyn Fn(Key) -> Span, header: &Header) -> Option<D
         })
     };
     (!admits(true) && !admits(false)).then(|| {
-        never(
-            place(Key::Category),
-            "no agent is in this category".into(),
-            "every inner list must pass, and one name of each is enough",
-        )
+        never(span, "no agent is in this category".into(), "every inner list must pass, and one name of each is enough")
     })
 }

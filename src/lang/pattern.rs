@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::command::CommandPattern;
 use super::glob::{Dialect, Glob};
 use super::node::Node;
+use super::parameter::ParameterPattern;
 use super::regex::Regex;
 use super::value::Lower;
 use super::{Code, Diagnostic, Span};
@@ -24,6 +25,7 @@ words! {
         Regex = "re",
         Glob = "glob",
         Command = "cmd",
+        Parameter = "param",
     }
 }
 
@@ -44,6 +46,7 @@ pub enum Test {
     Regex(Regex),
     Glob(Glob),
     Command(CommandPattern),
+    Parameter(ParameterPattern),
 }
 
 /// How much of a call a trigger sees if all its commands are `git`. This keeps a commit message from firing docs.
@@ -105,6 +108,7 @@ impl Pattern {
             Test::Regex(regex) => regex.needles.clone(),
             Test::Glob(glob) => glob.needles(),
             Test::Command(command) => command.needles(),
+            Test::Parameter(parameter) => vec![fold(&parameter.path[0])],
         }
     }
 
@@ -117,7 +121,7 @@ impl Pattern {
     pub fn on_git_line(&self) -> OnGitLine {
         let body = fold(split_prefix(&self.written).1).replace('\t', " ");
         match self.test {
-            Test::Glob(_) | Test::Command(_) => OnGitLine::Whole,
+            Test::Glob(_) | Test::Command(_) | Test::Parameter(_) => OnGitLine::Whole,
             Test::Text(_) if body.starts_with("git ") => OnGitLine::Whole,
             Test::Text(_) if !body.starts_with('-') => OnGitLine::Muted,
             Test::Regex(_) if body.starts_with("git commit") || body.starts_with("git tag") => OnGitLine::Whole,
@@ -126,15 +130,26 @@ impl Pattern {
     }
 }
 
-/// Rejects `glob:` and `cmd:` patterns, for a key such as `prompt` that has only text to test them against.
-pub fn text_only<'a>(patterns: impl IntoIterator<Item = &'a Pattern>) -> Result<(), Diagnostic> {
-    let Some(other) = patterns.into_iter().find(|pattern| !pattern.reads_text()) else { return Ok(()) };
-    let error = Diagnostic::new(
-        Code::BadPattern,
-        other.span,
-        format!("`{}` cannot match here, where there is only text", other.written),
-    );
-    Err(error.help("use plain text or `re:`"))
+/// A pattern of a key such as `prompt`, which has only text to test it against. `glob:` and `cmd:` are errors there,
+/// and `param:` is plain text.
+pub struct TextPattern(pub Pattern);
+
+impl TextPattern {
+    pub fn unwrap_all(patterns: Vec<Self>) -> Vec<Pattern> {
+        patterns.into_iter().map(|pattern| pattern.0).collect()
+    }
+}
+
+impl Lower for TextPattern {
+    fn lower(node: &Node) -> Result<Self, Diagnostic> {
+        let written = node.text()?;
+        if split_prefix(written).0 == Some(Prefix::Parameter) {
+            return Ok(Self(Pattern { written: written.into(), span: node.span, test: Test::Text(fold(written)) }));
+        }
+        let message = format!("`{written}` cannot match here, where there is only text");
+        let error = Diagnostic::new(Code::BadPattern, node.span, message).help("use plain text or `re:`");
+        Some(Pattern::lower(node)?).filter(Pattern::reads_text).map(Self).ok_or(error)
+    }
 }
 
 impl Lower for Pattern {
@@ -151,6 +166,7 @@ impl Lower for Pattern {
             Some(Prefix::Regex) => ("regex", Regex::parse(body).map(Test::Regex)),
             Some(Prefix::Glob) => ("glob", Glob::parse(body, Dialect::OWN).map(Test::Glob)),
             Some(Prefix::Command) => ("command pattern", CommandPattern::parse(body).map(Test::Command)),
+            Some(Prefix::Parameter) => ("parameter pattern", ParameterPattern::parse(body).map(Test::Parameter)),
         };
         Ok(Self {
             written: written.to_owned(),

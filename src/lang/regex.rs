@@ -52,18 +52,27 @@ impl Regex {
 
     /// Whether the regex matches somewhere in `text`. `folded` must be `text` after [`fold`].
     pub fn is_in(&self, text: &str, folded: &str) -> bool {
-        self.needles.iter().any(|needle| folded.contains(needle)) && self.is_match(&composed(text))
+        self.may_be_in(folded) && self.with_compiled(|regex| regex.is_match(&composed(text)))
     }
 
-    fn is_match(&self, text: &str) -> bool {
+    /// How often the regex matches in `text`, without overlaps.
+    pub fn count_in(&self, text: &str, folded: &str) -> usize {
+        if self.may_be_in(folded) { self.with_compiled(|regex| regex.find_iter(&composed(text)).count()) } else { 0 }
+    }
+
+    fn may_be_in(&self, folded: &str) -> bool {
+        self.needles.iter().any(|needle| folded.contains(needle))
+    }
+
+    fn with_compiled<T: Default>(&self, search: impl FnOnce(&regex::Regex) -> T) -> T {
         COMPILED.with_borrow_mut(|compiled| {
             if let Some(regex) = compiled.get(&self.source) {
-                return regex.is_match(text);
+                return search(regex);
             }
             if compiled.len() == MOST_COMPILED {
                 compiled.clear();
             }
-            compile(&self.source).is_ok_and(|new| compiled.entry(self.source.clone()).or_insert(new).is_match(text))
+            compile(&self.source).map_or(T::default(), |new| search(compiled.entry(self.source.clone()).or_insert(new)))
         })
     }
 }

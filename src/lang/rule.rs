@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::category::Category;
+use super::history::{Ending, Event, History, Within};
 use super::keys::Keys;
 use super::paths::{AccessWord, PathGlob};
 use super::pattern::longest_literal;
@@ -18,11 +19,18 @@ pub struct Header {
     /// The kinds of access on which `paths` fires. If it is empty, all of them count.
     pub access: Vec<AccessWord>,
     pub prompt: Vec<Pattern>,
+    pub stop: Option<Stop>,
     pub tools: Vec<Name>,
     /// The MCP servers or tools that trigger a skill. A doc has none.
     pub servers: Vec<Name>,
     pub filters: Filters,
     pub content: Option<PatternFilter>,
+    /// The filters of `added`, `removed` and `contains`, each with its key.
+    pub changes: Vec<(Key, PatternFilter)>,
+    pub when: Option<Category>,
+    pub history: Option<Box<History>>,
+    /// The name of the check in the config that has the last word.
+    pub check: Option<Name>,
     /// The zone that the context must have reached for the doc to be selected.
     pub zone: Option<Name>,
     pub description: Option<String>,
@@ -33,6 +41,17 @@ pub struct Header {
     pub is_unwatched: bool,
     pub options: DocOptions,
 }
+
+/// The trigger `stop`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stop {
+    /// The patterns of which the agent's last reply must meet one. Without any, every stop counts.
+    pub patterns: Vec<Pattern>,
+    pub span: Span,
+}
+
+/// What the haystack of every stop holds, and so the needle of every doc with `stop`.
+pub const STOP_NEEDLE: &str = "\u{1}stop";
 
 /// One pattern of `match`, or one entry of `rules` with its own filters and rank.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -84,6 +103,7 @@ pub struct DocOptions {
     pub enforce: Option<Enforce>,
     pub category: Option<Category>,
     pub response: Option<PatternFilter>,
+    pub ok: Option<Ending>,
 }
 
 words! {
@@ -136,9 +156,34 @@ impl Rule {
 }
 
 impl Header {
-    /// Whether its `paths` are watched if it is a guard: it has an `access` that changes files, and no `watch: false`.
-    pub fn may_watch(&self) -> bool {
-        !self.is_unwatched && self.access.iter().any(|word| *word != AccessWord::Read)
+    /// Whether it has `paths` with an `access` that changes files.
+    pub fn is_about_changes(&self) -> bool {
+        self.access.iter().any(|word| *word != AccessWord::Read)
+    }
+
+    /// The events of its history.
+    pub fn events(&self) -> impl Iterator<Item = &Event> {
+        self.history.iter().flat_map(|history| history.events()).map(|(_, event)| event)
+    }
+
+    /// The span that its history is kept for.
+    pub fn within(&self) -> Within {
+        match self.history.as_deref() {
+            Some(History { within: Some(within), .. }) => *within,
+            _ if self.stop.is_some() => Within::Turn,
+            Some(history) if !history.after.is_empty() => Within::Session,
+            _ => Within::Context,
+        }
+    }
+
+    /// Whether it has a condition that the call itself may make false: one on a file's text, or on the branch and such.
+    pub fn reads_world(&self) -> bool {
+        !self.changes.is_empty() || self.when.iter().chain(&self.options.category).any(Category::has_circumstance)
+    }
+
+    /// Whether a call can trigger it.
+    pub fn has_call_trigger(&self) -> bool {
+        !(self.rules.is_empty() && self.paths.is_empty() && self.tools.is_empty())
     }
 
     /// Every pattern filter, with its key. `Key::Scope` stands for both `scope` and `exclude`.
@@ -146,6 +191,7 @@ impl Header {
         let filters = self.rules.iter().filter_map(|rule| rule.filters.as_ref()).chain([&self.filters]);
         let narrowing = [(Key::Content, &self.content), (Key::Response, &self.options.response)];
         let narrowing = narrowing.into_iter().filter_map(|(key, filter)| Some((key, filter.as_ref()?)));
+        let narrowing = narrowing.chain(self.changes.iter().map(|(key, filter)| (*key, filter)));
         filters.map(|filters| (Key::Scope, &filters.filter)).chain(narrowing)
     }
 
@@ -153,12 +199,13 @@ impl Header {
     pub fn patterns(&self) -> impl Iterator<Item = (Key, &Pattern)> {
         (self.rules.iter().map(|rule| (Key::Match, &rule.pattern)))
             .chain(self.prompt.iter().map(|pattern| (Key::Prompt, pattern)))
+            .chain(self.stop.iter().flat_map(|stop| &stop.patterns).map(|pattern| (Key::Stop, pattern)))
             .chain(
                 self.pattern_filters().flat_map(|(key, filter)| filter.patterns().map(move |pattern| (key, pattern))),
             )
     }
 
-    /// The doc's needles: folded texts, at least one of which is in every event that can trigger it. A doc with no
+    /// The doc's needles: folded texts, at least one of which is in every event that can trigger it or that its history is about. A doc with no
     /// needle in an event need not be loaded. An empty needle is in every event.
     pub fn needles(&self) -> Vec<String> {
         let of_rule = |rule: &Rule| {
@@ -170,6 +217,8 @@ impl Header {
             .chain(self.paths.iter().flat_map(|path| path.glob.needles()))
             .chain(self.prompt.iter().flat_map(Pattern::needles))
             .chain(self.tools.iter().map(|name| name.text.as_str()).chain(servers).map(longest_literal))
+            .chain(self.stop.iter().map(|_| STOP_NEEDLE.into()))
+            .chain(self.events().flat_map(|event| event.header.needles()))
             .collect()
     }
 }

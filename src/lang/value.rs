@@ -1,7 +1,7 @@
 //! Gives a written value the type that its key needs. Headers and configs share these conversions.
 
 use super::node::{Entry, Node, Value};
-use super::pattern::{split_prefix, text_only};
+use super::pattern::{TextPattern, split_prefix};
 use super::rule::{Enforce, Filters, Name, PatternFilter, Rule};
 use super::{Code, Diagnostic, Pattern};
 use crate::words::{Word, listed, nearest};
@@ -118,18 +118,18 @@ words! {
 impl Lower for PatternFilter {
     fn lower(node: &Node) -> Result<Self, Diagnostic> {
         let mut filter = Self::default();
+        let scope = |node| groups(node).map(|all| all.into_iter().map(TextPattern::unwrap_all).collect());
         match &node.value {
             Value::Map(entries) if !node.text().is_ok_and(|text| split_prefix(text).0.is_some()) => {
                 for entry in entries {
                     match field(entry)? {
-                        FilterKey::Scope => filter.scope = groups(&entry.node)?,
-                        FilterKey::Exclude => filter.exclude = Lower::lower(&entry.node)?,
+                        FilterKey::Scope => filter.scope = scope(&entry.node)?,
+                        FilterKey::Exclude => filter.exclude = TextPattern::unwrap_all(Lower::lower(&entry.node)?),
                     }
                 }
             }
-            _ => filter.scope = groups(node)?,
+            _ => filter.scope = scope(node)?,
         }
-        text_only(filter.patterns())?;
         if filter.is_empty() { Err(node.bad("there is no pattern")) } else { Ok(filter) }
     }
 }

@@ -2,7 +2,6 @@
 
 use super::{File, finding};
 use crate::event::Event;
-use crate::event::usage_state::UsageState;
 use crate::facts::Facts;
 use crate::harness;
 use crate::harness::frames::Frames;
@@ -46,9 +45,11 @@ impl<'a> Samples<'a> {
     pub fn too_broad(&self, file: &File<'_>) -> Option<Problem> {
         let header =
             file.lowered.header.as_ref().filter(|header| may_fire(&joined(header.needles()), Some(&self.haystack)))?;
+        // A history, a check or a circumstance narrows a doc to few calls, however wide its trigger is.
+        (header.history.is_none() && header.check.is_none() && header.when.is_none()).then_some(())?;
         let doc = Doc { name: file.name.clone(), ..Doc::of_header(Origin::Doc(file.lowered.kind), header.clone()) };
         let fired = |facts: &Facts<'_>| {
-            let context = ContextView { agent: &facts.event.agent, categories: &[], usage: UsageState::default() };
+            let context = ContextView::fresh(&facts.event.agent);
             let evidence = select::evaluate(&doc, &file.root_folders.root, facts, &context).ok()?.evidence;
             matches!(evidence.trigger, Trigger::Match | Trigger::Paths)
                 .then(|| (evidence.span, evidence.pattern.to_owned()))

@@ -3,16 +3,20 @@
 use super::File;
 use crate::config::Settings;
 use crate::facts::split_mcp;
+use crate::harness;
+use crate::lang::category::{Circumstance, Trait};
 use crate::lang::key::DocKind;
 use crate::lang::never_fires::{self, never};
 use crate::lang::rule::Enforce;
-use crate::lang::{Diagnostic, Header};
+use crate::lang::{Diagnostic, Header, Key};
 use crate::rules::doc_settings::resolve;
 
 pub fn check(file: &File<'_>, header: &Header) -> Vec<Diagnostic> {
     let mut found = never_fires::check(&file.lowered, header);
     found.extend(unknown_zone(file, header));
     found.extend(unreachable_name(file));
+    found.extend(unknown_check(file, header));
+    found.extend(unknown_harness(file, header));
     found
 }
 
@@ -27,6 +31,28 @@ fn unknown_zone(file: &File<'_>, header: &Header) -> Option<Diagnostic> {
         let known = crate::words::listed(root.settings.zones.levels(None).iter().map(|level| &level.name));
         never(name.span, format!("no zone is named `{}`", name.text), &format!("the zones are {known}"))
     })
+}
+
+fn unknown_check(file: &File<'_>, header: &Header) -> Option<Diagnostic> {
+    let (name, root_folders) = (header.check.as_ref()?, file.root_folders);
+    // A check that is not trusted has been taken out of the settings, and is reported as that.
+    let is_untrusted = root_folders.layer.text.contains("checks") && root_folders.layer.text.contains(&name.text);
+    (!root_folders.root.settings.checks.contains_key(&name.text) && !is_untrusted).then(|| {
+        never(
+            name.span,
+            format!("no check is named `{}`", name.text),
+            "give its `command` under `checks` in the config",
+        )
+    })
+}
+
+fn unknown_harness(file: &File<'_>, header: &Header) -> Option<Diagnostic> {
+    let unknown = header.when.as_ref()?.terms().find_map(|term| match &term.name {
+        Trait::Circumstance(Circumstance::Harness, id, _) => harness::find(&id.to_lowercase()).is_none().then_some(id),
+        _ => None,
+    })?;
+    let help = format!("the ids are {}", crate::words::listed(harness::ids()));
+    Some(never(file.lowered.place(Key::When)?, format!("no harness has the id `{unknown}`"), &help))
 }
 
 /// Reports an MCP doc whose file name fits no `mcp__SERVER__TOOL` name.

@@ -9,7 +9,8 @@ use crate::rules::doc_settings::resolve;
 
 /// The sources under which a doc can be selected. Each source has its own defaults in the config.
 pub fn sources(kind: DocKind, header: &Header) -> Vec<Source> {
-    let by_file = !(header.rules.is_empty() && header.paths.is_empty() && header.prompt.is_empty());
+    let by_file =
+        !(header.rules.is_empty() && header.paths.is_empty() && header.prompt.is_empty() && header.stop.is_none());
     let all = [
         (by_file, Source::File),
         (!header.tools.is_empty(), Source::Tool),
@@ -32,8 +33,7 @@ pub fn check(file: &File<'_>, header: &Header) -> Vec<Diagnostic> {
             given.map(|(key, span)| finding(Code::NoEffect, span, format!("`{key}` does nothing {why}"), help)),
         );
     };
-    let by_prompt_alone =
-        !header.prompt.is_empty() && header.rules.is_empty() && header.paths.is_empty() && header.tools.is_empty();
+    let by_prompt_alone = !header.prompt.is_empty() && !header.has_call_trigger() && header.stop.is_none();
     if header.prompt.is_empty() && resolved.iter().all(|it| it.enforce.is_strict()) {
         inert(&[Key::Mode, Key::Threshold, Key::DriftUnit], "beside an `enforce` that acts on every call", "delete it");
     } else if let Some(first) = resolved.first().filter(|_| resolved.iter().all(|it| it.mode != Mode::Smart)) {
@@ -43,9 +43,12 @@ pub fn check(file: &File<'_>, header: &Header) -> Vec<Diagnostic> {
             "delete it, or set `mode: smart`",
         );
     }
-    let has_writing_access = Header { access: header.access.clone(), ..Header::default() }.may_watch();
-    if !has_writing_access || resolved.iter().all(|it| it.enforce == Enforce::Off) {
+    let is_guard = header.is_about_changes() && resolved.iter().any(|it| it.enforce != Enforce::Off);
+    if !is_guard && !header.events().any(|event| event.header.is_about_changes()) {
         inert(&[Key::Watch], "without both `enforce` and an `access` that changes files", "delete it");
+    }
+    if header.events().next().is_none() {
+        inert(&[Key::Within], "without `after`, `until` or `unless`", "delete it");
     }
     if by_prompt_alone {
         inert(&[Key::Enforce, Key::Keys], "on a prompt", "delete it");

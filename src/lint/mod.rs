@@ -4,10 +4,12 @@ mod breadth;
 mod config;
 mod dead;
 pub mod fix;
+mod history;
 pub mod inert;
 pub mod render;
 mod repository;
 mod spelling;
+mod witness;
 
 use std::path::{Path, PathBuf};
 
@@ -83,7 +85,7 @@ impl<'a> File<'a> {
         let mut found = self.lowered.diagnostics.clone();
         found.extend(spelling::of_body(self));
         let bad_example = |example: &Example| {
-            let why = DescribedEvent::of_example(example, Path::new("/")).err()?;
+            let why = DescribedEvent::of_example(example).err()?;
             Some(Diagnostic::new(Code::BadExample, example.span, format!("the example is not valid: {why}")))
         };
         found.extend(self.lowered.examples.iter().filter_map(bad_example));
@@ -139,6 +141,7 @@ pub fn everything(workspace: &Workspace) -> (Vec<Problem>, usize) {
     );
     found.extend(repository::unmatched_globs(workspace, &files));
     found.extend(repository::unwatched(workspace, &files));
+    found.extend(history::all(&files));
     found.extend(repository::duplicates(&files));
     found.extend(roots.iter().flat_map(config::of_layer));
     found.extend(config::skills_without_body(workspace, &roots));
@@ -164,10 +167,10 @@ pub fn of_written(workspace: &Workspace, query: &DocQuery<'_>, written: &[&Path]
     for (root_folders, doc_folder) in doc_folders(&roots) {
         for (name, item) in written.iter().filter_map(|path| doc_folder.item_at(path)) {
             match item {
-                Item::Doc => found.extend(
-                    File::read(root_folders, doc_folder, name)
-                        .map_or_else(|problem| vec![*problem], |file| file.check(workspace)),
-                ),
+                Item::Doc => found.extend(File::read(root_folders, doc_folder, name).map_or_else(
+                    |problem| vec![*problem],
+                    |file| [file.check(workspace), history::all(&[file])].concat(),
+                )),
                 Item::Problem(problem) => found.push(*problem),
                 Item::Folder => {}
             }

@@ -12,7 +12,7 @@ use crate::lang::example::Example;
 use crate::lang::format::Format;
 use crate::lang::glob::{Glob, Subject};
 use crate::lang::key::DocKind;
-use crate::lang::paths::PathGlob;
+use crate::lang::paths::{AccessWord, PathGlob};
 use crate::lang::pattern::Test;
 use crate::lang::rule::PatternFilter;
 use crate::lang::{Code, Header, Key, Pattern, Problem, Span};
@@ -48,6 +48,12 @@ fn globs<'a>(file: &'a File<'_>) -> Vec<(&'a Glob, &'a str, Span)> {
     header
         .paths
         .iter()
+        .chain(
+            header
+                .events()
+                .filter(|event| event.header.access != [AccessWord::Create])
+                .flat_map(|event| &event.header.paths),
+        )
         .filter(|path| !path.negated)
         .map(|path| (&path.glob, path.written.as_str(), path.span))
         .chain(in_match)
@@ -112,10 +118,11 @@ pub fn unwatched(workspace: &Workspace, files: &[File<'_>]) -> Vec<Problem> {
     let labelled: Vec<_> = files.iter().map(|file| (file, file.label())).collect();
     let watches = labelled
         .iter()
-        .filter_map(|(file, label)| Watch::of(label, file.lowered.header.as_ref()?, &file.root_folders.root));
+        .filter_map(|(file, label)| Some(Watch::of(label, file.lowered.header.as_ref()?, &file.root_folders.root)))
+        .flatten();
     let cut_short = watch::cut_short(workspace, &watches.collect::<Vec<_>>());
     let found = labelled.iter().filter(|(_, label)| cut_short.contains(label)).map(|(file, _)| {
-        let span = file.lowered.place(Key::Paths).unwrap_or_default();
+        let span = file.lowered.place(Key::Paths).unwrap_or(file.top());
         file.problem(finding(Code::TooBroad, span, watch::past_the_limit(), watch::NARROWING))
     });
     found.collect()
@@ -149,7 +156,10 @@ fn selection(header: &Header) -> u64 {
             &header.access,
             &header.options.category,
             header.options.enforce,
-            header.zone.as_ref().map(|zone| &zone.text),
+            [&header.zone, &header.check].map(|name| name.as_ref().map(|name| &name.text)),
+            header.stop.as_ref().map(|stop| of_patterns(&stop.patterns)),
+            header.changes.iter().map(|(key, filter)| (key, of_filter(filter))).collect::<Vec<_>>(),
+            (&header.when, header.options.ok, header.history.as_ref().map(|history| history.hash)),
         ))
         .unwrap_or_default(),
     )

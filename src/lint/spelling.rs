@@ -13,7 +13,8 @@ use crate::words::{Word, nearest};
 const SOURCE_TAG: &str = "[source: ";
 
 pub fn of_header(header: &Header) -> Vec<Diagnostic> {
-    let tools = header.tools.iter().filter_map(|name| unknown_tool(name, &header.tools));
+    let headers = std::iter::once(header).chain(header.events().map(|event| &event.header));
+    let tools = headers.flat_map(|header| header.tools.iter().filter_map(|name| unknown_tool(name, &header.tools)));
     misspelled::patterns(header).into_iter().chain(tools).collect()
 }
 

@@ -15,6 +15,7 @@ use crate::facts::patch::{self, Change};
 use crate::harness::transcript::TranscriptItem;
 use crate::harness::{self, Harness};
 use crate::limits::{self, TRANSCRIPT_LINE_BYTES};
+use crate::simulator::described::DescribedEvent;
 use crate::simulator::overlay_disk::OverlayDisk;
 use crate::simulator::{Simulation, Simulator, described};
 use crate::workspace::Workspace;
@@ -40,6 +41,10 @@ struct Session {
     started: bool,
     /// The calls whose response has not been read yet, by call id, oldest first.
     waiting: IndexMap<String, Call>,
+    /// The agent's last words, if it has made no call since.
+    reply: Option<String>,
+    /// What the transcript says of the session besides its events, which is its branch.
+    described: DescribedEvent,
 }
 
 impl<'w> Replayer<'w> {
@@ -76,7 +81,7 @@ impl<'w> Replayer<'w> {
             }
         }
         match &mut session {
-            Some(session) => self.flush(session, 0),
+            Some(session) => self.end_turn(session),
             None if self.only_this_project => {}
             None => self.tally.warn(format!("{}: no line is from a known harness", path.display())),
         }
@@ -98,6 +103,8 @@ impl<'w> Replayer<'w> {
             state: State::default(),
             started: false,
             waiting: IndexMap::new(),
+            reply: None,
+            described: DescribedEvent::default(),
         });
         for item in items {
             match item {
@@ -109,20 +116,23 @@ impl<'w> Replayer<'w> {
                 TranscriptItem::Folder(cwd) => session.cwd = cwd,
                 TranscriptItem::Subagent(kind) => session.agent = Agent::subagent("subagent".into(), kind),
                 TranscriptItem::Prompt(prompt) => {
-                    self.flush(session, 0);
+                    self.end_turn(session);
                     self.step(session, EventKind::Prompt(prompt), false);
                 }
                 TranscriptItem::Call { id, call } => {
+                    session.reply = None;
                     session.waiting.insert(id, call);
                     self.flush(session, MOST_WAITING);
                 }
                 // A call is replayed only once its response is read, because that says whether the call created a file.
-                TranscriptItem::Answer { id, response, created } => {
+                TranscriptItem::Answer { id, response, created, status } => {
                     if let Some(call) = session.waiting.shift_remove(&id) {
                         self.step(session, EventKind::Before(call.clone()), created);
-                        self.step(session, EventKind::After(call, response), created);
+                        self.step(session, EventKind::After(Call { status, ..call }, response), created);
                     }
                 }
+                TranscriptItem::Reply(words) => session.reply = Some(words),
+                TranscriptItem::Branch(name) => session.described.when = vec![format!("branch:{name}")],
                 TranscriptItem::Compaction => {
                     self.step(session, EventKind::Compact { automatic: false }, false);
                     self.step(session, EventKind::Start(Beginning::Continued), false);
@@ -130,6 +140,14 @@ impl<'w> Replayer<'w> {
             }
         }
         true
+    }
+
+    /// Replays the calls that never answered, and the stop if the agent has had the last word.
+    fn end_turn(&mut self, session: &mut Session) {
+        self.flush(session, 0);
+        if let Some(reply) = session.reply.take() {
+            self.step(session, EventKind::Stop { busy: false, reply }, false);
+        }
     }
 
     /// Replays the oldest waiting calls without a response, until only `keep` are left.
@@ -157,8 +175,10 @@ impl<'w> Replayer<'w> {
         disk.absent.extend(added.map(|(_, file)| event.cwd.join(file)));
         let (tally, top) = (&mut self.tally, &self.workspace.project.top);
         // A simulation fails only if it is asked for a zone, and this one is not.
-        _ = self.simulator.run(Simulation::new(session.harness, &event, &disk), &mut session.state, |decided| {
-            tally.count(&decided.input, &decided.outcome, top)
-        });
+        let simulation =
+            Simulation { described: &session.described, ..Simulation::new(session.harness, &event, &disk) };
+        _ = self
+            .simulator
+            .run(simulation, &mut session.state, |decided| tally.count(&decided.input, &decided.outcome, top));
     }
 }

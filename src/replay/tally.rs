@@ -37,7 +37,7 @@ pub struct Tally {
 pub struct Firing {
     pub selected: usize,
     pub delivered: usize,
-    /// The number of calls that the doc refused or put to the user.
+    /// The number of calls that the doc refused or put to the user, and of the stops that it held.
     pub stopped: usize,
     /// The estimated tokens of one delivery of the doc.
     pub tokens: usize,
@@ -61,7 +61,10 @@ impl Tally {
             });
             firing.selected += 1;
             firing.delivered += usize::from(timing.delivers());
-            firing.stopped += usize::from(!matches!(timing, Timing::Due | Timing::Delivered | Timing::Early(_)));
+            firing.stopped += usize::from(!matches!(
+                timing,
+                Timing::Due | Timing::Delivered | Timing::Early(_) | Timing::GivesUp | Timing::HasHeld
+            ));
             let value = excerpt(hit.evidence.value.trim_start_matches(&inside), 60);
             if firing.values.len() < MOST_VALUES || firing.values.contains_key(&value) {
                 *firing.values.entry(value).or_default() += 1;

@@ -1,6 +1,7 @@
 //! Tests a `cmd:` pattern against one simple command, in the spellings that the command's program accepts.
 
 use crate::facts::arguments::{self, Arguments};
+use crate::facts::commands::Command;
 use crate::facts::programs::{Known, Syntax};
 use crate::lang::command::{Choice, CommandPattern, is_option};
 use crate::os_path::program_name;
@@ -31,6 +32,17 @@ pub fn meets(pattern: &CommandPattern, words: &[impl AsRef<str>]) -> bool {
     (has_options(&command) && pairs.iter().all(has_pair) && command.has_operands(&operands))
         || (Split::new(&words, &nothing).has_operands(&Vec::from_iter(&pattern.operands))
             && has_options(&Split::new(&words, &certain)))
+}
+
+/// Whether the pattern matches a simple command in one of its spellings, and no argument of that is a negated word.
+pub fn meets_command(pattern: &CommandPattern, command: &Command) -> bool {
+    let has_negated = || {
+        let words: Vec<_> = command.arguments().iter().map(|word| word.text.as_str()).collect();
+        let split = Split::new(&words, &command.known);
+        pattern.negated.iter().any(|word| split.holds(word))
+    };
+    (meets(pattern, &command.simple.words) || command.spellings.iter().any(|words| meets(pattern, words)))
+        && (pattern.negated.is_empty() || !has_negated())
 }
 
 fn fits(choice: &Choice, word: &str) -> bool {

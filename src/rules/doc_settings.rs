@@ -23,7 +23,11 @@ pub fn resolve<'a>(own: &'a DocOptions, source: Source, settings: &'a Settings) 
         threshold: own.threshold.unwrap_or(if unit == Unit::Token { source.token_threshold } else { source.threshold }),
         unit,
         // A call that has answered can no longer be refused.
-        enforce: if response.is_some() { Enforce::Off } else { own.enforce.unwrap_or(source.enforce) },
+        enforce: if response.is_some() || own.ok.is_some() {
+            Enforce::Off
+        } else {
+            own.enforce.unwrap_or(source.enforce)
+        },
         category: own.category.as_ref().or(source.category.as_ref()),
         response,
     }

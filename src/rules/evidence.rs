@@ -1,10 +1,14 @@
 //! Why a doc was selected, or why not.
 
+use std::path::PathBuf;
+
 use super::Doc;
 use super::doc_settings::DocSettings;
 use crate::config::Source;
+use crate::config::checks::CheckSettings;
 use crate::facts::touched::Touch;
 use crate::facts::values::Value;
+use crate::lang::history::Bits;
 use crate::lang::{Key, Pattern, Span};
 
 /// Which trigger of a doc fired, and on what.
@@ -26,6 +30,7 @@ words! {
         Match = "match",
         Paths = "paths",
         Prompt = "prompt",
+        Stop = "stop",
         Servers = "servers",
         Tool = "tool",
         /// The file name of an MCP doc, which names a server or a tool.
@@ -45,6 +50,14 @@ pub struct Hit<'a> {
     pub settings: DocSettings<'a>,
     /// The observed touches, if it is only by them that the call selects the doc.
     pub observed: Vec<&'a Touch>,
+    /// The doc's history as it was for the place that has selected it.
+    pub bits: Bits,
+    /// The entry of the check that the doc names, from the settings that the doc is evaluated under.
+    pub check: Option<&'a CheckSettings>,
+    /// The files that have met the doc's trigger and conditions, if it has a check.
+    pub files: Vec<PathBuf>,
+    /// What its check has reported.
+    pub findings: Option<String>,
 }
 
 /// Why an event has not selected a doc.
@@ -76,8 +89,18 @@ pub enum Rejection<'a> {
     Excluded(Key, &'a Pattern, &'a str),
     /// The config's `filterMode` and `filterList` drop docs on this call.
     Filtered,
-    /// The agent or its session does not fit the doc's `category`.
-    Category,
+    /// The agent, its session or the place does not fit the doc's `category` or `when`, which is the key.
+    Category(Key),
+    /// A subagent has stopped, and the doc does not name subagents.
+    Subagent,
+    /// The call has not ended as `ok` asks.
+    Ending,
+    /// The call has succeeded, but the line hides the status of the command.
+    HiddenStatus,
+    /// The doc is not armed, because of this key of its history.
+    Disarmed(Key),
+    /// The doc's check has not failed.
+    Check,
     /// The context has not reached the doc's `zone`.
     Zone,
     /// A doc with `response` is decided after the call, and any other before it.

@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::Root;
-use super::command::meets;
+use super::command::meets_command;
 use super::evidence::Rejection;
 use crate::facts::Facts;
-use crate::facts::commands::Command;
 use crate::facts::touched::Touch;
 use crate::facts::values::Value;
 use crate::lang::glob::{Glob, Subject};
@@ -33,17 +32,19 @@ impl<'a> Matcher<'a> {
         match &pattern.test {
             Test::Text(text) => values.filter(|value| value.folded().contains(text)).collect(),
             Test::Regex(regex) => values.filter(|value| regex.is_in(&value.text, value.folded())).collect(),
-            Test::Glob(glob) => {
-                let meets = |touch: &&Touch| touch.paths.iter().any(|path| self.reaches(glob, touch, path));
-                self.facts.touched.iter().filter(meets).map(|touch| &touch.shown).collect()
-            }
+            Test::Glob(glob) => self.touches_meeting(glob).map(|touch| &touch.shown).collect(),
             Test::Command(wanted) => {
-                let is_met = |command: &&Command| {
-                    meets(wanted, &command.simple.words) || command.spellings.iter().any(|words| meets(wanted, words))
-                };
-                self.facts.commands.list.iter().filter(is_met).map(|command| &command.shown).collect()
+                self.facts.commands.list.iter().filter(|it| meets_command(wanted, it)).map(|it| &it.shown).collect()
+            }
+            Test::Parameter(wanted) => {
+                let is_met = self.facts.event.kind.call().is_some_and(|call| wanted.matches(&call.input));
+                Vec::from_iter(self.facts.names.first().filter(|_| is_met))
             }
         }
+    }
+
+    pub fn touches_meeting(self, glob: &Glob) -> impl Iterator<Item = &'a Touch> {
+        self.facts.touched.iter().filter(move |touch| touch.paths.iter().any(|path| self.reaches(glob, touch, path)))
     }
 
     /// Whether a glob matches one spelling of a touched path. Only the user's docs match outside the base folders.

@@ -1,18 +1,23 @@
 //! Which docs an event selects, and why.
 
 mod catalog;
+mod changes;
 pub mod command;
 mod condition;
 pub mod doc_settings;
 pub mod evidence;
+pub mod history;
 mod matcher;
 pub mod needles;
 mod order;
 pub mod perimeter;
+mod place;
 mod query;
 pub mod select;
 mod trigger;
 pub mod watch;
+mod when;
+pub mod world;
 mod zone;
 
 pub use catalog::{Body, Catalog, Doc, Origin, Root};

@@ -45,8 +45,8 @@ impl<'a> DocQuery<'a> {
     pub fn by(facts: &'a Facts<'a>, native: Option<Vendor>) -> Self {
         let (kinds, narrowing): (&[_], _) = match facts.event.kind {
             EventKind::Start(_) => (&[DocKind::Session], None),
-            EventKind::Compact { .. } | EventKind::BatchEnd | EventKind::Stop { .. } | EventKind::Other => {
-                return Self { kinds: &[], ..Self::without_packages() };
+            EventKind::Compact { .. } | EventKind::BatchEnd | EventKind::Other => {
+                return Self { kinds: &[], native, ..Self::without_packages() };
             }
             _ if facts.mcp.is_some() => (&[DocKind::Routed, DocKind::Mcp], Some(facts)),
             _ => (&[DocKind::Routed], Some(facts)),

@@ -1,16 +1,19 @@
 //! Finds the first trigger of a doc that fires and passes its filters.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::LazyLock;
 
 use serde_json::Value as Json;
 
+use super::command::meets_command;
 use super::doc_settings::resolve;
 use super::evidence::{Evidence, Miss, Rejection, Trigger};
 use super::matcher::Matcher;
+use super::place::Place;
 use super::{Doc, Origin, order};
 use crate::config::{Settings, Source};
 use crate::event::EventKind;
-use crate::facts::commands::COMMAND_KEY;
+use crate::facts::commands::{COMMAND_KEY, Command};
 use crate::facts::touched::Touch;
 use crate::facts::values::Value;
 use crate::facts::{COMMAND_PATHS, CWD_KEY, Facts, MATCH_KEYS, PATCH_HEADER, PATH_KEYS};
@@ -19,26 +22,28 @@ use crate::lang::keys::{Keys, Operator, reads};
 use crate::lang::paths::PathGlob;
 use crate::lang::pattern::{OnGitLine, Test};
 use crate::lang::rule::{Filters, Name, PatternFilter, Rule};
-use crate::lang::{Header, Key, Span};
+use crate::lang::{Header, Key, Pattern, Span};
 use crate::os_path::clean;
 use crate::text::wildcard;
 
 /// The parameter in which the agent says what its shell command is for.
 const DESCRIPTION_KEY: &str = "description";
 
+/// The settings of an empty config.
+pub static NO_DEFAULTS: LazyLock<Settings> = LazyLock::new(Settings::default);
+
 /// A trigger that has fired and passed its filters. The doc's conditions have yet to be checked.
 pub struct Fired<'a> {
     pub source: Source,
     pub rank: Option<f64>,
     pub evidence: Evidence<'a>,
-    /// In a doc with `content`, each file that made a trigger fire, with the evidence for it. It is empty if a trigger
-    /// fired on something else, and the call is then judged as a whole.
-    pub files: Vec<(PathBuf, Evidence<'a>)>,
+    /// Each part of the call that has met a trigger. It is empty unless that was asked for, and for the call as a whole.
+    pub places: Vec<Place<'a>>,
 }
 
 impl<'a> Fired<'a> {
     fn new(source: Source, rank: Option<f64>, evidence: Evidence<'a>) -> Self {
-        Self { source, rank, evidence, files: Vec::new() }
+        Self { source, rank, evidence, places: Vec::new() }
     }
 }
 
@@ -57,6 +62,10 @@ struct Narrowing<'a> {
 struct Trial<'a> {
     matcher: Matcher<'a>,
     doc: &'a Doc,
+    /// The doc's header, or that of an event of its history.
+    header: &'a Header,
+    /// Whether every place that meets a trigger is wanted, and not only the first.
+    finds_places: bool,
     settings: &'a Settings,
     /// The first rejection by a filter. It is given as the reason if no trigger passes.
     miss: Option<Miss<'a>>,
@@ -64,7 +73,13 @@ struct Trial<'a> {
 
 /// Finds a trigger of the doc that fires on the event and passes its filters, or says why there is none.
 pub fn fire<'a>(doc: &'a Doc, settings: &'a Settings, matcher: Matcher<'a>) -> Result<Fired<'a>, Miss<'a>> {
-    let mut trial = Trial { matcher, doc, settings, miss: None };
+    let header = &doc.header;
+    let finds_places = header.content.is_some()
+        || header.reads_world()
+        || header.history.is_some()
+        || header.options.ok.is_some()
+        || header.check.is_some();
+    let mut trial = Trial { matcher, doc, header, finds_places, settings, miss: None };
     let fired = match (doc.origin, &matcher.facts.event.kind) {
         (Origin::Doc(DocKind::Session), EventKind::Start(_)) => {
             let evidence = Evidence {
@@ -78,6 +93,7 @@ pub fn fire<'a>(doc: &'a Doc, settings: &'a Settings, matcher: Matcher<'a>) -> R
         }
         (Origin::Doc(DocKind::Session), _) => None,
         (_, EventKind::Prompt(_)) => trial.by_prompt(),
+        (_, EventKind::Stop { .. }) => trial.by_stop(),
         (_, kind) if kind.call().is_none() => None,
         (Origin::Doc(DocKind::Routed), _) => trial.by_patterns(Source::File).or_else(|| trial.by_tool(Source::Tool)),
         (Origin::Doc(DocKind::Mcp), _) => trial.by_file_name(),
@@ -86,6 +102,15 @@ pub fn fire<'a>(doc: &'a Doc, settings: &'a Settings, matcher: Matcher<'a>) -> R
         }
     };
     fired.ok_or(trial.miss.unwrap_or(Miss::NoTrigger))
+}
+
+/// The same for an event of the doc's history, which takes no defaults from the config.
+pub fn fire_event<'a>(doc: &'a Doc, header: &'a Header, matcher: Matcher<'a>) -> Option<Fired<'a>> {
+    let mut trial = Trial { matcher, doc, header, finds_places: true, settings: &NO_DEFAULTS, miss: None };
+    match &matcher.facts.event.kind {
+        EventKind::Prompt(_) => trial.by_prompt(),
+        kind => kind.call().and_then(|_| trial.by_patterns(Source::File).or_else(|| trial.by_tool(Source::Tool))),
+    }
 }
 
 /// The glob of `paths` that meets one spelling of a touched path, and what the `!` globs and `access` say to that.
@@ -130,33 +155,34 @@ impl<'a> Narrowing<'a> {
 
 impl<'a> Trial<'a> {
     fn own_narrowing(&self) -> Narrowing<'a> {
-        let filters = &self.doc.header.filters;
+        let filters = &self.header.filters;
         Narrowing { filter: &filters.filter, keys: filters.keys.as_ref(), defaults: None, cwd: None }
     }
 
     /// Tries `match`, `rules` and `paths`. Of the triggers that pass, the one with the lowest rank counts.
     fn by_patterns(&mut self, source: Source) -> Option<Fired<'a>> {
-        let mut passing: Vec<_> = self.doc.header.rules.iter().filter_map(|rule| self.by_rule(rule, source)).collect();
+        let mut passing: Vec<_> = self.header.rules.iter().filter_map(|rule| self.by_rule(rule, source)).collect();
         passing.extend(self.by_paths());
-        let are_all_files = passing.iter().all(|fired| !fired.files.is_empty());
-        let files = passing.iter_mut().flat_map(|fired| std::mem::take(&mut fired.files));
-        let files = files.filter(|_| are_all_files).collect();
-        passing.into_iter().min_by(|a, b| order::by_rank(a.rank, b.rank)).map(|first| Fired { files, ..first })
+        let own_places = |fired: &mut Fired<'a>| match std::mem::take(&mut fired.places) {
+            none if none.is_empty() && self.finds_places => vec![Place::whole(fired.evidence)],
+            places => places,
+        };
+        let places = passing.iter_mut().flat_map(own_places).collect();
+        passing.into_iter().min_by(|a, b| order::by_rank(a.rank, b.rank)).map(|first| Fired { places, ..first })
     }
 
     fn by_paths(&mut self) -> Option<Fired<'a>> {
-        let (header, matcher) = (&self.doc.header, self.matcher);
+        let (header, matcher, most) = (self.header, self.matcher, if self.finds_places { usize::MAX } else { 1 });
         let spellings =
             matcher.facts.touched.iter().flat_map(|touch| touch.paths.iter().map(move |path| (touch, path)));
         let counted = spellings.filter_map(|(touch, path)| {
             let (glob, checked) = try_paths(header, matcher, touch, path)?;
             let evidence = Evidence::new(Trigger::Paths, &glob.written, glob.span, &touch.shown);
             self.conclude(Fired::new(Source::File, header.rank, evidence), checked)?;
-            Some((touch.paths.first()?.clone(), evidence))
+            Some(Place::of_touch(evidence, touch))
         });
-        // Only `content` tells one file from another.
-        let files: Vec<_> = counted.take(if header.content.is_some() { usize::MAX } else { 1 }).collect();
-        let counted = Fired::new(Source::File, header.rank, files.first()?.1);
+        let places: Vec<_> = counted.flatten().take(most).collect();
+        let counted = Fired::new(Source::File, header.rank, places.first()?.evidence);
         // One path has passed, so the rejections of other paths no longer explain a miss.
         self.miss = None;
         let checked = self.narrow(
@@ -164,19 +190,30 @@ impl<'a> Trial<'a> {
             Source::File,
             Vec::new(),
         );
-        self.conclude(Fired { files, ..counted }, checked)
+        self.conclude(Fired { places, ..counted }, checked)
     }
 
     fn by_prompt(&mut self) -> Option<Fired<'a>> {
-        let (header, matcher) = (&self.doc.header, self.matcher);
-        let prompt = [matcher.facts.prompt.as_ref()?];
-        let pattern = header.prompt.iter().find(|pattern| !matcher.meeting(pattern, &prompt).is_empty())?;
-        let evidence = Evidence::new(Trigger::Prompt, &pattern.written, pattern.span, prompt[0]);
-        let filter = &header.filters.filter;
+        let prompt = self.matcher.facts.prompt.as_ref()?;
+        let pattern = self.header.prompt.iter().find(|pattern| !self.matcher.meeting(pattern, &[prompt]).is_empty())?;
+        self.by_words(Evidence::new(Trigger::Prompt, &pattern.written, pattern.span, prompt), prompt)
+    }
+
+    fn by_stop(&mut self) -> Option<Fired<'a>> {
+        let (stop, reply) = self.header.stop.as_ref().zip(self.matcher.facts.reply.as_ref())?;
+        let met = stop.patterns.iter().find(|pattern| !self.matcher.meeting(pattern, &[reply]).is_empty());
+        let (written, span) =
+            met.map(|it| (&*it.written, it.span)).or(stop.patterns.is_empty().then_some(("true", stop.span)))?;
+        self.by_words(Evidence::new(Trigger::Stop, written, span, reply), reply)
+    }
+
+    /// Applies the doc's own filters to a prompt or a reply, which is all that they read then.
+    fn by_words(&mut self, evidence: Evidence<'a>, words: &'a Value<'a>) -> Option<Fired<'a>> {
+        let (filter, matcher) = (&self.header.filters.filter, self.matcher);
         let checked = matcher
-            .scope(Key::Scope, &filter.scope, &prompt)
-            .and_then(|()| matcher.exclude(Key::Exclude, &filter.exclude, &prompt));
-        self.conclude(Fired::new(Source::File, header.rank, evidence), checked)
+            .scope(Key::Scope, &filter.scope, &[words])
+            .and_then(|()| matcher.exclude(Key::Exclude, &filter.exclude, &[words]));
+        self.conclude(Fired::new(Source::File, self.header.rank, evidence), checked)
     }
 
     fn by_rule(&mut self, rule: &'a Rule, source: Source) -> Option<Fired<'a>> {
@@ -204,11 +241,9 @@ impl<'a> Trial<'a> {
             OnGitLine::Muted => Vec::new(),
         };
         let evidence = |value| Evidence::new(Trigger::Match, &rule.pattern.written, rule.pattern.span, value);
-        let mut fired =
-            Fired::new(source, rule.rank.or(self.doc.header.rank), evidence(met.first().or(whole.first())?));
-        if self.doc.header.content.is_some() {
-            let files = met.iter().map(|value| Some((self.file_named(&rule.pattern.test, value)?, evidence(value))));
-            fired.files = files.collect::<Option<_>>().unwrap_or_default();
+        let mut fired = Fired::new(source, rule.rank.or(self.header.rank), evidence(met.first().or(whole.first())?));
+        if self.finds_places {
+            fired.places = self.places_of(&rule.pattern, &met);
         }
         let checked = match view {
             OnGitLine::WithoutMessages if met.is_empty() => Err(Rejection::GitMessage),
@@ -218,16 +253,34 @@ impl<'a> Trial<'a> {
         self.conclude(fired, checked)
     }
 
-    /// The file that a value names, if what has met `test` is a touched path, a path parameter or a patch's header.
-    fn file_named(&self, test: &Test, value: &Value<'_>) -> Option<PathBuf> {
-        let is_path = matches!(test, Test::Glob(_)) || value.key == PATCH_HEADER || PATH_KEYS.contains(&value.key);
-        (is_path && !value.text.starts_with('~')).then(|| clean(&self.matcher.facts.event.cwd.join(&*value.text)))
+    /// The files and the simple commands that meet a pattern of `match`. `met` has the values that meet it.
+    fn places_of(&self, pattern: &'a Pattern, met: &[&'a Value<'a>]) -> Vec<Place<'a>> {
+        let (matcher, facts) = (self.matcher, self.matcher.facts);
+        let evidence = |value| Evidence::new(Trigger::Match, &pattern.written, pattern.span, value);
+        let commands = |is_met: &dyn Fn(&'a Command) -> bool, value: Option<&'a Value<'a>>| {
+            let all = facts.commands.list.iter().enumerate().filter(|(_, command)| is_met(command));
+            all.map(|(at, it)| Place { command: Some(at), ..Place::whole(evidence(value.unwrap_or(&it.shown))) })
+                .collect::<Vec<_>>()
+        };
+        let of_value = |value: &&'a Value<'a>| {
+            let is_path = (value.key == PATCH_HEADER || PATH_KEYS.contains(&value.key)) && !value.text.starts_with('~');
+            let is_in = |command: &'a Command| !matcher.meeting(pattern, &[&command.shown]).is_empty();
+            let file = is_path.then(|| clean(&facts.event.cwd.join(&*value.text)));
+            let own = if value.key == COMMAND_KEY { commands(&is_in, Some(value)) } else { Vec::new() };
+            if own.is_empty() { vec![Place { file, ..Place::whole(evidence(value)) }] } else { own }
+        };
+        match &pattern.test {
+            Test::Glob(glob) => {
+                matcher.touches_meeting(glob).flat_map(|it| Place::of_touch(evidence(&it.shown), it)).collect()
+            }
+            Test::Command(wanted) => commands(&|command| meets_command(wanted, command), None),
+            _ => met.iter().flat_map(of_value).collect(),
+        }
     }
 
     fn by_tool(&mut self, source: Source) -> Option<Fired<'a>> {
         let names = &self.matcher.facts.names;
         let (tool, name) = self
-            .doc
             .header
             .tools
             .iter()
@@ -237,7 +290,7 @@ impl<'a> Trial<'a> {
 
     fn by_server(&mut self) -> Option<Fired<'a>> {
         let levels = mcp_levels(self.matcher.facts, self.settings);
-        let Name { text, span } = self.doc.header.servers.iter().find(|server| levels.contains(&server.text))?;
+        let Name { text, span } = self.header.servers.iter().find(|server| levels.contains(&server.text))?;
         self.by_name(Source::Skill, Evidence::new(Trigger::Servers, text, *span, self.matcher.facts.names.first()?))
     }
 
@@ -256,7 +309,7 @@ impl<'a> Trial<'a> {
     /// Applies the filters to a trigger that fired on the tool's name. `exclude` is tested against that name too.
     fn by_name(&mut self, source: Source, evidence: Evidence<'a>) -> Option<Fired<'a>> {
         let checked = self.narrow(self.own_narrowing(), source, self.matcher.facts.names.iter().collect());
-        self.conclude(Fired::new(source, self.doc.header.rank, evidence), checked)
+        self.conclude(Fired::new(source, self.header.rank, evidence), checked)
     }
 
     /// Applies `scope` and `exclude`. `met` holds the values that made the trigger fire, which `exclude` is tested
@@ -268,7 +321,7 @@ impl<'a> Trial<'a> {
         mut met: Vec<&'a Value<'a>>,
     ) -> Result<(), Rejection<'a>> {
         // The agent's own words about a command must not excuse it from a guard.
-        let is_strict = resolve(&self.doc.header.options, source, self.settings).enforce.is_strict()
+        let is_strict = resolve(&self.header.options, source, self.settings).enforce.is_strict()
             && !self.matcher.facts.commands.list.is_empty();
         let seen = |operator| {
             let is_excuse =

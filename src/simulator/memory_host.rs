@@ -6,7 +6,7 @@ use std::rc::Rc;
 use crate::engine::handoff::HandoffInputs;
 use crate::engine::handoff::brief::Brief;
 use crate::engine::handoff::wash::Command;
-use crate::engine::wrap_up::{JudgeRequest, JudgeResponse, JudgeResult};
+use crate::engine::judges::{JudgeResult, JudgeRun};
 use crate::engine::{Decided, Host, Look, Note, State};
 use crate::event::usage::Usage;
 use crate::event::{Capabilities, Event, History, ModelReply};
@@ -14,11 +14,15 @@ use crate::facts::Facts;
 use crate::facts::touched::Touch;
 use crate::lang::{Code, Problem};
 use crate::rules::watch::Watch;
+use crate::rules::world::{Unknown, World};
 use crate::rules::{Catalog, Doc, DocQuery};
 use crate::workspace::read_body;
 
 /// Answers [`Host::history`].
 pub type HistoryReader<'a> = dyn Fn(Option<&str>) -> History + 'a;
+
+/// Runs a check, or gives the result that it is assumed to have.
+pub type CheckRunner<'a> = dyn Fn(&JudgeRun) -> JudgeResult + 'a;
 
 /// What a simulation assumes in the place of the clock, the environment, the harness and the judges.
 #[derive(Clone, Copy, Default)]
@@ -38,6 +42,9 @@ pub struct Assumptions<'a> {
     pub taken_commands: Option<&'a [Command]>,
     /// The result of each judge, by name. A judge that is not named here passes.
     pub judge_results: &'a [(String, JudgeResult)],
+    /// Gives the result of a check. Without it, a check is taken for a judge of its name.
+    pub run_check: Option<&'a CheckRunner<'a>>,
+    pub world: Option<&'a dyn World>,
     /// The changes that the look after a call finds, if there was a look before it.
     pub changes: &'a [Touch],
 }
@@ -116,10 +123,22 @@ where
         Ok(())
     }
 
-    fn run_judges(&self, request: &JudgeRequest, _: &Event) -> JudgeResponse {
-        let assumed = |name: &String| self.assumptions.judge_results.iter().find(|(known, _)| known == name).cloned();
-        let results = request.judges.iter().map(|(name, _)| assumed(name).unwrap_or((name.clone(), JudgeResult::Pass)));
-        JudgeResponse { nudges: request.nudges, results: results.collect() }
+    fn world(&self) -> &dyn World {
+        self.assumptions.world.unwrap_or(&Unknown)
+    }
+
+    fn run_judges(&self, runs: &[JudgeRun]) -> Vec<JudgeResult> {
+        let Assumptions { judge_results, run_check, .. } = self.assumptions;
+        let assumed = |run: &JudgeRun| {
+            judge_results.iter().find(|(name, _)| *name == run.name).map_or(JudgeResult::Pass, |(_, it)| it.clone())
+        };
+        runs.iter()
+            .map(|run| run_check.filter(|_| run.is_check).map_or_else(|| assumed(run), |check| check(run)))
+            .collect()
+    }
+
+    fn alone<T>(&self, _: &Event, decide: impl FnOnce() -> T) -> T {
+        decide()
     }
 
     fn peek<T>(&self, read: impl FnOnce(&State) -> T) -> Option<T> {

@@ -1,5 +1,6 @@
 //! Runs events through the engine as the hook does, over a workspace's real docs, and writes nothing.
 
+pub mod assumed_world;
 pub mod described;
 pub mod memory_host;
 pub mod overlay_disk;
@@ -7,12 +8,15 @@ mod zone;
 
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::LazyLock;
 
-use described::DescribedEvent;
-use memory_host::{Assumptions, HistoryReader, drive_in_memory};
+use assumed_world::AssumedWorld;
+use described::{CheckResult, DescribedEvent};
+use memory_host::{Assumptions, CheckRunner, HistoryReader, drive_in_memory};
 
+use crate::engine::judges::{JudgeResult, JudgeRun};
 use crate::engine::{Decided, State};
 use crate::event::usage::Usage;
 use crate::event::{Event, EventKind, ModelReply};
@@ -24,6 +28,7 @@ use crate::platform;
 use crate::rules::evidence::Trigger;
 use crate::rules::{Catalog, DocQuery};
 use crate::workspace::Workspace;
+use crate::workspace::world::RealWorld;
 
 /// The docs that events can see, by the format that their harness reads by itself and by a set of paths.
 type Catalogs = RefCell<HashMap<(Option<Vendor>, BTreeSet<PathBuf>), Rc<Catalog>>>;
@@ -47,15 +52,24 @@ pub struct Simulation<'a> {
     pub usage: Usage,
     pub model_reply: ModelReply,
     pub history: Option<&'a HistoryReader<'a>>,
-    /// The zone that the context is to be in for this one event, whatever its usage.
-    pub zone: Option<&'a str>,
+    /// What a person has said of the event besides: its zone, its `when`, the text of its file, and its `check`.
+    pub described: &'a DescribedEvent,
+    /// Gives the result of a check that `described` does not state. Without it, such a check passes.
+    pub run_check: Option<&'a CheckRunner<'a>>,
+    /// Whether the real branch and environment count, and not only what `described` states of them.
+    pub is_live: bool,
+    /// The name of the model.
+    pub model: Option<&'a str>,
 }
+
+static NOTHING_DESCRIBED: LazyLock<DescribedEvent> = LazyLock::new(DescribedEvent::default);
 
 impl<'a> Simulation<'a> {
     /// An event in an attended session, of whose usage nothing is reported.
     pub fn new(harness: &'a dyn Harness, event: &'a Event, disk: &'a dyn Disk) -> Self {
-        let usage = Usage { attended: true, ..Usage::default() };
-        Self { harness, event, disk, usage, model_reply: ModelReply::Unknown, history: None, zone: None }
+        let (usage, described) = (Usage { attended: true, ..Usage::default() }, &*NOTHING_DESCRIBED);
+        let (model_reply, history, run_check) = (ModelReply::Unknown, None, None);
+        Self { harness, event, disk, usage, model_reply, history, described, run_check, is_live: false, model: None }
     }
 }
 
@@ -78,10 +92,11 @@ impl<'w> Simulator<'w> {
         state: &mut State,
         inspect: impl FnOnce(&Decided<'_>) -> T,
     ) -> Result<T, String> {
-        let Simulation { harness, event, disk, mut usage, model_reply, history, zone } = simulation;
+        let Simulation { harness, event, disk, mut usage, model_reply, history, described, run_check, is_live, model } =
+            simulation;
         let (capabilities, now) = (harness.profile().for_engine(), platform::now().as_secs());
         let mut real_usage = None;
-        if let Some(name) = zone {
+        if let Some(name) = &described.zone {
             let known = state.zones.get(&event.agent.id).map(|own| own.usage).unwrap_or_default();
             let mut simulated = zone::least_usage(name, self.workspace, &known)?;
             // The engine is about to count the end of this call, so start one call short.
@@ -91,9 +106,20 @@ impl<'w> Simulator<'w> {
         }
         let is_prompt = matches!(event.kind, EventKind::Prompt(_));
         let taken = is_prompt.then(|| skills::taken_commands(harness.profile(), self.workspace));
+        let real = RealWorld::new(&self.workspace.env, harness.profile().id, || model.map(str::to_owned));
+        let file = described.file.as_ref().map(|file| crate::os_path::clean(&event.cwd.join(file)));
+        let texts = Vec::from_iter(file.zip(described.contains.clone()));
+        let world = AssumedWorld { names: &described.when, texts, disk, beneath: &real, is_live };
+        let categories = [&self.categories[..], &described.when].concat();
+        let run_check = |run: &JudgeRun| match described.check {
+            Some(CheckResult::Fail) => JudgeResult::Fail("It is taken to fail.".into()),
+            _ => run_check.map_or(JudgeResult::Pass, |run_check| run_check(run)),
+        };
         let assumptions = Assumptions {
             now,
-            categories: &self.categories,
+            categories: &categories,
+            world: Some(&world),
+            run_check: Some(&run_check),
             usage,
             model_reply,
             history,
@@ -106,7 +132,7 @@ impl<'w> Simulator<'w> {
                 seen = Some(inspect(decided));
             }
         };
-        let load = |facts: &Facts<'_>, _: &DocQuery<'_>| self.load(facts, capabilities.own_rules);
+        let load = |facts: &Facts<'_>, query: &DocQuery<'_>| self.load(facts, query);
         let facts = Facts::read(event, disk, self.workspace.hints(harness.profile().project_variable));
         drive_in_memory(&facts, capabilities, assumptions, state, load, observe);
         if let Some(mut real_usage) = real_usage {
@@ -116,9 +142,39 @@ impl<'w> Simulator<'w> {
         seen.ok_or_else(|| "the event was not decided".into())
     }
 
+    /// Takes a described event through the engine as a harness would, and returns what `inspect` makes of it.
+    ///
+    /// The end of a call comes after its start. A start is followed by a successful end if `goes_on` says so of it.
+    pub fn play<T>(
+        &self,
+        described: &DescribedEvent,
+        (harness, base, model_reply): (&dyn Harness, &Path, ModelReply),
+        state: &mut State,
+        goes_on: impl FnOnce(&Decided<'_>) -> bool,
+        inspect: impl FnOnce(&Decided<'_>) -> T,
+    ) -> Result<T, String> {
+        let event = described.event(base, harness)?;
+        let disk = described.disk(&event, &self.workspace.disk);
+        let simulation = Simulation { described, model_reply, ..Simulation::new(harness, &event, &disk) };
+        if let EventKind::After(call, _) = &event.kind {
+            let before = Event { kind: EventKind::Before(call.clone()), ..event.clone() };
+            self.run(Simulation { event: &before, ..simulation }, state, |_| ())?;
+        }
+        let (goes_on, seen) = self.run(simulation, state, |decided| (goes_on(decided), inspect(decided)))?;
+        if let (EventKind::Before(call), true) = (&event.kind, goes_on) {
+            let after = Event { kind: described.answered(call.clone()), ..event.clone() };
+            self.run(Simulation { event: &after, ..simulation }, state, |_| ())?;
+        }
+        Ok(seen)
+    }
+
     /// Loads all docs of the roots that apply, and not only those that can fire, so that a miss can be explained too.
-    fn load(&self, facts: &Facts<'_>, own_rules: Option<Vendor>) -> Rc<Catalog> {
-        let mut query = DocQuery::around(facts, own_rules);
+    fn load(&self, facts: &Facts<'_>, wanted: &DocQuery<'_>) -> Rc<Catalog> {
+        let (own_rules, mut query) = (wanted.native, DocQuery::around(facts, wanted.native));
+        query
+            .paths
+            .iter_mut()
+            .for_each(|paths| paths.extend(wanted.paths.iter().flatten().filter(|_| facts.reply.is_some())));
         query.finds_misplaced = true;
         let paths = (own_rules, query.paths.iter().flatten().map(|path| path.to_path_buf()).collect());
         if let Some(catalog) = self.by_paths.borrow().get(&paths) {

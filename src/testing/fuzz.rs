@@ -77,6 +77,10 @@ fn pattern(input: &[u8]) {
             black_box(glob.reaches_under(&parts));
             glob.matches(&Subject { parts: &parts, is_folder: subject.ends_with('/') }).then(|| parts.join("/"))
         }
+        Test::Parameter(parameter) => {
+            black_box(parameter.matches(&serde_json::json!({"a": [1, {"b": "c"}]})));
+            None
+        }
         Test::Command(command) => {
             let words: Vec<_> = subject.split(' ').collect();
             crate::rules::command::meets(command, &words).then(|| subject.to_owned())

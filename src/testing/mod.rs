@@ -7,11 +7,13 @@ mod rules;
 
 pub use rules::Rules;
 
-pub use crate::engine::wrap_up::{JudgeResult, JudgeResult as Ruling};
+pub use crate::engine::judges::{JudgeResult, JudgeResult as Ruling};
 pub use crate::facts::tree::{PROJECT, TOP, Tree};
 
+use std::cell::RefCell;
 use std::path::Path;
 
+use crate::engine::judges::JudgeRun;
 use crate::engine::{Decided, State, Verdict};
 use crate::event::usage::{TokenCount, Usage, Window, WindowSource};
 use crate::event::{Capabilities, ModelReply};
@@ -20,6 +22,8 @@ use crate::facts::{Facts, Hints};
 use crate::harness::payload::Payload;
 use crate::lang::paths::Access;
 use crate::rules::DocQuery;
+use crate::rules::world::Unknown;
+use crate::simulator::assumed_world::AssumedWorld;
 use crate::simulator::memory_host::{Assumptions, drive_in_memory};
 use crate::words::Word;
 
@@ -36,10 +40,15 @@ pub struct TestEvent {
     pub remembers: bool,
     /// The usage that the harness reports at this event. `None` if it reports nothing.
     pub reading: Option<Reading>,
-    /// The result of each judge, by name, if judges are run. A judge that is not named here passes.
+    /// The result of each judge or check, by name, if it is run. One that is not named here passes.
     pub rulings: Vec<(String, JudgeResult)>,
     /// The watched files that have changed while the call ran, if this is its end and there was a look before it.
     changes: Vec<Touch>,
+    /// The names that the context carries, as `when` takes them: `branch:main`, `checkout:linked`, `env:A=1`, `model:x`.
+    pub when: Vec<String>,
+    /// The text of each file that has one, by its path in a scenario.
+    pub texts: Vec<(String, String)>,
+    tree: Tree,
 }
 
 /// What the harness reports of a context's usage at one event.
@@ -96,7 +105,7 @@ impl TestEvent {
         let event = &*Box::leak(Box::new(event));
         let configs = rules.map(Rules::configs).unwrap_or_default();
         let facts = Facts::read(event, tree, Hints { configs, project_variable: harness.profile().project_variable });
-        let harness = harness.profile().for_engine();
+        let (when, harness) = (vec![format!("harness:{}", harness.profile().id)], harness.profile().for_engine());
         Ok(Self {
             facts,
             harness,
@@ -107,6 +116,9 @@ impl TestEvent {
             reading: None,
             rulings: Vec::new(),
             changes: Vec::new(),
+            when,
+            texts: Vec::new(),
+            tree: tree.clone(),
         })
     }
 
@@ -128,13 +140,15 @@ pub struct Reply {
     pub notices: Vec<String>,
     /// The judges that were run, each with its standard input.
     pub judges: Vec<(String, serde_json::Value)>,
+    /// The checks that were run, each with its program and arguments.
+    pub checks: Vec<(String, Vec<String>)>,
 }
 
 impl Reply {
     /// Adds what one of an event's steps has decided.
     fn take_in(&mut self, Decided { input, outcome }: &Decided<'_>) {
         if let Some(request) = &outcome.judge_request {
-            return self.judges.clone_from(&request.judges);
+            return self.judges.extend(request.judges.iter().map(|run| (run.name.clone(), run.stdin.clone())));
         }
         self.notices.extend_from_slice(&outcome.notices);
         if !input.event.is_implied {
@@ -159,7 +173,18 @@ impl Session {
         let Reading { tokens, window, growth, attended } = test_event.reading.unwrap_or_default();
         let count = tokens.map(|tokens| TokenCount { tokens, estimated: false });
         let window = window.map(|tokens| Window { tokens, source: WindowSource::Table });
+        let texts = test_event.texts.iter().map(|(file, text)| (Path::new(TOP).join(file), text.clone())).collect();
+        let world =
+            AssumedWorld { names: &test_event.when, texts, disk: &test_event.tree, beneath: &Unknown, is_live: false };
+        let checks = RefCell::new(Vec::new());
+        let run_check = |run: &JudgeRun| {
+            checks.borrow_mut().push((run.name.clone(), run.command.clone()));
+            let stated = test_event.rulings.iter().find(|(name, _)| *name == run.name);
+            stated.map_or(JudgeResult::Pass, |(_, result)| result.clone())
+        };
         let assumptions = Assumptions {
+            world: Some(&world),
+            run_check: Some(&run_check),
             now: test_event.now,
             categories: &test_event.categories,
             usage: Usage { count, window, growth, attended, never_compacts: false },
@@ -174,7 +199,7 @@ impl Session {
         let load = |_: &Facts<'_>, query: &DocQuery<'_>| rules.load(query);
         let observe = |decided: &Decided<'_>| reply.take_in(decided);
         drive_in_memory(&test_event.facts, test_event.harness, assumptions, &mut self.0, load, observe);
-        reply
+        Reply { checks: checks.take(), ..reply }
     }
 
     /// The state as it is stored. Two sessions with the same bytes behave the same from here on.

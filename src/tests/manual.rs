@@ -9,6 +9,7 @@ use crate::facts::{self, values};
 use crate::harness::contract::{Feature, Point};
 use crate::harness::{self, Profile};
 use crate::lang::Key;
+use crate::lang::history::{Ending, Within};
 use crate::lang::key::DocKind;
 use crate::lang::paths::AccessWord;
 use crate::lang::rule::{Enforce, Mode, Unit};
@@ -21,14 +22,22 @@ fn describe(key: Key) -> (&'static str, String) {
         Key::Match | Key::Prompt => ("Trigger", "Patterns"),
         Key::Rules => ("Trigger", "Maps of `pattern`, `scope`, `exclude`, `keys`, `rank`"),
         Key::Paths => ("Trigger", "Globs and `!`globs"),
+        Key::Stop => ("Trigger", "`true`, or patterns"),
         Key::Tool => ("Trigger", "Tool names"),
         Key::Inject => ("Silences", "`never`"),
         Key::Scope => ("Filter", "Patterns, or lists of them"),
         Key::Exclude => ("Filter", "Patterns"),
         Key::Keys => ("Filter", "Keys and `-`keys, or a map of such lists"),
         Key::Access => return ("Narrows `paths`", listed(AccessWord::words())),
-        Key::Content | Key::Response => ("Narrows", "Patterns, or a map of `scope` and `exclude`"),
-        Key::Category => ("Narrows", "Names and `-`names, or lists of them"),
+        Key::Content | Key::Added | Key::Removed | Key::Contains | Key::Response => {
+            ("Narrows", "Patterns, or a map of `scope` and `exclude`")
+        }
+        Key::Ok => return ("Narrows", listed(Ending::words())),
+        Key::After => ("History", "Events"),
+        Key::Until | Key::Unless => ("History", "Events, or lists of them"),
+        Key::Within => return ("History", listed(Within::words())),
+        Key::Check => ("Narrows", "The name of a check in the config"),
+        Key::When | Key::Category => ("Narrows", "Names and `-`names, or lists of them"),
         Key::Zone => ("Narrows", "A zone's name"),
         Key::Rank => ("Order", "A number"),
         Key::Mode => return ("Cadence", listed(Mode::words())),
@@ -37,7 +46,7 @@ fn describe(key: Key) -> (&'static str, String) {
         Key::Enforce => return ("Verdict", listed(Enforce::words())),
         Key::Watch => ("Turns off the look", "`true`, `false`"),
         Key::Description => ("None", "One line for people"),
-        Key::Examples => ("None", "`fires` and `silent` lists of events, for `ctxroute test`"),
+        Key::Examples => ("None", "`fires` and `silent` lists of events or sequences, for `ctxroute test`"),
         Key::Note => ("None", "Anything"),
     };
     (role, value.into())
@@ -188,9 +197,11 @@ fn limits() -> Vec<String> {
             size(limits::WATCHED_BYTES / 8)
         ),
         format!(
-            "Each stream of a judge | {} | The judge is passed over, and you are told",
+            "Each stream of a judge or a check | {} | It is passed over, and you are told",
             size(limits::CHILD_OUTPUT_BYTES)
         ),
+        format!("The findings of a check | {} bytes | They are cut, and the agent is told so", limits::FINDINGS_BYTES),
+        format!("Groups in one `until` or `unless` | {} | {UNUSED}", crate::lang::history::MOST_GROUPS),
         format!(
             "The written files that a session remembers | {} | Every judge runs, whatever its perimeter",
             limits::WRITTEN_FILES

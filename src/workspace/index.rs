@@ -13,6 +13,7 @@ use crate::lang::key::DocKind;
 use crate::lang::rule::Enforce;
 use crate::lang::{Code, Diagnostic, Header, Problem, guard};
 use crate::rules::needles::{joined, may_fire};
+use crate::rules::watch;
 use crate::text::{fold, hash};
 
 /// The headers and problems of all docs in one folder, stored so that a run need not read or parse the docs.
@@ -33,7 +34,7 @@ pub struct Entry<'a> {
     pub stamp: u64,
     /// The doc's needles, in the form that [`may_fire`] takes.
     pub needles: &'a str,
-    /// If the doc [may watch](Header::may_watch) files, the `enforce` of its own header.
+    /// The [`watch::summary`] of its header.
     pub watching: Option<Option<Enforce>>,
     /// An encoded [`IndexedDoc`]. It is empty unless the file is a valid doc.
     doc: &'a [u8],
@@ -82,7 +83,7 @@ impl Compiled {
                 DocKind::Mcp => vec![fold(name.trim_end_matches(".md").split('/').next().unwrap_or_default())],
                 _ => header.needles(),
             };
-            compiled.watching = header.may_watch().then_some(header.options.enforce);
+            compiled.watching = watch::summary(&header);
             compiled.needles = joined(needles);
             compiled.doc = encode(&IndexedDoc { kind: lowered.kind, header, hash: hash(document.body) });
         }

@@ -17,6 +17,7 @@ mod stamps;
 pub mod trust;
 pub mod user_dirs;
 pub mod watch;
+pub mod world;
 
 pub use body::read_body;
 pub use config_files::FILE_NAMES;

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use crate::os_path::clean;
-use crate::platform;
+use crate::platform::{self, Env, git};
 
 /// The name of the folder that is a project's or a package's root.
 pub const ROOT_NAME: &str = ".ctxroute";
@@ -61,6 +62,17 @@ impl Project {
         match read_line(&dot_git) {
             Some(pointer) => Some(self.top.join(pointer.strip_prefix("gitdir:")?.trim())),
             None => self.in_git.then_some(dot_git),
+        }
+    }
+
+    /// The branch that is checked out. `None` if `HEAD` is detached, or git does not answer within `patience`.
+    pub fn branch(&self, env: &Env, patience: Duration) -> Option<String> {
+        match read_line(&self.git_dir()?.join("HEAD"))?.strip_prefix("ref: refs/heads/")? {
+            // In a repository that keeps its refs in a reftable, `HEAD` holds only this placeholder, so ask git.
+            ".invalid" => {
+                Some(git::output(env, &self.top, &["symbolic-ref", "--short", "HEAD"], patience).ok()?.trim().into())
+            }
+            branch => Some(branch.into()),
         }
     }
 

@@ -5,10 +5,11 @@ use serde_json::{Value, json};
 use crate::world::*;
 
 fn payload(action: &str) -> Value {
-    let (verb, rest) = action.split_once(' ').unwrap();
+    let (verb, rest) = action.split_once(' ').unwrap_or((action, ""));
     let (file, content) = rest.split_once(' ').unwrap_or((rest, ""));
     match verb {
-        "$" => bash(rest),
+        "$" | "!" => bash(rest),
+        "." => event("Stop"),
         ">" => with(event("UserPromptSubmit"), json!({"prompt": rest})),
         tool => call(tool, json!({"file_path": format!("$PROJECT/{file}"), "content": content})),
     }
@@ -28,10 +29,15 @@ fn each_example_does_what_it_says() {
                 world.write(action.trim(), "");
                 continue;
             }
-            let reply = world.hook(&payload(action.trim()));
+            let call = payload(action.trim());
+            let reply = world.hook(&call);
+            if call["tool_name"].is_string() && reply.decision != "deny" {
+                world.hook(&if action.trim().starts_with('!') { failed(&call) } else { ended(&call) });
+            }
             let happened = match reply.decision.as_str() {
                 "deny" => "refuses",
                 "ask" => "asks",
+                _ if !reply.hold.is_empty() => "holds",
                 _ if reply.context.is_empty() => "silent",
                 _ => "fires",
             };

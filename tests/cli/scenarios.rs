@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use crate::world::World;
+use crate::world::{BINARY, World};
 
 fn write_files(world: &World, files: &Value) {
     for (name, text) in files.as_object().into_iter().flatten() {
@@ -19,7 +19,7 @@ fn write_files(world: &World, files: &Value) {
 /// What `explain` says that the hook is about to do.
 fn explain(world: &World, harness: &str, payload: &Value) -> Value {
     let run = |session: &[&str]| {
-        let args = [&["explain", "--json", "--harness", harness], session].concat();
+        let args = [&["explain", "--json", "--run-checks", "--harness", harness], session].concat();
         world.finish(world.start(&args, world.expand(&payload.to_string()).as_bytes()))
     };
     let live = run(&["--session", payload["session_id"].as_str().unwrap()]);
@@ -85,16 +85,25 @@ fn play(case: &Value) -> bool {
     let mut world = World::outside_git();
     write_files(&world, &case["files"]);
     if case["steps"].to_string().contains("$PROJECT") {
-        world.sh(&format!("git init -q . && {}", case["setup"].as_str().unwrap_or("true")));
+        let setup = case["setup"].as_str().unwrap_or("true").replace("$CTXROUTE", BINARY);
+        world.sh(&format!("git init -q . && {setup}"));
         world.set("CLAUDE_PROJECT_DIR", "$PROJECT");
     }
+    case["env"].as_object().into_iter().flatten().for_each(|(name, value)| world.set(name, value.as_str().unwrap()));
     let (steps, mut sessions) = (case["steps"].as_array().unwrap(), BTreeMap::<_, Vec<_>>::new());
     for (number, step) in (1..).zip(steps) {
         write_files(&world, &step["files"]);
+        step["run"].as_str().map(|script| world.sh(script));
         let place = format!("{}, step {number}", case["id"]);
         let explained = explain(&world, harness, &step["payload"]);
-        let reply = world.hook_with(&["--harness", harness], &step["payload"]);
-        let verdict = [("", "pass"), ("deny", "refuse"), ("ask", "ask")].into_iter().find(|it| it.0 == reply.decision);
+        let mut reply = world.hook_with(&["--harness", harness], &step["payload"]);
+        if step["payload"]["hook_event_name"] == "Stop" && !reply.hold.is_empty() {
+            (reply.decision, reply.event, reply.reason) =
+                ("hold".into(), "Stop".into(), std::mem::take(&mut reply.hold));
+        }
+        let verdict = [("", "pass"), ("hold", "hold"), ("deny", "refuse"), ("ask", "ask")]
+            .into_iter()
+            .find(|it| it.0 == reply.decision);
         let told = ["verdict", "reason", "context"].map(|key| explained[key].as_str().unwrap());
         assert_eq!(told, [verdict.unwrap().1, &reply.reason, &reply.context], "{place}: `explain` differs");
         sessions.entry(step["payload"]["session_id"].as_str()).or_default().push((&step["payload"], explained));
@@ -111,7 +120,10 @@ fn play(case: &Value) -> bool {
         assert_eq!(delivered, expected, "{place}");
     }
     // `test` runs in one project, on files that do not change.
-    let is_fixed = steps.iter().all(|step| step["files"].is_null()) && !case["setup"].to_string().contains("worktree");
+    // In it each call answers, and checks, branches and variables are stated, so most cases of conditions are left out.
+    let is_fixed = steps.iter().all(|step| step["files"].is_null() && step["run"].is_null())
+        && !case["setup"].to_string().contains("worktree")
+        && !["until:", "check:"].iter().any(|key| case["files"].to_string().contains(key));
     let scenarios: Option<Vec<_>> = sessions.values().map(|session| scenario(session)).collect();
     let Some(scenarios) = scenarios.filter(|_| is_fixed) else { return false };
     for steps in scenarios {
@@ -133,6 +145,11 @@ fn play_all(lines: &str, count: usize, by_test: usize) {
 #[test]
 fn compat() {
     play_all(include_str!("../../corpus/scenarios/compat.jsonl"), 284, 278);
+}
+
+#[test]
+fn conditions() {
+    play_all(include_str!("../../corpus/scenarios/conditions.jsonl"), 24, 5);
 }
 
 #[test]

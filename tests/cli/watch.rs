@@ -16,10 +16,6 @@ fn script(id: &str) -> Value {
     with(bash("./script"), json!({"tool_use_id": id}))
 }
 
-fn ended(call: &Value) -> Value {
-    with(call.clone(), json!({"hook_event_name": "PostToolUse", "tool_response": "ok"}))
-}
-
 /// The reply at the end of a call that shows nothing, and during which the shell line `effect` has run.
 fn around(world: &World, effect: &str) -> Reply {
     let call = bash("./script");

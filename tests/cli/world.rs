@@ -33,6 +33,8 @@ pub struct Reply {
     pub context: String,
     pub decision: String,
     pub reason: String,
+    /// The reason of a stop that is held, or the answer to a prompt.
+    pub hold: String,
     pub notice: String,
 }
 
@@ -218,6 +220,7 @@ impl Output {
             context: text("/hookSpecificOutput/additionalContext"),
             decision: text("/hookSpecificOutput/permissionDecision"),
             reason: text("/hookSpecificOutput/permissionDecisionReason"),
+            hold: if json["decision"] == "block" { text("/reason") } else { String::new() },
             notice: text("/systemMessage"),
         }
     }
@@ -225,7 +228,7 @@ impl Output {
 
 impl Reply {
     pub fn markers(&self) -> Vec<String> {
-        markers(&(self.reason.clone() + &self.context))
+        markers(&(self.reason.clone() + &self.hold + &self.context))
     }
 }
 
@@ -261,6 +264,15 @@ pub fn prompt(words: &str) -> Value {
 
 pub fn bash(command: &str) -> Value {
     call("Bash", json!({"command": command}))
+}
+
+/// The end of a call that has succeeded.
+pub fn ended(call: &Value) -> Value {
+    with(call.clone(), json!({"hook_event_name": "PostToolUse", "tool_response": "ok"}))
+}
+
+pub fn failed(call: &Value) -> Value {
+    with(call.clone(), json!({"hook_event_name": "PostToolUseFailure", "error": "Exit code 1"}))
 }
 
 pub fn flags(flags: &str) -> Vec<String> {

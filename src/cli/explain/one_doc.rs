@@ -3,8 +3,9 @@
 use anyhow::{Result, bail};
 use serde_json::json;
 
+use super::standing::Standing;
 use crate::cli::{names_doc, print_json, shown, wording};
-use crate::engine::Decided;
+use crate::engine::{Decided, State};
 use crate::lang::{Key, Span};
 use crate::lint::{self, File, render};
 use crate::rules::evidence::{Miss, Rejection};
@@ -13,7 +14,7 @@ use crate::text::printable;
 use crate::words::listed;
 use crate::workspace::Workspace;
 
-pub fn explain(name: &str, workspace: &Workspace, decided: &Decided<'_>, as_json: bool) -> Result<()> {
+pub fn explain(name: &str, workspace: &Workspace, decided: &Decided<'_>, before: &State, as_json: bool) -> Result<()> {
     let Decided { input, outcome } = decided;
     let roots = workspace.roots(&DocQuery::ALL, &mut Vec::new());
     let files = lint::files(&roots, &mut Vec::new());
@@ -32,7 +33,12 @@ pub fn explain(name: &str, workspace: &Workspace, decided: &Decided<'_>, as_json
     let selected = outcome.selected.iter().find(|(hit, _)| hit.doc.label == *label);
     let (reason, span) = match (selected, input.catalog.docs.iter().find(|doc| doc.label == *label), file) {
         (Some((hit, timing)), ..) => {
-            (format!("{}; {}", wording::evidence(&hit.evidence), wording::timing(hit, *timing)), hit.evidence.span)
+            let history =
+                Standing::of_hit(hit, before, &input.event.agent.id).map_or(String::new(), |it| format!("; {it}"));
+            (
+                format!("{}; {}{history}", wording::evidence(&hit.evidence), wording::timing(hit, *timing)),
+                hit.evidence.span,
+            )
         }
         (_, Some(doc), _) => of_miss(decided, doc, file),
         (.., file) => file.map(of_unloaded).unwrap_or_default(),
@@ -68,8 +74,11 @@ fn of_miss<'a>(decided: &Decided<'a>, doc: &'a Doc, file: Option<&File<'_>>) -> 
             Rejection::Excluded(_, pattern, _) => Some(pattern.span),
             Rejection::Access => key(Key::Access),
             Rejection::Zone => key(Key::Zone),
-            Rejection::Category => key(Key::Category),
-            Rejection::Phase => key(Key::Response),
+            Rejection::Category(own) | Rejection::Disarmed(own) => key(*own),
+            Rejection::Subagent => key(Key::Stop),
+            Rejection::Ending | Rejection::HiddenStatus => key(Key::Ok),
+            Rejection::Check => key(Key::Check),
+            Rejection::Phase => key(Key::Response).or(key(Key::Ok)),
             Rejection::Git | Rejection::GitMessage | Rejection::Negated(_) | Rejection::Filtered => None,
         }
         .filter(|span| *span != Span::default())

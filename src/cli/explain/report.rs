@@ -3,9 +3,11 @@
 use serde::Serialize;
 use serde_json::Value as Json;
 
+use super::standing::Standing;
 use crate::cli::{BAD, BOLD, GOOD, lint, wording};
-use crate::engine::Decided;
+use crate::engine::{Decided, State};
 use crate::facts::Facts;
+use crate::lang::Code;
 use crate::rules::evidence::{Evidence, Miss};
 use crate::rules::watch::Watch;
 use crate::text::{counted, excerpt, printable};
@@ -21,6 +23,9 @@ pub struct Report<'a> {
     /// The selected docs, due or not.
     docs: Vec<Selected<'a>>,
     near_misses: Vec<NearMiss<'a>>,
+    /// Each doc that has a history, as it stood before the event.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    history: Vec<Standing<'a>>,
     problems: Vec<Json>,
     /// The problems as the text output shows them, with those of reading the call and of a disabled config.
     #[serde(skip)]
@@ -84,7 +89,7 @@ fn facts<'a>(facts: &'a Facts<'a>) -> Vec<Fact<'a>> {
 }
 
 impl<'a> Report<'a> {
-    pub fn new(decided: &'a Decided<'a>) -> Self {
+    pub fn new(decided: &'a Decided<'a>, before: &State) -> Self {
         let Decided { input, outcome } = decided;
         let problems = &input.catalog.problems;
         let docs = outcome.selected.iter().map(|(hit, timing)| Selected {
@@ -112,11 +117,20 @@ impl<'a> Report<'a> {
             facts: facts(input.facts).into_iter().chain(watched).collect(),
             docs: docs.collect(),
             near_misses: near_misses.collect(),
+            history: input
+                .catalog
+                .docs
+                .iter()
+                .filter_map(|doc| Standing::of(doc, before, &input.event.agent.id))
+                .collect(),
             problems: problems.iter().map(lint::to_json).collect(),
             problem_lines: problems
                 .iter()
                 .map(ToString::to_string)
                 .chain(input.facts.problems.iter().map(ToString::to_string))
+                .chain(
+                    outcome.problems.iter().filter(|it| it.diagnostic.code == Code::BadCheck).map(ToString::to_string),
+                )
                 .chain(disabled)
                 .collect(),
             verdict: wording::verdict(&outcome.verdict),
@@ -148,6 +162,10 @@ impl<'a> Report<'a> {
         if !self.near_misses.is_empty() {
             say!("\n{BOLD}Near misses{BOLD:#}");
             self.near_misses.iter().for_each(|miss| say!("  {}\n    {}", printable(miss.doc), miss.reason));
+        }
+        if !self.history.is_empty() {
+            say!("\n{BOLD}History{BOLD:#}");
+            self.history.iter().for_each(|it| say!("  {}: {it}", printable(it.doc)));
         }
         if !self.problem_lines.is_empty() {
             say!("\n{BAD}Problems{BAD:#}");

@@ -202,7 +202,8 @@ const GIT: &[Program] = &[
     files("git tag", "", "-d|--delete -F|--file= -m|--message:"),
     // What these bring in is never reported.
     reader("git merge", "", "-F|--file= -m|--message:"),
-    reader("git pull, git rebase, git switch", "", ""),
+    reader("git pull, git rebase", "", ""),
+    reader("git switch", "", "-c|--create: -C|--force-create: -d|--detach --orphan:"),
     reader("git stash list, git stash show", "n*", ""),
     files("git push", "", "-d|--delete -f|--force -n|--dry-run -o|--push-option: -u|--set-upstream"),
     files("git add", "r*", "-A|--all -f|--force -u|--update"),

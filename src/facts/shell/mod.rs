@@ -51,8 +51,25 @@ pub enum Step {
     LeaveSubshell,
     /// The innermost branch ends.
     LeaveBranch,
+    Join(Joint),
+}
+
+/// What stands between two commands, and so decides what the status of the first means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Joint {
+    /// A list with `&&` or `||`, a pipeline or an `if` begins.
+    Open,
+    /// The innermost of those ends.
+    Close,
+    /// What follows runs only after a success, as after `&&` and `then`.
+    And,
+    Or,
     /// The output of the last command goes into a pipe.
     Pipe,
+    /// The next statement begins. Under `set -e` it does so only after a success.
+    Next,
+    /// The last status is lost, as by `!` or `&`.
+    Hide,
 }
 
 /// A line's simple commands in the order in which they start.
@@ -159,27 +176,33 @@ fn visit<'t>(line: &Line<'_>, node: Node<'t>, mut redirects: Vec<Node<'t>>) -> V
         // The grammar attaches the redirection of `a && b > f` to the whole list, but it belongs to `b`.
         "redirected_statement" | "list" | "pipeline" | "negated_command" => {
             redirects.splice(0..0, parts.extract_if(.., |part| is_redirect(part)));
-            let last = parts.pop();
-            let pipe = || (node.kind() == "pipeline").then_some(Task::Emit(Step::Pipe));
-            // After a heredoc's marker, the grammar starts the pipeline at its `|`.
-            let mut tasks = Vec::from_iter(pipe().filter(|_| source(line.text, node).starts_with('|')));
-            tasks.extend(parts.into_iter().flat_map(|part| std::iter::once(plain(part)).chain(pipe())));
+            let (last, operator) = (parts.pop(), node.child(1).map(|operator| operator.kind()));
+            let joint = match node.kind() {
+                "pipeline" => Joint::Pipe,
+                _ if operator == Some("||") => Joint::Or,
+                _ => Joint::And,
+            };
+            let mut tasks = vec![join(Joint::Open)];
+            // After the marker of a heredoc that has no end, the grammar starts the pipeline at its `|`.
+            tasks.extend(source(line.text, node).starts_with('|').then(|| join(Joint::Pipe)));
+            tasks.extend(parts.into_iter().flat_map(|part| [plain(part), join(joint)]));
             match last {
-                Some(last) if node.child(1).is_some_and(|operator| operator.kind() == "||") => {
-                    tasks.extend(enclosed([Task::Visit(last, redirects)], Step::LeaveBranch));
+                Some(last) if joint == Joint::Or => {
+                    tasks.extend(enclosed([Task::Visit(last, redirects)], Step::LeaveBranch))
                 }
                 Some(last) => tasks.push(Task::Visit(last, redirects)),
                 None => tasks.extend(command(line, redirects)),
             }
+            tasks.push(join(Joint::Close));
+            tasks.extend((node.kind() == "negated_command").then(|| join(Joint::Hide)));
             tasks
         }
         _ if !redirects.is_empty() => command(line, redirects).into_iter().chain([plain(node)]).collect(),
-        "subshell" | "command_substitution" | "process_substitution" => {
-            enclosed(parts.into_iter().map(plain), Step::LeaveSubshell)
-        }
+        "subshell" | "command_substitution" | "process_substitution" => enclosed(statements(node), Step::LeaveSubshell),
         "if_statement" | "case_item" | "while_statement" | "c_style_for_statement" | "function_definition" => {
-            enclosed(parts.into_iter().map(plain), Step::LeaveBranch)
+            enclosed(statements(node), Step::LeaveBranch)
         }
+        "program" | "compound_statement" | "do_group" | "elif_clause" | "else_clause" => statements(node),
         "for_statement" => for_loop(line, node),
         "variable_assignment" => parts.into_iter().map(plain).chain([Task::Emit(assignment(line, node))]).collect(),
         "unset_command" => {
@@ -198,6 +221,37 @@ fn visit<'t>(line: &Line<'_>, node: Node<'t>, mut redirects: Vec<Node<'t>>) -> V
         _ if is_redirect(&node) => command(line, [node]),
         _ => parts.into_iter().map(plain).collect(),
     }
+}
+
+fn join(joint: Joint) -> Task<'static> {
+    Task::Emit(Step::Join(joint))
+}
+
+/// The tasks for the statements in a node, with what stands between them.
+fn statements(node: Node<'_>) -> Vec<Task<'_>> {
+    let (mut tasks, mut between, mut is_open) = (Vec::new(), None, false);
+    for child in node.children(&mut node.walk()).filter(|child| child.kind() != "comment") {
+        match child.kind() {
+            "if" | "elif" => {
+                is_open = true;
+                tasks.push(join(Joint::Open));
+            }
+            "then" => between = Some(Joint::And),
+            "&" => tasks.push(join(Joint::Hide)),
+            kind if child.is_named() => {
+                // The other branches of an `if` do not follow from the success of its condition.
+                tasks.extend(between.map(join));
+                tasks.extend((kind.ends_with("_clause") && std::mem::take(&mut is_open)).then(|| join(Joint::Close)));
+                tasks.push(plain(child));
+                // `set -e` does not end the shell for the left side of an `&&`.
+                let first = if kind == "redirected_statement" { child.child(0) } else { Some(child) };
+                between = Some(if first.is_some_and(|it| it.kind() == "list") { Joint::Hide } else { Joint::Next });
+            }
+            _ => {}
+        }
+    }
+    tasks.extend(is_open.then(|| join(Joint::Close)));
+    tasks
 }
 
 fn enclosed<'t>(tasks: impl IntoIterator<Item = Task<'t>>, end: Step) -> Vec<Task<'t>> {

@@ -6,8 +6,10 @@ import { randomUUID } from "node:crypto";
 
 const PROGRAM = "@PROGRAM@";
 
-/** Oh-My-Pi refuses a tool call whose handler takes 30 seconds, so this is less. */
-const TIMEOUT_MS = 25_000;
+/** How much longer than by default the checks of docs may run. */
+const CHECK_SECONDS = 0;
+/** Oh-My-Pi refuses a tool call whose handler takes 30 seconds, so this is less. A check has 25 by default. */
+const TIMEOUT_MS = 28_000;
 /** The judges of a wrap-up run at `Stop`. */
 const STOP_TIMEOUT_MS = 600_000;
 
@@ -34,7 +36,8 @@ export interface Reply {
 }
 
 function run(harness: string, payload: Payload): Promise<string> {
-  const timeout = payload.hook_event_name === "Stop" ? STOP_TIMEOUT_MS : TIMEOUT_MS;
+  const more = harness === "oh-my-pi" ? 0 : CHECK_SECONDS * 1000;
+  const timeout = more + (payload.hook_event_name === "Stop" ? STOP_TIMEOUT_MS : TIMEOUT_MS);
   const options = { timeout, killSignal: "SIGKILL", maxBuffer: 64 << 20, windowsHide: true } as const;
   return new Promise<string>((resolve, reject) => {
     const input = JSON.stringify(payload);

@@ -10,6 +10,7 @@ type Compaction = { auto?: boolean; reserved?: number };
 type Tokens = { total?: number; input: number; output: number; cache: { read: number; write: number } };
 type Part = Block & { id: string; sessionID: string; messageID: string; synthetic?: boolean; auto?: boolean; url?: string };
 type Call = { tool: string; sessionID: string; callID: string };
+type Result = { output?: string; content?: Block[]; isError?: boolean; metadata?: { exit?: number | null } };
 type ById = { path: { id: string } };
 
 interface Message {
@@ -210,9 +211,11 @@ export async function ctxroute({ client, directory }: { client: Client; director
     },
 
     /** An MCP tool has `content`, any other `output`, and a subtask that failed has no result. */
-    async "tool.execute.after"(call: Call & { args: unknown }, result?: { output?: string; content?: Block[] }) {
+    async "tool.execute.after"(call: Call & { args: unknown }, result?: Result) {
       if (!result) return;
-      const fields = { ...callFields(call, call.args), tool_response: result.output ?? textOf(result.content) };
+      // A command that was killed has `null` for its exit status.
+      const failed = result.isError === true || (result.metadata?.exit !== undefined && result.metadata.exit !== 0);
+      const fields = { ...callFields(call, call.args), tool_response: result.output ?? textOf(result.content), failed };
       const { context: text } = await tell(await agentOf(call.sessionID), "PostToolUse", fields);
       if (!text) return;
       if (result.content) result.content.push({ type: "text", text });

@@ -23,6 +23,8 @@ export interface Call {
   toolName: string;
   toolCallId: string;
   input: Record<string, unknown>;
+  /** Only a result has this. */
+  isError?: boolean;
 }
 
 /** The harness's events, with handlers that never throw. Both harnesses refuse a tool call whose handler does. */
@@ -56,7 +58,7 @@ export function circumstances(context: Context, usable: (size: number) => object
 }
 
 export function callFields(call: Call) {
-  return { tool_name: call.toolName, tool_input: call.input, tool_use_id: call.toolCallId };
+  return { tool_name: call.toolName, tool_input: call.input, tool_use_id: call.toolCallId, failed: call.isError };
 }
 
 /** One notification for all lines, because each replaces the one before it. */

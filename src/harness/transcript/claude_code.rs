@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value as Json;
 
 use super::{TranscriptItem, text, under, words};
+use crate::event::Status;
 use crate::harness::tools::Tools;
 
 /// How the user rows start that the user did not type.
@@ -25,6 +26,12 @@ pub fn of_project(config_dir: &Path, top: &Path) -> Vec<PathBuf> {
 pub fn read(tools: &Tools, row: &mut Json) -> Option<Vec<TranscriptItem>> {
     row.get("sessionId").and(row.get("uuid"))?;
     let mut found = Vec::from_iter(row["cwd"].as_str().map(|cwd| TranscriptItem::Folder(cwd.into())));
+    found.extend(
+        row["gitBranch"]
+            .as_str()
+            .filter(|name| !["", "HEAD"].contains(name))
+            .map(|name| TranscriptItem::Branch(name.into())),
+    );
     found.extend((row["isSidechain"] == true).then_some(TranscriptItem::Subagent(None)));
     found.extend((row["subtype"] == "compact_boundary").then_some(TranscriptItem::Compaction));
     let mut content = row.pointer_mut("/message/content").map(Json::take).unwrap_or_default();
@@ -32,6 +39,11 @@ pub fn read(tools: &Tools, row: &mut Json) -> Option<Vec<TranscriptItem>> {
         row["type"] == "user" && ["isMeta", "isCompactSummary", "isSidechain"].iter().all(|flag| row[flag] != true);
     let prompt = Some(words(&content))
         .filter(|words| typed && !words.is_empty() && !NOT_TYPED.iter().any(|mark| words.starts_with(mark)));
+    found.extend(
+        Some(words(&content))
+            .filter(|words| row["type"] == "assistant" && !words.is_empty())
+            .map(TranscriptItem::Reply),
+    );
     for block in content.as_array_mut().into_iter().flatten() {
         if block["type"] == "tool_use" {
             found.push(TranscriptItem::Call {
@@ -44,7 +56,12 @@ pub fn read(tools: &Tools, row: &mut Json) -> Option<Vec<TranscriptItem>> {
             let response = Some(row["toolUseResult"].take())
                 .filter(|result| !result.is_null())
                 .unwrap_or_else(|| block["content"].take());
-            found.push(TranscriptItem::Answer { id: text(&block["tool_use_id"]), response, created });
+            found.push(TranscriptItem::Answer {
+                id: text(&block["tool_use_id"]),
+                response,
+                created,
+                status: Status::of(block["is_error"] != true),
+            });
         }
     }
     found.extend(prompt.map(TranscriptItem::Prompt));

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use serde_json::Value as Json;
 
-use crate::event::Call;
+use crate::event::{Call, Status};
 
 /// What one line of a transcript says has happened.
 #[derive(Debug)]
@@ -27,7 +27,12 @@ pub enum TranscriptItem {
         id: String,
         response: Json,
         created: bool,
+        status: Status,
     },
+    /// The agent has said this. If a prompt or the end comes next, the turn has ended with it.
+    Reply(String),
+    /// From here on, this branch is checked out.
+    Branch(String),
     Compaction,
 }
 

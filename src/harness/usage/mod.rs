@@ -80,7 +80,7 @@ fn window(tokens: u64, source: WindowSource) -> Window {
     Window { tokens: tokens.max(1), source }
 }
 
-fn has(line: &[u8], word: &str) -> bool {
+pub fn has(line: &[u8], word: &str) -> bool {
     memchr::memmem::find(line, word.as_bytes()).is_some()
 }
 

@@ -21,6 +21,12 @@ pub struct UsageReader<'a> {
 }
 
 impl UsageReader<'_> {
+    /// The context's model. Not every payload names it, so it may be that of the context's last event.
+    pub fn model(&self) -> Option<String> {
+        let last = || Some(self.session.read().ok()?.models.remove(&self.details.agent)?.0);
+        Some(self.details.model.clone()).filter(|model| !model.is_empty()).or_else(last)
+    }
+
     /// Asks the harness's adapter for the usage. Each call reads the transcript anew.
     pub fn read_usage(&self) -> ReportedUsage {
         self.harness.read_usage(self.details, self.workspace)
