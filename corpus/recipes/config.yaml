@@ -1,0 +1,3 @@
+checks:
+  lint:
+    command: [npx, eslint, "{files}"]
