@@ -153,6 +153,11 @@ impl<Name: Copy + Ord> Context<Name> {
         self.records.values_mut().for_each(|record| record.pass = record.pass.after_reply());
     }
 
+    /// Drops the record of a doc that has become armed, so that it is due again.
+    pub fn forget(&mut self, name: Name) {
+        self.records.remove(&name);
+    }
+
     fn record(&self, doc: &Selected<Name>) -> Option<&Record> {
         self.records.get(&doc.name).filter(|record| record.edition == doc.edition)
     }

@@ -8,7 +8,11 @@ pub fn matches_as_typed(pattern: &[Word], command: &[Word]) -> bool {
     let ([wanted, words @ ..], [program, arguments @ ..]) = (pattern, command) else { return false };
     let mut in_order = Vec::new();
     for &word in words {
-        if !word.split('|').any(is_option) {
+        if let Some(absent) = word.strip_prefix('!') {
+            if absent.split('|').any(|choice| stands_in(choice, arguments)) {
+                return false;
+            }
+        } else if !word.split('|').any(is_option) {
             in_order.push(word);
         } else if !word.split('|').any(|choice| stands_in(choice, arguments)) {
             return false;

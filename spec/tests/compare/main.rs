@@ -1,8 +1,10 @@
 //! Compares the engine with the spec, exhaustively, over finite domains.
 
 mod cadence;
+mod conditions;
 mod delivery;
 mod explore;
+mod history;
 mod report;
 mod selection;
 mod step;

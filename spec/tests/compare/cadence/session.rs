@@ -165,7 +165,18 @@ impl<'a> World<'a> {
                 outbox.queue(owed(|_| true));
             }
             (None, verdict) => {
-                let sentence = &SENTENCES[usize::from(verdict == Verdict::RefuseAlways)];
+                let strongest = || due.iter().filter(|doc| doc.1 == verdict).map(|doc| doc.0);
+                let asks = |name| {
+                    let source = run.selects.iter().find(|doc| doc.0 == name).unwrap().1;
+                    self.docs.settings(name, source).enforce == Enforce::Ask
+                };
+                let mut sentence = &*SENTENCES[usize::from(verdict == Verdict::RefuseAlways)];
+                if strongest().all(asks) {
+                    sentence = reply.reason.rsplit("\n\n").next().unwrap();
+                    if !strongest().all(|name| sentence.contains(&format!("allow {name}"))) {
+                        return Err("a refusal in the place of a question says how to allow each doc");
+                    }
+                }
                 let rest = read_refusal(&owed(|own| own > Verdict::Ask), sentence, &reply.reason, reason_cap)?;
                 // Codex may not show the model the reason of a call that is made within another.
                 let is_inner = run.parent.is_some() || run.id.is_some_and(|id| id.starts_with("exec-"));

@@ -135,3 +135,24 @@ fn names_by_tools() {
         .collect();
     compare("selection: MCP and tool names x tools", 15_000, &sets, &events);
 }
+
+#[test]
+fn negated_words_by_arguments() {
+    let (plain, negated) = (["", " stash", " -f"], words("!list !list|show !-f !--force !l* !-f|list"));
+    let mut sets = Vec::new();
+    for start in plain {
+        for absent in lists(&negated, 2).into_iter().filter(|absent| !absent.is_empty()) {
+            let pattern = Pattern::Command(leak(format!("vcs{start} {}", absent.join(" "))));
+            sets.push(alone(Doc { matches: vec![pattern], ..doc("") }));
+        }
+    }
+    let mut events = Vec::new();
+    for given in lists(&words("stash list show -f -uf --force=x --"), tier(2, 3)) {
+        let command = Step::Run([&["vcs"], &given[..]].concat(), Vec::new());
+        events.push(bash(std::slice::from_ref(&command)));
+        if given.len() < 3 {
+            events.push(bash(&[command, Step::Run(words("vcs stash list -f"), Vec::new())]));
+        }
+    }
+    compare("selection: negated words x arguments", 57_000, &sets, &events);
+}

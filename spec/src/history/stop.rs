@@ -1,0 +1,37 @@
+//! The trigger `stop`: how often a selected doc holds the end of a turn.
+
+use crate::cadence::settings::{Mode, Settings};
+use crate::terms::Enforce;
+
+const MOST_IN_A_TURN: u32 = 3;
+
+/// What a selected doc does to a stop.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Hold {
+    Holds,
+    /// The turn ends, and the user is told.
+    GivesUp,
+    LetsGo,
+}
+
+/// The stops of one agent that have selected one doc.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Stops {
+    pub in_turn: u32,
+    pub in_context: bool,
+}
+
+impl Stops {
+    pub fn decide(&mut self, settings: Settings) -> Hold {
+        let hold = match (settings.enforce, settings.mode) {
+            (Enforce::Always, _) if self.in_turn < MOST_IN_A_TURN => Hold::Holds,
+            (Enforce::Always, _) if self.in_turn == MOST_IN_A_TURN => Hold::GivesUp,
+            (Enforce::Always, _) => Hold::LetsGo,
+            (_, Mode::Once) if !self.in_context => Hold::Holds,
+            (_, Mode::Dumb | Mode::Smart) if self.in_turn == 0 => Hold::Holds,
+            _ => Hold::LetsGo,
+        };
+        (self.in_turn, self.in_context) = (self.in_turn + 1, true);
+        hold
+    }
+}
