@@ -12,7 +12,7 @@ use serde_json::{Map, Value as Json, json};
 use super::{BAD, Location, findings, names_doc, print_json, shown, wording};
 use crate::config::types::Listed;
 use crate::engine::cadence::Timing;
-use crate::engine::{Decided, State, Verdict};
+use crate::engine::{Decided, Verdict};
 use crate::event::ModelReply;
 use crate::harness::{self, Harness};
 use crate::lang::example::Example;
@@ -21,8 +21,8 @@ use crate::lint::{self, File};
 use crate::platform::{self, Env};
 use crate::rules::DocQuery;
 use crate::rules::evidence::Hit;
-use crate::simulator::Simulator;
 use crate::simulator::described::DescribedEvent;
+use crate::simulator::{Played, Simulator};
 use crate::text::{self, excerpt};
 use crate::workspace::Workspace;
 
@@ -140,7 +140,7 @@ impl Runner<'_> {
 
     /// Runs one example of the doc with this label, and returns its failures. An error says why it cannot be run.
     fn example(&self, example: &Example, base: &Path, label: &str) -> Result<Vec<(FailureKind, String)>, String> {
-        let (mut sequence, mut state) = (DescribedEvent::of_example(example)?, State::default());
+        let (mut sequence, mut played) = (DescribedEvent::of_example(example)?, Played::default());
         let (last, circumstances) = (sequence.pop().unwrap_or_default(), (harness::DEFAULT, base, ModelReply::Unknown));
         // An earlier call happens unless this very doc refuses it, so that an example does not depend on other docs.
         let refuses = |(hit, timing): &(Hit<'_>, Timing)| {
@@ -150,7 +150,7 @@ impl Runner<'_> {
             self.simulator.play(
                 earlier,
                 circumstances,
-                &mut state,
+                &mut played,
                 |it| !it.outcome.selected.iter().any(refuses),
                 |_| (),
             )?;
@@ -158,7 +158,7 @@ impl Runner<'_> {
         self.simulator.play(
             &last,
             circumstances,
-            &mut state,
+            &mut played,
             |_| false,
             |decided| match (decided.outcome.selected.iter().find(|(hit, _)| hit.doc.label == label), example.fires) {
                 (None, true) => {
@@ -181,14 +181,14 @@ impl Runner<'_> {
                 let id = scenario.harness.as_deref().unwrap_or(harness::DEFAULT.profile().id);
                 Ok((harness::find(id).ok_or(format!("unknown harness `{id}`"))?, scenario.steps))
             });
-        let (mut state, mut replies) = (State::default(), 0);
+        let (mut played, mut replies) = (Played::default(), 0);
         match read {
             Err(why) => self.record(&shown(&self.workspace.env, path), vec![(FailureKind::Invalid, why)]),
             Ok((harness, steps)) => {
                 for (number, step) in (1..).zip(steps) {
                     replies += u64::from(!step.is_in_same_reply);
                     let failures = self
-                        .step(harness, &step, ModelReply::Named(replies), &mut state)
+                        .step(harness, &step, ModelReply::Named(replies), &mut played)
                         .unwrap_or_else(|why| vec![(FailureKind::Invalid, why)]);
                     self.record(&format!("{}, step {number}", shown(&self.workspace.env, path)), failures);
                 }
@@ -202,7 +202,7 @@ impl Runner<'_> {
         harness: &dyn Harness,
         step: &Step,
         model_reply: ModelReply,
-        state: &mut State,
+        played: &mut Played,
     ) -> Result<Vec<(FailureKind, String)>, String> {
         let described = DescribedEvent::deserialize(&step.call).map_err(|error| error.to_string())?;
         // Only the history of a doc can tell whether a call that states no end has answered.
@@ -211,7 +211,7 @@ impl Runner<'_> {
                 && decided.input.catalog.docs.iter().any(|doc| doc.header.history.is_some())
         };
         let circumstances = (harness, &*self.workspace.project.top, model_reply);
-        self.simulator.play(&described, circumstances, state, goes_on, |decided| step.failures(decided))
+        self.simulator.play(&described, circumstances, played, goes_on, |decided| step.failures(decided))
     }
 }
 

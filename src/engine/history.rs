@@ -73,10 +73,24 @@ pub fn packages(state: &State) -> Vec<String> {
 /// Begins a turn of the user's.
 pub fn start_turn(state: &mut State) {
     state.turn = Default::default();
-    for (label, record) in state.history.extract_if(.., |_, record| record.is_for_turn) {
-        let contexts = state.contexts.values_mut().filter(|_| record.awaits_span);
-        contexts.for_each(|context| drop(context.records.remove(&label)));
+    let ended: Records = state.history.extract_if(.., |_, record| record.is_for_turn).collect();
+    for (label, _) in ended.iter().filter(|(_, record)| record.awaits_span) {
+        state.contexts.values_mut().for_each(|context| _ = context.records.remove(label));
     }
+    state.history.extend(renewed(ended));
+}
+
+/// What is left of records at the start of a new span. A call that is still running began before any arming in it.
+pub fn renewed(records: Records) -> Records {
+    let kept = records.into_iter().filter(|(_, record)| !record.running.is_empty());
+    let renew = |Record { hash, is_for_turn, package, running, .. }| Record {
+        hash,
+        is_for_turn,
+        package,
+        running,
+        ..Record::default()
+    };
+    kept.map(|(label, record)| (label, renew(record))).collect()
 }
 
 /// Has the event happen for each doc with a history. Before a call that will run, it only notes that the call has begun.
@@ -154,7 +168,8 @@ impl<'a> Update<'a, '_> {
         if let EventKind::Before(_) = kind {
             let may_disarm = !self.history.after.is_empty() && line.iter().any(|it| matches!(it.role, Role::Until(_)));
             running.extend(key.filter(|_| may_disarm).map(|key| (key, false)));
-            return drop(running.drain(..running.len().saturating_sub(MOST_RUNNING)));
+            running.drain(..running.len().saturating_sub(MOST_RUNNING));
+            return;
         }
         let (status, own_status) =
             (kind.call().map_or(Status::Succeeded, |call| call.status), facts.commands.with_own_status());

@@ -149,7 +149,11 @@ impl State {
     /// Forgets what a context has been given. A compaction of the main agent does so for its subagents too, and lets
     /// wrap-up hold stops again.
     pub fn compact(&mut self, agent: &AgentId) {
-        self.contexts.retain(|id, _| *agent != AgentId::Main && id != agent);
+        let cleared: Vec<_> = self.contexts.extract_if(.., |id, _| *agent == AgentId::Main || id == agent).collect();
+        for (id, context) in cleared {
+            let history = super::history::renewed(context.history);
+            self.contexts.extend((!history.is_empty()).then(|| (id, Context { history, ..Context::default() })));
+        }
         if *agent == AgentId::Main {
             self.wrap_up.rearm();
         }

@@ -102,7 +102,8 @@ impl Progress {
             (Joint::Close, Some(open)) => {
                 self.given = open.left_of_or.filter(|_| self.has_exited).unwrap_or(open.given);
                 self.if_ok = if open.left_of_or.is_some() { self.given } else { sets.union(self.if_ok, open.piped) };
-                return drop(self.open.pop());
+                self.open.pop();
+                return;
             }
             _ => {}
         }

@@ -243,7 +243,7 @@ fn the_haystack_has_what_triggers_read() {
     assert_eq!(haystack(EventKind::Prompt("Go".into())), "go\n");
     assert_eq!(
         haystack(EventKind::Before(call(Action::Read, json!({"url": "u", "command": "R'M' ./a"})))),
-        "r'm' ./a\nt\n/0/project\nrm ./a\na\n"
+        "r'm' ./a\nt\n/0/project\nrm ./a\nurl\ncommand\na\n"
     );
     assert_eq!(["rm a", "ls d", "rm -r d"].map(|typed| haystack(line(typed)) == "none"), [false, false, true]);
 }

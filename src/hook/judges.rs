@@ -62,6 +62,9 @@ pub fn run_one(env: &Env, run: &JudgeRun) -> JudgeResult {
         Ok(ended) if run.is_check && matches!(ended.status.code(), Some(126 | 127)) => {
             JudgeResult::Broken(format!("a program that it needs cannot be run, so it ended with {}", ended.status))
         }
+        Ok(ended) if run.is_check && ended.status.code().is_none() => {
+            JudgeResult::Broken(format!("it ended with {}", ended.status))
+        }
         Ok(ended) => JudgeResult::Fail(findings(&ended)),
         Err(why) => JudgeResult::Broken(why),
     }

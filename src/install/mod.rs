@@ -10,6 +10,7 @@ pub mod migrate;
 pub mod obstacles;
 pub mod owned;
 pub mod plan;
+pub mod recipes;
 pub mod settings;
 pub mod starter;
 mod statusline;

@@ -11,6 +11,8 @@ pub struct AssumedWorld<'a> {
     pub names: &'a [String],
     /// Files, each with the text that it is taken to have.
     pub texts: Vec<(PathBuf, String)>,
+    /// Files that exist whatever `disk` says.
+    pub written: &'a [PathBuf],
     pub disk: &'a dyn Disk,
     pub beneath: &'a dyn World,
     /// Whether the branch, the kind of checkout and the variables of `beneath` count. A test must not depend on them.
@@ -36,7 +38,8 @@ impl World for AssumedWorld<'_> {
 
     fn exists(&self, path: &Path) -> bool {
         let is_absent = self.stated("-exists").any(|name| path.ends_with(name));
-        !is_absent && (self.stated("exists").any(|name| path.ends_with(name)) || self.disk.find(path) != Found::Nothing)
+        let is_stated = self.stated("exists").any(|name| path.ends_with(name));
+        !is_absent && (is_stated || self.written.iter().any(|it| it == path) || self.disk.find(path) != Found::Nothing)
     }
 
     fn variable(&self, name: &str) -> Option<String> {

@@ -60,6 +60,15 @@ pub struct Simulation<'a> {
     pub is_live: bool,
     /// The name of the model.
     pub model: Option<&'a str>,
+    /// The files that simulated calls have written, and that the disk therefore lacks.
+    pub written: &'a [PathBuf],
+}
+
+/// What a sequence of described events has left.
+#[derive(Default)]
+pub struct Played {
+    state: State,
+    written: Vec<PathBuf>,
 }
 
 static NOTHING_DESCRIBED: LazyLock<DescribedEvent> = LazyLock::new(DescribedEvent::default);
@@ -69,7 +78,8 @@ impl<'a> Simulation<'a> {
     pub fn new(harness: &'a dyn Harness, event: &'a Event, disk: &'a dyn Disk) -> Self {
         let (usage, described) = (Usage { attended: true, ..Usage::default() }, &*NOTHING_DESCRIBED);
         let (model_reply, history, run_check) = (ModelReply::Unknown, None, None);
-        Self { harness, event, disk, usage, model_reply, history, described, run_check, is_live: false, model: None }
+        let (is_live, model, written) = (false, None, &[][..]);
+        Self { harness, event, disk, usage, model_reply, history, described, run_check, is_live, model, written }
     }
 }
 
@@ -92,8 +102,8 @@ impl<'w> Simulator<'w> {
         state: &mut State,
         inspect: impl FnOnce(&Decided<'_>) -> T,
     ) -> Result<T, String> {
-        let Simulation { harness, event, disk, mut usage, model_reply, history, described, run_check, is_live, model } =
-            simulation;
+        let Simulation { harness, event, disk, mut usage, model_reply, history, described, .. } = simulation;
+        let Simulation { run_check, is_live, model, written, .. } = simulation;
         let (capabilities, now) = (harness.profile().for_engine(), platform::now().as_secs());
         let mut real_usage = None;
         if let Some(name) = &described.zone {
@@ -109,8 +119,10 @@ impl<'w> Simulator<'w> {
         let real = RealWorld::new(&self.workspace.env, harness.profile().id, || model.map(str::to_owned));
         let file = described.file.as_ref().map(|file| crate::os_path::clean(&event.cwd.join(file)));
         let texts = Vec::from_iter(file.zip(described.contains.clone()));
-        let world = AssumedWorld { names: &described.when, texts, disk, beneath: &real, is_live };
-        let categories = [&self.categories[..], &described.when].concat();
+        let world = AssumedWorld { names: &described.when, texts, written, disk, beneath: &real, is_live };
+        // A stated branch is the one before the call, which a command of the line may leave.
+        let stated = described.when.iter().filter(|name| !name.starts_with("branch:"));
+        let categories: Vec<_> = self.categories.iter().chain(stated).cloned().collect();
         let run_check = |run: &JudgeRun| match described.check {
             Some(CheckResult::Fail) => JudgeResult::Fail("It is taken to fail.".into()),
             _ => run_check.map_or(JudgeResult::Pass, |run_check| run_check(run)),
@@ -149,21 +161,30 @@ impl<'w> Simulator<'w> {
         &self,
         described: &DescribedEvent,
         (harness, base, model_reply): (&dyn Harness, &Path, ModelReply),
-        state: &mut State,
+        Played { state, written }: &mut Played,
         goes_on: impl FnOnce(&Decided<'_>) -> bool,
         inspect: impl FnOnce(&Decided<'_>) -> T,
     ) -> Result<T, String> {
         let event = described.event(base, harness)?;
         let disk = described.disk(&event, &self.workspace.disk);
-        let simulation = Simulation { described, model_reply, ..Simulation::new(harness, &event, &disk) };
+        let start = Simulation { described, model_reply, written, ..Simulation::new(harness, &event, &disk) };
+        let file = described.content.as_ref().and(described.file.as_ref());
+        let all_written: Vec<_> =
+            written.iter().cloned().chain(file.map(|file| crate::os_path::clean(&event.cwd.join(file)))).collect();
+        let end = Simulation { written: &all_written, ..start };
+        let has_ended = matches!(event.kind, EventKind::After(..));
         if let EventKind::After(call, _) = &event.kind {
             let before = Event { kind: EventKind::Before(call.clone()), ..event.clone() };
-            self.run(Simulation { event: &before, ..simulation }, state, |_| ())?;
+            self.run(Simulation { event: &before, ..start }, state, |_| ())?;
         }
-        let (goes_on, seen) = self.run(simulation, state, |decided| (goes_on(decided), inspect(decided)))?;
+        let own = if has_ended { end } else { start };
+        let (goes_on, seen) = self.run(own, state, |decided| (goes_on(decided), inspect(decided)))?;
         if let (EventKind::Before(call), true) = (&event.kind, goes_on) {
             let after = Event { kind: described.answered(call.clone()), ..event.clone() };
-            self.run(Simulation { event: &after, ..simulation }, state, |_| ())?;
+            self.run(Simulation { event: &after, ..end }, state, |_| ())?;
+        }
+        if has_ended || goes_on {
+            *written = all_written;
         }
         Ok(seen)
     }

@@ -174,8 +174,14 @@ impl Session {
         let count = tokens.map(|tokens| TokenCount { tokens, estimated: false });
         let window = window.map(|tokens| Window { tokens, source: WindowSource::Table });
         let texts = test_event.texts.iter().map(|(file, text)| (Path::new(TOP).join(file), text.clone())).collect();
-        let world =
-            AssumedWorld { names: &test_event.when, texts, disk: &test_event.tree, beneath: &Unknown, is_live: false };
+        let world = AssumedWorld {
+            names: &test_event.when,
+            texts,
+            written: &[],
+            disk: &test_event.tree,
+            beneath: &Unknown,
+            is_live: false,
+        };
         let checks = RefCell::new(Vec::new());
         let run_check = |run: &JudgeRun| {
             checks.borrow_mut().push((run.name.clone(), run.command.clone()));

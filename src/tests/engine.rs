@@ -93,7 +93,7 @@ fn every_hit_and_miss_carries_its_cause() {
         ("paths: '*.rs, !a*'\nscope: z", "cat a.rs b.rs", "*.rs: scope lacks z"),
         ("match: cat\ncontent: z", "cat", "cat: content lacks z"),
         ("match: cat\nresponse: z", "cat", "cat: Phase"),
-        ("match: cat\ncategory: ops", "cat", "cat: Category"),
+        ("match: cat\ncategory: ops", "cat", "cat: Category(Category)"),
     ] {
         assert_eq!(account(header, line), expected, "{header}");
     }

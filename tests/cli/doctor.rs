@@ -133,7 +133,7 @@ fn docs_config_trust_and_state() {
 fn a_codex_hook_is_untrusted_until_its_very_hash_is_stored() {
     let world = World::new();
     world.ok(&["init", "--user", "--harness", "codex"]);
-    has(&world.run(&["doctor"]).stdout, "hook-untrusted: Codex does not trust 7 hooks");
+    has(&world.run(&["doctor"]).stdout, "hook-untrusted: Codex does not trust 8 hooks");
     // Codex 0.177.3 gave the hash of this handler.
     let handler = json!({"type": "command", "command": "ctxroute hook --harness codex", "timeout": 600});
     world.write("~/.codex/hooks.json", json!({"hooks": {"Stop": [{"hooks": [handler]}]}}).to_string());

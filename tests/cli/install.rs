@@ -263,7 +263,7 @@ fn the_harnesses_in_use_are_found_and_what_is_left_out_is_remembered() {
     assert_eq!(world.sh("git status --porcelain"), "?? .ctxroute/\n?? opencode.json\n");
     has(
         &world.ok(&["init"]),
-        "Antigravity CLI: refusals; in part: routing, zones, wrap-up; no briefs, restart; known only from its docs",
+        "Antigravity CLI: refusals; in part: routing, history, stop docs, zones, wrap-up; no briefs, restart; known only from its docs",
     );
 }
 

@@ -135,6 +135,7 @@ fn only_drive_calls_step() {
         let is_call = |before: &regex::Captures<'_>| !before[1].ends_with("fn ");
         callers.extend(calls.captures_iter(&source.code()).filter(is_call).map(|_| source.name.clone()));
     }
+    callers.dedup();
     assert_eq!(callers, ["engine/drive.rs"]);
     assert_eq!(files_with(r"pub(\(\w+\))? (mod step|use [^;]*\bstep\b)", |_| true), crate::world::NONE);
 }

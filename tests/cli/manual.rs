@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use crate::sessions::{replayed_in, with_binary_on_path};
 use crate::world::*;
 
-const TOP: &str = env!("CARGO_MANIFEST_DIR");
+pub const TOP: &str = env!("CARGO_MANIFEST_DIR");
 
 fn pages() -> Vec<(PathBuf, String)> {
     let folders = ["", "docs", "src/harness/skills"].map(|folder| Path::new(TOP).join(folder).read_dir().unwrap());
@@ -57,7 +57,7 @@ fn each_block_does_what_it_shows() {
     });
 }
 
-fn keep_current(path: &Path, current: &str) {
+pub fn keep_current(path: &Path, current: &str) {
     let written = std::fs::read_to_string(path).unwrap_or_default();
     if written != current && std::env::var_os("CTXROUTE_BLESS").is_some() {
         return std::fs::write(path, current).unwrap();

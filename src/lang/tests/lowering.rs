@@ -135,7 +135,7 @@ fn an_invalid_header_says_where_and_why() {
         ),
         (
             "mode: once",
-            "1:1 no-trigger «---» the doc has no trigger | add one of `match`, `rules`, `paths`, `prompt`, `tool`, or `inject: never` if it is meant to be silent",
+            "1:1 no-trigger «---» the doc has no trigger | add one of `match`, `rules`, `paths`, `prompt`, `stop`, `tool`, or `inject: never` if it is meant to be silent",
         ),
         (
             "tool: '*'",
@@ -191,13 +191,9 @@ fn a_bad_key_costs_an_mcp_or_session_doc_only_that_key() {
         (
             DocKind::Session,
             "mode: once",
-            "2:1 unknown-key «mode» session docs do not take `mode` | their keys are `inject`, `category`",
+            "2:1 unknown-key «mode» session docs do not take `mode` | their keys are `inject`, `when`, `category`, `check`",
         ),
-        (
-            DocKind::Session,
-            "category: ops",
-            "2:11 bad-value «ops» `category`: a session doc takes only `role:` and `type:` names",
-        ),
+        (DocKind::Session, "category: ops", "2:11 bad-value «ops» `category`: a session doc takes no free name"),
     ] {
         let (shown, loads) = check(&doc(header), kind);
         assert!(loads && shown.starts_with(found) && shown.is_empty() == found.is_empty(), "{shown}");

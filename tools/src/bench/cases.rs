@@ -39,6 +39,7 @@ const BEFORE_SCRIPT: Side =
 const AFTER_SCRIPT: Side = side("after a script, nothing watched", |lab| Project::of(lab, 100)?.after_script(false));
 const BEFORE_5000: Side = side("before a script, 5,000 watched", |lab| watching(lab, 5_000)?.before_script(false, &[]));
 const AFTER_5000: Side = side("after a script, 5,000 watched", |lab| watching(lab, 5_000)?.after_script(false));
+const HISTORY: Side = side("first call, 20 of 100 with history", |lab| with_history(lab)?.first_call());
 const CDS: [&str; 3] = ["", "cd packages/pkg-N; touch a; cd ../..; ", ""];
 const HEREDOC: [&str; 3] = ["cat > a <<E\n", "a $b ", "\nE\n"];
 
@@ -53,6 +54,13 @@ pub const CASES: &[Case] = &[
     case(side("shell call, 100 docs", |lab| Project::of(lab, 100)?.shell_call()), TRUE),
     case(side("answer to a call, 1,000 docs", |lab| Project::of(lab, 1_000)?.answer()), TRUE),
     case(side("session start, 100 docs", |lab| Project::of(lab, 100)?.start()), TRUE),
+    case(HISTORY, FIRST_100),
+    case(
+        side("answer that arms 5 of those", |lab| with_history(lab)?.answer()),
+        side("one with no history", |lab| Project::of(lab, 100)?.answer()),
+    ),
+    case(side("before a script, 20 with history", |lab| with_history(lab)?.before_script(false, &[])), BEFORE_SCRIPT),
+    case(side("10,000th call, 20 with history", |lab| with_history(lab)?.call_after(10_000)), HISTORY),
     case(BEFORE_SCRIPT, TRUE),
     case(side("before a script, 500 watched", |lab| watching(lab, 500)?.before_script(false, &[])), TRUE),
     case(BEFORE_5000, TRUE),
@@ -93,6 +101,10 @@ pub const CASES: &[Case] = &[
     case(side("lint, 10,000 docs", |lab| lint(lab, 10_000)), side("cat of those docs", |lab| cat(lab, 10_000))),
     case(side("replay, 100 MB", |lab| replay(lab, 100)), side("replay, 10 MB", |lab| replay(lab, 10))),
 ];
+
+fn with_history(lab: &Lab) -> Result<Project> {
+    Project::with(lab, (0..100).map(variants::with_history))
+}
 
 fn watching(lab: &Lab, files: usize) -> Result<Project> {
     Project::of(lab, 100)?.watching("db/migrations/**", files)

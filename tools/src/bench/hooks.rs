@@ -152,6 +152,10 @@ impl Project {
         for call in 0..calls {
             let edit = self.edit(&format!("services/auth/src/handlers/file{call:05}.ts"), call, "b()");
             measure::time(self.event("PreToolUse", 0, edit, &[]))?;
+            // Now and then a call answers that arms the docs with a history, if there are any.
+            if call % 100 == 0 {
+                measure::time(self.event("PostToolUse", 0, self.edit(PROBE_FILE, call, "b()"), &[]))?;
+            }
         }
         self.each(move |project, round| Ok(project.probe(0, calls + round, LATER_REPLY)))
     }

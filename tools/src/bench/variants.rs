@@ -18,6 +18,16 @@ pub fn mixed(i: usize) -> (String, String) {
     (path, format!("---\n{trigger}\n---\n{body}"))
 }
 
+/// Doc `i`, or for each fifth a rule with a history in its place. A quarter of those are armed by the probes' file.
+pub fn with_history(i: usize) -> (String, String) {
+    let (path, text) = corpus::doc(i);
+    let changed = if i % 20 == 4 { "services/billing/**".into() } else { format!("services/s{i}/**") };
+    let trigger = if i.is_multiple_of(2) { "match: cmd:git commit\nenforce: always" } else { "stop: true" };
+    let header = format!("{trigger}\nafter: {{paths: {changed}, access: write}}\nuntil: cmd:make test-{i}");
+    let body = text.split_once("\n---\n").map_or("", |(_, body)| body);
+    (path, if i % 5 == 4 { format!("---\n{header}\n---\n{body}") } else { text })
+}
+
 /// Regexes that must be compiled on every call, since they require no literal.
 pub fn bare_regexes() -> impl Iterator<Item = (String, String)> {
     (0..10).map(|i| {

@@ -67,15 +67,6 @@ impl World<'_> {
         state.step(self.doc, run.agent, &run.moment, self.harness != "codex")
     }
 
-    /// Whether the run starts a span in which a call could be too early for `until`.
-    fn starts_span(&self, run: &Prepared) -> bool {
-        let starts = matches!(
-            (&run.moment, self.doc.span()),
-            (Moment::Prompt(_), Span::Turn) | (Moment::Compaction, Span::Context)
-        );
-        starts && !self.doc.history.after.is_empty() && !self.doc.history.until.is_empty()
-    }
-
     fn agrees(&self, reply: &Reply, outcome: &Outcome, tells_of_hidden_status: Option<bool>) -> bool {
         let text = if outcome.verdict == Verdict::Pass { &reply.context } else { &reply.reason };
         let owed = text.split_once(BODY).map(|(_, rest)| {
@@ -109,10 +100,6 @@ impl Machine for World<'_> {
             match run.moment {
                 Moment::Before(_, Some(id)) if !started.insert(id) => return Step::Impossible,
                 Moment::After(_, Some(id), _) if !state.is_in_flight(id) => return Step::Impossible,
-                // The engine lets a call from an earlier span meet `until`, which the manual does not say.
-                _ if self.starts_span(run) && started.iter().any(|id| state.is_in_flight(id)) => {
-                    return Step::Impossible;
-                }
                 _ => {}
             }
             let (reply, outcome) = (session.step(&self.rules, &run.engine), self.spec(state, run));

@@ -36,11 +36,11 @@ impl Api for Responses {
         }
     }
 
-    fn events(&self, step: &Step, number: usize, _: &Value, _: &Path) -> Vec<Value> {
+    fn events(&self, step: &Step, number: usize, body: &Value, _: &Path) -> Vec<Value> {
         let id = format!("resp_{number}");
         let mut events = vec![json!({"type": "response.created", "response": {"id": id}})];
         for (index, action) in step.actions.iter().enumerate() {
-            let item = item(action, &format!("call_{number}_{index}"));
+            let item = item(&with_session(action, &body["input"]), &format!("call_{number}_{index}"));
             events.push(json!({"type": "response.output_item.done", "output_index": index, "item": item}));
         }
         let usage = json!({"input_tokens": step.tokens, "output_tokens": 10, "total_tokens": step.tokens + 10});
@@ -55,6 +55,18 @@ fn wait_for_subagent(input: &Value) -> Option<Step> {
     let result: Value = serde_json::from_str(last["output"].as_str()?).ok()?;
     let input = json!({"targets": [result.get("agent_id")?], "timeout_ms": 600_000});
     Some(tool("multi_agent_v1.wait_agent", input))
+}
+
+/// Gives a `write_stdin` the id of the last command that was still running when it answered, which no script can know.
+fn with_session(action: &Action, conversation: &Value) -> Action {
+    let mut action = action.clone();
+    if let Action::Tool { name, input } = &mut action
+        && name == "write_stdin"
+    {
+        let id = |output: &str| output.split_once("session ID ")?.1.lines().next()?.parse::<u64>().ok();
+        input["session_id"] = items(conversation).filter_map(|item| id(item["output"].as_str()?)).next_back().into();
+    }
+    action
 }
 
 fn item(action: &Action, id: &str) -> Value {

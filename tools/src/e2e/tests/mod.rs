@@ -8,6 +8,7 @@ mod handoff;
 mod history;
 mod large;
 mod neighbours;
+mod order;
 mod permission;
 mod readme;
 mod refusals;
@@ -91,6 +92,17 @@ pub fn all() -> Vec<Test> {
         OTHERS: watch::a_script_that_edits_a_guarded_file_brings_the_doc::<false>,
         OTHERS: watch::a_script_that_edits_a_guarded_file_brings_the_doc::<true>,
         CLAUDE_AND_CODEX: watch::the_user_is_told_in_the_terminal,
+        CLAUDE_AND_CODEX: order::a_commit_waits_for_a_passing_test,
+        OTHERS: order::a_commit_waits_for_a_passing_test,
+        CODEX: order::a_test_that_outlasts_its_call_counts_once_it_has_passed,
+        CLAUDE_AND_CODEX: order::a_turn_without_a_changelog_is_held_once,
+        OTHERS_THAT_HOLD_HEADLESS: order::a_turn_without_a_changelog_is_held_once,
+        OPENCODE: order::a_turn_is_held_once_in_the_terminal,
+        CLAUDE_AND_CODEX: order::each_turn_starts_anew,
+        CLAUDE_AND_CODEX: order::a_subagent_is_held_if_the_doc_names_it,
+        CLAUDE_AND_CODEX: order::a_check_reports_on_the_edited_file,
+        OTHERS: order::a_check_reports_on_the_edited_file,
+        CODEX: order::the_users_prompt_says_yes,
         CODEX: refusals::a_workdir_turns_no_rule_off,
         GEMINI: refusals::a_path_that_gemini_resolves_is_guarded,
         CLAUDE_CODE: history::a_doc_that_a_rewind_has_dropped_comes_again,
