@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use ctxroute::testing::{Declaration, Reply, Rules, Session, TestEvent, Tree};
 use ctxroute_spec::cadence::AgentId;
+use ctxroute_spec::history::Deed;
 use ctxroute_spec::history::session::{Call, Doc, Moment, Outcome, State};
-use ctxroute_spec::history::{Deed, Span};
 use ctxroute_spec::selection::Word;
 use ctxroute_spec::step::Verdict;
 use rayon::prelude::*;

@@ -4,19 +4,21 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use crate::e2e::Rig;
-use crate::e2e::script::{Script, create, say, shell, subagent, tool};
+use crate::e2e::script::{Script, Step, create, say, shell, subagent, tool};
 
 const RULE: &str = "Run the tests before you commit.";
 const CHANGELOG: &str = "Add a line to the changelog.";
 
 fn guard_commits(rig: &Rig) -> Result<()> {
     rig.init(&[])?;
+    // Copilot CLI makes no folder for a new file.
+    rig.write("src/old.ts", "")?;
     let header = "match: cmd:git commit\nafter: {paths: src/**, access: write}\nuntil: cmd:test.sh\nenforce: always";
     rig.doc("test-first", header, RULE)?;
     rig.write("test.sh", "sleep ${2:-0}; exit $1\n")
 }
 
-fn commit(name: &str) -> crate::e2e::script::Step {
+fn commit(name: &str) -> Step {
     shell(&format!("git commit -q --allow-empty -m {name}"))
 }
 
@@ -72,12 +74,18 @@ fn ask_for_a_changelog(rig: &Rig, more: &str) -> Result<()> {
     rig.doc("changelog", &format!("stop: true\n{history}{more}"), CHANGELOG)
 }
 
+/// Claude Code repeats the reason of one hold, so only the number of requests tells how many holds there were.
+fn is_held(request: &str) -> Result<()> {
+    ensure!(request.contains(CHANGELOG), "the doc did not reach the model");
+    Ok(())
+}
+
 pub fn a_turn_without_a_changelog_is_held_once(rig: &Rig) -> Result<()> {
     ask_for_a_changelog(rig, "")?;
     let run = rig.run(&Script::new([create("src/a.ts", "a\n"), say("Done."), say("It needs none.")]))?;
     let [_, before, held] = run.main()?;
     before.has(CHANGELOG, 0)?;
-    held.has(CHANGELOG, 1)
+    is_held(&held.text)
 }
 
 pub fn a_turn_is_held_once_in_the_terminal(rig: &Rig) -> Result<()> {
@@ -95,14 +103,14 @@ pub fn each_turn_starts_anew(rig: &Rig) -> Result<()> {
         .prompt("Do more.", [create("src/b.ts", "b\n"), say("Done."), say("It needs none.")]);
     let [.., before, held] = rig.run(&script)?.main::<7>()?.map(Clone::clone);
     before.has(CHANGELOG, 0)?;
-    held.has(CHANGELOG, 1)
+    is_held(&held.text)
 }
 
 pub fn a_subagent_is_held_if_the_doc_names_it(rig: &Rig) -> Result<()> {
     ask_for_a_changelog(rig, "\nwhen: role:subagent")?;
     let helper = subagent("helper", [create("src/a.ts", "a\n"), say("Helped."), say("It needs none.")]);
     let run = rig.run(&Script::new([helper, say("Done.")]))?;
-    run.subagent::<3>("helper")?[2].has(CHANGELOG, 1)?;
+    is_held(&run.subagent::<3>("helper")?[2].text)?;
     run.main::<2>()?[1].has(CHANGELOG, 0)
 }
 
