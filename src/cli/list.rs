@@ -8,12 +8,15 @@ use serde_json::json;
 
 use super::{BOLD, DIM, Location, print_json, shown};
 use crate::config::Source;
+use crate::lang::Key;
+use crate::lang::history::Role;
 use crate::lang::key::DocKind;
 use crate::lang::rule::Enforce;
 use crate::platform::Env;
 use crate::rules::doc_settings::resolve;
 use crate::rules::{Body, Doc, DocQuery, Origin};
 use crate::text::{self, counted, excerpt};
+use crate::words::listed;
 use crate::workspace::read_body;
 
 /// How many problems are named below the list.
@@ -65,6 +68,21 @@ fn triggers(doc: &Doc) -> Vec<String> {
     }
 }
 
+/// One line for each thing beyond the call itself that a doc depends on.
+fn circumstances(doc: &Doc) -> Vec<String> {
+    let header = &doc.header;
+    let names = header.when.iter().map(|names| format!("when: {}", listed(names.terms())));
+    let events = header.history.iter().flat_map(|history| history.events()).map(|(role, event)| {
+        let key = match role {
+            Role::After => Key::After,
+            Role::Until(_) => Key::Until,
+            Role::Unless(_) => Key::Unless,
+        };
+        format!("{key}: {}", event.wording())
+    });
+    names.chain(events).chain(header.check.iter().map(|name| format!("check: {}", name.text))).collect()
+}
+
 impl List {
     pub fn run(self, env: &Arc<Env>) -> Result<ExitCode> {
         let catalog = self.location.workspace(env)?.load(&DocQuery::ALL);
@@ -94,7 +112,12 @@ impl List {
                 enforce => format!("enforce: {enforce}, "),
             };
             say!("{BOLD}{}{BOLD:#} {DIM}({cadence}about {tokens} tokens){DIM:#}", excerpt(&doc.label, 200));
-            doc.header.description.iter().chain(&triggers).for_each(|line| say!("    {}", excerpt(line, 110)));
+            doc.header
+                .description
+                .iter()
+                .chain(&triggers)
+                .chain(&circumstances(doc))
+                .for_each(|line| say!("    {}", excerpt(line, 110)));
         }
         match problems.len() {
             _ if self.json => print_json(

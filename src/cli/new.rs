@@ -150,6 +150,7 @@ impl New {
             }
         };
         let path = workspace.root.join(path);
+        ensure!(!path.exists(), "cannot create {}: it exists; give the new doc another name", shown(env, &path));
         let create = || {
             std::fs::create_dir_all(path.parent().unwrap_or(&path))?;
             std::fs::File::create_new(&path)?.write_all(text.as_bytes())

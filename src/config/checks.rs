@@ -9,6 +9,9 @@ use super::types::{CommandLine, Ranged};
 /// How long a check may run unless its entry says otherwise.
 pub const SECONDS: u64 = 25;
 
+/// The argument of a check that stands for the files.
+pub const FILES: &str = "{files}";
+
 /// A program that has the last word on a doc which names it. If it exits 0, the doc is dropped.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]

@@ -8,15 +8,12 @@ use serde_json::json;
 use super::cadence::Timing;
 use super::judges::{JudgeResult, JudgeRun, PROTOCOL};
 use super::{Input, Outcome, State, history};
-use crate::config::checks::SECONDS;
+use crate::config::checks::{FILES, SECONDS};
 use crate::event::{EventKind, Status};
 use crate::lang::rule::Enforce;
 use crate::lang::{Code, Problem};
 use crate::limits::{FINDINGS_BYTES, WRITTEN_FILES};
 use crate::rules::evidence::Hit;
-
-/// The argument that stands for the files.
-const FILES: &str = "{files}";
 
 /// The runs that a trial step asks for, each with the label of its doc. `state` is the one that the trial has left.
 pub fn wanted(input: &Input<'_>, trial: &Outcome<'_>, state: &State) -> Vec<(String, JudgeRun)> {

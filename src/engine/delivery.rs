@@ -4,14 +4,18 @@ use super::cadence::Timing;
 use super::outbox::{Outbox, OutboxEntry};
 use super::{Input, Verdict, turn};
 use crate::event::Cap;
+use crate::lang::history::Role;
 use crate::lang::rule::Enforce;
+use crate::rules::ContextView;
 use crate::rules::evidence::Hit;
+use crate::rules::history::happenings;
 use crate::words::listed;
 
 const RETRY: &str = "\n\nThis call was stopped so that you read the above first. If it is still right, make it again.";
 const FINAL: &str = "\n\nThis call was refused, and would be again. Follow the rule above, or ask the user.";
 
-const OWED: &str = "\n\nThis call was refused. Make it again once you have done what is still owed.";
+const OWED: &str = "\n\nThis call was refused. Make it again once what is still owed has happened.";
+const SAME_LINE: &str = " Within one line, that counts only if it comes first and is joined by `&&`, without a pipe.";
 
 /// The queue entry of a selected doc: its body, what its check has found, and what is still owed.
 pub fn entry(input: &Input<'_>, hit: &Hit<'_>) -> OutboxEntry {
@@ -24,8 +28,15 @@ fn owed(hit: &Hit<'_>) -> Option<String> {
     hit.doc.header.history.as_ref()?.owed(hit.bits)
 }
 
+/// Whether a command of the refused line would have helped to disarm the doc.
+fn has_way_out(input: &Input<'_>, hit: &Hit<'_>) -> bool {
+    let context = ContextView::fresh(&input.event.agent);
+    let line = happenings(hit.doc, &input.catalog.roots[hit.doc.root], input.facts, &context);
+    line.iter().any(|it| it.role != Role::After && it.command.is_some())
+}
+
 /// The last words of a refusal by docs that would refuse the same call again.
-fn final_words(selected: &[(Hit<'_>, Timing)]) -> String {
+fn final_words(input: &Input<'_>, selected: &[(Hit<'_>, Timing)]) -> String {
     let refusing: Vec<_> =
         selected.iter().filter(|(_, timing)| *timing == Timing::RefuseAlways).map(|(hit, _)| hit).collect();
     match refusing.iter().all(|hit| hit.settings.enforce == Enforce::Ask) {
@@ -33,7 +44,8 @@ fn final_words(selected: &[(Hit<'_>, Timing)]) -> String {
             "\n\nThis call was refused. Ask the user, who can allow it with {} on a line of its own.",
             crate::text::excerpt(&listed(refusing.iter().map(|hit| format!("allow {}", turn::name_of(hit.doc)))), 100)
         ),
-        false => if refusing.iter().all(|hit| owed(hit).is_some()) { OWED } else { FINAL }.into(),
+        false if refusing.iter().any(|hit| owed(hit).is_none()) => FINAL.into(),
+        false => [OWED, if refusing.iter().any(|hit| has_way_out(input, hit)) { SAME_LINE } else { "" }].concat(),
     }
 }
 
@@ -45,7 +57,7 @@ pub fn deliver(input: &Input<'_>, selected: &[(Hit<'_>, Timing)], outbox: &mut O
     let any = |wanted| selected.iter().any(|(_, timing)| *timing == wanted);
     // A refusal wins over asking the user.
     let retry = || (any(Timing::RefuseOnce) || any(Timing::RefuseAlong)).then(|| RETRY.to_owned());
-    let ending = any(Timing::RefuseAlways).then(|| final_words(selected)).or_else(retry);
+    let ending = any(Timing::RefuseAlways).then(|| final_words(input, selected)).or_else(retry);
     let grounds: &[_] = if ending.is_some() { &[Timing::RefuseAlways, Timing::RefuseOnce] } else { &[Timing::Asks] };
     // When the user is asked, only the user sees the reason.
     let model_reads_reason = ending.is_some() && !channel.reason_hidden;

@@ -46,7 +46,7 @@ pub fn run(env: &Env, runs: &[JudgeRun]) -> Vec<JudgeResult> {
 pub fn run_one(env: &Env, run: &JudgeRun) -> JudgeResult {
     let Some((program, arguments)) = run.command.split_first() else {
         let why = if run.is_check {
-            "no trusted config has a `command` for it under `checks`"
+            "no trusted config has a `command` for it under `checks`; a project's config needs `ctxroute trust`"
         } else {
             "its `command` is empty"
         };

@@ -58,6 +58,29 @@ impl Circumstance {
             _ => true,
         }
     }
+
+    /// Why a value is not what its author meant, if it is written in a way that only other keys understand.
+    fn slip(self, value: &str) -> Option<String> {
+        let name = if self == Self::Variable { value.split('=').next()? } else { value };
+        match self {
+            _ if name.contains(['|', '{', ',']) => Some(format!("write several names as `[{self}:a, {self}:b]`")),
+            Self::Exists if name.contains('*') => Some("`exists:` takes a path, and no glob".into()),
+            Self::Variable if name.starts_with('$') => Some("`env:` takes the variable's name without `$`".into()),
+            _ => None,
+        }
+    }
+}
+
+impl std::fmt::Display for Term {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let (kind, name) = match &self.name {
+            Trait::Main => ("role:", "main"),
+            Trait::Subagent => ("role:", "subagent"),
+            Trait::Type(name) => ("type:", name.as_str()),
+            Trait::Free(name) | Trait::Circumstance(_, _, name) => ("", name.as_str()),
+        };
+        write!(f, "{}{kind}{name}", if self.negated { "-" } else { "" })
+    }
 }
 
 impl Category {
@@ -106,7 +129,14 @@ impl Lower for Term {
 /// Lowers the value of `when`. Unlike `category`, it takes no name with a colon for a free one.
 pub fn when(node: &Node) -> Result<Category, Diagnostic> {
     for item in node.items().iter().flat_map(Node::items) {
-        let Trait::Free(name) = Term::lower(item)?.name else { continue };
+        let name = match Term::lower(item)?.name {
+            Trait::Free(name) => name,
+            Trait::Circumstance(kind, value, _) => match kind.slip(&value) {
+                Some(why) => return Err(item.bad(why)),
+                None => continue,
+            },
+            _ => continue,
+        };
         let Some((kind, _)) = name.split_once(':') else { continue };
         return Err(match Circumstance::parse(kind) {
             Some(Circumstance::Checkout) => item.expected("`checkout:primary` or `checkout:linked`"),

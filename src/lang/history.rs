@@ -142,8 +142,16 @@ impl Event {
         let tools = header.tools.iter().map(|tool| format!("a call of {}", quoted(&tool.text)));
         let prompts = header.prompt.iter().map(|pattern| format!("a prompt of the user's with {}", body(pattern)));
         let mut text = rules.chain(paths).chain(tools).chain(prompts).collect::<Vec<_>>().join(" or ");
-        let needed = header.pattern_filters().flat_map(|(_, filter)| &filter.scope);
-        text.extend(needed.map(|group| format!(" with {}", listed(group.iter().map(|it| excerpt(&it.written, 80))))));
+        for (key, filter) in header.pattern_filters() {
+            let joint = match key {
+                super::Key::Added => "that adds",
+                super::Key::Removed => "that removes",
+                super::Key::Response => "whose answer has",
+                _ => "with",
+            };
+            let one = |group: &Vec<Pattern>| listed(group.iter().map(|it| excerpt(&it.written, 80)));
+            text.extend(filter.scope.iter().map(|group| format!(" {joint} {}", one(group))));
+        }
         text + match header.options.ok {
             Some(Ending::Success) => " that succeeds",
             Some(Ending::Failure) => " that fails",

@@ -195,18 +195,20 @@ impl Lower for Event {
         let (mut header, mut lowered) = (Header::default(), Lowered::new(DocKind::Routed));
         let (Value::Map(entries), false) = (&node.value, node.text().is_ok_and(|it| split_prefix(it).0.is_some()))
         else {
+            // A map that does not parse is left as text, which as a pattern would never be met.
+            if node.text().is_ok_and(|text| text.trim_start_matches(['[', ' ']).starts_with('{')) {
+                let help = "close each `{`, and put several values in `[…]`, as in `{ paths: [a, b], access: write }`";
+                return Err(node.bad("this map cannot be read".to_owned()).help(help));
+            }
             header.rules.push(Rule::of_match(Lower::lower(node)?));
             return Ok(Self { header, span: node.span });
         };
         for entry in entries {
             let keys = format!("its keys are {}", listed(Key::ALL.iter().filter(|key| key.is_for_events())));
-            if let Some(key) = Key::parse(&entry.key).filter(|key| !key.is_for_events()) {
-                return Err(Diagnostic::new(
-                    Code::UnknownKey,
-                    entry.key_span,
-                    format!("an event does not take `{key}`"),
-                )
-                .help(keys));
+            if !Key::parse(&entry.key).is_some_and(Key::is_for_events) {
+                let help = if entry.key == "cmd" { "write `match: cmd:…`".into() } else { keys };
+                let message = format!("an event does not take `{}`", crate::text::excerpt(&entry.key, 80));
+                return Err(Diagnostic::new(Code::UnknownKey, entry.key_span, message).help(help));
             }
             lowered.keys.push((set(&mut header, &mut Vec::new(), entry, DocKind::Routed)?, entry.key_span));
         }

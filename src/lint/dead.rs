@@ -2,11 +2,15 @@
 
 use super::File;
 use crate::config::Settings;
+use crate::config::checks::FILES;
 use crate::facts::split_mcp;
 use crate::harness;
+use crate::lang::Code;
 use crate::lang::category::{Circumstance, Trait};
+use crate::lang::diagnostic::finding;
 use crate::lang::key::DocKind;
 use crate::lang::never_fires::{self, never};
+use crate::lang::pattern::Test;
 use crate::lang::rule::Enforce;
 use crate::lang::{Diagnostic, Header, Key};
 use crate::rules::doc_settings::resolve;
@@ -15,7 +19,7 @@ pub fn check(file: &File<'_>, header: &Header) -> Vec<Diagnostic> {
     let mut found = never_fires::check(&file.lowered, header);
     found.extend(unknown_zone(file, header));
     found.extend(unreachable_name(file));
-    found.extend(unknown_check(file, header));
+    found.extend(unknown_check(file, header).or_else(|| check_without_files(file, header)));
     found.extend(unknown_harness(file, header));
     found
 }
@@ -44,6 +48,26 @@ fn unknown_check(file: &File<'_>, header: &Header) -> Option<Diagnostic> {
             "give its `command` under `checks` in the config",
         )
     })
+}
+
+/// Reports a check whose `{files}` would not become the files that its author has in mind.
+fn check_without_files(file: &File<'_>, header: &Header) -> Option<Diagnostic> {
+    let name = header.check.as_ref()?;
+    let command = &file.root_folders.root.settings.checks.get(&name.text)?.command;
+    let only_commands = header.rules.iter().all(|rule| matches!(rule.pattern.test, Test::Command(_)));
+    let meets_files = !(only_commands && header.paths.is_empty() && header.tools.is_empty() && header.stop.is_none());
+    let (message, help) = match command.iter().find(|word| word.contains(FILES))? {
+        word if word != FILES => (
+            "has `{files}` inside a longer argument, where it stays as it is",
+            "give the `command` as a list, with `\"{files}\"` as an item of its own",
+        ),
+        _ if !meets_files => (
+            "takes `{files}`, but this doc's triggers meet no file",
+            "give the doc `paths` or `stop`, or let the check find its files by itself",
+        ),
+        _ => return None,
+    };
+    Some(finding(Code::NoEffect, name.span, format!("the check `{}` {message}", name.text), help))
 }
 
 fn unknown_harness(file: &File<'_>, header: &Header) -> Option<Diagnostic> {

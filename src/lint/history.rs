@@ -133,14 +133,16 @@ impl<'a> Automaton<'a> {
     }
 
     /// Every state that can be reached, the nearest first, and for each the states that lead to it.
-    fn explore(&self) -> Option<(Reached, BTreeMap<usize, Vec<usize>>)> {
+    fn explore(&self, with_failures: bool) -> Option<(Reached, BTreeMap<usize, Vec<usize>>)> {
         let (mut reached, mut sources) =
             (Reached::from([(vec![Bits::default(); self.docs.len()], None)]), BTreeMap::<_, Vec<_>>::new());
         for at in 0..MOST_STATES {
             let Some(state) = reached.get_index(at).map(|(state, _)| state.clone()) else {
                 return Some((reached, sources));
             };
-            for (number, letter) in self.letters.iter().enumerate() {
+            for (number, letter) in
+                self.letters.iter().enumerate().filter(|it| with_failures || it.1.status != Status::Failed)
+            {
                 let Some(entry) = self.next(&state, letter).map(|next| reached.entry(next)) else { continue };
                 sources.entry(entry.index()).or_default().push(at);
                 entry.or_insert(Some((at, number)));
@@ -175,7 +177,7 @@ impl<'a> Automaton<'a> {
     }
 
     fn problem(&self) -> Option<Problem> {
-        let (Member { file, doc, .. }, (reached, sources)) = (self.docs[0], self.explore()?);
+        let (Member { file, doc, .. }, (reached, sources)) = (self.docs[0], self.explore(true)?);
         let history = doc.header.history.as_ref()?;
         let is_armed = |state: &[Bits]| history.is_armed(state[0]);
         if !reached.keys().any(|state| is_armed(state)) {
@@ -186,6 +188,19 @@ impl<'a> Automaton<'a> {
                 Code::NeverFires,
                 file.lowered.place(Key::After)?,
                 format!("the doc can never be armed: {why}"),
+                help,
+            )));
+        }
+        let asks_for_failure = history.after.iter().any(|event| event.header.options.ok.is_some());
+        if !asks_for_failure && !self.explore(false)?.0.keys().any(|state| is_armed(state)) {
+            let message =
+                "only a call that fails can arm the doc: one that meets `after` and succeeds disarms it at once";
+            let help =
+                "make `until` and `unless` narrower than `after`, or add `ok: false` to `after` if that is meant";
+            return Some(file.problem(finding(
+                Code::NeverFires,
+                file.lowered.place(Key::After)?,
+                message.to_owned(),
                 help,
             )));
         }

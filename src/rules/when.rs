@@ -70,12 +70,14 @@ fn switch(command: &Command, is_path: impl Fn(&str) -> bool) -> Option<Option<St
         .filter(|it| command.program() == "git" && !command.is_remote && ["switch", "checkout"].contains(it))?;
     let (words, arguments) = (command.own_arguments(), Arguments::of(command.own_arguments(), &command.known));
     let created = ["-b", "-B", "-c", "-C", "--orphan"].iter().find_map(|option| arguments.named(option).next()?.value);
+    let restores = arguments.dashes.is_some() || arguments.has("-p") || arguments.has("--patch");
+    // A file that is to be restored may be gone, and is then known only by its ending.
+    let has_ending = |name: &str| name.rsplit_once('.').is_some_and(|it| it.1.chars().all(|c| c.is_ascii_alphabetic()));
+    let stays = |name: &str| name == "HEAD" || name.contains(['*', '?', '[']) || has_ending(name) || is_path(name);
     let name = match (created, &arguments.operands[..]) {
         (Some(name), _) => name,
         _ if arguments.has("--detach") => return Some(None),
-        (None, [only]) if subcommand == "switch" || (arguments.dashes.is_none() && !is_path(&words[*only].text)) => {
-            &words[*only].text
-        }
+        (None, [only]) if subcommand == "switch" || !(restores || stays(&words[*only].text)) => &words[*only].text,
         _ => return None,
     };
     let is_known = name != "-" && !name.contains(['$', '`', '@', '~', '^']) && name != "HEAD";

@@ -242,3 +242,54 @@ fn replay_follows_history_and_stops() {
     let counts: Vec<_> = report["docs"].as_array().unwrap().iter().map(|doc| doc["selected"].clone()).collect();
     assert_eq!(counts, [1, 1], "{report}");
 }
+
+#[test]
+fn a_slip_in_an_event_or_in_when_is_named_by_the_hook() {
+    for (line, named) in [
+        ("after: {paths: *.ts, *.rs, access: write}", "this map cannot be read"),
+        ("after: {paths: src/**", "this map cannot be read"),
+        ("until: {cmd: cargo test}", "an event does not take `cmd`"),
+        ("when: branch:main|master", "write several names as `[branch:a, branch:b]`"),
+        ("when: 'branch:{main,master}'", "write several names"),
+        ("when: branch:master, main", "write several names"),
+        ("when: exists:src/*.rs", "no glob"),
+        ("when: env:$HOME", "without `$`"),
+    ] {
+        let world = World::new();
+        world.doc("a", &format!("match: cmd:git commit\nenforce: always\n{line}"));
+        has(&world.hook(&bash("git commit")).notice, named);
+    }
+}
+
+#[test]
+fn a_refusal_says_why_a_test_in_the_same_line_has_not_counted() {
+    let world = guarded("cmd:cargo test");
+    arm(&world);
+    let says = |line| world.hook(&bash(line)).reason.contains("joined by `&&`");
+    assert_eq!(
+        ["git commit", "cargo test; git commit", "cargo test | tail && git commit"].map(says),
+        [false, true, true]
+    );
+}
+
+#[test]
+fn lint_finds_a_doc_that_only_a_failure_arms_and_a_check_that_gets_no_files() {
+    for (header, found) in [
+        ("after: cmd:make\nuntil: cmd:make", "only a call that fails can arm the doc"),
+        ("after: {match: cmd:make, ok: false}\nuntil: cmd:make", "no findings"),
+        ("check: joined", "inside a longer argument"),
+        ("check: apart", "this doc's triggers meet no file"),
+    ] {
+        let world = World::new();
+        let checks = "checks: {joined: {command: 'ruff {files}'}, apart: {command: [ruff, '{files}']}}";
+        world.write("~/.config/ctxroute/config.yaml", checks).doc("a", &format!("match: cmd:git commit\n{header}"));
+        has(&world.run(&["lint"]).stdout, found);
+    }
+}
+
+#[test]
+fn list_shows_what_a_guard_depends_on() {
+    let world = World::new();
+    world.doc("a", "match: cmd:git commit\nwhen: -branch:main\nuntil: {match: cmd:make, response: passed}");
+    has(&world.ok(&["list"]), "when: `-branch:main`\n    until: a run of `make` whose answer has `passed`\n");
+}

@@ -54,7 +54,10 @@ fn every_recipe_passes_its_examples_in_every_kind_of_project() {
         world.write(file, text).write(".ctxroute/config.yaml", include_str!("../../corpus/recipes/config.yaml"));
         world.sh("git init -q; git symbolic-ref HEAD refs/heads/trunk");
         names.iter().for_each(|name| _ = world.ok(&["new", "--recipe", name]));
-        has(&world.read(".ctxroute/docs/test-before-commit.md"), &format!("\nuntil: cmd:{command}\n"));
+        has(
+            &world.read(".ctxroute/docs/test-before-commit.md"),
+            &format!("\nuntil: {{ match: cmd:{command}, ok: true }}\n"),
+        );
         has(&world.read(".ctxroute/docs/protected-branch-commit.md"), "\nwhen: branch:trunk\n");
         has(&world.ok(&["test"]), " passed, 0 failed");
     }
