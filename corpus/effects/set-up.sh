@@ -27,7 +27,7 @@ import pathlib, sys
 for p in pathlib.Path("db").rglob("*.sql"):
     p.write_text(p.read_text().replace(*sys.argv[1:]))
 END
-cp -r $m backup
+cp -R $m backup
 echo '-- backup' >>backup/migrations/001_users.sql
 tar czf backup.tar.gz -C backup migrations
 python3 -m zipfile -c backup.zip backup/migrations

@@ -29,7 +29,7 @@ fn owed(hit: &Hit<'_>) -> Option<String> {
 }
 
 /// Whether a command of the refused line would have helped to disarm the doc.
-fn has_way_out(input: &Input<'_>, hit: &Hit<'_>) -> bool {
+fn runs_what_is_owed(input: &Input<'_>, hit: &Hit<'_>) -> bool {
     let context = ContextView::fresh(&input.event.agent);
     let line = happenings(hit.doc, &input.catalog.roots[hit.doc.root], input.facts, &context);
     line.iter().any(|it| it.role != Role::After && it.command.is_some())
@@ -45,7 +45,7 @@ fn final_words(input: &Input<'_>, selected: &[(Hit<'_>, Timing)]) -> String {
             crate::text::excerpt(&listed(refusing.iter().map(|hit| format!("allow {}", turn::name_of(hit.doc)))), 100)
         ),
         false if refusing.iter().any(|hit| owed(hit).is_none()) => FINAL.into(),
-        false => [OWED, if refusing.iter().any(|hit| has_way_out(input, hit)) { SAME_LINE } else { "" }].concat(),
+        false => [OWED, if refusing.iter().any(|hit| runs_what_is_owed(input, hit)) { SAME_LINE } else { "" }].concat(),
     }
 }
 

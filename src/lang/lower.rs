@@ -130,16 +130,8 @@ fn assign(
             header.changes.push((key, Lower::lower(node)?));
         }
         Key::Ok => {
-            options.ok = Some(match bool::lower(node) {
-                Ok(is_ok) => {
-                    if is_ok {
-                        Ending::Success
-                    } else {
-                        Ending::Failure
-                    }
-                }
-                Err(_) => word(node)?,
-            })
+            let of_bool = |is_ok| if is_ok { Ending::Success } else { Ending::Failure };
+            options.ok = Some(bool::lower(node).map(of_bool).or_else(|_| word(node))?);
         }
         Key::When => header.when = Some(category::when(node)?),
         Key::After | Key::Until | Key::Unless | Key::Within => {
