@@ -8,6 +8,7 @@ pub mod doc_settings;
 pub mod evidence;
 pub mod history;
 mod matcher;
+mod narrowing;
 pub mod native;
 pub mod needles;
 mod order;

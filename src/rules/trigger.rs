@@ -9,6 +9,7 @@ use super::command::meets_command;
 use super::doc_settings::resolve;
 use super::evidence::{Evidence, Miss, Rejection, Trigger};
 use super::matcher::Matcher;
+use super::narrowing::Narrowing;
 use super::place::Place;
 use super::{Doc, Origin, order};
 use crate::config::{Settings, Source};
@@ -16,19 +17,15 @@ use crate::event::EventKind;
 use crate::facts::commands::{COMMAND_KEY, Command};
 use crate::facts::touched::Touch;
 use crate::facts::values::Value;
-use crate::facts::{COMMAND_PATHS, CWD_KEY, Facts, MATCH_KEYS, PATCH_HEADER, PATH_KEYS};
-use crate::lang::hookify::PATCHED_FILES;
+use crate::facts::{COMMAND_PATHS, Facts, MATCH_KEYS, PATCH_HEADER, PATH_KEYS};
 use crate::lang::key::DocKind;
-use crate::lang::keys::{Keys, Operator, reads};
+use crate::lang::keys::Operator;
 use crate::lang::paths::PathGlob;
 use crate::lang::pattern::{OnGitLine, Test};
-use crate::lang::rule::{Filters, Name, PatternFilter, Rule};
+use crate::lang::rule::{Name, Rule};
 use crate::lang::{Header, Key, Pattern, Span};
 use crate::os_path::clean;
 use crate::text::wildcard;
-
-/// The parameter in which the agent says what its shell command is for.
-const DESCRIPTION_KEY: &str = "description";
 
 /// The settings of an empty config.
 pub static NO_DEFAULTS: LazyLock<Settings> = LazyLock::new(Settings::default);
@@ -46,17 +43,6 @@ impl<'a> Fired<'a> {
     fn new(source: Source, rank: Option<f64>, evidence: Evidence<'a>) -> Self {
         Self { source, rank, evidence, places: Vec::new() }
     }
-}
-
-/// The filters that narrow one trigger.
-#[derive(Clone, Copy)]
-struct Narrowing<'a> {
-    filter: &'a PatternFilter,
-    keys: Option<&'a Keys>,
-    /// The filters from the config's `defaults`. Only `match`, `rules` and `paths` take them.
-    defaults: Option<&'a Filters>,
-    /// The event's folder, if it counts as the parameter `cwd`.
-    cwd: Option<&'a Value<'a>>,
 }
 
 /// The search for a trigger of one doc that fires.
@@ -139,19 +125,6 @@ pub fn touches_of<'a>(header: &'a Header, matcher: Matcher<'a>, touches: &'a [To
                 .any(|(_, it)| matches!(&it.test, Test::Glob(glob) if matcher.reaches(glob, touch, path)))
     };
     touches.iter().filter(|touch| touch.paths.iter().any(|path| counts(touch, path))).collect()
-}
-
-impl<'a> Narrowing<'a> {
-    fn reads(&self, operator: Operator, key: &str, by_default: bool) -> bool {
-        let default = self.defaults.and_then(|defaults| defaults.keys.as_ref()?.of(operator));
-        reads(self.keys.and_then(|keys| keys.of(operator)), default, key, by_default)
-    }
-
-    /// The parameters among `values`, with the event's folder in the place of any real `cwd`.
-    fn parameters(&self, values: impl Iterator<Item = &'a Value<'a>>) -> impl Iterator<Item = &'a Value<'a>> {
-        let cwd = self.cwd;
-        values.filter(move |value| !(cwd.is_some() && value.top && value.key == CWD_KEY)).chain(cwd)
-    }
 }
 
 impl<'a> Trial<'a> {
@@ -313,38 +286,11 @@ impl<'a> Trial<'a> {
         self.conclude(Fired::new(source, self.header.rank, evidence), checked)
     }
 
-    /// Applies `scope` and `exclude`. `met` holds the values that made the trigger fire, which `exclude` is tested
-    /// against whatever `keys` says.
-    fn narrow(
-        &self,
-        narrowing: Narrowing<'a>,
-        source: Source,
-        mut met: Vec<&'a Value<'a>>,
-    ) -> Result<(), Rejection<'a>> {
+    fn narrow(&self, narrowing: Narrowing<'a>, source: Source, met: Vec<&'a Value<'a>>) -> Result<(), Rejection<'a>> {
         // The agent's own words about a command must not excuse it from a guard.
         let is_strict = resolve(&self.header.options, source, self.settings).enforce.is_strict()
             && !self.matcher.facts.commands.list.is_empty();
-        let seen = |operator| {
-            let is_excuse =
-                move |value: &Value<'_>| is_strict && operator == Operator::Exclude && value.key == DESCRIPTION_KEY;
-            let parameters = narrowing.parameters(self.matcher.facts.values.iter());
-            let patched =
-                self.matcher.facts.patched.iter().filter(move |_| narrowing.reads(operator, PATCHED_FILES, false));
-            parameters
-                .filter(move |value| narrowing.reads(operator, value.key, !value.content && !is_excuse(value)))
-                .chain(patched)
-        };
-        let scope = narrowing
-            .defaults
-            .filter(|_| narrowing.filter.scope.is_empty())
-            .map_or(&narrowing.filter.scope, |defaults| &defaults.filter.scope);
-        let exclude = narrowing
-            .defaults
-            .filter(|_| narrowing.filter.exclude.is_empty())
-            .map_or(&narrowing.filter.exclude, |defaults| &defaults.filter.exclude);
-        self.matcher.scope(Key::Scope, scope, &seen(Operator::Scope).collect::<Vec<_>>())?;
-        met.extend(seen(Operator::Exclude));
-        self.matcher.exclude(Key::Exclude, exclude, &met)
+        narrowing.apply(self.matcher, is_strict, met)
     }
 
     /// Returns the trigger if its filters have passed. Otherwise it keeps the rejection, if that is the first.

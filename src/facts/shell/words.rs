@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use tree_sitter::Node;
 
-use super::{children, source};
+use super::walk::{children, source};
 
 /// One word of a command.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
