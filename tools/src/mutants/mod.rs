@@ -67,7 +67,9 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         // The scenarios match texts in paths, so this name must have no word in it.
         let scratch = tempfile::Builder::new().prefix(&format!("_{}", std::process::id())).rand_bytes(0).tempdir()?;
         let trial = Trial { suites: &suites, scratch: scratch.path(), deadline };
+        results.add_new(&mutants);
         trial.measure(&mut results)?;
+        save(&results)?;
         let affinities = results.affinities(&mutants);
         for seconds in ROUNDS {
             let is_open = |it: &&Mutant| !results.caught.contains_key(&it.name) && !results.rejected.contains(&it.name);
@@ -120,7 +122,7 @@ fn report(mutants: &[Mutant], equivalent: &BTreeSet<&str>, results: &Results) ->
         let end = match () {
             _ if equivalent.contains(mutant.name.as_str()) => 1,
             _ if results.caught.contains_key(&mutant.name) => 0,
-            _ if !results.untried(mutant).is_empty() => 2,
+            _ if results.unmeasured > 0 || !results.untried(mutant).is_empty() => 2,
             _ => 3,
         };
         if end > 1 {

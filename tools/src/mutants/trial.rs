@@ -33,6 +33,10 @@ pub struct Results {
     /// The names of the mutants that do not compile.
     pub rejected: BTreeSet<String>,
     baselines: BTreeMap<String, Baseline>,
+    /// The ids of the mutants that the baselines speak of.
+    known: BTreeSet<u64>,
+    /// How many tests have no baseline, for want of time.
+    pub unmeasured: usize,
     /// For each mutant that is caught, the test that has failed or hung.
     pub caught: BTreeMap<String, String>,
     /// For each other mutant, the tests that have passed.
@@ -40,6 +44,16 @@ pub struct Results {
 }
 
 impl Results {
+    /// Takes each mutant that is newer than the baselines to be reached by every test that reaches its file.
+    pub fn add_new(&mut self, mutants: &[Mutant]) {
+        for new in mutants.iter().filter(|it| self.known.insert(it.id)) {
+            let in_file: Vec<_> = mutants.iter().filter(|it| it.file == new.file).collect();
+            for Baseline { reaches, .. } in self.baselines.values_mut() {
+                reaches.extend(in_file.iter().any(|it| reaches.contains(&it.id)).then_some(new.id));
+            }
+        }
+    }
+
     /// The tests that reach a mutant and have yet to meet it, each with its time.
     pub fn untried(&self, mutant: &Mutant) -> Vec<(String, f64)> {
         let has_passed = |test: &String| self.passed.get(&mutant.name).is_some_and(|all| all.contains(test));
@@ -95,7 +109,7 @@ pub struct Trial<'a> {
 }
 
 impl Trial<'_> {
-    /// Runs, with no mutant on, each test that `results` does not know yet.
+    /// Runs, with no mutant on, each test that `results` does not know yet. It leaves a third of the time for the mutants.
     pub fn measure(&self, results: &mut Results) -> Result<()> {
         let mut tests = BTreeSet::new();
         for suite in self.suites {
@@ -107,6 +121,7 @@ impl Trial<'_> {
         results.caught.retain(|_, test| tests.contains(test));
         tests.retain(|test| !results.baselines.contains_key(test));
         eprintln!("Running {} tests, to see which mutants each reaches", tests.len());
+        let end = Instant::now() + self.deadline.saturating_duration_since(Instant::now()) * 2 / 3;
         let measure = |test: &String| {
             let (log, began) = (tempfile::NamedTempFile::new()?, Instant::now());
             let passes = self.passes(test, &log.path().to_string_lossy(), LONGEST_TEST)?;
@@ -117,7 +132,13 @@ impl Trial<'_> {
             }
             Ok((test.clone(), Baseline { seconds, reaches }))
         };
-        results.baselines.extend(tests.iter().par_bridge().map(measure).collect::<Result<Vec<_>>>()?);
+        // The tests of the whole binary catch the fewest mutants for their time, so they come last.
+        let (of_binary, others): (Vec<_>, Vec<_>) =
+            tests.iter().partition(|test| test.starts_with("cli ") || test.starts_with("sessions "));
+        let in_time = others.into_iter().chain(of_binary).take_while(|_| Instant::now() < end);
+        let measured: Vec<_> = in_time.par_bridge().map(measure).collect::<Result<_>>()?;
+        results.unmeasured = tests.len() - measured.len();
+        results.baselines.extend(measured);
         Ok(())
     }
 
