@@ -1,9 +1,9 @@
 //! `ctxroute explain`.
 
+mod armed_state;
 mod left;
 mod one_doc;
 mod report;
-mod standing;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;
@@ -15,7 +15,7 @@ use report::Report;
 use super::{Location, harness_parser, print_json};
 use crate::engine::State;
 use crate::engine::judges::{JudgeResult, JudgeRun};
-use crate::event::{Event, EventKind, History};
+use crate::event::{Continuity, Event, EventKind};
 use crate::harness::payload::Payload;
 use crate::harness::usage::PayloadDetails;
 use crate::harness::usage::reader::UsageReader;
@@ -106,8 +106,8 @@ impl Explain {
     pub fn run(self, env: &Arc<Env>) -> Result<ExitCode> {
         let (event, details, workspace) = self.event(env)?;
         let (mut state, disk) = (self.state(&workspace)?, self.described.disk(&event, &workspace.disk));
-        let history = |since: Option<&str>| {
-            details.as_ref().map_or(History::Unbroken, |it| self.harness.history(&event, it, since))
+        let continuity = |since: Option<&str>| {
+            details.as_ref().map_or(Continuity::Unbroken, |it| self.harness.continuity(&event, it, since))
         };
         let run_check = |run: &JudgeRun| match self.run_checks {
             true => crate::hook::run_check(env, run),
@@ -127,7 +127,7 @@ impl Explain {
             let reader = UsageReader { harness: self.harness, workspace: &workspace, details, session };
             simulation.usage = reader.usage(&reader.read_usage());
             simulation.model_reply = self.harness.model_reply(details, &workspace);
-            simulation.history = Some(&history);
+            simulation.continuity = Some(&continuity);
         }
         let printed = Simulator::new(&workspace).run(simulation, &mut state, |decided| match &self.doc {
             Some(name) => one_doc::explain(name, &workspace, decided, &before, self.json),

@@ -89,14 +89,14 @@ fn decide_event(facts: &Facts<'_>, harness: Capabilities, host: &impl Host) -> b
         look_problems: &look_problems,
         body: &|doc| host.body(doc),
         model_reply: &|| host.model_reply(),
-        history: &|since| host.history(event, since),
+        continuity: &|since| host.continuity(event, since),
     };
 
     if wanted_checks(input, host).is_empty() {
         return conclude(input, host);
     }
     // Another run may have decided the event meanwhile, and then no check is wanted any more.
-    host.alone(event, || {
+    host.with_event_lock(event, || {
         let (wanted, mut runs) = (wanted_checks(input, host), Vec::new());
         wanted.iter().for_each(|(_, run)| runs.extend((!runs.contains(run)).then(|| run.clone())));
         let results: Vec<_> = runs.iter().zip(host.run_judges(&runs)).collect();

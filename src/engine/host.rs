@@ -7,7 +7,7 @@ use super::handoff::brief::Brief;
 use super::judges::{JudgeResult, JudgeRun};
 use super::{Decided, Look, Note, State};
 use crate::event::usage::Usage;
-use crate::event::{Event, History, ModelReply};
+use crate::event::{Continuity, Event, ModelReply};
 use crate::facts::Facts;
 use crate::facts::touched::Touch;
 use crate::lang::Problem;
@@ -49,9 +49,9 @@ pub trait Host {
     /// The reply of the model that the event's call belongs to.
     fn model_reply(&self) -> ModelReply;
 
-    /// Whether anything has left the conversation from the prompt with the id `since` on. Without an id, all that the
-    /// conversation holds is wanted.
-    fn history(&self, event: &Event, since: Option<&str>) -> History;
+    /// The docs that the conversation still holds, if a rewind has cut it at or after the prompt with the id `since`.
+    /// Without an id they are wanted in any case.
+    fn continuity(&self, event: &Event, since: Option<&str>) -> Continuity;
 
     /// The briefs, the task sheets and the snapshot, as far as this event of the main agent needs them.
     fn handoff_inputs(&self, event: &Event) -> HandoffInputs;
@@ -65,7 +65,7 @@ pub trait Host {
     fn run_judges(&self, runs: &[JudgeRun]) -> Vec<JudgeResult>;
 
     /// Calls `decide` while the other runs of the hook for this very event wait, so that its checks run only once.
-    fn alone<T>(&self, event: &Event, decide: impl FnOnce() -> T) -> T;
+    fn with_event_lock<T>(&self, event: &Event, decide: impl FnOnce() -> T) -> T;
 
     /// Reads the session's state without locking it. `None` if it cannot be read.
     fn peek<T>(&self, read: impl FnOnce(&State) -> T) -> Option<T>;

@@ -7,7 +7,7 @@ use super::judges::JudgeResult;
 use super::wrap_up::JudgeResponse;
 use crate::config::Settings;
 use crate::event::usage::Usage;
-use crate::event::{Capabilities, Event, History, ModelReply};
+use crate::event::{Capabilities, Continuity, Event, ModelReply};
 use crate::facts::Facts;
 use crate::lang::Problem;
 use crate::rules::world::World;
@@ -50,8 +50,8 @@ pub struct Input<'a> {
     pub body: &'a dyn Fn(&Doc) -> Option<String>,
     /// Gives the reply that the event's call belongs to. It is called only if an `enforce: true` depends on it.
     pub model_reply: &'a dyn Fn() -> ModelReply,
-    /// Gives the history from the prompt with this id on, or all of it. It is called once in a turn at most.
-    pub history: &'a dyn Fn(Option<&str>) -> History,
+    /// Says what the conversation has kept from the prompt with this id on, or at all. It is called once in a turn at most.
+    pub continuity: &'a dyn Fn(Option<&str>) -> Continuity,
 }
 
 /// A text for the model that comes from the program itself, and is delivered like a doc.

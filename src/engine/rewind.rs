@@ -6,7 +6,7 @@ use super::cadence::Timing;
 use super::outbox::OutboxEntry;
 use super::state::Context;
 use super::{Input, State};
-use crate::event::{Beginning, EventKind, History, Rewind};
+use crate::event::{Beginning, Continuity, EventKind, Rewind};
 use crate::rules::evidence::Hit;
 
 /// The latest turns of a context, of which the transcript has yet to show whether one followed a rewind.
@@ -57,7 +57,7 @@ pub fn follow(input: &Input<'_>, is_first: bool, state: &mut State) {
 /// Has the transcript read for the unchecked turns, and forgets what has left. Returns whether anything may have.
 fn check(input: &Input<'_>, context: &mut Context) -> bool {
     let Some(UncheckedTurns { since, mut withheld }) = context.unchecked.take() else { return false };
-    let History::Holds(bodies) = (input.history)(since.as_deref()) else { return false };
+    let Continuity::Holds(bodies) = (input.continuity)(since.as_deref()) else { return false };
     withheld.retain(|entry| !bodies.contains(&entry.hash()));
     let is_kept = |hash| bodies.contains(&hash) || withheld.iter().any(|entry| entry.hash() == hash);
     context.records.retain(|_, record| is_kept(record.hash));

@@ -36,9 +36,9 @@ pub fn decide<'a>(
         return;
     }
     // Only docs hold a subagent.
-    let is_all = handoff::applies(input.event, input.settings);
+    let hands_off = handoff::applies(input.event, input.settings);
     // The second step of a stop, after the judges, has the same reply, which the first step has dealt with.
-    if is_all && input.judge_response.is_none() {
+    if hands_off && input.judge_response.is_none() {
         let hold = HandoffStep::run(input, state, outcome, |handoff, step| {
             restart::take_request(handoff, step, reply);
             wash::take_brief(handoff, step, reply)
@@ -52,8 +52,8 @@ pub fn decide<'a>(
     if is_busy {
         return;
     }
-    // A trial step is only about docs.
-    let wraps_up = is_all && input.checks.is_some();
+    // A trial step, which has no results of checks, only finds out which docs' checks to run, and asks no judge.
+    let wraps_up = hands_off && input.checks.is_some();
     let of_wrap_up = match wraps_up.then(|| state.wrap_up.stop(input, &zone.usage, &mut outcome.notices)) {
         Some(WrapUpVerdict::AskJudges(request)) => return outcome.judge_request = Some(request),
         Some(WrapUpVerdict::Hold(reason)) => Some(reason),
@@ -62,7 +62,7 @@ pub fn decide<'a>(
     let reasons: Vec<_> = reason_of_docs(input, state, outcome).into_iter().chain(of_wrap_up).collect();
     if !reasons.is_empty() {
         outcome.verdict = Verdict::Hold(reasons.join("\n\n---\n\n"));
-    } else if is_all {
+    } else if hands_off {
         HandoffStep::run(input, state, outcome, restart::conclude);
         // Where no prompt is reported, the end of one turn is all that shows the start of the next.
         if !input.harness.announces_prompts {

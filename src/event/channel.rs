@@ -17,6 +17,13 @@ pub struct Channel {
     pub frame: Option<usize>,
 }
 
+impl Channel {
+    /// Whether this run of the hook is the first for its event, or the only one.
+    pub fn is_first_frame(&self) -> bool {
+        self.frame.is_none_or(|frame| frame == 1)
+    }
+}
+
 /// The most text that one field of a reply may hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cap {

@@ -3,14 +3,14 @@
 mod agent;
 mod capabilities;
 mod channel;
-mod history;
+mod conversation;
 pub mod usage;
 pub mod usage_state;
 
 pub use agent::{Agent, AgentId};
 pub use capabilities::{Capabilities, RestartMethod};
 pub use channel::{Cap, Channel, Measure};
-pub use history::{History, ModelReply, Rewind};
+pub use conversation::{Continuity, ModelReply, Rewind};
 
 use std::path::PathBuf;
 

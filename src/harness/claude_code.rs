@@ -18,7 +18,7 @@ use super::usage::{self, PayloadDetails, ReportedUsage};
 use super::wiring::{self, Files, Form, Scope, Site};
 use super::{Capability, Decoded, Harness, Hook, Invocation, Moment, Profile, Reply, declared, dialect, replies};
 use crate::engine::Verdict;
-use crate::event::{Action, Event, EventKind, History, ModelReply, RestartMethod, Rewind};
+use crate::event::{Action, Continuity, Event, EventKind, ModelReply, RestartMethod, Rewind};
 use crate::lang::vendor::Vendor;
 use crate::platform::Env;
 use crate::rules::native::FILE_VIEWS;
@@ -224,9 +224,9 @@ impl Harness for ClaudeCode {
         if reports_batches { details.model_reply } else { ModelReply::Unknown }
     }
 
-    fn history(&self, event: &Event, details: &PayloadDetails, since: Option<&str>) -> History {
+    fn continuity(&self, event: &Event, details: &PayloadDetails, since: Option<&str>) -> Continuity {
         let known = details.transcript.as_ref().zip(event.turn.as_ref());
-        known.map_or(History::Unbroken, |(transcript, prompt)| {
+        known.map_or(Continuity::Unbroken, |(transcript, prompt)| {
             transcript::claude_history::read(transcript, prompt, since)
         })
     }

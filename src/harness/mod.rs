@@ -41,7 +41,7 @@ use serde_json::{Value as Json, json};
 use wiring::{Files, Scope, Site};
 
 use crate::engine::Verdict;
-use crate::event::{Event, History, ModelReply};
+use crate::event::{Continuity, Event, ModelReply};
 use crate::platform::Env;
 use crate::store::session::SessionFile;
 use crate::workspace::Workspace;
@@ -203,9 +203,9 @@ pub trait Harness: Sync {
         details.model_reply
     }
 
-    /// Answers `Host::history`, for an adapter that leaves it open at a prompt whether there was a rewind.
-    fn history(&self, _: &Event, _: &usage::PayloadDetails, _since: Option<&str>) -> History {
-        History::Unbroken
+    /// Answers `Host::continuity`, for an adapter that leaves it open at a prompt whether there was a rewind.
+    fn continuity(&self, _: &Event, _: &usage::PayloadDetails, _since: Option<&str>) -> Continuity {
+        Continuity::Unbroken
     }
 
     /// The usage and the window of the context that `details` describe. The default takes them from the payload.

@@ -13,7 +13,7 @@ use crate::engine::handoff::brief::Brief;
 use crate::engine::judges::{JudgeResult, JudgeRun};
 use crate::engine::{Decided, Host, Look, Note, State, Verdict, notices};
 use crate::event::usage::Usage;
-use crate::event::{Beginning, Event, EventKind, History, ModelReply};
+use crate::event::{Beginning, Continuity, Event, EventKind, ModelReply};
 use crate::facts::Facts;
 use crate::facts::touched::Touch;
 use crate::harness::usage::PayloadDetails;
@@ -106,8 +106,8 @@ impl Host for HookHost<'_, '_> {
         self.reader.harness.model_reply(self.reader.details, self.reader.workspace)
     }
 
-    fn history(&self, event: &Event, since: Option<&str>) -> History {
-        self.reader.harness.history(event, self.reader.details, since)
+    fn continuity(&self, event: &Event, since: Option<&str>) -> Continuity {
+        self.reader.harness.continuity(event, self.reader.details, since)
     }
 
     fn handoff_inputs(&self, event: &Event) -> HandoffInputs {
@@ -126,7 +126,7 @@ impl Host for HookHost<'_, '_> {
         self.runner.map_or_else(|| judges::run(&self.reader.workspace.env, runs), |runner| runner(runs))
     }
 
-    fn alone<T>(&self, event: &Event, decide: impl FnOnce() -> T) -> T {
+    fn with_event_lock<T>(&self, event: &Event, decide: impl FnOnce() -> T) -> T {
         // Without the lock a check may run twice, which does no harm.
         let path =
             event.id.as_ref().map(|id| self.reader.session.path.with_extension(format!("{:x}.lock", id.fingerprint)));

@@ -37,7 +37,7 @@ pub fn record(Decided { input, outcome }: &Decided<'_>, workspace: &Workspace, j
         }
     }
     let is_start = matches!(event.kind, EventKind::Start(_)) && event.agent.is_main();
-    let is_wanted = !docs.is_empty() || (is_start && event.channel.frame.is_none_or(|frame| frame == 1));
+    let is_wanted = !docs.is_empty() || (is_start && event.channel.is_first_frame());
     if input.keeps_ledger && is_wanted {
         let ledger = Ledger::of(workspace.state_dir(), &workspace.project.identity());
         if let Err(error) = ledger.add(&event.session, input.now, docs) {

@@ -1,15 +1,18 @@
 //! `ctxroute hook`: reads one payload, and prints one reply or nothing. A failure is reported, and blocks nothing.
 
 mod arguments;
-mod chores;
+mod context_file;
 mod handoff;
 mod host;
 mod judges;
 mod ledger;
+mod plugin_failure;
 mod reply_writer;
 mod saved_file;
+mod session_start;
 mod sheets;
 mod snapshot;
+mod usage;
 
 pub use arguments::Arguments;
 pub use judges::{run as run_programs, run_one as run_check};
@@ -124,7 +127,7 @@ fn answer(
     if guest.is_some_and(|guest| !declared::in_force(guest, workspace).is_empty()) {
         return Ok(());
     }
-    chores::note_plugin_failure(&decoded, harness.profile(), workspace);
+    plugin_failure::note(&decoded, harness.profile(), workspace);
     let file = &SessionFile::new(workspace.state_dir(), &decoded.event.session);
     if services.kept.is_some() && file.path.with_added_extension("draft").exists() {
         // An http reply goes out before its state is committed, and the next request must not read the old one.
@@ -143,8 +146,8 @@ fn answer(
     }
     let journal = &Journal::new(workspace.state_dir(), &workspace.settings().journal);
     let reader = UsageReader { harness, workspace, details: &details, session: file };
-    chores::prepare_usage(&event, reader, journal);
-    writer.keep(chores::introduction(&event, reader).as_slice());
+    usage::prepare(&event, reader, journal);
+    writer.keep(session_start::introduction(&event, reader).as_slice());
     let is_prompt = matches!(event.kind, EventKind::Prompt(_));
     writer.keep(services.problem.as_ref().filter(|_| is_prompt).map(|it| format!("ctxroute: {it}")).as_slice());
     let bad_flag = bad_flag.map(|message| Problem::without_place(Code::BadFlag, message));
@@ -163,9 +166,7 @@ fn answer(
         reported_window: Cell::default(),
     };
     let facts = Facts::read(&event, &workspace.disk, workspace.hints(harness.profile().project_variable));
-    chores::keep_context_file(&event, reader, journal, || {
-        crate::engine::drive(&facts, harness.profile().for_engine(), &host)
-    });
-    chores::prune(&event, workspace);
+    context_file::keep(&event, reader, journal, || crate::engine::drive(&facts, harness.profile().for_engine(), &host));
+    session_start::prune(&event, workspace);
     Ok(())
 }

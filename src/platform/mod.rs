@@ -4,6 +4,7 @@ pub mod child;
 pub mod disk;
 mod env;
 pub mod git;
+mod heap;
 mod stdout;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
@@ -20,12 +21,13 @@ use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 use crate::lang::{Code, Diagnostic, Problem, Span};
 
 pub use env::{Env, is_yes};
+pub use heap::share_one_heap;
 pub use stdout::Stdout;
 pub use system::{
     Folder, LocalListener, LocalStream, arguments_of, detach, inherited_local_listener, kill, make_private, mode,
 };
 pub use system::{replace, survive_file_size_limit, without_terminal};
-pub use threads::{share_one_heap, with_helpers};
+pub use threads::with_helpers;
 pub use watcher::Watcher;
 
 /// Of three values, the one for this system: that for Windows, that for macOS, or that for any other.

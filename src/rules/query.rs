@@ -59,7 +59,7 @@ impl<'a> DocQuery<'a> {
         let touched = facts.touched.iter().chain(&facts.attached).flat_map(|touch| &touch.paths);
         let changed = facts.touched.iter().filter(|touch| touch.access.changes()).flat_map(|touch| &touch.paths);
         let event = facts.event;
-        let is_first_run = event.agent.is_main() && event.channel.frame.is_none_or(|frame| frame == 1);
+        let is_first_run = event.agent.is_main() && event.channel.is_first_frame();
         Self {
             paths: Some(facts.folders.iter().chain(touched).map(PathBuf::as_path).collect()),
             changed: changed.map(PathBuf::as_path).collect(),

@@ -74,8 +74,8 @@ fn kill(files: &ServerFiles) {
 
 /// The reply of a server that has died since, perhaps before it committed the state that goes with that reply.
 ///
-/// The event is then decided again with this as the output. It takes only the same reply, so the state is committed just
-/// if the server has not done so.
+/// The event is then decided again with this as the output. Writing that same reply succeeds, and the state is committed.
+/// Any other reply shows that the server had committed, so writing it fails, and the state stays as it is.
 struct Printed(Vec<u8>);
 
 impl Write for Printed {

@@ -9,7 +9,7 @@ use crate::engine::handoff::wash::Command;
 use crate::engine::judges::{JudgeResult, JudgeRun};
 use crate::engine::{Decided, Host, Look, Note, State};
 use crate::event::usage::Usage;
-use crate::event::{Capabilities, Event, History, ModelReply};
+use crate::event::{Capabilities, Continuity, Event, ModelReply};
 use crate::facts::Facts;
 use crate::facts::touched::Touch;
 use crate::lang::{Code, Problem};
@@ -18,8 +18,8 @@ use crate::rules::world::{Unknown, World};
 use crate::rules::{Catalog, Doc, DocQuery};
 use crate::workspace::read_body;
 
-/// Answers [`Host::history`].
-pub type HistoryReader<'a> = dyn Fn(Option<&str>) -> History + 'a;
+/// Answers [`Host::continuity`].
+pub type ContinuityReader<'a> = dyn Fn(Option<&str>) -> Continuity + 'a;
 
 /// Runs a check, or gives the result that it is assumed to have.
 pub type CheckRunner<'a> = dyn Fn(&JudgeRun) -> JudgeResult + 'a;
@@ -34,8 +34,8 @@ pub struct Assumptions<'a> {
     /// What the harness reports of the context.
     pub usage: Usage,
     pub model_reply: ModelReply,
-    /// Reads the history from a prompt on. Without it, nothing ever leaves the conversation.
-    pub history: Option<&'a HistoryReader<'a>>,
+    /// Reads what the conversation has kept from a prompt on. Without it, nothing ever leaves the conversation.
+    pub continuity: Option<&'a ContinuityReader<'a>>,
     /// Whether the engine is told that the state of the earlier events is lost.
     pub has_lost_state: bool,
     /// The commands whose name the user has taken for one of their own, if that has been looked up.
@@ -115,8 +115,8 @@ where
         self.assumptions.model_reply
     }
 
-    fn history(&self, _: &Event, since: Option<&str>) -> History {
-        self.assumptions.history.map_or(History::Unbroken, |history| history(since))
+    fn continuity(&self, _: &Event, since: Option<&str>) -> Continuity {
+        self.assumptions.continuity.map_or(Continuity::Unbroken, |read| read(since))
     }
 
     fn handoff_inputs(&self, _: &Event) -> HandoffInputs {
@@ -141,7 +141,7 @@ where
             .collect()
     }
 
-    fn alone<T>(&self, _: &Event, decide: impl FnOnce() -> T) -> T {
+    fn with_event_lock<T>(&self, _: &Event, decide: impl FnOnce() -> T) -> T {
         decide()
     }
 

@@ -14,7 +14,7 @@ use std::sync::LazyLock;
 
 use assumed_world::AssumedWorld;
 use described::{CheckResult, DescribedEvent};
-use memory_host::{Assumptions, CheckRunner, HistoryReader, drive_in_memory};
+use memory_host::{Assumptions, CheckRunner, ContinuityReader, drive_in_memory};
 
 use crate::engine::judges::{JudgeResult, JudgeRun};
 use crate::engine::{Decided, State};
@@ -52,7 +52,7 @@ pub struct Simulation<'a> {
     /// What the harness reports of the context.
     pub usage: Usage,
     pub model_reply: ModelReply,
-    pub history: Option<&'a HistoryReader<'a>>,
+    pub continuity: Option<&'a ContinuityReader<'a>>,
     /// What a person has said of the event besides: its zone, its `when`, the text of its file, and its `check`.
     pub described: &'a DescribedEvent,
     /// Gives the result of a check that `described` does not state. Without it, such a check passes.
@@ -78,9 +78,9 @@ impl<'a> Simulation<'a> {
     /// An event in an attended session, of whose usage nothing is reported.
     pub fn new(harness: &'a dyn Harness, event: &'a Event, disk: &'a dyn Disk) -> Self {
         let (usage, described) = (Usage { attended: true, ..Usage::default() }, &*NOTHING_DESCRIBED);
-        let (model_reply, history, run_check) = (ModelReply::Unknown, None, None);
+        let (model_reply, continuity, run_check) = (ModelReply::Unknown, None, None);
         let (is_live, model, written) = (false, None, &[][..]);
-        Self { harness, event, disk, usage, model_reply, history, described, run_check, is_live, model, written }
+        Self { harness, event, disk, usage, model_reply, continuity, described, run_check, is_live, model, written }
     }
 }
 
@@ -109,7 +109,7 @@ impl<'w> Simulator<'w> {
         state: &mut State,
         inspect: impl FnOnce(&Decided<'_>) -> T,
     ) -> Result<T, String> {
-        let Simulation { harness, event, disk, mut usage, model_reply, history, described, .. } = simulation;
+        let Simulation { harness, event, disk, mut usage, model_reply, continuity, described, .. } = simulation;
         let Simulation { run_check, is_live, model, written, .. } = simulation;
         let (capabilities, now) = (harness.profile().for_engine(), platform::now().as_secs());
         let mut real_usage = None;
@@ -141,7 +141,7 @@ impl<'w> Simulator<'w> {
             run_check: Some(&run_check),
             usage,
             model_reply,
-            history,
+            continuity,
             taken_commands: taken.as_deref(),
             ..Assumptions::default()
         };

@@ -196,7 +196,7 @@ impl Session {
             categories: &test_event.categories,
             usage: Usage { count, window, growth, attended, never_compacts: false },
             model_reply: test_event.model_reply,
-            history: None,
+            continuity: None,
             taken_commands: None,
             has_lost_state: !test_event.remembers,
             judge_results: &test_event.rulings,

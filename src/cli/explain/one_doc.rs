@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use serde_json::json;
 
-use super::standing::Standing;
+use super::armed_state::ArmedState;
 use crate::cli::{names_doc, print_json, shown, wording};
 use crate::engine::{Decided, State};
 use crate::lang::{Key, Span};
@@ -34,7 +34,7 @@ pub fn explain(name: &str, workspace: &Workspace, decided: &Decided<'_>, before:
     let (reason, span) = match (selected, input.catalog.docs.iter().find(|doc| doc.label == *label), file) {
         (Some((hit, timing)), ..) => {
             let history =
-                Standing::of_hit(hit, before, &input.event.agent.id).map_or(String::new(), |it| format!("; {it}"));
+                ArmedState::of_hit(hit, before, &input.event.agent.id).map_or(String::new(), |it| format!("; {it}"));
             (
                 format!("{}; {}{history}", wording::evidence(&hit.evidence), wording::timing(hit, *timing)),
                 hit.evidence.span,

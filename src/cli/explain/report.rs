@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use super::standing::Standing;
+use super::armed_state::ArmedState;
 use crate::cli::{BAD, BOLD, GOOD, lint, wording};
 use crate::engine::{Decided, State};
 use crate::facts::Facts;
@@ -28,7 +28,7 @@ pub struct Report<'a> {
     left_to_harness: Vec<String>,
     /// Each doc that has a history, as it stood before the event.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    history: Vec<Standing<'a>>,
+    history: Vec<ArmedState<'a>>,
     problems: Vec<Json>,
     /// The problems as the text output shows them, with those of reading the call and of a disabled config.
     #[serde(skip)]
@@ -125,7 +125,7 @@ impl<'a> Report<'a> {
                 .catalog
                 .docs
                 .iter()
-                .filter_map(|doc| Standing::of(doc, before, &input.event.agent.id))
+                .filter_map(|doc| ArmedState::of(doc, before, &input.event.agent.id))
                 .collect(),
             problems: problems.iter().map(lint::to_json).collect(),
             problem_lines: problems

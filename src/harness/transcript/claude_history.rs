@@ -10,7 +10,7 @@ use std::time::Duration;
 use serde_json::Value as Json;
 
 use crate::engine::outbox::bodies_in;
-use crate::event::History;
+use crate::event::Continuity;
 use crate::harness::usage::lines::find_from_end;
 use crate::platform;
 
@@ -65,7 +65,7 @@ impl Walk {
 }
 
 /// The history up to the prompt with the id `prompt`, from the one with the id `since` on, or else all of it.
-pub fn read(transcript: &Path, prompt: &str, since: Option<&str>) -> History {
+pub fn read(transcript: &Path, prompt: &str, since: Option<&str>) -> Continuity {
     let walk = || {
         let mut walk = Walk::default();
         find_from_end(transcript, |line| {
@@ -82,7 +82,7 @@ pub fn read(transcript: &Path, prompt: &str, since: Option<&str>) -> History {
         found.is_none() && (since.is_none() || transcript.exists())
     });
     match found {
-        Some(walk) if walk.has_dropped_rows || since.is_none() => History::Holds(walk.bodies),
-        _ => History::Unbroken,
+        Some(walk) if walk.has_dropped_rows || since.is_none() => Continuity::Holds(walk.bodies),
+        _ => Continuity::Unbroken,
     }
 }

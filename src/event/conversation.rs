@@ -26,13 +26,13 @@ pub enum Rewind {
     #[default]
     No,
     Yes,
-    /// The transcript will show that once the model has replied, as a [`History`].
+    /// The transcript will show that once the model has replied, as a [`Continuity`].
     NotYetKnown,
 }
 
 /// What a transcript shows of the turns that may have followed a rewind.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum History {
+pub enum Continuity {
     /// Nothing has left the conversation, or nothing shows that it has.
     Unbroken,
     /// The conversation holds just the docs whose bodies have these hashes.

@@ -15,7 +15,7 @@ use crate::text::{counted, printable};
 /// The history of one doc, as it was before the event that is explained.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Standing<'a> {
+pub struct ArmedState<'a> {
     pub doc: &'a str,
     armed: bool,
     within: String,
@@ -28,7 +28,7 @@ pub struct Standing<'a> {
     disarmed_by: Option<Key>,
 }
 
-impl<'a> Standing<'a> {
+impl<'a> ArmedState<'a> {
     /// `None` if the doc has no history.
     pub fn of(doc: &'a Doc, state: &State, agent: &AgentId) -> Option<Self> {
         Self::with(doc, history::record(state, agent, doc).map(|record| record.bits).unwrap_or_default(), state, agent)
@@ -57,7 +57,7 @@ impl<'a> Standing<'a> {
     }
 }
 
-impl fmt::Display for Standing<'_> {
+impl fmt::Display for ArmedState<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let ago = |at: u64| match crate::platform::now().as_secs().saturating_sub(at) as usize {
             seconds @ ..120 => format!(", {} ago", counted(seconds, "second")),
