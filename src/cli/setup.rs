@@ -52,7 +52,9 @@ impl Options {
     /// Runs in several projects share the record and the settings in the home folder, so they take turns.
     pub fn start_plan(&self, workspace: &Workspace) -> Result<(Plan, Option<Lock>)> {
         let file = plan::record_file(&workspace.dirs.state);
-        let announce = || eprintln!("Waiting for another `ctxroute init` or `ctxroute remove` to end.");
+        let once = std::sync::Once::new();
+        let announce =
+            || once.call_once(|| eprintln!("Waiting for another `ctxroute init` or `ctxroute remove` to end."));
         let lock = (!self.dry_run).then(|| Lock::wait_for(&file, announce)).transpose();
         let lock = lock.with_context(|| format!("cannot write {}", file.display()))?;
         Ok((Plan::new(&workspace.dirs.state)?, lock))

@@ -1,4 +1,4 @@
-//! Checks that the hook can write to its state and cache folders, and that the trust file and the briefs can be read.
+//! Checks that the hook can write to its state and cache folders, and that the trust file, the token and the briefs can be read.
 
 use std::io::Write;
 use std::path::Path;
@@ -6,6 +6,7 @@ use std::path::Path;
 use super::{Code, Finding, on_path};
 use crate::platform;
 use crate::store::briefs::Briefs;
+use crate::store::server::ServerFiles;
 use crate::store::versioned::ReadError;
 use crate::store::{session, trust};
 use crate::workspace::Workspace;
@@ -23,6 +24,8 @@ pub fn examine(workspace: &Workspace, findings: &mut Vec<Finding>) {
     }
     let grants = trust::file(&workspace.dirs.state);
     findings.extend(trust::read(&grants).err().map(|error| unreadable(&grants, &error)));
+    let server = ServerFiles::of(&workspace.dirs.state);
+    findings.extend(server.read_token().err().map(|error| unreadable(&server.token_file(), &error)));
     let mut briefs = Vec::new();
     Briefs::new(workspace.state_dir()).all(platform::now().as_secs(), &mut briefs);
     findings.extend(briefs.iter().map(|brief| unreadable(&brief.file, &brief.error)));

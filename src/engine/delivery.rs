@@ -24,7 +24,8 @@ pub fn entry(input: &Input<'_>, hit: &Hit<'_>) -> OutboxEntry {
     OutboxEntry::new(&hit.doc.label, more.fold(body, |text, more| text + "\n\n" + &more))
 }
 
-fn owed(hit: &Hit<'_>) -> Option<String> {
+/// What would disarm a selected doc, in words.
+pub fn owed(hit: &Hit<'_>) -> Option<String> {
     hit.doc.header.history.as_ref()?.owed(hit.bits)
 }
 

@@ -14,9 +14,10 @@ use crate::facts::Hints;
 use crate::facts::disk::EmptyDisk;
 use crate::facts::touched::Touch;
 use crate::lang::Problem;
+use crate::lang::rule::Enforce;
 use crate::os_path::has_ending;
-use crate::rules::DocQuery;
 use crate::rules::watch::Watch;
+use crate::rules::{Doc, DocQuery};
 
 /// The most frames that an event can have: no hook is declared more often than this.
 const MOST_FRAMES: usize = 256;
@@ -83,6 +84,7 @@ fn decide_event(facts: &Facts<'_>, harness: Capabilities, host: &impl Host) -> b
         categories: host.categories(),
         now,
         remembers: true,
+        can_store: true,
         keeps_ledger: host.keeps_ledger(),
         notes: &notes,
         look: look.as_ref(),
@@ -128,19 +130,20 @@ fn conclude(input: Input<'_>, host: &impl Host) -> bool {
 /// Takes one step on the session's state or, if that cannot be kept, on a fresh one. `unsent` is the outcome of the
 /// step that asked for the judges, whose notices and problems have not been sent.
 fn take_step<'a>(input: Input<'a>, unsent: &Outcome<'_>, host: &impl Host) -> Outcome<'a> {
-    let on_state = |state: &mut State, loss: Option<Problem>| decide(input, state, loss, unsent, host);
-    let decided = host.transact(on_state).unwrap_or_else(|loss| {
+    let decided = host.transact(|state, loss| decide(input, state, loss, unsent, host)).unwrap_or_else(|loss| {
+        let (input, mut state) = (Input { can_store: false, ..input }, State::default());
         // Without stored state the frames of an event share no outbox. Each repeats the steps of the frames before it,
         // and sends only its own part.
-        let mut state = State::default();
-        let mut decided = on_state(&mut state, Some(loss.clone()));
+        let mut on_state = || decide(input, &mut state, Some(loss.clone()), unsent, host);
+        let mut decided = on_state();
         for _ in 1..input.event.channel.frame.unwrap_or(1).min(MOST_FRAMES) {
-            decided = on_state(&mut state, Some(loss.clone()));
+            decided = on_state();
         }
-        // With no record of what the user has been told, problems are shown only at a start or with a delivery.
+        // With no record of what the user has been told, most calls would repeat it.
         let outcome = &mut decided.outcome;
-        let is_start = matches!(input.event.kind, EventKind::Start(_));
-        outcome.is_quiet = outcome.context.is_empty() && outcome.verdict == Verdict::Pass && !is_start;
+        let is_of_turn =
+            matches!(input.event.kind, EventKind::Start(_) | EventKind::Prompt(_) | EventKind::Stop { .. });
+        outcome.is_quiet = outcome.context.is_empty() && outcome.verdict == Verdict::Pass && !is_of_turn;
         host.send(&decided);
         decided
     });
@@ -163,6 +166,9 @@ fn decide<'a>(
         usage.growth = 0;
     }
     let input = Input { usage, remembers: loss.is_none(), ..input };
+    let needs_state =
+        |doc: &Doc| doc.header.history.is_some() && doc.header.options.enforce.is_some_and(Enforce::is_strict);
+    let loss = loss.map(|loss| loss.of_guard(input.catalog.docs.iter().any(needs_state)));
     let mut outcome = step(&input, state);
     open_calls::follow(&input, &outcome, state);
 

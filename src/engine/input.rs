@@ -39,6 +39,9 @@ pub struct Input<'a> {
     /// Whether the state has the session's earlier events. If it is lost, nothing may be refused or held just once,
     /// because with no record that would happen every time.
     pub remembers: bool,
+    /// Whether the state will be stored. If not, no call is refused until something has happened, since that would
+    /// never be known.
+    pub can_store: bool,
     /// Whether the host records deliveries, and what the agent does after a refusal.
     pub keeps_ledger: bool,
     pub notes: &'a [Note],

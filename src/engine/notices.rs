@@ -2,7 +2,7 @@
 
 use super::{Decided, Outcome, Verdict};
 use crate::event::EventKind;
-use crate::lang::Problem;
+use crate::lang::{Code, Problem};
 use crate::text::{counted, excerpt};
 
 /// How many problems one reply lists. The rest are only counted, since a session is no place for a long list.
@@ -11,8 +11,10 @@ const MOST_LINES: usize = 8;
 /// All the lines of one reply: the problems, the engine's own notices, and the docs that are delivered.
 pub fn for_user(Decided { input, outcome }: &Decided<'_>) -> Vec<String> {
     if outcome.is_quiet {
-        let is_call = matches!(input.event.kind, EventKind::Before(_));
-        return of_problems(outcome.problems.iter().filter(|problem| problem.weakens_guard && is_call).collect());
+        // What a doc's history should have counted is lost at the end of a call.
+        let is_before = matches!(input.event.kind, EventKind::Before(_));
+        let is_due = |problem: &&Problem| is_before || problem.diagnostic.code == Code::BadState;
+        return of_problems(outcome.problems.iter().filter(|problem| problem.weakens_guard).filter(is_due).collect());
     }
     let own = outcome.notices.iter().map(|notice| crate::text::printable(notice));
     let delivery = of_delivery(outcome).filter(|_| input.settings.show_notification);

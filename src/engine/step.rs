@@ -91,6 +91,9 @@ fn route<'a>(input: &Input<'a>, state: &mut State, outcome: &mut Outcome<'a>) {
     for hit in hits.iter_mut().filter(|hit| hit.settings.enforce == Enforce::Ask && !event.channel.can_ask) {
         hit.settings.enforce = if state.turn.allows(hit.doc) { Enforce::Off } else { Enforce::Ask };
     }
+    for hit in hits.iter_mut().filter(|hit| !input.can_store && hit.settings.enforce == Enforce::Always) {
+        hit.settings.enforce = if delivery::owed(hit).is_some() { Enforce::Off } else { Enforce::Always };
+    }
     checks::apply(input, &mut hits, state, &mut outcome.problems);
     // A call that the harness reports twice selects each doc only once, and counts only once as drift.
     let first_report = state.parent_of(event);

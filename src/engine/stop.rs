@@ -28,15 +28,18 @@ pub fn decide<'a>(
     state: &mut State,
     outcome: &mut Outcome<'a>,
 ) {
+    // Only docs hold a subagent.
+    let hands_off = handoff::applies(input.event, input.settings);
     // No stop is held while the state is lost, since without a count of the stops that were held, the holds might never end.
     if !input.remembers {
+        if hands_off {
+            HandoffStep::run(input, state, outcome, |handoff, step| wash::take_unasked_brief(handoff, step, reply));
+        }
         return;
     }
     if input.judge_response.is_some_and(|response| state.wrap_up.has_moved_on(response)) {
         return;
     }
-    // Only docs hold a subagent.
-    let hands_off = handoff::applies(input.event, input.settings);
     // The second step of a stop, after the judges, has the same reply, which the first step has dealt with.
     if hands_off && input.judge_response.is_none() {
         let hold = HandoffStep::run(input, state, outcome, |handoff, step| {

@@ -130,7 +130,8 @@ impl Host for HookHost<'_, '_> {
         // Without the lock a check may run twice, which does no harm.
         let path =
             event.id.as_ref().map(|id| self.reader.session.path.with_extension(format!("{:x}.lock", id.fingerprint)));
-        let lock = path.as_ref().map(|path| Lock::wait_for(path, || ()));
+        // In the server, running no program tells the waiting hook that the server is not stuck.
+        let lock = path.as_ref().map(|path| Lock::wait_for(path, || _ = self.run_judges(&[])));
         let decided = decide();
         // A run that comes later finds the decision, and needs no lock.
         path.map(std::fs::remove_file);
@@ -150,7 +151,11 @@ impl Host for HookHost<'_, '_> {
         let problem = |what: &str| {
             Problem::without_place(Code::BadState, format!("the session's state in {} {what}", file.path.display()))
         };
-        let unkept = |why: String| problem(&format!("{why}; docs may repeat, and `enforce: true` refuses nothing"));
+        let unkept = |why: String| {
+            problem(&format!(
+                "{why}; docs may repeat, no stop is held, and neither `enforce: true` nor a doc with a history refuses"
+            ))
+        };
         let lock = file.lock().map_err(|error| unkept(format!("cannot be locked: {error}")))?;
         let before = match file.read() {
             Ok(state) => Some(state),
@@ -160,9 +165,11 @@ impl Host for HookHost<'_, '_> {
         let mut state = before.clone().unwrap_or_default();
         let (mark, was_marked) = (file.mark(&self.reader.workspace.dirs.cache), state.is_marked);
         let loss = match before {
-            None => Some("was corrupt, and starts anew"),
+            None => Some("was corrupt, and starts anew, without what docs with a history have seen"),
             _ if was_marked || !mark.exists() => None,
-            _ if !file.path.exists() => Some("was deleted, and starts anew"),
+            _ if !file.path.exists() => {
+                Some("was deleted, and starts anew, without what docs with a history have seen")
+            }
             _ => Some("was rewritten by an older ctxroute, which drops what docs with a history have seen"),
         };
         let decided = decide(&mut state, loss.map(problem));

@@ -277,12 +277,10 @@ impl Plan {
         };
         save(&self)?;
         for (path, change) in self.changes() {
-            let done = change.after.as_ref().map_or_else(|| fs::remove_file(path), |text| platform::put(path, text));
-            done.with_context(|| format!("cannot write {}", path.display()))?;
             // A handler that posts to the server holds its token.
-            if change.after.as_ref().is_some_and(|text| crate::harness::handlers::has_token(text)) {
-                platform::make_private(path).with_context(|| format!("cannot make {} private", path.display()))?;
-            }
+            let put = |text: &String| platform::put_as(path, text, crate::harness::handlers::has_token(text));
+            let done = change.after.as_ref().map_or_else(|| fs::remove_file(path), put);
+            done.with_context(|| format!("cannot write {}", path.display()))?;
         }
         // Delete the folders that we created, deepest first. `remove_dir` fails on one that is not empty, which stays.
         let emptied =

@@ -119,17 +119,27 @@ pub fn open_private(path: &Path, options: &mut fs::OpenOptions) -> io::Result<Fi
 /// Writes a file so that it is never seen half written, even if it is new or the machine stops. A link is followed, and
 /// a file that exists keeps its permissions.
 pub fn put(path: &Path, text: &str) -> io::Result<()> {
+    put_as(path, text, false)
+}
+
+/// The same. With `is_private`, no other user can read the text at any time.
+pub fn put_as(path: &Path, text: &str, is_private: bool) -> io::Result<()> {
+    let create = |path: &Path, options: &mut fs::OpenOptions| match is_private {
+        true => system::private_file(options.write(true)).open(path),
+        false => options.write(true).open(path),
+    };
     let path = &disk::resolve(path);
     if path.is_symlink() {
         // The link leads to a file that has yet to be made, so nothing can be lost.
-        return fs::write(path, text);
+        return create(path, File::options().create(true))?.write_all(text.as_bytes());
     }
     let draft = path.with_file_name(format!(".#{}.draft", path.file_name().unwrap_or_default().to_string_lossy()));
     fs::create_dir_all(path.parent().unwrap_or(path))?;
     // A draft that a killed run has left is replaced. It may be a link, which must not be followed.
     fs::remove_file(&draft).ok();
-    let mut file = File::create_new(&draft)?;
-    let prepared = path.metadata().map_or(Ok(()), |old| file.set_permissions(old.permissions()));
+    let mut file = create(&draft, File::options().create_new(true))?;
+    let prepared =
+        path.metadata().ok().filter(|_| !is_private).map_or(Ok(()), |old| file.set_permissions(old.permissions()));
     let written = prepared.and_then(|()| file.write_all(text.as_bytes())).and_then(|()| file.sync_all());
     drop(file);
     written.and_then(|()| fs::rename(&draft, path)).inspect_err(|_| drop(fs::remove_file(&draft)))

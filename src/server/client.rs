@@ -17,7 +17,8 @@ use crate::platform::{self, Env, LocalStream};
 use crate::store::server::ServerFiles;
 use crate::workspace::user_dirs::UserDirs;
 
-/// How long the server may stay silent before it counts as stuck. That is over its longest wait for a session's lock.
+/// How long the server may stay silent before it counts as stuck. That is over its longest wait for a session's lock,
+/// and it sends a message each second while it waits for another hook's check.
 const PATIENCE: Duration = Duration::from_secs(6);
 /// The line by which a server that a client has started says that it, or another, is listening.
 pub const READY: &str = "ready";

@@ -3,6 +3,7 @@
 use std::convert::Infallible;
 use std::ffi::OsString;
 use std::io::{self, Write};
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
@@ -96,6 +97,9 @@ async fn respond(
     // Hashes are compared, so that the time of a refusal says nothing of the token.
     let is_right = |given| !token.is_empty() && Sha256::digest(given) == Sha256::digest(format!("Bearer {token}"));
     let has_token = head.headers.get(AUTHORIZATION).is_some_and(is_right);
+    if head.headers.contains_key(AUTHORIZATION) && !head.headers.contains_key(ORIGIN) {
+        resident.has_met_wrong_token.store(!has_token, Relaxed);
+    }
     match () {
         _ if head.headers.contains_key(ORIGIN) => return Err((StatusCode::FORBIDDEN, "from-browser")),
         _ if !has_token => return Err((StatusCode::UNAUTHORIZED, "bad-token")),

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io::Write;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -21,6 +21,7 @@ use crate::workspace::kept::KeptIndexes;
 const MOST_SESSIONS: usize = 256;
 /// A request that takes this long is logged.
 const STALL: Duration = Duration::from_secs(2);
+const WRONG_TOKEN: &str = "the server has refused a hook's token, so the ends of its calls count for nothing. Run `ctxroute init` in that project";
 
 /// The state of a running server. None of it is needed for a decision, so the server may be killed at any time.
 pub struct Resident {
@@ -30,6 +31,8 @@ pub struct Resident {
     pub log: ServerLog,
     /// Where it takes http requests, or why it takes none.
     pub http: Mutex<Result<String, String>>,
+    /// Whether the last http request that had a token had a wrong one.
+    pub has_met_wrong_token: AtomicBool,
     /// Why it is to leave, once it is.
     pub exit: OnceLock<&'static str>,
     /// The thread that waits for that.
@@ -63,6 +66,7 @@ impl Resident {
             build: env.build(),
             log,
             http: Mutex::new(http),
+            has_met_wrong_token: false.into(),
             exit,
             main,
             kept,
@@ -138,8 +142,11 @@ impl Resident {
     ) {
         let began = Instant::now();
         self.active.fetch_add(1, Relaxed);
-        let problem = locked(&self.http).as_ref().err().filter(|_| harness::DEFAULT.process(env).is_some()).cloned();
-        let problem = problem.map(|why| format!("the server takes no http requests: {why}. Run `ctxroute doctor`"));
+        let problem = match locked(&self.http).as_ref() {
+            Err(why) => Some(format!("the server takes no http requests: {why}. Run `ctxroute doctor`")),
+            Ok(_) => self.has_met_wrong_token.load(Relaxed).then(|| WRONG_TOKEN.into()),
+        };
+        let problem = problem.filter(|_| harness::DEFAULT.process(env).is_some());
         hook::handle(
             env,
             args,

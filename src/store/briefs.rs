@@ -57,6 +57,9 @@ impl Briefs {
     /// The briefs that have not expired, newest first. Unreadable ones are added to `unreadable`.
     pub fn all(&self, now: u64, unreadable: &mut Vec<UnreadableBrief>) -> Vec<Brief> {
         let mut briefs = Vec::new();
+        let unlisted = self.folder.read_dir().err().filter(|error| !platform::is_absent(error));
+        unreadable
+            .extend(unlisted.map(|error| UnreadableBrief { file: self.folder.clone(), error: ReadError::Io(error) }));
         for (file, read) in self.read_all() {
             match read {
                 Ok(brief) if brief.has_expired(now) => {}

@@ -43,15 +43,13 @@ impl Lock {
 
     /// Locks the file however long that takes, since the holder may be waiting for a person's answer.
     ///
-    /// `announce` is called once the wait has become longer than [`Lock::take`] allows.
-    pub fn wait_for(path: &Path, announce: impl FnOnce()) -> io::Result<Self> {
-        match Self::take(path) {
-            Err(error) if error.kind() == io::ErrorKind::TimedOut => {
-                announce();
-                let file = open_beside(path)?;
-                file.lock().map(|()| Self(file))
+    /// `on_wait` is called each time that the wait has lasted as long as [`Lock::take`] allows.
+    pub fn wait_for(path: &Path, mut on_wait: impl FnMut()) -> io::Result<Self> {
+        loop {
+            match Self::take(path) {
+                Err(error) if error.kind() == io::ErrorKind::TimedOut => on_wait(),
+                taken => return taken,
             }
-            taken => taken,
         }
     }
 }

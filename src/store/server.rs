@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::versioned::{self, Versioned};
+use super::versioned::{self, ReadError, Versioned};
 use crate::platform;
 use crate::text::hex;
 
@@ -47,14 +47,23 @@ impl ServerFiles {
         self.0.join("process")
     }
 
+    pub fn token_file(&self) -> PathBuf {
+        self.0.join("token.json")
+    }
+
     /// The token that an http request must have. It is empty if none has been made.
+    pub fn read_token(&self) -> Result<String, ReadError> {
+        versioned::read::<Secret>(&self.token_file()).map(|secret| secret.token)
+    }
+
+    /// The same, and empty too if it cannot be read, which `doctor` reports.
     pub fn token(&self) -> String {
-        versioned::read::<Secret>(&self.0.join("token.json")).unwrap_or_default().token
+        self.read_token().unwrap_or_default()
     }
 
     /// The token, which is made if there is none.
     pub fn ensure_token(&self) -> io::Result<String> {
-        let (file, mut random) = (self.0.join("token.json"), [0; 24]);
+        let (file, mut random) = (self.token_file(), [0; 24]);
         if let Some(token) = Some(self.token()).filter(|token| !token.is_empty()) {
             return Ok(token);
         }

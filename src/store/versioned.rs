@@ -86,8 +86,11 @@ impl Staged {
     }
 }
 
+/// Replaces a file, and waits for the disk first, so that a power cut leaves the old contents or the new ones.
 pub fn write<T: Versioned>(lock: &Lock, path: &Path, data: &T) -> io::Result<()> {
-    stage(lock, path, data)?.commit()
+    let staged = stage(lock, path, data)?;
+    std::fs::File::options().write(true).open(&staged.draft)?.sync_all()?;
+    staged.commit()
 }
 
 /// Locks, reads, changes and replaces a file, so that no other writer's change is lost. Returns what `change` does.

@@ -242,3 +242,69 @@ fn a_cache_that_is_deleted_in_mid_session_costs_nothing() {
     let reply = world.hook(&bash("git commit"));
     assert_eq!((&*reply.decision, reply.notice.contains("state")), ("deny", false));
 }
+
+/// Leaves the state as a later release would, so that this one can neither read nor replace it.
+fn rewrite_as_newer(world: &World) {
+    world.sh(&format!("for f in {SESSIONS}/*.json; do echo '{{\"version\": 99}}' > $f; done"));
+}
+
+#[test]
+fn a_state_that_cannot_be_kept_is_told_wherever_it_matters_and_nowhere_else() {
+    let world = armed();
+    rewrite_as_newer(&world);
+    for payload in [bash("git commit"), ended(&write("a.rs", ""))] {
+        let reply = world.hook(&payload);
+        assert_eq!(reply.decision, "");
+        has(&reply.notice, "a guard may not hold: the session's state");
+    }
+    for payload in [prompt("Go on."), event("Stop"), event("SessionStart")] {
+        has(&world.hook(&payload).notice, "needs a newer ctxroute");
+    }
+    world.doc("broken", "match: [\nenforce: always").doc("advice", "match: x\nafter: {tool: Read}");
+    world.sh("rm .ctxroute/docs/tests.md");
+    let notice = world.hook(&read("a.rs")).notice;
+    assert!(notice.contains("broken.md") && !notice.contains("state"), "{notice}");
+    assert_eq!(world.hook(&ended(&read("a.rs"))).notice, "");
+    assert_eq!(world.sh(&format!("cat {SESSIONS}/*.json")), "{\"version\": 99}\n");
+}
+
+#[test]
+fn a_state_that_cannot_be_kept_refuses_no_call_for_what_it_could_never_record() {
+    let world = armed();
+    world.doc("push", "match: cmd:git push\nuntil: cmd:make\nenforce: always");
+    // A state that starts anew can record the `make`.
+    world.sh(&format!("rm -r {STATE}"));
+    assert!(world.refuses(&bash("git push")));
+    rewrite_as_newer(&world);
+    let reply = world.hook(&bash("git push"));
+    assert_eq!((&*reply.decision, reply.markers()), ("", vec!["push".to_owned()]));
+    has(&reply.notice, "a guard may not hold");
+    assert!(world.refuses(&read("secret")));
+}
+
+#[test]
+fn a_brief_is_saved_though_the_state_that_asked_for_it_is_lost() {
+    let delete = |world: &World| drop(world.sh(&format!("rm -r {STATE}")));
+    for damage in [delete as fn(&World), rewrite_as_newer] {
+        let world = World::new();
+        let stop = |reply: &str| world.hook(&with(event("Stop"), json!({"last_assistant_message": reply})));
+        world.hook(&prompt("/wash"));
+        damage(&world);
+        assert!(!stop("No brief.").notice.contains("brief"));
+        damage(&world);
+        let reply = stop(&format!("# Brief\n@@kept@@{}", " and more".repeat(500)));
+        assert!(reply.hold.is_empty() && reply.notice.contains("saved the brief"), "{reply:?}");
+        assert!(!reply.notice.contains("over its cap"), "{reply:?}");
+        has(&world.ok(&["brief", "show"]), "@@kept@@");
+    }
+}
+
+#[test]
+fn a_folder_of_briefs_that_cannot_be_listed_and_a_corrupt_token_are_named() {
+    let world = guarded();
+    world.sh(&format!("cd {STATE}; ln -s briefs briefs; mkdir -p server; echo x > server/token.json"));
+    has(&world.hook(&event("SessionStart")).notice, "briefs cannot be read");
+    let report = world.run(&["doctor"]).stdout;
+    has(&report, "briefs cannot be read");
+    has(&report, "token.json is corrupt");
+}

@@ -99,3 +99,15 @@ fn a_task_sheet() {
     let sheet = "---\nstatus: Active\ntask: '@@é@@'\nsession_id: other\n---\nText.\n";
     is_read_alike(&[], ".agents/runtime/handoff/2026-01-01-a.md", sheet, &event("SessionStart"));
 }
+
+#[test]
+fn an_ignore_file_with_other_line_ends() {
+    let (world, init) = (World::new(), ["init", "--harness", "claude-code"]);
+    let before = world.read(".git/info/exclude");
+    world.ok(&init);
+    let saved = world.read(".git/info/exclude").replace('\n', "\r\n");
+    world.write(".git/info/exclude", &saved).ok(&init);
+    assert_eq!(world.read(".git/info/exclude"), saved);
+    world.ok(&["remove"]);
+    assert_eq!(world.read(".git/info/exclude"), before.replace('\n', "\r\n"));
+}

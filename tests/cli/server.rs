@@ -296,3 +296,28 @@ fn without_its_arguments_a_handler_still_runs_the_hook() {
     world.set("CLAUDE_PROJECT_DIR", "$PROJECT");
     assert_eq!(world.finish(world.start(&[], payload.as_bytes())).reply().decision, "deny");
 }
+
+#[test]
+fn a_refused_token_is_told_at_each_prompt_until_a_right_one_comes() {
+    let mut world = guarded();
+    let right = serve(&mut world);
+    world.set("CLAUDE_PID", "2000000001");
+    let wrong = Served { address: right.address.clone(), token: "stale".into() };
+    assert_eq!(wrong.send(wrong.request("/pretool", "", "{}").as_bytes()).unwrap().0, 401);
+    has(&world.hook(&prompt("Go.")).notice, "Run `ctxroute init`");
+    right.post(&world, "", &ended(&bash("ls")));
+    assert_eq!(world.hook(&prompt("Go on.")).notice, "");
+}
+
+#[test]
+fn hooks_that_wait_for_a_slow_check_do_not_take_it_for_stuck() {
+    let mut world = guarded();
+    let command = ["sh", "-c", "echo >> runs; sleep 7; exit 1"];
+    world.write("~/.config/ctxroute/config.yaml", json!({"checks": {"slow": {"command": command}}}).to_string());
+    world.doc("session/start", "check: slow");
+    serve(&mut world);
+    let process = status(&world)["process"].clone();
+    let frames = (1..=3).map(|frame| (flags(&format!("--frame {frame}")), event("SessionStart")));
+    assert_eq!(world.hooks_at_once(frames).iter().flat_map(Reply::markers).collect::<Vec<_>>(), ["session/start"]);
+    assert_eq!((world.read("runs"), &status(&world)["process"]), ("\n".into(), &process));
+}

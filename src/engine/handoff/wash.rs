@@ -172,6 +172,14 @@ fn load(handoff: &mut Handoff, step: &mut HandoffStep<'_, '_>, id: &str) -> Stri
     }
 }
 
+/// Saves a reply that is a brief, at a stop where the record of the `wash` that may have asked for it is lost.
+pub fn take_unasked_brief(handoff: &mut Handoff, step: &mut HandoffStep<'_, '_>, reply: &str) {
+    if brief::is_one(reply) {
+        handoff.pending = Some(Request { cap: u64::MAX, ..Request::new(step, Level::Mid) });
+        take_brief(handoff, step, reply);
+    }
+}
+
 /// Saves the reply to a `wash` as a brief. Returns the reason to hold the stop, if the reply is no brief or too long.
 pub fn take_brief(handoff: &mut Handoff, step: &mut HandoffStep<'_, '_>, reply: &str) -> Option<String> {
     let mut request = handoff.pending.take().filter(|request| request.turn == step.input.event.turn)?;
