@@ -287,3 +287,25 @@ fn wildcards_are_expanded_within_bounds_and_only_in_the_word() {
     assert_eq!((0..2100).filter(|_| !found("*").is_empty()).count(), crate::limits::LISTED_FOLDERS - 2);
     assert!(paths.has_unlisted);
 }
+
+#[test]
+fn each_limit_on_paths_is_reached_before_it_is_passed() {
+    use super::touched::{Collector, Use};
+    let at_limit = format!("cd {};{} xxx", "a".repeat(4094), " x".repeat(4094));
+    assert!(about(line(&at_limit), |facts| texts(&facts.derived[4095..])).ends_with("a/xxx"));
+    let tree = Tree::new(&["project/d/a", "project/d/b", "project/d/c"]);
+    let mut paths = Collector::new(&tree);
+    assert!((0..crate::limits::LISTED_FOLDERS).all(|_| paths.may_list(Use::Writes)) && !paths.has_unlisted);
+    let (words, mut entries_left) = ([shell::Word::plain("d")], 2);
+    let found = super::find::Find::of(&words).found(PROJECT.as_ref(), &tree, &mut entries_left);
+    assert_eq!((found.unwrap().join(" "), entries_left), ("d d/a d/b".into(), 0));
+}
+
+#[test]
+fn other_touches_give_another_haystack() {
+    let event = event(line("touch a"));
+    let facts = Facts::read(&event, &super::disk::EmptyDisk, Default::default());
+    assert_eq!(facts.touched[0].paths, [std::path::Path::new("/0/project/a")]);
+    assert!(facts.haystack().unwrap().contains("project/a"));
+    assert!(!facts.with_touches(Vec::new()).haystack().unwrap().contains("project/a"));
+}

@@ -137,11 +137,7 @@ impl<'a> Trial<'a> {
     fn by_patterns(&mut self, source: Source) -> Option<Fired<'a>> {
         let mut passing: Vec<_> = self.header.rules.iter().filter_map(|rule| self.by_rule(rule, source)).collect();
         passing.extend(self.by_paths());
-        let own_places = |fired: &mut Fired<'a>| match std::mem::take(&mut fired.places) {
-            none if none.is_empty() && self.finds_places => vec![Place::whole(fired.evidence)],
-            places => places,
-        };
-        let places = passing.iter_mut().flat_map(own_places).collect();
+        let places = passing.iter_mut().flat_map(|fired| std::mem::take(&mut fired.places)).collect();
         passing.into_iter().min_by(|a, b| order::by_rank(a.rank, b.rank)).map(|first| Fired { places, ..first })
     }
 

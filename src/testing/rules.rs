@@ -76,7 +76,7 @@ impl Rules {
         self.workspace.hints(None).configs
     }
 
-    pub(super) fn load(&self, query: &DocQuery<'_>) -> Rc<Catalog> {
+    pub(crate) fn load(&self, query: &DocQuery<'_>) -> Rc<Catalog> {
         let answers = |(format, needles): &(_, String)| {
             [query.takes(*format), may_fire(needles, query.haystack()), query.takes_watching()]
         };

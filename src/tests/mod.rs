@@ -1,5 +1,6 @@
 //! Tests that span several layers.
 
+mod cases;
 mod commands;
 mod engine;
 mod fuzz;

@@ -271,3 +271,9 @@ fn a_warning_does_not_disable_a_doc() {
     assert!(check(&doc("match: a\nsome prose"), DocKind::Routed).1);
     assert_eq!([Code::Untrusted, Code::NotUtf8].map(Code::severity), [Severity::Error, Severity::Warning]);
 }
+
+#[test]
+fn a_text_from_elsewhere_has_the_span_of_the_whole_node() {
+    let node = Node::new(super::Value::Text("abc".into()), crate::lang::Span::new(4, 7));
+    assert_eq!(node.span_of("b"), node.span);
+}

@@ -71,3 +71,9 @@ fn a_bad_glob_is_reported_and_spares_its_neighbours() {
     assert_eq!((too_deep.header, too_deep.diagnostics.len()), (None, 1));
     assert_eq!(lower(&Document::split("---\na: b\n---\n"), Claude).header, None);
 }
+
+#[test]
+fn packages_have_instructions_and_no_rules_of_hookify() {
+    assert!(Vendor::Agents.marks().contains(&"AGENTS.md") && Vendor::Hookify.marks().is_empty());
+    assert_eq!(["", "package/"].map(|prefix| Vendor::Hookify.is_read_in(prefix)), [true, false]);
+}
