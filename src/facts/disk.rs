@@ -37,10 +37,14 @@ pub fn locate(disk: &dyn Disk, folder: &Path, name: &str) -> PathBuf {
     }
 }
 
-/// The path with every link followed but one at its end. A final slash makes the system follow that too.
+/// Whether a path ends in a slash, which makes the system follow a link at its end.
+pub fn follows_last_link(path: &Path) -> bool {
+    ["/", "/."].iter().any(|end| path.as_os_str().as_encoded_bytes().ends_with(end.as_bytes()))
+}
+
+/// The path with every link followed but one at its end, unless a final slash has that followed too.
 pub fn resolve_folder(disk: &dyn Disk, path: &Path) -> PathBuf {
-    let is_followed = ["/", "/."].iter().any(|end| path.as_os_str().as_encoded_bytes().ends_with(end.as_bytes()));
-    match path.parent().zip(path.file_name()).filter(|_| !is_followed) {
+    match path.parent().zip(path.file_name()).filter(|_| !follows_last_link(path)) {
         Some((folder, name)) => disk.resolve(folder).join(name),
         None => disk.resolve(path),
     }

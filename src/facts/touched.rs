@@ -74,8 +74,9 @@ pub struct Collector<'a> {
     pub touches: Vec<Touch>,
     /// The index of the command whose touches are being added.
     pub command: Option<usize>,
-    /// For each use of a path so far, the index of its touch.
-    seen: HashMap<(PathBuf, Use), usize>,
+    /// For each use of a path so far, the index of its touch. The flag tells a deletion of `link/` from one of `link`,
+    /// which compare as equal paths.
+    seen: HashMap<(PathBuf, Use, bool), usize>,
     /// The paths that the call has created so far.
     made: HashSet<PathBuf>,
     size: usize,
@@ -146,7 +147,9 @@ impl<'a> Collector<'a> {
         if !self.has_room_for(&path) {
             return;
         }
-        let earlier = self.seen.get(&(path.clone(), how)).and_then(|at| self.touches.get_mut(*at));
+        let deletes = matches!(how, Use::Deletes | Use::Clears);
+        let key = (path.clone(), how, deletes && disk::follows_last_link(&path));
+        let earlier = self.seen.get(&key).and_then(|at| self.touches.get_mut(*at));
         // What an earlier command could only name, this one may delete.
         if let Some(touch) = earlier.filter(|touch| touch.access != Access::Name || !how.changes()) {
             return touch.commands.extend(self.command.filter(|command| touch.commands.last() != Some(command)));
@@ -165,11 +168,11 @@ impl<'a> Collector<'a> {
         };
         self.made.extend((access == Access::Create).then(|| written.clone()));
         let real = self.disk.resolve(&path);
-        let own = matches!(how, Use::Deletes | Use::Clears).then(|| disk::resolve_folder(self.disk, &path));
+        let own = deletes.then(|| disk::resolve_folder(self.disk, &path));
         let is_folder = found == Found::Folder && own.as_ref().is_none_or(|own| *own == real);
         let mut paths = vec![written, own.unwrap_or(real)];
         paths.dedup();
-        self.seen.insert((path, how), self.touches.len());
+        self.seen.insert(key, self.touches.len());
         self.touches.push(Touch { commands: Vec::from_iter(self.command), ..Touch::new(paths, access, is_folder) });
     }
 

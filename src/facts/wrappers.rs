@@ -57,6 +57,8 @@ pub fn unwrap(command: &Command, hints: Hints<'_>) -> Option<Wrapped> {
             let texts = |words: &[Word]| words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
             match at.map_or((None, rest), |at| (Some(&words[at]), &words[at + 1..])) {
                 (_, []) => None,
+                // The commands come from its input.
+                (_, [first, ..]) if first.text == "-" => None,
                 (Some(option), line) if is(option, "-command") => Some(Wrapped::PowerShell(texts(line))),
                 (None, line) if !line[0].text.to_lowercase().ends_with(".ps1") => {
                     Some(Wrapped::PowerShell(texts(line)))

@@ -81,7 +81,6 @@ pub fn fire<'a>(doc: &'a Doc, settings: &'a Settings, matcher: Matcher<'a>) -> R
         (Origin::Doc(DocKind::Session), _) => None,
         (_, EventKind::Prompt(_)) => trial.by_prompt(),
         (_, EventKind::Stop { .. }) => trial.by_stop(),
-        (_, kind) if kind.call().is_none() => None,
         (Origin::Doc(DocKind::Routed), _) => trial.by_patterns(Source::File).or_else(|| trial.by_tool(Source::Tool)),
         (Origin::Doc(DocKind::Mcp), _) => trial.by_file_name(),
         (Origin::Skill(_), _) => {

@@ -257,3 +257,10 @@ fn nothing_is_known_of_the_unknown_world() {
     assert!(Unknown.checkout(path).is_none() && !Unknown.exists(path) && Unknown.harness().is_none());
     assert_eq!([Unknown.variable("HOME"), Unknown.text(path, 1)], [None, None]);
 }
+
+#[test]
+fn no_refusal_is_followed_without_a_ledger() {
+    let mut state = State::default();
+    decide(&catalog(DocKind::Routed, &[("d", "match: cat\nenforce: always")]), run("cat"), &mut state, |_| ());
+    assert_eq!(json!(state).get("refusals"), None);
+}

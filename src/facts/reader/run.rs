@@ -83,8 +83,10 @@ impl Reader<'_> {
         let outer = (shell.position.clone(), shell.variables.mark(), shell.is_nested, shell.is_remote);
         (shell.position.folder, shell.level, shell.is_nested) = (folder, shell.level + 1, true);
         shell.is_remote |= wrapper.known.row().is_remote;
-        if wrapper.known.row().role == Role::Shell {
+        if matches!(wrapper.known.row().role, Role::Shell | Role::PowerShell) {
             shell.position.options = Options::default();
+        }
+        if wrapper.known.row().role == Role::Shell {
             shell.position.options.set(wrapper.own_arguments()[..options.end].iter().map(|word| word.text.as_str()));
         }
         // A wrapper that only the config names may do anything else with its arguments too.

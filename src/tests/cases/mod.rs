@@ -42,7 +42,10 @@ fn expanded(input: &str) -> String {
 
 fn shortened(line: &str) -> String {
     let line = line.replace("/0/project/", "").replace('\n', "⏎").replace('\0', "␀");
-    let all: Vec<_> = line.trim_end().chars().collect();
+    let run =
+        |run: &[char]| if run.len() > 40 { format!("«{}×{}»", run[0], run.len()) } else { run.iter().collect() };
+    let line: String = Vec::from_iter(line.trim_end().chars()).chunk_by(char::eq).map(run).collect();
+    let all = Vec::from_iter(line.chars());
     if all.len() <= LONGEST_LINE {
         return String::from_iter(all);
     }
