@@ -226,8 +226,8 @@ fn shortened(path: &str) -> String {
 #[cfg(test)]
 #[test]
 fn a_line_that_is_not_parsed_in_time_is_noted() {
-    let reader = Reader::new(Path::new(""), &super::disk::EmptyDisk, Hints::default());
-    let mut reader = Reader { deadline: Instant::now(), ..reader };
+    let mut reader = Reader::new(Path::new(""), &super::disk::EmptyDisk, Hints::default());
+    reader.deadline -= std::time::Duration::from_secs(crate::limits::SHELL_SECONDS);
     reader.read_line(&"a; ".repeat(100), Language::Posix, None);
     assert!(reader.commands.timed_out && reader.commands.list.is_empty());
 }
