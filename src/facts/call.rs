@@ -39,8 +39,8 @@ impl<'a> Facts<'a> {
             ));
         }
         if self.commands.too_wide {
-            let limit =
-                format!("{} words for one, or {} in all", limits::BRACE_WORDS, limits::size(limits::EXPANDED_BYTES));
+            let (words, in_all) = (limits::BRACE_WORDS, limits::size(limits::EXPANDED_BYTES));
+            let limit = format!("{words} words for one of up to {LONGEST_PATH} bytes, or {in_all} in all");
             self.over_limit(format!(
                 "the expansions of a call grow past the limit of {limit}, so the last stay as typed"
             ));

@@ -132,12 +132,14 @@ impl Fields {
     }
 }
 
-/// The pieces of each word that the braces in a word stand for. `None` if they are too many.
+/// The pieces of each word that the braces in a word stand for. `None` if they are too many, or the word is too long.
 fn braces(pieces: &[Piece]) -> Option<Vec<Vec<Piece>>> {
     let is_bare = |piece: &Piece| !piece.is_quoted && !piece.is_expansion;
-    let size: usize = pieces.iter().map(|piece| piece.text.len()).sum();
-    if size > LONGEST_PATH || !pieces.iter().any(|piece| is_bare(piece) && piece.text.contains('{')) {
+    if !pieces.iter().any(|piece| is_bare(piece) && piece.text.contains('{')) {
         return Some(vec![pieces.to_vec()]);
+    }
+    if pieces.iter().map(|piece| piece.text.len()).sum::<usize>() > LONGEST_PATH {
+        return None;
     }
     // Each brace and comma becomes a piece of its own.
     let mut marks = Vec::new();

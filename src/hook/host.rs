@@ -8,8 +8,8 @@ use super::reply_writer::ReplyWriter;
 use super::{handoff, judges, ledger, saved_file};
 use crate::compat::review;
 use crate::compat::telemetry::Sink;
-use crate::engine::handoff::HandoffInputs;
 use crate::engine::handoff::brief::Brief;
+use crate::engine::handoff::{Effect, HandoffInputs};
 use crate::engine::judges::{JudgeResult, JudgeRun};
 use crate::engine::{Decided, Host, Look, Note, State, Verdict, notices};
 use crate::event::usage::Usage;
@@ -153,7 +153,7 @@ impl Host for HookHost<'_, '_> {
         };
         let unkept = |why: String| {
             problem(&format!(
-                "{why}; docs may repeat, no stop is held, and neither `enforce: true` nor a doc with a history refuses"
+                "{why}; docs may repeat, no stop is held, `enforce: true` refuses nothing, and a guard with a history may not"
             ))
         };
         let lock = file.lock().map_err(|error| unkept(format!("cannot be locked: {error}")))?;
@@ -195,7 +195,11 @@ impl Host for HookHost<'_, '_> {
     }
 
     fn send(&self, decided: &Decided<'_>) {
-        self.print(decided);
+        // No brief is marked as delivered, since each later frame must find it waiting in order to send its own part.
+        let discards = decided.outcome.effects.iter().filter(|it| matches!(it, Effect::Discard(_)));
+        if self.print(decided) {
+            handoff::settle(self.reader.workspace, &Vec::from_iter(discards.cloned()), self.journal);
+        }
     }
 
     fn forget(&self) {

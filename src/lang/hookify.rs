@@ -78,11 +78,12 @@ pub fn blocks(document: &Document<'_>) -> bool {
     read(document).0.text("action") == Some("block")
 }
 
-/// A Python regex as ours. There a `{` that starts no count is a plain character, and the end of a text is `\Z`.
+/// A Python regex as ours. There a `{` that starts no count is a plain character, a count may lack its least number,
+/// and the end of a text is `\Z`.
 fn from_python(source: &str) -> String {
     let is_count = |rest: &str| {
         let inner = rest.split_once('}').map_or("", |(inner, _)| inner);
-        inner.starts_with(|c: char| c.is_ascii_digit()) && inner.chars().all(|c| c.is_ascii_digit() || c == ',')
+        !inner.is_empty() && inner.chars().all(|c| c.is_ascii_digit() || c == ',')
     };
     let (mut ours, mut is_escaped) = (String::new(), false);
     for (at, c) in source.char_indices() {
@@ -90,6 +91,7 @@ fn from_python(source: &str) -> String {
             'Z' if is_escaped => ours.push('z'),
             '<' | '>' if is_escaped => ours.push_str(if c == '<' { "x3c" } else { "x3e" }),
             '{' if !is_escaped && !is_count(&source[at + 1..]) => ours.push_str("\\{"),
+            '{' if !is_escaped && source[at + 1..].starts_with(',') => ours.push_str("{0"),
             _ => ours.push(c),
         }
         is_escaped = c == '\\' && !is_escaped;

@@ -21,7 +21,7 @@ use crate::workspace::kept::KeptIndexes;
 const MOST_SESSIONS: usize = 256;
 /// A request that takes this long is logged.
 const STALL: Duration = Duration::from_secs(2);
-const WRONG_TOKEN: &str = "the server has refused a hook's token, so the ends of its calls count for nothing. Run `ctxroute init` in that project";
+const WRONG_TOKEN: &str = "the server has refused a hook's token, so the ends of its calls count for nothing. Run `ctxroute init` in each wired project";
 
 /// The state of a running server. None of it is needed for a decision, so the server may be killed at any time.
 pub struct Resident {

@@ -188,9 +188,10 @@ fn limits() -> Vec<String> {
             limits::LISTED_FOLDERS
         ),
         format!(
-            "Loops, braces and variables | {} for a call, and {} words from the braces of one word | {IN_PART}",
+            "Loops, braces and variables | {} for a call, and {} words from the braces of one word of up to {} bytes | {IN_PART}",
             size(limits::EXPANDED_BYTES),
-            limits::BRACE_WORDS
+            limits::BRACE_WORDS,
+            limits::LONGEST_PATH
         ),
         format!(
             "Names tried for the `find` commands of a call | {} | The rest is left to the look",

@@ -290,12 +290,14 @@ fn a_brief_is_saved_though_the_state_that_asked_for_it_is_lost() {
         let stop = |reply: &str| world.hook(&with(event("Stop"), json!({"last_assistant_message": reply})));
         world.hook(&prompt("/wash"));
         damage(&world);
-        assert!(!stop("No brief.").notice.contains("brief"));
+        assert!(!stop("# Brief summary of the bug").notice.contains("brief"));
         damage(&world);
         let reply = stop(&format!("# Brief\n@@kept@@{}", " and more".repeat(500)));
         assert!(reply.hold.is_empty() && reply.notice.contains("saved the brief"), "{reply:?}");
         assert!(!reply.notice.contains("over its cap"), "{reply:?}");
         has(&world.ok(&["brief", "show"]), "@@kept@@");
+        has(&world.hook(&prompt("/wash discard")).hold, "Discarded");
+        has(&world.ok(&["brief"]), "There is no brief");
     }
 }
 

@@ -172,9 +172,10 @@ fn load(handoff: &mut Handoff, step: &mut HandoffStep<'_, '_>, id: &str) -> Stri
     }
 }
 
-/// Saves a reply that is a brief, at a stop where the record of the `wash` that may have asked for it is lost.
+/// Saves a reply that is a brief, at a stop where the record of the `wash` that may have asked for it is lost. Its
+/// first line must be the heading alone, since a reply such as `# Brief summary` would replace a real brief.
 pub fn take_unasked_brief(handoff: &mut Handoff, step: &mut HandoffStep<'_, '_>, reply: &str) {
-    if brief::is_one(reply) {
+    if reply.trim_start().lines().next().map(str::trim_end) == Some(HEADING) {
         handoff.pending = Some(Request { cap: u64::MAX, ..Request::new(step, Level::Mid) });
         take_brief(handoff, step, reply);
     }

@@ -16,6 +16,14 @@ pub struct Heredoc {
     pub is_expanded: bool,
 }
 
+impl Heredoc {
+    /// The body as its command gets it. After `<<-` the shell drops the tabs that its lines start with.
+    pub fn text(&self, line: &str) -> String {
+        let dropped: &[_] = if line[self.operator.clone()].ends_with('-') { &['\t'] } else { &[] };
+        line[self.body.clone()].split_inclusive('\n').map(|line| line.trim_start_matches(dropped)).collect()
+    }
+}
+
 /// The marker that a line would end a heredoc with.
 fn as_marker(line: &str) -> &str {
     line.trim_start_matches('\t').trim_end_matches(['\r', '\n'])

@@ -180,8 +180,8 @@ fn command<'t>(line: &Line<'_>, parts: impl IntoIterator<Item = Node<'t>>) -> Ve
                 let Some(file) = words.next() else { continue };
                 before.push(plain(file));
                 parts.extend(words.rev());
-                if let Some(Heredoc { body, is_expanded, .. }) = line.meet_heredoc(operator.start_byte()) {
-                    let text = &line.text[body.clone()];
+                if let Some(heredoc @ Heredoc { body, is_expanded, .. }) = line.meet_heredoc(operator.start_byte()) {
+                    let text = &heredoc.text(line.text);
                     let runs = is_expanded.then(|| heredocs::substitutions(text)).filter(|runs| !runs.is_empty());
                     // A body that runs a command gets no place, so that it is never cut out as a commit's message.
                     simple

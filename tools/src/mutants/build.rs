@@ -29,13 +29,14 @@ struct Placed<'m> {
 }
 
 /// Builds the suites. The mutants that do not compile are left out, and their names are added to `rejected`.
-pub fn suites(copy: &Path, mutants: &[Mutant], rejected: &mut BTreeSet<String>) -> Result<Vec<Suite>> {
+pub fn suites(copy: &Path, in_memory: bool, mutants: &[Mutant], rejected: &mut BTreeSet<String>) -> Result<Vec<Suite>> {
     loop {
         let viable: Vec<_> = mutants.iter().filter(|mutant| !rejected.contains(&mutant.name)).collect();
         eprintln!("Compiling {} mutants", viable.len());
         let placed = write_copy(copy, &viable)?;
         let mut command = Command::new(env!("CARGO"));
-        command.args(["test", "--workspace", "--tests", "--no-run"]);
+        command.args(["test", "--workspace", "--no-run"]);
+        command.args(if in_memory { &["--lib", "--test=compare"][..] } else { &["--tests"] });
         // The copy shares the built dependencies. A setting of their own keeps its packages apart from the real ones.
         for package in ["ctxroute", "ctxroute-spec", "xtask"] {
             command.arg(format!("--config=profile.test.package.{package}.codegen-units=255"));

@@ -34,6 +34,9 @@ pub struct Options {
     /// Only the mutants of the lines that have changed since this commit
     #[arg(long, value_name = "COMMIT")]
     since: Option<String>,
+    /// Only the tests that run in memory: the unit tests and the comparison with the spec
+    #[arg(long)]
+    in_memory: bool,
     /// Start no test of a mutant after this time. The mutants that still have tests to meet are listed, and fail nothing
     #[arg(long, default_value_t = 600)]
     minutes: u64,
@@ -63,7 +66,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     let save = |results: &Results| anyhow::Ok(fs::write(&record, serde_json::to_vec(results)?)?);
     let is_wanted = |it: &&Mutant| it.name.contains(&options.filter) && !equivalent.contains(it.name.as_str());
     if mutants.iter().any(|it| is_wanted(&it)) {
-        let suites = build::suites(&home.join("workspace"), &mutants, &mut results.rejected)?;
+        let suites = build::suites(&home.join("workspace"), options.in_memory, &mutants, &mut results.rejected)?;
         // The scenarios match texts in paths, so this name must have no word in it.
         let scratch = tempfile::Builder::new().prefix(&format!("_{}", std::process::id())).rand_bytes(0).tempdir()?;
         let trial = Trial { suites: &suites, scratch: scratch.path(), deadline };
@@ -122,7 +125,7 @@ fn report(mutants: &[Mutant], equivalent: &BTreeSet<&str>, results: &Results) ->
         let end = match () {
             _ if equivalent.contains(mutant.name.as_str()) => 1,
             _ if results.caught.contains_key(&mutant.name) => 0,
-            _ if results.unmeasured > 0 || !results.untried(mutant).is_empty() => 2,
+            _ if !results.untried(mutant).is_empty() => 2,
             _ => 3,
         };
         if end > 1 {

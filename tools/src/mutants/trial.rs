@@ -35,8 +35,6 @@ pub struct Results {
     baselines: BTreeMap<String, Baseline>,
     /// The ids of the mutants that the baselines speak of.
     known: BTreeSet<u64>,
-    /// How many tests have no baseline, for want of time.
-    pub unmeasured: usize,
     /// For each mutant that is caught, the test that has failed or hung.
     pub caught: BTreeMap<String, String>,
     /// For each other mutant, the tests that have passed.
@@ -109,7 +107,7 @@ pub struct Trial<'a> {
 }
 
 impl Trial<'_> {
-    /// Runs, with no mutant on, each test that `results` does not know yet. It leaves a third of the time for the mutants.
+    /// Runs, with no mutant on, each test that `results` does not know yet.
     pub fn measure(&self, results: &mut Results) -> Result<()> {
         let mut tests = BTreeSet::new();
         for suite in self.suites {
@@ -121,7 +119,6 @@ impl Trial<'_> {
         results.caught.retain(|_, test| tests.contains(test));
         tests.retain(|test| !results.baselines.contains_key(test));
         eprintln!("Running {} tests, to see which mutants each reaches", tests.len());
-        let end = Instant::now() + self.deadline.saturating_duration_since(Instant::now()) * 2 / 3;
         let measure = |test: &String| {
             let (log, began) = (tempfile::NamedTempFile::new()?, Instant::now());
             let passes = self.passes(test, &log.path().to_string_lossy(), LONGEST_TEST)?;
@@ -132,13 +129,7 @@ impl Trial<'_> {
             }
             Ok((test.clone(), Baseline { seconds, reaches }))
         };
-        // The tests of the whole binary catch the fewest mutants for their time, so they come last.
-        let (of_binary, others): (Vec<_>, Vec<_>) =
-            tests.iter().partition(|test| test.starts_with("cli ") || test.starts_with("sessions "));
-        let in_time = others.into_iter().chain(of_binary).take_while(|_| Instant::now() < end);
-        let measured: Vec<_> = in_time.par_bridge().map(measure).collect::<Result<_>>()?;
-        results.unmeasured = tests.len() - measured.len();
-        results.baselines.extend(measured);
+        results.baselines.extend(tests.iter().par_bridge().map(measure).collect::<Result<Vec<_>>>()?);
         Ok(())
     }
 
