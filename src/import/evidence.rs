@@ -24,6 +24,8 @@ const SHELLS: [&str; 5] = ["bash", "sh", "shell", "console", "zsh"];
 pub struct Tree {
     /// Sorted paths within the project.
     files: Vec<String>,
+    /// A glob for each ending of its main languages.
+    pub(super) source_globs: Vec<String>,
 }
 
 /// A project as one of its files names it, which is relative to its own folder or to the top.
@@ -56,7 +58,7 @@ impl Tree {
     pub fn new(mut files: Vec<String>) -> Self {
         files.retain(|file| !file.starts_with(".ctxroute/"));
         files.sort();
-        Self { files }
+        Self { source_globs: super::topics::source_globs(&files), files }
     }
 
     pub fn files(&self) -> impl Iterator<Item = &str> {

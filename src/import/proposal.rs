@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::evidence::{Evidence, Named, View};
-use super::topics::{Topic, Usual, source_globs};
+use super::topics::{Topic, Usual};
 use crate::lang::vendor::Vendor;
 
 /// A section that names more unrelated places or programs than this is a survey of the project.
@@ -223,7 +223,7 @@ impl Proposal {
 
     /// A section that names only source files, in passing, is about the code as a whole.
     fn by_source(evidence: &Evidence, view: &View<'_>) -> Option<Self> {
-        let globs = source_globs(view.tree);
+        let globs = view.tree.source_globs.clone();
         let is_source = |path: &String| globs.iter().any(|glob| path.ends_with(&glob[1..]));
         let own: Vec<_> =
             paths(evidence.all()).filter(|path| !is_further_reading(path) && !path.ends_with('/')).collect();

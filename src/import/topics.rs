@@ -114,16 +114,16 @@ impl Topic {
                 None,
             ),
             Self::Tooling => (Vec::new(), ecosystems().map(|it| it.2).collect(), None),
-            Self::Code => (source_globs(tree), Vec::new(), None),
+            Self::Code => (tree.source_globs.clone(), Vec::new(), None),
         };
         Usual { paths, commands: commands.into_iter().map(Into::into).collect(), prompt }
     }
 }
 
 /// A glob for each ending of the project's main languages, which are those with a tenth of its source files.
-pub fn source_globs(tree: &Tree) -> Vec<String> {
+pub fn source_globs(files: &[String]) -> Vec<String> {
     let mut counts = BTreeMap::<_, BTreeMap<_, usize>>::new();
-    for ending in tree.files().filter_map(|file| Some(file.rsplit_once('.')?.1)) {
+    for ending in files.iter().filter_map(|file| Some(file.rsplit_once('.')?.1)) {
         if let Some(language) = LANGUAGES.iter().find(|it| it.split(' ').any(|own| own == ending)) {
             *counts.entry(language).or_default().entry(ending).or_default() += 1;
         }
